@@ -1,0 +1,351 @@
+/*
+ * vmafx: VMAF and its companion metrics.
+ *
+ * A context scores one reference against one or more distorted inputs:
+ *
+ *     vmafx_create -> vmafx_add_model, vmafx_add_feature
+ *                  -> vmafx_score_files, or vmafx_start, vmafx_submit..., vmafx_finish
+ *                  -> vmafx_pool, vmafx_read_scores -> vmafx_destroy
+ *
+ * One thread at a time drives a context; contexts are independent. Strings are copied. `error`
+ * may be NULL. Structures that begin with `size` can grow: fill them with VMAFX_INIT.
+ */
+#ifndef VMAFX_H
+#define VMAFX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VMAFX_API __attribute__((visibility("default")))
+
+/* VmafxConfig config = VMAFX_INIT(VmafxConfig, .threads = 4); zero is each field's default. */
+#define VMAFX_INIT(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
+
+#define VMAFX_MAX_SIDE 16384
+#define VMAFX_MAX_INPUTS 32
+
+/* ---- Errors and general facts ---- */
+
+typedef enum VmafxStatus {
+    VMAFX_OK = 0,
+    VMAFX_ERROR_USAGE,     /* a bad argument, or a call out of order */
+    VMAFX_ERROR_NAME,      /* an unknown model, extractor, option, back end or pooling method */
+    VMAFX_ERROR_OPTION,    /* a bad option value, or requests that contradict each other */
+    VMAFX_ERROR_MODEL,     /* a model cannot be read or is broken */
+    VMAFX_ERROR_INPUT,     /* an input cannot be opened, or the inputs do not go together */
+    VMAFX_ERROR_FRAME,     /* a frame is cut, damaged, out of range, or too small for a metric */
+    VMAFX_ERROR_BACKEND,   /* the chosen back end cannot run, or failed */
+    VMAFX_ERROR_OUTPUT,    /* a file cannot be written */
+    VMAFX_ERROR_NO_SCORE,  /* the score asked for does not exist, or not yet */
+    VMAFX_ERROR_MEMORY,    /* out of memory or threads */
+    VMAFX_ERROR_CANCELLED, /* stopped by the caller; the frames done so far have their scores */
+} VmafxStatus;
+
+typedef struct VmafxError {
+    VmafxStatus status;
+    char message[1020];
+} VmafxError;
+
+VMAFX_API const char *vmafx_version(void);
+
+/* The cores that this process may use, by its affinity and its cgroup quota. */
+VMAFX_API unsigned vmafx_core_count(void);
+
+typedef enum VmafxTopic {
+    VMAFX_TOPIC_MODELS,
+    VMAFX_TOPIC_FEATURES,
+    VMAFX_TOPIC_BACKENDS, /* starts each device and runs a kernel on it */
+} VmafxTopic;
+
+/* What this build offers, as JSON text for vmafx_free. */
+VMAFX_API VmafxStatus vmafx_describe(VmafxTopic topic, char **json, VmafxError *error);
+VMAFX_API void vmafx_free(void *memory);
+
+/* ---- Models ---- */
+
+typedef struct VmafxModel VmafxModel;
+
+typedef struct VmafxModelConfig {
+    size_t size;
+    const char *version; /* a built-in model; wins over `path` */
+    const char *path;    /* a JSON model or bootstrap collection */
+    const char *name;    /* the series that holds its score; default "vmaf" */
+    bool disable_clip;
+    bool enable_transform;
+} VmafxModelConfig;
+
+VMAFX_API VmafxStatus vmafx_model_load(VmafxModel **model, const VmafxModelConfig *config,
+                                       VmafxError *error);
+
+/* Sets an option on each of the model's features that `extractor` provides. It is checked when
+ * the model is added to a context. */
+VMAFX_API VmafxStatus vmafx_model_set_option(VmafxModel *model, const char *extractor,
+                                             const char *option, const char *value,
+                                             VmafxError *error);
+
+/* The members of a bootstrap collection; 0 for a single model. */
+VMAFX_API unsigned vmafx_model_member_count(const VmafxModel *model);
+VMAFX_API void vmafx_model_destroy(VmafxModel *model);
+
+/* ---- Contexts ---- */
+
+typedef struct VmafxContext VmafxContext;
+
+typedef struct VmafxConfig {
+    size_t size;
+    unsigned threads;   /* most threads that score; 0: all work happens inside the calls */
+    unsigned subsample; /* score the frames whose index is a multiple of this; 0 or 1: all */
+    unsigned inputs;    /* distorted inputs, up to VMAFX_MAX_INPUTS; 0 means 1 */
+    uint64_t cpu_mask;  /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
+
+    /* "auto", "cpu", "cuda", "hip" or "sycl". A named back end runs or fails. NULL takes
+     * VMAF_FORCE_BACKEND, else VMAF_BACKEND, else `default_backend`, else "cpu". */
+    const char *backend;
+    const char *default_backend;
+    const char *excluded_backends; /* names, with commas between, that "auto" passes over */
+    unsigned device;               /* which of the back end's devices */
+    void *device_context;          /* a CUcontext to borrow; NULL: the device's primary one */
+
+    const char *feature_impl; /* "c" or "rust"; NULL takes VMAF_FEATURE_IMPL, else "c" */
+
+    /* As libvmaf does: pass over unknown options with a warning, and score samples that exceed
+     * their depth instead of refusing them. */
+    bool lenient;
+
+    /* Called once for each distinct warning, from any thread. It must not call the context.
+     * `input` is -1 when the warning concerns the whole run. */
+    void (*on_warning)(void *user, int input, const char *code, const char *message);
+    void *user;
+} VmafxConfig;
+
+/* Cheap: threads and devices start in vmafx_start. */
+VMAFX_API VmafxStatus vmafx_create(VmafxContext **context, const VmafxConfig *config,
+                                   VmafxError *error);
+VMAFX_API void vmafx_destroy(VmafxContext *context);
+
+/* Which of a model's scores to predict. */
+enum {
+    VMAFX_PREDICT_NONE = 0,
+    VMAFX_PREDICT_SCORE = 1,     /* NAME */
+    VMAFX_PREDICT_BOOTSTRAP = 2, /* NAME_0001..., NAME_bagging, _stddev, _ci_p95_lo, _ci_p95_hi */
+    VMAFX_PREDICT_ALL = 3,
+};
+
+/* Extracts the model's features and predicts each frame as soon as they are known. The context
+ * keeps its own copy of the model. */
+VMAFX_API VmafxStatus vmafx_add_model(VmafxContext *context, const VmafxModel *model,
+                                      unsigned predict, VmafxError *error);
+
+typedef struct VmafxOption {
+    const char *name;
+    const char *value;
+} VmafxOption;
+
+VMAFX_API VmafxStatus vmafx_add_feature(VmafxContext *context, const char *extractor,
+                                        const VmafxOption *options, size_t option_count,
+                                        VmafxError *error);
+
+/* ---- Scoring frames ---- */
+
+typedef enum VmafxChroma {
+    VMAFX_CHROMA_420,
+    VMAFX_CHROMA_422,
+    VMAFX_CHROMA_444,
+    VMAFX_CHROMA_400,
+} VmafxChroma;
+
+/* Subsampled chroma planes are measured at half the size, rounded down. */
+typedef struct VmafxFormat {
+    unsigned width;
+    unsigned height;
+    unsigned depth; /* 8 to 16; above 8 a sample is a uint16_t, which need not be aligned */
+    VmafxChroma chroma;
+} VmafxFormat;
+
+enum { VMAFX_PLANE_Y = 1, VMAFX_PLANE_CB = 2, VMAFX_PLANE_CR = 4 };
+
+/* What the plan asks of whoever supplies the frames. */
+typedef struct VmafxNeeds {
+    size_t size;
+    unsigned reference_planes; /* VMAFX_PLANE_ bits; the other planes are never touched */
+    unsigned distorted_planes;
+    unsigned frames_before; /* neighbours that a range needs to score as in the whole video */
+    unsigned frames_after;
+    unsigned frames_held; /* most frames of one input that the context holds unreleased */
+    bool on_device;       /* a GPU does the work, so frames with `read` save a copy */
+} VmafxNeeds;
+
+/* Plans the run. `frame_count` is a hint for the "auto" back end, 0 if unknown. `needs` may be
+ * NULL. Nothing can be added afterwards. */
+VMAFX_API VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format,
+                                  uint64_t frame_count, VmafxNeeds *needs, VmafxError *error);
+
+typedef struct VmafxFrame {
+    size_t size;
+    const void *data[3];
+    ptrdiff_t stride[3]; /* in bytes */
+
+    /* NV12, P010 and their kin: data[1] holds Cb and Cr in turn, and deep samples lie in the
+     * high bits of their words. */
+    bool semiplanar;
+
+    /* The pointers are the device's. Work on them waits for `event`, if given, else for what is
+     * queued on `stream` now (NULL: the default stream). */
+    bool on_device;
+    void *stream;
+    void *event;
+
+    /* A distorted frame that serves only as a neighbour of others: it gets no scores. */
+    bool unscored;
+
+    /* In place of `data`: fills each plane that is not NULL, planar and at the measured size.
+     * It is called at most once, from any thread, for several frames at a time. Needs `release`. */
+    VmafxStatus (*read)(void *user, void *const data[3], const ptrdiff_t stride[3],
+                        VmafxError *error);
+
+    /* Lends the frame, so that it is not copied. Called exactly once, from any thread, whether or
+     * not vmafx_submit succeeds. NULL: the frame is the caller's again when vmafx_submit returns.
+     */
+    void (*release)(void *user);
+    void *user;
+} VmafxFrame;
+
+/* Submits a reference frame and one frame for each input. Indices rise, by one if a metric reads
+ * neighbouring frames. A NULL entry is an input that has not begun or has ended. Blocks while
+ * the pipeline is full; a failure on a worker surfaces in a later call. */
+VMAFX_API VmafxStatus vmafx_submit(VmafxContext *context, uint32_t index,
+                                   const VmafxFrame *reference, const VmafxFrame *const *distorted,
+                                   VmafxError *error);
+
+/* Waits until every score that the submitted frames determine can be read. */
+VMAFX_API VmafxStatus vmafx_wait(VmafxContext *context, VmafxError *error);
+
+/* Ends the video: waits, releases all frames and writes the last scores. */
+VMAFX_API VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error);
+
+typedef enum VmafxHandleType { VMAFX_HANDLE_OPAQUE_FD, VMAFX_HANDLE_DMA_BUF } VmafxHandleType;
+
+/* After vmafx_start: maps memory that another API or process exported, for frames `on_device`.
+ * The descriptor stays the caller's, and the mapping lasts as long as the context. */
+VMAFX_API VmafxStatus vmafx_import_memory(VmafxContext *context, VmafxHandleType type, int fd,
+                                          size_t bytes, void **device_pointer, VmafxError *error);
+
+/* ---- Scoring files ---- */
+
+typedef struct VmafxSource {
+    const char *path;     /* "-" is standard input */
+    uint32_t skip_frames; /* dropped before numbering starts */
+} VmafxSource;
+
+typedef struct VmafxFiles {
+    size_t size;
+    VmafxSource reference;
+    const VmafxSource *distorted; /* one for each input of the context */
+    VmafxFormat raw_format;       /* for inputs that are neither Y4M nor in a container */
+    uint32_t frame_limit;         /* the videos end after this many frames; 0: no limit */
+    uint32_t first_frame;         /* scores first_frame to end_frame - 1 as in the whole run */
+    uint32_t end_frame;           /* 0: to the end */
+    const char *scale;            /* "bicubic" (NULL), "bilinear", "lanczos" or "none" */
+    const char *align;            /* "check" (NULL), "auto" or "off" */
+
+    /* Called on the caller's thread for each frame; `total` is 0 if unknown. False cancels. */
+    bool (*on_progress)(void *user, uint64_t done, uint64_t total);
+    void *user;
+} VmafxFiles;
+
+/* Reads Y4M, raw video, containers or still images, and starts, feeds and finishes the context. */
+VMAFX_API VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files,
+                                        VmafxError *error);
+
+/* ---- Results. `input` numbers the distorted inputs from 0. None of these calls waits. ---- */
+
+typedef enum VmafxSeriesKind {
+    VMAFX_SERIES_FEATURE,
+    VMAFX_SERIES_MODEL,
+    VMAFX_SERIES_BOOTSTRAP,
+    VMAFX_SERIES_AGGREGATE, /* one value for the whole video */
+} VmafxSeriesKind;
+
+typedef struct VmafxSeries {
+    size_t size;
+    const char *name; /* in logs; both strings live as long as the context */
+    const char *key;  /* in model files. Either one finds the series */
+    VmafxSeriesKind kind;
+    uint32_t first_frame; /* its values lie in first_frame to end_frame - 1 */
+    uint64_t end_frame;
+    double aggregate;
+} VmafxSeries;
+
+/* The series at `position` in log order; false past the last one. */
+VMAFX_API bool vmafx_series(VmafxContext *context, unsigned input, unsigned position,
+                            VmafxSeries *series);
+
+/* Reads `count` frames. With `present`, a frame that has no value reads as NaN and false; without
+ * it, that is VMAFX_ERROR_NO_SCORE. */
+VMAFX_API VmafxStatus vmafx_read_scores(VmafxContext *context, unsigned input, const char *series,
+                                        uint32_t first_frame, size_t count, double *values,
+                                        bool *present, VmafxError *error);
+
+#define VMAFX_ALL_FRAMES 0, UINT32_MAX
+
+/* Pools the frames first to last, inclusive, or VMAFX_ALL_FRAMES. The methods are "min", "max",
+ * "mean", "harmonic_mean", "median", "stddev" and "percN" for N from 0 to 100. */
+VMAFX_API VmafxStatus vmafx_pool(VmafxContext *context, unsigned input, const char *series,
+                                 const char *method, uint32_t first_frame, uint32_t last_frame,
+                                 double *value, VmafxError *error);
+
+/* Stores a value of the caller's. A cell is written once. */
+VMAFX_API VmafxStatus vmafx_write_score(VmafxContext *context, unsigned input, const char *key,
+                                        uint32_t frame, double value, VmafxError *error);
+
+/* Predicts frames first to last from the features in the table, where not done already. A range
+ * of more than one frame leaves out those that subsampling drops. */
+VMAFX_API VmafxStatus vmafx_predict(VmafxContext *context, unsigned input, const VmafxModel *model,
+                                    unsigned predict, uint32_t first_frame, uint32_t last_frame,
+                                    VmafxError *error);
+
+/* What ran, the warnings and the provenance, as JSON text for vmafx_free. */
+VMAFX_API VmafxStatus vmafx_receipt(VmafxContext *context, unsigned input, char **json,
+                                    VmafxError *error);
+
+/* ---- Logs ---- */
+
+typedef struct VmafxLog VmafxLog;
+
+typedef enum VmafxLogFormat {
+    VMAFX_LOG_XML,
+    VMAFX_LOG_JSON,
+    VMAFX_LOG_CSV,
+    VMAFX_LOG_SUB,
+    VMAFX_LOG_NDJSON, /* written frame by frame while scoring */
+} VmafxLogFormat;
+
+typedef struct VmafxLogConfig {
+    size_t size;
+    const char *path; /* "-" is standard output */
+    VmafxLogFormat format;
+    unsigned input;
+    unsigned precision; /* significant digits, 1 to 17; 0: libvmaf's format */
+    const char *pool;   /* further pooling methods, with commas between */
+} VmafxLogConfig;
+
+/* Checks that the log can be written. An existing file is untouched until vmafx_log_write. */
+VMAFX_API VmafxStatus vmafx_log_open(VmafxLog **log, VmafxContext *context,
+                                     const VmafxLogConfig *config, VmafxError *error);
+
+/* Writes the scores as they stand, whole or not at all. Once for each log. */
+VMAFX_API VmafxStatus vmafx_log_write(VmafxLog *log, VmafxError *error);
+
+/* Call it before the context is destroyed. */
+VMAFX_API void vmafx_log_destroy(VmafxLog *log);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,107 @@
+#include "base/text.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t vx_c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
+    return c_locale;
+}
+
+size_t vx_vformat(char *buffer, size_t size, const char *format, va_list arguments)
+{
+    const locale_t previous = uselocale(vx_c_locale());
+    const int length = vsnprintf(buffer, size, format, arguments);
+    uselocale(previous);
+    return length < 0 || !size ? 0 : VX_MIN((size_t)length, size - 1);
+}
+
+size_t vx_format(char *buffer, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t length = vx_vformat(buffer, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+double vx_strtod(const char *text, char **end)
+{
+    const locale_t previous = uselocale(vx_c_locale());
+    const double value = strtod(text, end);
+    uselocale(previous);
+    return value;
+}
+
+/* The length of the well-formed sequence at `text`, or 0. */
+static int utf8_length(const uint8_t *text)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0x80)
+        return 1;
+    if (text[0] < 0xC0 || text[0] > 0xF4)
+        return 0;
+    const int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
+    uint32_t code = text[0] & (0x7FU >> length);
+    for (int i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+void vx_repair_utf8(char *text)
+{
+    while (*text) {
+        const int length = utf8_length((const uint8_t *)text);
+        if (!length)
+            *text = '?';
+        text += VX_MAX(length, 1);
+    }
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    enum { LONGEST = 64 };
+    const size_t rows = strnlen(a, LONGEST);
+    const size_t columns = strnlen(b, LONGEST);
+    uint8_t cost[LONGEST + 1][LONGEST + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (!i || !j) {
+                cost[i][j] = (uint8_t)(i + j);
+                continue;
+            }
+            int best = VX_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = VX_MIN(best, cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = VX_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+void vx_nearest_offer(Nearest *nearest, const char *name)
+{
+    const size_t distance = edit_distance(nearest->typed, name);
+    if (!nearest->name || distance < nearest->distance) {
+        nearest->name = name;
+        nearest->distance = distance;
+    }
+}

@@ -1,0 +1,27 @@
+/* Text and numbers, the same whatever locale the host program has set. */
+#pragma once
+
+#include <locale.h>
+#include <stdarg.h>
+
+#include "base/error.h"
+
+/* For uselocale, around code that formats or parses numbers by itself. */
+locale_t vx_c_locale(void);
+
+/* snprintf and strtod in the C locale. The text is cut to fit; the result is its length. */
+size_t vx_format(char *buffer, size_t size, const char *format, ...) VX_PRINTF(3, 4);
+size_t vx_vformat(char *buffer, size_t size, const char *format, va_list arguments) VX_PRINTF(3, 0);
+double vx_strtod(const char *text, char **end);
+
+/* Replaces bytes that are not UTF-8 with '?', since file names may hold any and JSON may not. */
+void vx_repair_utf8(char *text);
+
+/* Finds the known name nearest to a mistyped one: start with {.typed = ...} and offer each. */
+typedef struct Nearest {
+    const char *typed;
+    const char *name;
+    size_t distance;
+} Nearest;
+
+void vx_nearest_offer(Nearest *nearest, const char *name);

@@ -1,0 +1,58 @@
+#include "base/warnings.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+void vx_warnings_init(Warnings *warnings)
+{
+    *warnings = (Warnings){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void vx_warnings_free(Warnings *warnings)
+{
+    pthread_mutex_destroy(&warnings->lock);
+    vx_arena_free(&warnings->arena);
+    vx_free(warnings->list);
+}
+
+static bool is_known(const Warnings *warnings, int input, const char *message)
+{
+    for (size_t i = 0; i < warnings->count; i++) {
+        if (warnings->list[i].input == input && strcmp(warnings->list[i].message, message) == 0)
+            return true;
+    }
+    return false;
+}
+
+void vx_warn(Warnings *warnings, int input, const char *code, const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vx_vformat(message, sizeof message, format, arguments);
+    va_end(arguments);
+    vx_repair_utf8(message);
+
+    pthread_mutex_lock(&warnings->lock);
+    if (!is_known(warnings, input, message)) {
+        const Warning warning = {input, vx_arena_string(&warnings->arena, code),
+                                 vx_arena_string(&warnings->arena, message)};
+        if (warning.code && warning.message &&
+            vx_reserve(&warnings->list, &warnings->capacity, warnings->count, sizeof warning))
+            warnings->list[warnings->count++] = warning;
+        if (warnings->announce)
+            warnings->announce(warnings->user, input, code, message);
+    }
+    pthread_mutex_unlock(&warnings->lock);
+}
+
+bool vx_warning_at(Warnings *warnings, size_t position, Warning *warning)
+{
+    pthread_mutex_lock(&warnings->lock);
+    const bool exists = position < warnings->count;
+    if (exists)
+        *warning = warnings->list[position];
+    pthread_mutex_unlock(&warnings->lock);
+    return exists;
+}

@@ -1,0 +1,33 @@
+/* A run's warnings. Any thread may add one, and a repeated one is kept and announced once. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#define VX_WHOLE_RUN (-1)
+
+typedef struct Warning {
+    int input; /* the distorted input concerned, or VX_WHOLE_RUN */
+    const char *code;
+    const char *message;
+} Warning;
+
+typedef struct Warnings {
+    pthread_mutex_t lock;
+    Arena arena;
+    Warning *list;
+    size_t count;
+    size_t capacity;
+    void (*announce)(void *user, int input, const char *code, const char *message);
+    void *user;
+} Warnings;
+
+void vx_warnings_init(Warnings *warnings);
+void vx_warnings_free(Warnings *warnings);
+void vx_warn(Warnings *warnings, int input, const char *code, const char *format, ...)
+    VX_PRINTF(4, 5);
+
+/* False past the last one. Its strings live as long as the list. */
+bool vx_warning_at(Warnings *warnings, size_t position, Warning *warning);

@@ -1,0 +1,43 @@
+# Each folder adds to these lists.
+core_sources = []
+core_dependencies = [dependency('threads'), dependency('jansson', version: '>= 2.13'),
+                     cc.find_library('m'), cc.find_library('dl', required: false)]
+vector_sources = []  # compiled once for each instruction set
+kernel_sources = []  # compiled by each GPU compiler, and for the emulator
+metrics = []         # NAME stands for the descriptor vx_metric_NAME
+modules = []         # shared objects that the library opens on demand
+core_include = [public_include, include_directories('.')]
+
+subdir('base')
+subdir('metric')
+subdir('gpu')
+subdir('model')
+subdir('engine')
+subdir('report')
+subdir('input')
+subdir('../rust')
+
+metric_list = configuration_data()
+metric_list.set('VX_METRIC_LIST(X)', metrics.length() > 0 ? 'X(' + ') X('.join(metrics) + ')' : '')
+configure_file(output: 'metric_list.h', configuration: metric_list)
+
+subdir('simd')
+
+core = static_library('vmafx_core', core_sources,
+  include_directories: core_include,
+  implicit_include_directories: false,
+  dependencies: core_dependencies,
+  link_whole: vector_libraries,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+core_dependency = declare_dependency(link_with: core, dependencies: core_dependencies)
+
+libvmafx = shared_library('vmafx',
+  link_whole: core,
+  dependencies: core_dependencies,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'vmafx.map',
+  link_depends: 'vmafx.map',
+  version: meson.project_version(),
+  install: not get_option('python'))
+
+subdir('compat')

@@ -1,0 +1,52 @@
+#include "metric/metric.h"
+
+#include <string.h>
+
+#include "metric_list.h"
+
+#define DECLARE(name) extern const Metric vx_metric_##name;
+VX_METRIC_LIST(DECLARE)
+
+#define ADDRESS(name) &vx_metric_##name,
+const Metric *const vx_metrics[] = {VX_METRIC_LIST(ADDRESS) NULL};
+
+const Metric *vx_metric_named(const char *name)
+{
+    for (const Metric *const *metric = vx_metrics; *metric; metric++) {
+        if (strcmp((*metric)->name, name) == 0)
+            return *metric;
+    }
+    return NULL;
+}
+
+VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError *error)
+{
+    if (pass->format.width[0] >= width && pass->format.height[0] >= height)
+        return VMAFX_OK;
+    return vx_fail(error, VMAFX_ERROR_FRAME,
+                   "%dx%d is too small for %s, which needs at least %dx%d; scale the videos up or "
+                   "choose another model or metric",
+                   pass->format.width[0], pass->format.height[0], pass->metric->name, width,
+                   height);
+}
+
+VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error)
+{
+    pass->plan = vx_arena_alloc(&pass->arena, pass->metric->plan_size);
+    if (!pass->plan)
+        return vx_out_of_memory(error);
+    pass->parts = 1;
+    VX_TRY(pass->metric->plan(pass, error));
+    pass->sums_size = VX_ROUND_UP(pass->sums_size, sizeof(uint64_t));
+    const int history = VX_MAX(pass->reference_history, pass->distorted_history);
+    pass->frames_before = VX_MAX(pass->frames_before, history);
+    return VMAFX_OK;
+}
+
+void vx_pass_close(Pass *pass)
+{
+    if (pass->plan && pass->metric->close)
+        pass->metric->close(pass);
+    vx_arena_free(&pass->arena);
+    pass->plan = NULL;
+}

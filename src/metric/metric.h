@@ -1,0 +1,162 @@
+/*
+ * What a metric is: one descriptor.
+ *
+ * A back end turns pixels into exact sums; the descriptor turns sums into scores. The engine
+ * gathers the requests for a metric into passes. A pass serves several option sets (its variants)
+ * and every distorted input, so that the metric can do shared work once. Per frame:
+ *
+ *     measure (each part, or the GPU's kernels) -> sums -> digest -> score -> settle
+ */
+#pragma once
+
+#include "base/cpu.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/picture.h"
+#include "base/warnings.h"
+
+#define VX_MAX_VARIANTS 8
+#define VX_MAX_OUTPUTS 32
+#define VX_MAX_HISTORY 2
+
+typedef struct Pass Pass;
+typedef struct Metric Metric;
+typedef struct GpuProgram GpuProgram;
+
+/* The pictures of one frame. Index k of either array is the frame k earlier, within the history
+ * that the pass asked for. Before the video's start stands some other valid picture. */
+typedef struct Frames {
+    const Picture *reference[1 + VX_MAX_HISTORY];
+    const Picture *distorted[1 + VX_MAX_HISTORY]; /* each has pass->inputs pictures */
+} Frames;
+
+/*
+ * The CPU kernel: measures one of pass->parts pieces of a frame, usually a strip of rows. `sums`
+ * is zeroed; the engine adds the parts' sums as 64-bit words, so each word is either an order-free
+ * sum or bits that only one part sets. `scratch` is aligned and holds stale bytes. Runs on many
+ * threads at once, and stays memory-safe on samples that exceed the depth.
+ */
+typedef void MeasureFunction(const Pass *pass, const Frames *frames, int part, void *scratch,
+                             void *sums);
+
+struct Pass {
+    /* Given to plan(). */
+    const Metric *metric;
+    Format format;
+    Isa isa;
+    int inputs;
+    int variant_count;
+    const void *options[VX_MAX_VARIANTS];
+    int parts_wanted; /* 1 unless there are threads to keep busy */
+    Warnings *warnings;
+    Arena arena; /* for tables; freed with the pass */
+    void *plan;  /* the metric's own: metric->plan_size zeroed bytes, constant after plan() */
+
+    /* Set by plan(). */
+    MeasureFunction *measure; /* NULL if there is no pixel work; the sums are then zero */
+    int parts;                /* preset to 1 */
+    size_t scratch_size;      /* for measure and for digest */
+    size_t sums_size;         /* for all inputs and variants; the same on every back end */
+    unsigned reference_planes;
+    unsigned distorted_planes;
+    int reference_history; /* earlier frames that measure reads */
+    int distorted_history;
+    int frames_before; /* neighbours that a frame's outputs depend on, settle included */
+    int frames_after;
+    bool every_frame; /* also runs on frames that are not reported, for settle or aggregate */
+};
+
+/* Names one result of a frame. */
+typedef struct Subject {
+    int input;
+    int variant;
+    uint32_t age; /* frames of this input that came before */
+} Subject;
+
+/* The values so far of the output marked OUTPUT_BASE. */
+typedef struct Timeline {
+    const double *around; /* around[k] is k frames later, for -frames_before <= k <= later */
+    uint32_t age;
+    int later;  /* later frames that are in, at most pass->frames_after */
+    bool ended; /* the input has no frame beyond those */
+} Timeline;
+
+enum {
+    OUTPUT_SETTLED = 1,   /* written by settle, not by score */
+    OUTPUT_AGGREGATE = 2, /* written by aggregate: one value for the video */
+    OUTPUT_BASE = 4,      /* the series that settle reads */
+    OUTPUT_HIDDEN = 8,    /* never reported */
+    OUTPUT_NO_SUFFIX = 16,
+};
+
+/* A table ends with {0}. Its order is the logs', and a row's position is its index in `values`. */
+typedef struct Output {
+    const char *name; /* in logs */
+    const char *key;  /* in models and libvmaf's API; NULL: the name */
+    unsigned flags;
+    int log_rank; /* logs list all outputs of rank 0, then of rank 1, then 2 */
+    bool (*wanted)(const void *options, const Format *format); /* NULL: always */
+} Output;
+
+struct Metric {
+    const char *name;
+    const char *summary;
+    const Option *options; /* or NULL */
+    size_t options_size;
+    const Output *outputs;
+    size_t plan_size;
+
+    /* Optional: refuses option values that do not go together (VMAFX_ERROR_OPTION). */
+    VmafxStatus (*check)(const void *options, VmafxError *error);
+
+    /* Optional: whether two option sets can be variants of one pass. */
+    bool (*shares)(const void *options, const void *other_options);
+
+    /* Refuses a format that it cannot measure (VMAFX_ERROR_FRAME, naming the minimum). */
+    VmafxStatus (*plan)(Pass *pass, VmafxError *error);
+
+    /* Optional: after plan(), lists the kernels that make the same sums on a GPU. */
+    VmafxStatus (*plan_gpu)(const Pass *pass, GpuProgram *program, VmafxError *error);
+
+    /* Optional: host work on a frame's complete sums, in place, once for all inputs and variants.
+     */
+    VmafxStatus (*digest)(const Pass *pass, uint32_t frame, void *sums, void *scratch,
+                          VmafxError *error);
+
+    /* Sums to values. Like digest, it runs on any thread and in any order of frames. */
+    void (*score)(const Pass *pass, const void *sums, Subject subject, double *values);
+
+    /* Optional: outputs that depend on neighbouring frames. False if it needs a later frame. */
+    bool (*settle)(const void *options, const Timeline *timeline, double *values);
+
+    /* Optional: totals[i] is word i of the sums, added over the input's `frames` frames. */
+    void (*aggregate)(const Pass *pass, const unsigned __int128 *totals, uint64_t frames,
+                      Subject subject, double *values);
+
+    /* Optional: frees what plan() holds outside the arena, also after it failed. */
+    void (*close)(Pass *pass);
+};
+
+/* The first of `rows` rows that belongs to `part`; part == parts gives the end. */
+static inline int vx_part_start(int rows, int part, int parts)
+{
+    return (int)((int64_t)rows * part / parts);
+}
+
+/* As many strips as are wanted, each at least `least_rows` high. */
+static inline int vx_strip_count(const Pass *pass, int rows, int least_rows)
+{
+    return VX_CLAMP(rows / least_rows, 1, pass->parts_wanted);
+}
+
+/* The usual refusal of a frame whose luma is below width x height. */
+VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError *error);
+
+/* Plans a pass whose "given" fields are filled, but for `plan`. Close it even if this fails. */
+VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error);
+void vx_pass_close(Pass *pass);
+
+/* Every metric of this build, ending with NULL. */
+extern const Metric *const vx_metrics[];
+const Metric *vx_metric_named(const char *name);

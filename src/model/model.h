@@ -1,0 +1,58 @@
+/* Trained models as the engine sees them: which features they read, and the way to a score. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#define VX_MAX_MODEL_FEATURES 64
+
+typedef struct ModelFeature {
+    const char *key;            /* an output's key, such as VMAF_integer_feature_adm2_score */
+    const VmafxOption *options; /* from the model file, as text */
+    size_t option_count;
+} ModelFeature;
+
+/* A single model, or one entry of a collection. Constant once loaded. */
+typedef struct ModelEntry {
+    const ModelFeature *features;
+    size_t feature_count;
+    const struct Regression *regression;
+} ModelEntry;
+
+typedef struct ModelOverload {
+    const char *extractor;
+    VmafxOption option;
+} ModelOverload;
+
+struct VmafxModel {
+    const char *name;   /* of its series */
+    const char *source; /* the built-in name or the path */
+    bool built_in;
+    char sha256[65];
+    const ModelEntry *entries; /* entry 0, then the bootstrap members */
+    size_t entry_count;
+    ModelOverload *overloads; /* the engine applies them after a feature's own options */
+    size_t overload_count;
+    size_t overload_capacity;
+    struct ModelData *data; /* owns the entries; shared among copies */
+    Arena arena;
+};
+
+/* An independent model with the same name and overloads, for vmafx_model_destroy. */
+VmafxStatus vx_model_copy(VmafxModel **copy, const VmafxModel *model, VmafxError *error);
+
+/* From features, in the entry's order, to the score before transform and clip. */
+double vx_model_regress(const ModelEntry *entry, const double *features);
+
+/* Transform and clip. */
+double vx_model_rescale(const ModelEntry *entry, double regressed);
+
+enum { BOOTSTRAP_BAGGING, BOOTSTRAP_STDDEV, BOOTSTRAP_CI_LOW, BOOTSTRAP_CI_HIGH, BOOTSTRAP_COUNT };
+
+/* `regressed` holds one value for each member, entry 0 left out, and may be reordered. */
+void vx_model_bootstrap(const VmafxModel *model, double *regressed,
+                        double statistics[BOOTSTRAP_COUNT]);
+
+/* The built-in models, present or missing, with their viewing conditions: {"models": [...]}.
+ * NULL if out of memory. */
+struct json_t *vx_models_describe(void);
