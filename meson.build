@@ -8,11 +8,19 @@ cc = meson.get_compiler('c')
 fs = import('fs')
 python = find_program('python3')
 
+# Modules install here, and the program finds them by a relative path, so a prefix can move.
+module_dir = get_option('python') ? 'vmafx' : get_option('libdir') / 'vmafx'
+modules_from_bindir = module_dir
+foreach level : get_option('bindir').split('/')
+  modules_from_bindir = '..' / modules_from_bindir
+endforeach
+
 # The same bits everywhere: nothing is fused or reordered unless the source says so.
 add_project_arguments(
   '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-ffp-contract=off', '-fno-math-errno',
   '-Wshadow', '-Wvla', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wundef',
   '-DVX_VERSION="@0@"'.format(meson.project_version()),
+  '-DVX_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),
   language: 'c')
 
 public_include = include_directories('include')

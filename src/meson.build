@@ -15,7 +15,7 @@ subdir('model')
 subdir('engine')
 subdir('report')
 subdir('input')
-subdir('../rust')
+subdir('twin')
 
 metric_list = configuration_data()
 metric_list.set('VX_METRIC_LIST(X)', metrics.length() > 0 ? 'X(' + ') X('.join(metrics) + ')' : '')

@@ -1,1 +1,9 @@
-core_sources += files('cpu.c', 'error.c', 'memory.c', 'options.c', 'text.c', 'warnings.c')
+core_sources += files(
+  'cpu.c',
+  'error.c',
+  'memory.c',
+  'module.c',
+  'options.c',
+  'text.c',
+  'warnings.c',
+)
