@@ -62,7 +62,8 @@ ModuleResult vx_module_open(const char *name, const char *symbol, void **address
 {
     char path[PATH_MAX];
     if (!find_module(name, path)) {
-        vx_format(reason, reason_size, "the module vmafx_%s.so is not built or not installed", name);
+        vx_format(reason, reason_size, "the module vmafx_%s.so is not built or not installed",
+                  name);
         return MODULE_ABSENT;
     }
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);

@@ -1,0 +1,22 @@
+/* What a metric gives the kernel test: the option sets to try. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct KernelCase {
+    const char *metric;
+    const char *options; /* "a=1:b=2"; "|" separates the variants of one pass */
+    int least_width;     /* sizes start here; one that plan() refuses is passed over */
+    int least_height;
+    int trials; /* 0: 40 for a metric's first case and 8 for the others */
+} KernelCase;
+
+void register_cases(const KernelCase *cases, size_t count);
+
+/* KERNEL_CASES({"vif", "", 16, 16, 0}, {"vif", "vif_enhn_gain_limit=1|", 16, 16, 0}) */
+#define KERNEL_CASES(...)                                                                          \
+    __attribute__((constructor)) static void register_own_cases(void)                              \
+    {                                                                                              \
+        static const KernelCase cases[] = {__VA_ARGS__};                                           \
+        register_cases(cases, sizeof cases / sizeof *cases);                                       \
+    }

@@ -1,0 +1,29 @@
+/* What the kernel test was asked to do. */
+#pragma once
+
+#include "trial.h"
+
+typedef struct Request {
+    uint64_t seed;
+    int trials;   /* 0: each case's own number */
+    int only_isa; /* or -1 for all */
+    bool verbose;
+
+    /* For timing. */
+    const char *files[2];
+    int width;
+    int height;
+    int depth;
+    int inputs;
+    int parts;
+    int repeats;
+    bool scores;
+} Request;
+
+static inline bool request_covers(const Request *request, Isa isa)
+{
+    return vx_isa_available(isa) && (request->only_isa < 0 || request->only_isa == (int)isa);
+}
+
+bool check_case(const KernelCase *kernel, int trials, const Request *request);
+bool time_case(const KernelCase *kernel, const Request *request);
