@@ -1,0 +1,229 @@
+/*
+ * Rows are blurred in 16-bit lanes, which hold them unless the frames differ by half their range.
+ * A row that saturates, and every row above 14 bits, is done in 32-bit lanes.
+ */
+#include "metric/motion/motion.h"
+#include "simd/simd.h"
+
+/* A 32-bit lane can add up this many pixels' values, each below 2^16. */
+enum { RUN = 1 << 16, NARROW_DEPTH = 14 };
+
+typedef struct Job {
+    Plane earlier;
+    Plane later;
+    int width;
+    int height;
+    MotionRows rows;
+} Job;
+
+/* Five taps rounded by `shift` bits. With the taps halved the sum fits 32 bits. */
+VX_INLINE vi32 blur_wide(const vi32 p[MOTION_TAPS], int shift)
+{
+    const vi32 far = p[0] + p[4];
+    const vi32 half = p[2] * (MOTION_CENTRE / 2) + (p[1] + p[3]) * (MOTION_NEAR / 2) +
+                      far * (MOTION_FAR / 2) + (far >> 1);
+    return (half + (1 << (shift - 2))) >> (shift - 1);
+}
+
+VX_INLINE vi32 load_wide(const uint8_t *row, int x, int depth)
+{
+    return depth > 8 ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x);
+}
+
+VX_INLINE uint64_t wide_row(const Job *job, int y, int depth)
+{
+    const int width = job->width;
+    int32_t *row = job->rows.wide;
+    const uint8_t *a[MOTION_TAPS], *b[MOTION_TAPS];
+    for (int k = 0; k < MOTION_TAPS; k++) {
+        a[k] = vx_row(job->earlier, vx_mirror(y + k - MOTION_RADIUS, job->height));
+        b[k] = vx_row(job->later, vx_mirror(y + k - MOTION_RADIUS, job->height));
+    }
+    vi32 p[MOTION_TAPS];
+    for (int next = 0; next < width; next += LANES32) {
+        const int x = VX_MIN(next, width - LANES32);
+        VX_UNROLL
+        for (int k = 0; k < MOTION_TAPS; k++)
+            p[k] = load_wide(a[k], x, depth) - load_wide(b[k], x, depth);
+        v_store_i32(row + x, blur_wide(p, depth));
+    }
+    MOTION_MIRROR_ROW(row, width);
+
+    uint64_t total = 0;
+    for (int start = 0; start < width; start += RUN) {
+        vi32 sum = {0};
+        for (int x = start; x < VX_MIN(start + RUN, width); x += LANES32) {
+            VX_UNROLL
+            for (int k = 0; k < MOTION_TAPS; k++)
+                p[k] = v_load_i32(row + x + k - MOTION_RADIUS);
+            const vm32 inside = v_greater_i32(v_set_i32(width - x), v_index_i32());
+            sum += v_keep_32(inside, v_abs_i32(blur_wide(p, 16)));
+        }
+        total += v_sum_u32((vu32)sum);
+    }
+    return total;
+}
+
+#if defined(SIMD_NEON)
+
+VX_INLINE vi16 blur_down(vi16 far, vi16 near, vi16 centre, int depth)
+{
+    int32x4_t low = vmull_n_s16(vget_low_s16(S16(far)), MOTION_FAR);
+    int32x4_t high = vmull_high_n_s16(S16(far), MOTION_FAR);
+    low = vmlal_n_s16(low, vget_low_s16(S16(near)), MOTION_NEAR);
+    high = vmlal_high_n_s16(high, S16(near), MOTION_NEAR);
+    low = vmlal_n_s16(low, vget_low_s16(S16(centre)), MOTION_CENTRE);
+    high = vmlal_high_n_s16(high, S16(centre), MOTION_CENTRE);
+    if (depth == 8)
+        return (vi16)vqrshrn_high_n_s32(vqrshrn_n_s32(low, 8), high, 8);
+    const int32x4_t shift = vdupq_n_s32(-depth);
+    return v_pack_i16((vi32)vrshlq_s32(low, shift), (vi32)vrshlq_s32(high, shift));
+}
+
+VX_INLINE vi16 blur_across(const int16_t *at)
+{
+    const int16_t taps[] = {MOTION_FAR, MOTION_NEAR, MOTION_CENTRE, MOTION_NEAR, MOTION_FAR};
+    int32x4_t low = {0}, high = {0};
+    VX_UNROLL
+    for (int k = 0; k < MOTION_TAPS; k++) {
+        const int16x8_t samples = vld1q_s16(at + k - MOTION_RADIUS);
+        low = vmlal_n_s16(low, vget_low_s16(samples), taps[k]);
+        high = vmlal_high_n_s16(high, samples, taps[k]);
+    }
+    return (vi16)vrshrn_high_n_s32(vrshrn_n_s32(low, 16), high, 16);
+}
+
+VX_INLINE vi32 add_sizes(vi32 sum, vi16 values)
+{
+    return (vi32)vpadalq_s16(S32(sum), S16(v_abs_i16(values)));
+}
+
+#else
+
+/* Saturates. The centre's partner in its pair brings the rounding constant. */
+VX_INLINE vi16 blur_down(vi16 far, vi16 near, vi16 centre, int depth)
+{
+    const vi16 outer = v_set_pair(MOTION_FAR, MOTION_NEAR), inner = v_set_pair(MOTION_CENTRE, 1);
+    const vi16 half = v_set_i16((int16_t)(1 << (depth - 1)));
+    const vi32 low =
+        v_dot2_add(v_dot2(v_zip_low_16(far, near), outer), v_zip_low_16(centre, half), inner);
+    const vi32 high =
+        v_dot2_add(v_dot2(v_zip_high_16(far, near), outer), v_zip_high_16(centre, half), inner);
+    return v_pack_i16(low >> depth, high >> depth);
+}
+
+/* Neighbours are already paired in memory, so even and odd pixels need no shuffle. */
+VX_INLINE vi16 blur_across(const int16_t *at)
+{
+    const vi16 left = v_load_i16(at - 2), middle = v_load_i16(at), right = v_load_i16(at + 2);
+    vi32 even = v_set_i32(1 << 15), odd = even;
+    even = v_dot2_add(even, left, v_set_pair(MOTION_FAR, MOTION_NEAR));
+    even = v_dot2_add(even, middle, v_set_pair(MOTION_CENTRE, MOTION_NEAR));
+    even = v_dot2_add(even, right, v_set_pair(MOTION_FAR, 0));
+    odd = v_dot2_add(odd, left, v_set_pair(0, MOTION_FAR));
+    odd = v_dot2_add(odd, middle, v_set_pair(MOTION_NEAR, MOTION_CENTRE));
+    odd = v_dot2_add(odd, right, v_set_pair(MOTION_NEAR, MOTION_FAR));
+    return v_blend_odd_16((vi16)(even >> 16), (vi16)odd);
+}
+
+VX_INLINE vi32 add_sizes(vi32 sum, vi16 values)
+{
+    return sum + v_dot2(v_abs_i16(values), v_set_i16(1));
+}
+
+#endif
+
+VX_INLINE vi16 load_difference(const uint8_t *a, const uint8_t *b, int x, int depth)
+{
+    if (depth > 8)
+        return v_load_i16(a + 2 * x) - v_load_i16(b + 2 * x);
+    return (vi16)(v_load_u8_as_16(a + x) - v_load_u8_as_16(b + x));
+}
+
+/* Takes row y + 2 into the ring and blurs its columns. False if a value may not have fitted. */
+VX_INLINE bool narrow_columns(Job *job, int y, int depth)
+{
+    int16_t **ring = job->rows.differences;
+    int16_t *const r0 = ring[1], *const r1 = ring[2], *const r2 = ring[3], *const r3 = ring[4];
+    int16_t *const newest = ring[0], *const blurred = job->rows.narrow;
+    ring[0] = r0, ring[1] = r1, ring[2] = r2, ring[3] = r3, ring[4] = newest;
+
+    const int source = vx_mirror(y + MOTION_RADIUS, job->height), last = job->width - LANES16;
+    const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
+    vu16 largest = {0};
+    for (int x = 0;; x = VX_MIN(x + LANES16, last)) {
+        const vi16 difference = load_difference(a, b, x, depth);
+        const vi16 value =
+            blur_down(v_load_i16(r0 + x) + difference, v_load_i16(r1 + x) + v_load_i16(r3 + x),
+                      v_load_i16(r2 + x), depth);
+        v_store_i16(newest + x, difference);
+        v_store_i16(blurred + x, value);
+        largest = v_max_u16(largest, (vu16)v_abs_i16(value));
+        if (x == last)
+            break;
+    }
+    return v_is_zero((vu8)v_subs_u16(largest, v_set_u16(INT16_MAX - 1)));
+}
+
+VX_INLINE uint64_t narrow_row(int16_t *row, int width)
+{
+    MOTION_MIRROR_ROW(row, width);
+    uint64_t total = 0;
+    for (int start = 0; start < width; start += RUN) {
+        const int end = VX_MIN(start + RUN, width);
+        vi32 sum = {0};
+        int x = start;
+        for (; x + LANES16 <= end; x += LANES16)
+            sum = add_sizes(sum, blur_across(row + x));
+        if (x < end) {
+            const vi16 index = (vi16)(v_index_i32() * 0x20002 + 0x10000);
+            const vm16 inside = v_greater_i16(v_set_i16((int16_t)(end - x)), index);
+            sum = add_sizes(sum, v_keep_16(inside, blur_across(row + x)));
+        }
+        total += v_sum_u32((vu32)sum);
+    }
+    return total;
+}
+
+VX_INLINE uint64_t measure_strip(Job *job, int start, int end, int depth)
+{
+    const int width = job->width;
+    for (int k = 1; k < MOTION_TAPS && depth <= NARROW_DEPTH; k++) {
+        const int source = vx_mirror(start + k - 1 - MOTION_RADIUS, job->height);
+        const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
+        for (int next = 0; next < width; next += LANES16) {
+            const int x = VX_MIN(next, width - LANES16);
+            v_store_i16(job->rows.differences[k] + x, load_difference(a, b, x, depth));
+        }
+    }
+    uint64_t total = 0;
+    for (int y = start; y < end; y++) {
+        if (depth <= NARROW_DEPTH && narrow_columns(job, y, depth))
+            total += narrow_row(job->rows.narrow, width);
+        else
+            total += wide_row(job, y, depth);
+    }
+    return total;
+}
+
+void SIMD_NAME(vx_motion_measure)(const Pass *pass, const Frames *frames, int part, void *scratch,
+                                  void *sums)
+{
+    const Format *format = &pass->format;
+    if (format->width[0] < LANES16) {
+        vx_motion_measure_c(pass, frames, part, scratch, sums);
+        return;
+    }
+    Job job = {frames->reference[pass->reference_history]->plane[0], frames->reference[0]->plane[0],
+               format->width[0], format->height[0],
+               vx_motion_rows(&(Carver){scratch, 0}, format->width[0])};
+    const int start = vx_part_start(job.height, part, pass->parts);
+    const int end = vx_part_start(job.height, part + 1, pass->parts);
+    uint64_t *total = sums;
+    if (format->depth == 8)
+        *total = measure_strip(&job, start, end, 8);
+    else if (format->depth == 10)
+        *total = measure_strip(&job, start, end, 10);
+    else
+        *total = measure_strip(&job, start, end, VX_MAX(format->depth, 9));
+}

@@ -1,0 +1,4 @@
+/* Motion's blur: (FAR, NEAR, CENTRE, NEAR, FAR) / 65536. */
+#pragma once
+
+enum { MOTION_FAR = 3571, MOTION_NEAR = 16004, MOTION_CENTRE = 26386, MOTION_RADIUS = 2 };
