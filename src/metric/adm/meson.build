@@ -1,0 +1,2 @@
+metrics += 'adm'
+core_sources += files('adm.c', 'adm_c.c', 'formula.c', 'geometry.c', 'sensitivity.c')

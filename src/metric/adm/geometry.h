@@ -1,0 +1,69 @@
+/* The bands of the four-level wavelet. Fixed-point and floating-point ADM share this. */
+#pragma once
+
+#include "base/common.h"
+
+enum { ADM_LEVELS = 4, ADM_LEAST_SIZE = 17 };
+enum { BAND_H, BAND_V, BAND_D, ADM_BANDS };
+
+/* Rows or columns from `first` up to, but without, `end`. */
+typedef struct Span {
+    int first;
+    int end;
+} Span;
+
+static inline int vx_span_length(Span span)
+{
+    return span.end - span.first;
+}
+
+static inline bool vx_span_has(Span span, int i)
+{
+    return i >= span.first && i < span.end;
+}
+
+/* Level -1 is the picture. */
+static inline int vx_adm_band_length(int picture_length, int level)
+{
+    return ((picture_length - 1) >> (level + 1)) + 1;
+}
+
+/* The two ends mirror differently: -1 reads 1, but `length` reads length - 1. */
+static inline int vx_adm_mirror(int i, int length)
+{
+    if (i < 0)
+        return -i;
+    return i < length ? i : 2 * length - 1 - i;
+}
+
+/* What each level must compute along one axis. A span may be empty. */
+typedef struct AdmAxis {
+    int length;    /* of the bands */
+    Span pooled;   /* enters the sums */
+    Span detail;   /* that and the neighbours that mask it */
+    Span computed; /* that and what the next level reads */
+} AdmAxis;
+
+/* Fills the axes of all levels for one of `parts` pieces; the pieces' pooled spans tile the whole.
+ */
+void vx_adm_axes(int picture_length, int part, int parts, AdmAxis axes[ADM_LEVELS]);
+
+/* Walks the computed rows of all levels. Each comes as soon as its input is made, so that a level
+ * reads only the last four rows of the one before. */
+typedef struct AdmCursor {
+    const AdmAxis *rows;
+    int next[ADM_LEVELS];
+} AdmCursor;
+
+AdmCursor vx_adm_cursor(const AdmAxis rows[ADM_LEVELS]);
+bool vx_adm_next_row(AdmCursor *cursor, int *level, int *y);
+
+/* The pooled rows whose neighbours are complete when detail row y is: none, one or two. */
+static inline Span vx_adm_rows_to_pool(const AdmAxis *rows, int y)
+{
+    const int end = y == rows->length - 1 ? y + 1 : y;
+    return (Span){VX_MAX(y - 1, rows->pooled.first), VX_MIN(end, rows->pooled.end)};
+}
+
+/* The least number of picture rows that make a strip worth its overlap of 62 rows. */
+enum { ADM_STRIP_ROWS = 128 };
