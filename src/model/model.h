@@ -29,6 +29,7 @@ struct VmafxModel {
     const char *source; /* the built-in name or the path */
     bool built_in;
     char sha256[65];
+    unsigned display_height;   /* of the display that it was trained for; 0 if unknown */
     const ModelEntry *entries; /* entry 0, then the bootstrap members */
     size_t entry_count;
     ModelOverload *overloads; /* the engine applies them after a feature's own options */
@@ -53,6 +54,7 @@ enum { BOOTSTRAP_BAGGING, BOOTSTRAP_STDDEV, BOOTSTRAP_CI_LOW, BOOTSTRAP_CI_HIGH,
 void vx_model_bootstrap(const VmafxModel *model, double *regressed,
                         double statistics[BOOTSTRAP_COUNT]);
 
-/* The built-in models, present or missing, with their viewing conditions: {"models": [...]}.
+/* The built-in models, present or missing, with their viewing conditions: {"models": [{name,
+ * description, display_height, viewing_distance, default, available, sha256, remedy if missing}]}.
  * NULL if out of memory. */
 struct json_t *vx_models_describe(void);

@@ -1,0 +1,96 @@
+#include "model/built_in.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "model/model.h"
+
+typedef struct Viewing {
+    const char *name;
+    unsigned display_height;
+    double distance; /* in display heights */
+    const char *description;
+} Viewing;
+
+static const Viewing viewings[] = {
+    {"vmaf_v0.6.1", 1080, 3, "1080p TV at 3 heights; with enable_transform, a phone"},
+    {"vmaf_v0.6.1neg", 1080, 3, "1080p TV at 3 heights, no gain from sharpening"},
+    {"vmaf_4k_v0.6.1", 2160, 1.5, "4K TV at 1.5 heights"},
+    {"vmaf_4k_v0.6.1neg", 2160, 1.5, "4K TV at 1.5 heights, no gain from sharpening"},
+    {"vmaf_b_v0.6.3", 1080, 3, "1080p TV at 3 heights, with confidence intervals"},
+    {"vmaf_v1.0.16_3d0h", 1080, 3, "1080p TV at 3 heights"},
+    {"vmaf_v1.0.16_5d0h", 1080, 5, "1080p phone at 5 heights"},
+    {"vmaf_v1.0.16_1d5h_2160", 2160, 1.5, "4K TV at 1.5 heights"},
+    {"vmaf_v1.0.16_3d0h_2160", 2160, 3, "4K TV at 3 heights; scores reach 110"},
+    {"vmaf_v1.0.16_hfr_3d0h", 1080, 3, "1080p TV at 3 heights, high frame rate"},
+    {"vmaf_v1.0.16_hfr_5d0h", 1080, 5, "1080p phone at 5 heights, high frame rate"},
+    {"vmaf_v1.0.16_hfr_1d5h_2160", 2160, 1.5, "4K TV at 1.5 heights, high frame rate"},
+    {"vmaf_v1.0.16_hfr_3d0h_2160", 2160, 3,
+     "4K TV at 3 heights, high frame rate; scores reach 110"},
+    {"vmaf_float_v0.6.1", 1080, 3, "vmaf_v0.6.1 on floating-point features"},
+    {"vmaf_float_v0.6.1neg", 1080, 3, "vmaf_v0.6.1neg on floating-point features"},
+    {"vmaf_float_4k_v0.6.1", 2160, 1.5, "vmaf_4k_v0.6.1 on floating-point features"},
+    {"vmaf_float_b_v0.6.3", 1080, 3, "vmaf_b_v0.6.3 on floating-point features"},
+};
+
+#define REMEDY                                                                                     \
+    "put %s.json from Netflix/vmaf v3.2.0 in a folder, set VMAF_MODEL_DIR to it and build "        \
+    "again, or load the file by its path"
+
+static const EmbeddedModel *embedded(const char *name)
+{
+    const EmbeddedModel *model = vx_embedded_models;
+    while (model->name && strcmp(model->name, name) != 0)
+        model++;
+    return model;
+}
+
+VmafxStatus vx_built_in_find(const EmbeddedModel **found, const char *name, VmafxError *error)
+{
+    *found = embedded(name);
+    if ((*found)->text)
+        return VMAFX_OK;
+    if ((*found)->name)
+        return vx_fail(error, VMAFX_ERROR_MODEL, "model '%s' is missing from this build: " REMEDY,
+                       name, name);
+    Nearest nearest = {.typed = name};
+    for (size_t i = 0; i < VX_COUNT(viewings); i++)
+        vx_nearest_offer(&nearest, viewings[i].name);
+    return vx_fail(error, VMAFX_ERROR_NAME, "unknown model '%.200s'; did you mean '%s'?", name,
+                   nearest.name);
+}
+
+unsigned vx_built_in_display_height(const char *sha256)
+{
+    for (size_t i = 0; i < VX_COUNT(viewings); i++) {
+        const EmbeddedModel *model = embedded(viewings[i].name);
+        if (model->name && strcmp(model->sha256, sha256) == 0)
+            return viewings[i].display_height;
+    }
+    return 0;
+}
+
+static json_t *describe(const Viewing *viewing)
+{
+    const EmbeddedModel *model = embedded(viewing->name);
+    char remedy[256];
+    vx_format(remedy, sizeof remedy, REMEDY, viewing->name);
+    return json_pack("{ss ss si sf sb sb ss* ss*}", "name", viewing->name, "description",
+                     viewing->description, "display_height", (int)viewing->display_height,
+                     "viewing_distance", viewing->distance, "default",
+                     strcmp(viewing->name, VX_DEFAULT_MODEL) == 0, "available", model->text != NULL,
+                     "sha256", model->sha256, "remedy", model->text ? NULL : remedy);
+}
+
+json_t *vx_models_describe(void)
+{
+    json_t *models = json_array();
+    for (size_t i = 0; i < VX_COUNT(viewings); i++) {
+        if (json_array_append_new(models, describe(&viewings[i])) != 0) {
+            json_decref(models);
+            return NULL;
+        }
+    }
+    return json_pack("{so}", "models", models);
+}

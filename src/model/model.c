@@ -1,0 +1,180 @@
+/* A model's life: loading, overloads and copies. */
+#include "model/model.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "model/built_in.h"
+#include "model/regression.h"
+#include "model/sha256.h"
+
+#define MAX_FILE_MIB 64
+#define MAX_FILE_BYTES ((size_t)MAX_FILE_MIB << 20)
+
+typedef struct ModelData {
+    atomic_uint owners;
+    Arena arena;
+} ModelData;
+
+typedef struct Bytes {
+    char *data;
+    size_t size;
+    size_t capacity;
+} Bytes;
+
+/* The file may be a pipe, whose size shows only at its end. */
+static VmafxStatus read_all(FILE *file, Bytes *bytes, VmafxError *error)
+{
+    struct stat facts;
+    bool too_large = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode) &&
+                     (uint64_t)facts.st_size > MAX_FILE_BYTES;
+    while (!too_large) {
+        const size_t end = VX_MIN(bytes->size + 65536, MAX_FILE_BYTES + 1);
+        if (!vx_reserve(&bytes->data, &bytes->capacity, end, 1))
+            return vx_out_of_memory(error);
+        bytes->size += fread(bytes->data + bytes->size, 1, end - bytes->size, file);
+        if (ferror(file))
+            return vx_bad_model(error, "cannot read it: %s", vx_errno_text(errno).text);
+        if (feof(file))
+            return VMAFX_OK;
+        too_large = bytes->size > MAX_FILE_BYTES;
+    }
+    return vx_bad_model(error, "the file is larger than %d MiB, which no model is", MAX_FILE_MIB);
+}
+
+static VmafxStatus load_file(VmafxModel *model, const VmafxModelConfig *config, VmafxError *error)
+{
+    const char *extension = strrchr(config->path, '.');
+    if (extension && strcmp(extension, ".pkl") == 0)
+        return vx_bad_model(error, ".pkl models are not read; use the model's .json file");
+    FILE *file = fopen(config->path, "rbe");
+    if (!file)
+        return vx_bad_model(error, "cannot open it: %s", vx_errno_text(errno).text);
+    Bytes bytes = {0};
+    VmafxStatus status = read_all(file, &bytes, error);
+    fclose(file);
+    if (status == VMAFX_OK)
+        status = vx_model_read(model, bytes.data, bytes.size, config, &model->data->arena, error);
+    if (status == VMAFX_OK)
+        vx_sha256(bytes.data, bytes.size, model->sha256);
+    vx_free(bytes.data);
+    return status;
+}
+
+static VmafxStatus load(VmafxModel *model, const VmafxModelConfig *config, VmafxError *error)
+{
+    model->data = vx_alloc(sizeof *model->data);
+    if (!model->data)
+        return vx_out_of_memory(error);
+    atomic_init(&model->data->owners, 1);
+    Arena *arena = &model->data->arena;
+
+    const char *version = config->version || config->path ? config->version : VX_DEFAULT_MODEL;
+    model->built_in = version != NULL;
+    model->name = vx_arena_string(arena, config->name ? config->name : "vmaf");
+    model->source = vx_arena_string(arena, version ? version : config->path);
+    if (!model->name || !model->source)
+        return vx_out_of_memory(error);
+
+    VmafxStatus status;
+    if (version) {
+        const EmbeddedModel *embedded;
+        VX_TRY(vx_built_in_find(&embedded, version, error));
+        memcpy(model->sha256, embedded->sha256, sizeof model->sha256);
+        status = vx_model_read(model, embedded->text, embedded->size, config, arena, error);
+    } else {
+        status = load_file(model, config, error);
+    }
+    if (status != VMAFX_OK)
+        vx_prefix_error(error, "model '%.600s'", model->source);
+    model->display_height = vx_built_in_display_height(model->sha256);
+    return status;
+}
+
+/* Gives the caller a model that was built without failure, and destroys any other. */
+static VmafxStatus hand_over(VmafxModel **result, VmafxModel *model, VmafxStatus status)
+{
+    if (status == VMAFX_OK)
+        *result = model;
+    else
+        vmafx_model_destroy(model);
+    return status;
+}
+
+VmafxStatus vmafx_model_load(VmafxModel **model, const VmafxModelConfig *config, VmafxError *error)
+{
+    if (!model)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "a required argument is NULL");
+    *model = NULL;
+    VmafxModelConfig ours;
+    VX_TRY(vx_take_struct(&ours, sizeof ours, config, error));
+    VmafxModel *loaded = vx_alloc(sizeof *loaded);
+    if (!loaded)
+        return vx_out_of_memory(error);
+    return hand_over(model, loaded, load(loaded, &ours, error));
+}
+
+VmafxStatus vmafx_model_set_option(VmafxModel *model, const char *extractor, const char *option,
+                                   const char *value, VmafxError *error)
+{
+    if (!model || !extractor || !option || !value)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "a required argument is NULL");
+    const ModelOverload overload = {
+        vx_arena_string(&model->arena, extractor),
+        {vx_arena_string(&model->arena, option), vx_arena_string(&model->arena, value)}};
+    if (!overload.extractor || !overload.option.name || !overload.option.value ||
+        !vx_reserve(&model->overloads, &model->overload_capacity, model->overload_count,
+                    sizeof overload))
+        return vx_out_of_memory(error);
+
+    /* A replaced value is dropped, so that it cannot be refused later. */
+    size_t at = 0;
+    while (at < model->overload_count && (strcmp(model->overloads[at].extractor, extractor) != 0 ||
+                                          strcmp(model->overloads[at].option.name, option) != 0))
+        at++;
+    model->overloads[at] = overload;
+    model->overload_count = VX_MAX(model->overload_count, at + 1);
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_model_copy(VmafxModel **copy, const VmafxModel *model, VmafxError *error)
+{
+    *copy = NULL;
+    VmafxModel *twin = vx_alloc(sizeof *twin);
+    if (!twin)
+        return vx_out_of_memory(error);
+    *twin = *model;
+    twin->overloads = NULL;
+    twin->overload_count = twin->overload_capacity = 0;
+    twin->arena = (Arena){0};
+    atomic_fetch_add(&model->data->owners, 1);
+
+    VmafxStatus status = VMAFX_OK;
+    for (size_t i = 0; i < model->overload_count && status == VMAFX_OK; i++) {
+        const ModelOverload *overload = &model->overloads[i];
+        status = vmafx_model_set_option(twin, overload->extractor, overload->option.name,
+                                        overload->option.value, error);
+    }
+    return hand_over(copy, twin, status);
+}
+
+unsigned vmafx_model_member_count(const VmafxModel *model)
+{
+    return model ? (unsigned)model->entry_count - 1 : 0;
+}
+
+void vmafx_model_destroy(VmafxModel *model)
+{
+    if (!model)
+        return;
+    if (model->data && atomic_fetch_sub(&model->data->owners, 1) == 1) {
+        vx_arena_free(&model->data->arena);
+        vx_free(model->data);
+    }
+    vx_free(model->overloads);
+    vx_arena_free(&model->arena);
+    vx_free(model);
+}
