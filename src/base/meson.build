@@ -1,6 +1,6 @@
 core_sources += files(
   'cpu.c',
-  'error.c',
+  'error.c', 'exact_math.c',
   'memory.c',
   'module.c',
   'options.c',
