@@ -1,0 +1,287 @@
+#include "gpu/cuda/cuda.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "gpu/diagnosis.h"
+
+struct GpuDevice {
+    CudaApi api;
+    int number;
+    void *context;
+    bool retained;
+    Arena kernels;
+    void *modules[]; /* of vx_cuda_images, each loaded when first needed */
+};
+
+/* The calling thread may be the user's, so our context is current only during each call. */
+#define IN_CONTEXT(device, function, ...)                                                          \
+    __extension__({                                                                                \
+        CuResult result_ = (device)->api.cuCtxPushCurrent_v2((device)->context);                   \
+        if (result_ == CU_SUCCESS) {                                                               \
+            result_ = (device)->api.function(__VA_ARGS__);                                         \
+            (device)->api.cuCtxPopCurrent_v2(&(void *){NULL});                                     \
+        }                                                                                          \
+        result_;                                                                                   \
+    })
+
+/* These take `device` and `error` from the function that uses them. */
+#define CALL(function, ...)                                                                        \
+    vx_cuda_status(&device->api, IN_CONTEXT(device, function, __VA_ARGS__), #function, error)
+#define CALL_BARE(function, ...)                                                                   \
+    vx_cuda_status(&device->api, device->api.function(__VA_ARGS__), #function, error)
+
+static VmafxStatus take_context(GpuDevice *device, GpuRequest request, VmafxError *error)
+{
+    device->context = request.context;
+    if (request.context)
+        return CALL(cuCtxGetDevice, &device->number);
+    int count = 0;
+    VX_TRY(CALL_BARE(cuDeviceGetCount, &count));
+    VX_TRY(vx_check_device_index(request.index, count, error));
+    VX_TRY(CALL_BARE(cuDeviceGet, &device->number, (int)request.index));
+    VX_TRY(CALL_BARE(cuDevicePrimaryCtxRetain, &device->context, device->number));
+    device->retained = true;
+    return VMAFX_OK;
+}
+
+static VmafxStatus cuda_open(GpuDevice **opened, GpuRequest request, GpuFacts *facts,
+                             VmafxError *error)
+{
+    size_t images = 0;
+    while (vx_cuda_images[images].fatbin)
+        images++;
+    GpuDevice *device = *opened = vx_alloc(sizeof *device + images * sizeof(void *));
+    if (!device)
+        return vx_out_of_memory(error);
+    VX_TRY(vx_cuda_load(&device->api, error));
+    VX_TRY(take_context(device, request, error));
+    VX_TRY(CALL_BARE(cuDeviceGetName, facts->name, sizeof facts->name - 1, device->number));
+    return CALL_BARE(cuDeviceTotalMem_v2, &facts->memory, device->number);
+}
+
+static void cuda_close(GpuDevice *device)
+{
+    for (size_t i = 0; vx_cuda_images[i].fatbin; i++) {
+        if (device->modules[i])
+            IN_CONTEXT(device, cuModuleUnload, device->modules[i]);
+    }
+    if (device->retained)
+        device->api.cuDevicePrimaryCtxRelease_v2(device->number);
+    vx_arena_free(&device->kernels);
+    vx_free(device);
+}
+
+static VmafxStatus cuda_create(GpuDevice *device, GpuObject kind, size_t bytes, void **object,
+                               VmafxError *error)
+{
+    switch (kind) {
+    case GPU_MEMORY:
+        return CALL(cuMemAlloc_v2, object, bytes);
+    case GPU_PINNED:
+        return CALL(cuMemHostAlloc, object, bytes, 0);
+    case GPU_STREAM:
+        return CALL(cuStreamCreate, object, CU_STREAM_NON_BLOCKING);
+    default:
+        return CALL(cuEventCreate, object, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+    }
+}
+
+typedef struct Imported {
+    void *address;
+    size_t bytes;
+    void *external;   /* memory of another API; or */
+    void *allocation; /* of CUDA's virtual memory API */
+    bool mapped;
+} Imported;
+
+static void drop_import(GpuDevice *device, Imported *imported)
+{
+    if (imported->external) {
+        if (imported->address)
+            IN_CONTEXT(device, cuMemFree_v2, imported->address);
+        IN_CONTEXT(device, cuDestroyExternalMemory, imported->external);
+    } else if (imported->allocation) {
+        if (imported->mapped)
+            IN_CONTEXT(device, cuMemUnmap, imported->address, imported->bytes);
+        if (imported->address)
+            IN_CONTEXT(device, cuMemAddressFree, imported->address, imported->bytes);
+        IN_CONTEXT(device, cuMemRelease, imported->allocation);
+    }
+    vx_free(imported);
+}
+
+static VmafxStatus map_allocation(GpuDevice *device, Imported *imported, VmafxError *error)
+{
+    const CuAccess access = {CU_LOCATION_DEVICE, device->number, CU_ACCESS_READ_WRITE};
+    if (CALL(cuMemAddressReserve, &imported->address, imported->bytes, 0, NULL, 0) != VMAFX_OK ||
+        CALL(cuMemMap, imported->address, imported->bytes, 0, imported->allocation, 0) !=
+            VMAFX_OK) {
+        vx_prefix_error(error, "cannot map %zu bytes, which must be the whole exported size",
+                        imported->bytes);
+        return VMAFX_ERROR_BACKEND;
+    }
+    imported->mapped = true;
+    return CALL(cuMemSetAccess, imported->address, imported->bytes, &access, 1);
+}
+
+static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *imported,
+                                VmafxError *error)
+{
+    const bool dma_buf = import.type == VMAFX_HANDLE_DMA_BUF;
+    const CuExternalHandle handle = {dma_buf ? CU_EXTERNAL_DMA_BUF : CU_EXTERNAL_OPAQUE_FD,
+                                     {fcntl(import.fd, F_DUPFD_CLOEXEC, 0)},
+                                     .size = import.bytes};
+    if (handle.handle.fd < 0)
+        return vx_gpu_fail(error, "cannot copy the descriptor: %s", vx_errno_text(errno).text);
+    /* The driver owns the copy once this succeeds. */
+    if (CALL(cuImportExternalMemory, &imported->external, &handle) != VMAFX_OK) {
+        close(handle.handle.fd);
+        imported->external = NULL;
+        vx_prefix_error(error, "%s",
+                        dma_buf ? "NVIDIA's driver imports a dma-buf only on some Tegra systems; "
+                                  "export the memory as an opaque descriptor instead"
+                                : "the descriptor is not memory that was exported on this GPU");
+        return VMAFX_ERROR_BACKEND;
+    }
+    const CuExternalBuffer buffer = {.size = import.bytes};
+    return CALL(cuExternalMemoryGetMappedBuffer, &imported->address, imported->external, &buffer);
+}
+
+static VmafxStatus cuda_import(GpuDevice *device, GpuImport import, void **object, void **address,
+                               VmafxError *error)
+{
+    Imported *imported = vx_alloc(sizeof *imported);
+    if (!imported)
+        return vx_out_of_memory(error);
+    imported->bytes = import.bytes;
+    const bool cudas_own = import.type == VMAFX_HANDLE_OPAQUE_FD &&
+                           IN_CONTEXT(device, cuMemImportFromShareableHandle, &imported->allocation,
+                                      (void *)(intptr_t)import.fd, CU_SHAREABLE_FD) == CU_SUCCESS;
+    if (!cudas_own)
+        imported->allocation = NULL;
+    const VmafxStatus status = cudas_own ? map_allocation(device, imported, error)
+                                         : map_external(device, import, imported, error);
+    if (status != VMAFX_OK) {
+        drop_import(device, imported);
+        return status;
+    }
+    *object = imported;
+    *address = imported->address;
+    return VMAFX_OK;
+}
+
+static void cuda_destroy(GpuDevice *device, GpuObject kind, void *object)
+{
+    switch (kind) {
+    case GPU_MEMORY:
+        IN_CONTEXT(device, cuMemFree_v2, object);
+        break;
+    case GPU_PINNED:
+        IN_CONTEXT(device, cuMemFreeHost, object);
+        break;
+    case GPU_STREAM:
+        IN_CONTEXT(device, cuStreamSynchronize, object);
+        IN_CONTEXT(device, cuStreamDestroy_v2, object);
+        break;
+    case GPU_EVENT:
+        IN_CONTEXT(device, cuEventDestroy_v2, object);
+        break;
+    case GPU_GRAPH:
+        IN_CONTEXT(device, cuGraphExecDestroy, object);
+        break;
+    case GPU_IMPORTED:
+        drop_import(device, object);
+        break;
+    }
+}
+
+typedef struct LoadedKernel {
+    GpuKernel kernel;
+    void *function;
+} LoadedKernel;
+
+static VmafxStatus load_kernel(GpuDevice *device, size_t image, const GpuKernel *known,
+                               const GpuKernel **kernel, VmafxError *error)
+{
+    if (!device->modules[image])
+        VX_TRY(CALL(cuModuleLoadData, &device->modules[image], vx_cuda_images[image].fatbin));
+    LoadedKernel *loaded = vx_arena_alloc(&device->kernels, sizeof *loaded);
+    if (!loaded)
+        return vx_out_of_memory(error);
+    loaded->kernel = *known;
+    VX_TRY(CALL(cuModuleGetFunction, &loaded->function, device->modules[image], known->name));
+    *kernel = &loaded->kernel;
+    return VMAFX_OK;
+}
+
+static VmafxStatus cuda_find(GpuDevice *device, const char *name, const GpuKernel **kernel,
+                             VmafxError *error)
+{
+    for (size_t i = 0; vx_cuda_images[i].fatbin; i++) {
+        for (const GpuKernel *known = vx_cuda_images[i].kernels; known->name; known++) {
+            if (strcmp(known->name, name) == 0)
+                return load_kernel(device, i, known, kernel, error);
+        }
+    }
+    return VMAFX_OK;
+}
+
+static VmafxStatus cuda_copy(GpuDevice *device, void *stream, GpuDirection direction, void *to,
+                             const void *from, size_t bytes, VmafxError *error)
+{
+    if (direction == GPU_TO_DEVICE)
+        return CALL(cuMemcpyHtoDAsync_v2, to, from, bytes, stream);
+    return CALL(cuMemcpyDtoHAsync_v2, to, from, bytes, stream);
+}
+
+static VmafxStatus cuda_clear(GpuDevice *device, void *stream, void *memory, size_t bytes,
+                              VmafxError *error)
+{
+    return CALL(cuMemsetD8Async, memory, 0, bytes, stream);
+}
+
+static VmafxStatus cuda_launch(GpuDevice *device, void *stream, const GpuKernel *kernel,
+                               GpuGrid grid, const void *arguments, VmafxError *error)
+{
+    void *parameters[] = {(void *)arguments};
+    return CALL(cuLaunchKernel, ((const LoadedKernel *)kernel)->function, grid.x, grid.y, grid.z,
+                kernel->threads, 1, 1, 0, stream, parameters, NULL);
+}
+
+static VmafxStatus cuda_begin_recording(GpuDevice *device, void *stream, VmafxError *error)
+{
+    return CALL(cuStreamBeginCapture_v2, stream, CU_CAPTURE_RELAXED);
+}
+
+static VmafxStatus cuda_end_recording(GpuDevice *device, void *stream, void **graph,
+                                      VmafxError *error)
+{
+    void *captured = NULL;
+    VX_TRY(CALL(cuStreamEndCapture, stream, &captured));
+    const VmafxStatus status = CALL(cuGraphInstantiateWithFlags, graph, captured, 0);
+    IN_CONTEXT(device, cuGraphDestroy, captured);
+    return status;
+}
+
+static VmafxStatus cuda_replay(GpuDevice *device, void *stream, void *graph, VmafxError *error)
+{
+    return CALL(cuGraphLaunch, graph, stream);
+}
+
+static VmafxStatus cuda_signal(GpuDevice *device, void *stream, void *event, VmafxError *error)
+{
+    return CALL(cuEventRecord, event, stream);
+}
+
+static VmafxStatus cuda_follow(GpuDevice *device, void *stream, void *event, VmafxError *error)
+{
+    return CALL(cuStreamWaitEvent, stream, event, 0);
+}
+
+static VmafxStatus cuda_wait(GpuDevice *device, void *event, VmafxError *error)
+{
+    return CALL(cuEventSynchronize, event);
+}
+
+const GpuDriver vx_cuda_driver = GPU_DRIVER_TABLE(cuda);

@@ -1,0 +1,85 @@
+/* What a GPU back end is: a table of operations that know no metric. */
+#pragma once
+
+#include "gpu/kernel.h"
+
+#include "base/error.h"
+
+typedef struct GpuDevice GpuDevice; /* each back end's own */
+
+typedef struct GpuRequest {
+    unsigned index;
+    void *context; /* the caller's own, to borrow; or NULL */
+} GpuRequest;
+
+typedef struct GpuFacts {
+    char name[256];
+    size_t memory; /* bytes in all */
+    bool is_cpu;   /* a processor that poses as a device */
+} GpuFacts;
+
+typedef enum GpuObject {
+    GPU_MEMORY, /* aligned to 256 bytes, like GPU_PINNED */
+    GPU_PINNED,
+    GPU_STREAM,
+    GPU_EVENT,
+    GPU_GRAPH,    /* made by end_recording */
+    GPU_IMPORTED, /* made by import */
+} GpuObject;
+
+typedef enum GpuDirection { GPU_TO_DEVICE, GPU_TO_HOST } GpuDirection;
+
+typedef struct GpuGrid {
+    int x, y, z; /* in groups */
+} GpuGrid;
+
+typedef struct GpuImport {
+    VmafxHandleType type;
+    int fd; /* stays the caller's */
+    size_t bytes;
+} GpuImport;
+
+/* Any thread may call these, but one at a time on each stream. Work on a stream runs in order,
+ * and the calls that queue it do not wait. */
+typedef struct GpuDriver {
+    /* If this fails and sets *device, that must still be closed. */
+    VmafxStatus (*open)(GpuDevice **device, GpuRequest request, GpuFacts *facts, VmafxError *error);
+    void (*close)(GpuDevice *device);
+
+    VmafxStatus (*create)(GpuDevice *device, GpuObject kind, size_t bytes, void **object,
+                          VmafxError *error);
+    VmafxStatus (*import)(GpuDevice *device, GpuImport import, void **object, void **address,
+                          VmafxError *error);
+    void (*destroy)(GpuDevice *device, GpuObject kind, void *object); /* a stream drains first */
+
+    /* Leaves *kernel NULL if there is none of that name. Not for several threads at once. */
+    VmafxStatus (*find)(GpuDevice *device, const char *name, const GpuKernel **kernel,
+                        VmafxError *error);
+
+    VmafxStatus (*copy)(GpuDevice *device, void *stream, GpuDirection direction, void *to,
+                        const void *from, size_t bytes, VmafxError *error);
+    VmafxStatus (*clear)(GpuDevice *device, void *stream, void *memory, size_t bytes,
+                         VmafxError *error);
+    VmafxStatus (*launch)(GpuDevice *device, void *stream, const GpuKernel *kernel, GpuGrid grid,
+                          const void *arguments, VmafxError *error);
+
+    /* Between these two, what is queued on the stream goes into a graph instead. */
+    VmafxStatus (*begin_recording)(GpuDevice *device, void *stream, VmafxError *error);
+    VmafxStatus (*end_recording)(GpuDevice *device, void *stream, void **graph, VmafxError *error);
+    VmafxStatus (*replay)(GpuDevice *device, void *stream, void *graph, VmafxError *error);
+
+    /* `signal` marks the stream's present end in the event; `follow` makes a stream wait for the
+     * event's latest mark, and `wait` the calling thread. Streams and events may be a user's. */
+    VmafxStatus (*signal)(GpuDevice *device, void *stream, void *event, VmafxError *error);
+    VmafxStatus (*follow)(GpuDevice *device, void *stream, void *event, VmafxError *error);
+    VmafxStatus (*wait)(GpuDevice *device, void *event, VmafxError *error);
+} GpuDriver;
+
+/* The table of the functions PREFIX_open, PREFIX_close and so on. */
+#define GPU_DRIVER_TABLE(prefix)                                                                   \
+    {                                                                                              \
+        prefix##_open, prefix##_close, prefix##_create, prefix##_import, prefix##_destroy,         \
+            prefix##_find, prefix##_copy, prefix##_clear, prefix##_launch,                         \
+            prefix##_begin_recording, prefix##_end_recording, prefix##_replay, prefix##_signal,    \
+            prefix##_follow, prefix##_wait                                                         \
+    }

@@ -1,0 +1,31 @@
+/* Why a back end cannot run. Each reason begins with its kind, which users may match. */
+#pragma once
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+#define GPU_NOT_BUILT "not built: "
+#define GPU_NO_LIBRARY "library missing: "
+#define GPU_NO_DEVICE "no device: "
+#define GPU_NO_PERMISSION "no permission: "
+#define GPU_MISMATCH "version mismatch: "
+#define GPU_NO_MEMORY "out of memory: "
+
+#define vx_gpu_fail(error, ...) vx_fail(error, VMAFX_ERROR_BACKEND, __VA_ARGS__)
+
+/* Run times report a device file that they may not open as if there were no device. */
+static inline bool vx_is_forbidden(const char *device_file)
+{
+    return access(device_file, R_OK | W_OK) != 0 && (errno == EACCES || errno == EPERM);
+}
+
+static inline VmafxStatus vx_check_device_index(unsigned index, int count, VmafxError *error)
+{
+    if (count > 0 && index < (unsigned)count)
+        return VMAFX_OK;
+    return vx_gpu_fail(error,
+                       GPU_NO_DEVICE "device %u was asked for, and there are %d, counted from 0",
+                       index, count);
+}

@@ -1,0 +1,44 @@
+/* A program as the one who runs it sees it. */
+#pragma once
+
+#include "gpu/gpu.h"
+#include "gpu/layout.h"
+#include "gpu/program.h"
+
+#include "base/memory.h"
+
+#define GPU_MAX_AGE 2
+
+typedef struct GpuStep {
+    const GpuKernel *kernel; /* NULL: clears `bytes` of device memory at `data` */
+    GpuGrid grid;
+    void *data; /* the arguments */
+    size_t bytes;
+} GpuStep;
+
+struct GpuProgram {
+    /* Given before plan_gpu. */
+    Gpu *gpu;
+    const GpuLayout *layout;
+    const uint8_t *pictures[1 + GPU_MAX_AGE]; /* blocks in that layout, by age */
+    void *sums;
+    const GpuProgram *twin; /* the same pass for another frame, whose tables serve here; or NULL */
+
+    GpuStep *steps;
+    size_t step_count, step_capacity;
+    const void **tables;
+    size_t table_count, table_capacity;
+    Arena arena;
+    VmafxError failure;
+    void *graph;
+};
+
+/* Reports what went wrong during plan_gpu, if anything did. */
+VmafxStatus vx_gpu_program_check(const GpuProgram *program, VmafxError *error);
+
+/* Captures the steps in a graph, which vx_gpu_program_run then replays. */
+VmafxStatus vx_gpu_program_record(GpuProgram *program, void *stream, VmafxError *error);
+VmafxStatus vx_gpu_program_run(const GpuProgram *program, void *stream, VmafxError *error);
+
+/* Its device memory stays with the device. */
+void vx_gpu_program_free(GpuProgram *program);
