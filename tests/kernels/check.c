@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "device.h"
 #include "request.h"
 
 typedef struct Check {
@@ -19,7 +20,8 @@ static void describe(const Check *check, Setting setting)
     printf("%s '%s' trial %d: %dx%d, %d bits, chroma %d, %s, %s, %d parts, %d inputs",
            check->kernel->metric, check->kernel->options, check->number, format->width[0],
            format->height[0], format->depth, format->chroma, pattern_name(check->pattern),
-           vx_isa_name(setting.isa), setting.parts, setting.inputs);
+           setting.backend ? setting.backend : vx_isa_name(setting.isa), setting.parts,
+           setting.inputs);
 }
 
 static bool same_sums(const Check *check, const Trial *trial, Setting setting,
@@ -84,7 +86,9 @@ static bool agrees(const Check *check, Setting setting, const uint64_t *sums)
     Trial trial;
     VmafxError error = {0};
     bool good = trial_plan(&trial, check->kernel, &check->scene, setting, &error) == VMAFX_OK;
-    if (good)
+    if (good && setting.backend)
+        good = device_measure(&trial, setting.backend, check->number, &error) == VMAFX_OK;
+    else if (good)
         trial_measure(&trial);
     if (good && check->pattern != PATTERN_OVER_RANGE)
         good = (!sums || same_sums(check, &trial, setting, sums)) &&
@@ -113,12 +117,22 @@ static bool all_forms_agree(Check *check, uint64_t *random)
     for (Isa isa = ISA_C; isa < ISA_COUNT; isa++) {
         const int parts = random_below(random, 2) ? 1 : 2 + (int)random_below(random, 4);
         if (request_covers(check->request, isa) && (isa != ISA_C || parts > 1))
-            good &= agrees(check, (Setting){isa, parts, 0, pass->inputs, -1}, sums);
+            good &= agrees(check, (Setting){isa, parts, 0, pass->inputs, -1, NULL}, sums);
+    }
+
+    const Request *request = check->request;
+    if (pass->metric->plan_gpu && request->only_isa < 0) {
+        const char *backend = request->backend ? request->backend : "emulator";
+        good &= agrees(check, (Setting){vx_best_isa(0), 1, 0, pass->inputs, -1, backend}, sums);
     }
 
     /* Sharing changes nothing: one input with one variant scores the same alone. */
-    const Setting alone = {vx_best_isa(0), 1, pass->inputs - 1, 1,
-                           (int)random_below(random, pass->variant_count)};
+    const Setting alone = {vx_best_isa(0),
+                           1,
+                           pass->inputs - 1,
+                           1,
+                           (int)random_below(random, pass->variant_count),
+                           NULL};
     if (pass->inputs * pass->variant_count > 1 && request_covers(check->request, alone.isa))
         good &= agrees(check, alone, NULL);
     return good;
@@ -153,7 +167,7 @@ bool check_case(const KernelCase *kernel, int trials, const Request *request)
         const int inputs = random_below(&random, 3) ? 1 : 2 + (int)random_below(&random, 2);
         scene_draw(&check.scene, format, inputs, check.pattern, random_below(&random, UINT32_MAX));
         const VmafxStatus status = trial_plan(&check.plain, kernel, &check.scene,
-                                              (Setting){ISA_C, 1, 0, inputs, -1}, &error);
+                                              (Setting){ISA_C, 1, 0, inputs, -1, NULL}, &error);
         if (status == VMAFX_OK) {
             good = all_forms_agree(&check, &random);
             ran++;

@@ -9,6 +9,7 @@
 static const char usage[] =
     "usage: kernels [FLAGS] [METRIC]...\n"
     "  --seed N  --trials N  --isa NAME  --verbose\n"
+    "  --backend NAME           only the GPU kernels, on: emulator, cuda, hip or sycl\n"
     "  --options 'a=1:b=2|a=3'  these variants, in place of the metric's cases\n"
     "  --bench                  time each metric's first case, with:\n"
     "    -r REF.y4m -d DIS.y4m  their third frame; or --width N --height N --depth N\n"
@@ -44,7 +45,7 @@ static bool parse(int argc, char **argv, Arguments *arguments)
         {"seed", 1, 0, 's'}, {"trials", 1, 0, 't'}, {"isa", 1, 0, 'i'}, {"verbose", 0, 0, 'v'},
         {"options", 1, 0, 'o'}, {"bench", 0, 0, 'b'}, {"width", 1, 0, 'w'}, {"height", 1, 0, 'h'},
         {"depth", 1, 0, 'D'}, {"inputs", 1, 0, 'n'}, {"parts", 1, 0, 'p'}, {"repeats", 1, 0, 'R'},
-        {"scores", 0, 0, 'S'}, {0}};
+        {"scores", 0, 0, 'S'}, {"backend", 1, 0, 'B'}, {0}};
     Request *request = &arguments->request;
     for (int flag; (flag = getopt_long(argc, argv, "r:d:", flags, NULL)) != -1;) {
         const char *text = optarg ? optarg : "";
@@ -64,6 +65,7 @@ static bool parse(int argc, char **argv, Arguments *arguments)
         case 'p': request->parts = VX_MAX(number, 1); break;
         case 'R': request->repeats = number; break;
         case 'S': request->scores = true; break;
+        case 'B': request->backend = text; break;
         case 'i':
             request->only_isa = isa_named(text);
             if (request->only_isa < 0)

@@ -1,4 +1,4 @@
-kernel_test_sources = files('check.c', 'main.c', 'scene.c', 'timing.c', 'trial.c')
+kernel_test_sources = files('check.c', 'device.c', 'main.c', 'scene.c', 'timing.c', 'trial.c')
 
 # A metric's cases are in the file of its name, or of its family's.
 foreach name : metrics + ['speed', 'statistics']
@@ -9,7 +9,7 @@ endforeach
 
 kernel_test = executable('kernels', kernel_test_sources,
   include_directories: core_include,
-  dependencies: core_dependency)
+  dependencies: [core_dependency, emulator_dependency])
 foreach name : metrics
   test(name, kernel_test, args: name, suite: 'kernels', timeout: 300)
 endforeach

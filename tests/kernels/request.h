@@ -5,8 +5,9 @@
 
 typedef struct Request {
     uint64_t seed;
-    int trials;   /* 0: each case's own number */
-    int only_isa; /* or -1 for all */
+    int trials;          /* 0: each case's own number */
+    int only_isa;        /* or -1 for all */
+    const char *backend; /* only this GPU back end; NULL: the CPU's forms and the emulator */
     bool verbose;
 
     /* For timing. */
@@ -22,7 +23,8 @@ typedef struct Request {
 
 static inline bool request_covers(const Request *request, Isa isa)
 {
-    return vx_isa_available(isa) && (request->only_isa < 0 || request->only_isa == (int)isa);
+    return !request->backend && vx_isa_available(isa) &&
+           (request->only_isa < 0 || request->only_isa == (int)isa);
 }
 
 bool check_case(const KernelCase *kernel, int trials, const Request *request);

@@ -1,8 +1,10 @@
 /* Times each form of a kernel: the best of several runs, in the thread's own CPU time. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
+#include "device.h"
 #include "request.h"
 
 static double cpu_milliseconds(void)
@@ -45,6 +47,20 @@ static VmafxStatus time_trial(Trial *trial, const KernelCase *kernel, const Requ
     return VMAFX_OK;
 }
 
+/* Also compares with the CPU, since the checks use only small frames. */
+static VmafxStatus time_device(Trial *trial, const Request *request, VmafxError *error)
+{
+    if (!trial->pass.metric->plan_gpu)
+        return VMAFX_OK;
+    trial_measure(trial);
+    memcpy(trial->part_sums, trial->sums, trial->pass.sums_size);
+    VX_TRY(device_time(trial, request->backend, error));
+    if (memcmp(trial->part_sums, trial->sums, trial->pass.sums_size) != 0)
+        return vx_fail(error, VMAFX_ERROR_BACKEND, "FAIL: the sums differ from the CPU's");
+    printf("  the sums equal the CPU's\n");
+    return VMAFX_OK;
+}
+
 bool time_case(const KernelCase *kernel, const Request *request)
 {
     Scene scene;
@@ -61,9 +77,17 @@ bool time_case(const KernelCase *kernel, const Request *request)
         if (!request_covers(request, isa))
             continue;
         Trial trial;
-        const Setting setting = {isa, request->parts, 0, request->inputs, -1};
+        const Setting setting = {isa, request->parts, 0, request->inputs, -1, NULL};
         if (trial_plan(&trial, kernel, &scene, setting, &error) != VMAFX_OK ||
             time_trial(&trial, kernel, request, &error) != VMAFX_OK)
+            printf("%s: %s\n", kernel->metric, error.message);
+        trial_close(&trial);
+    }
+    if (request->backend) {
+        Trial trial;
+        const Setting setting = {vx_best_isa(0), 1, 0, request->inputs, -1, request->backend};
+        if (trial_plan(&trial, kernel, &scene, setting, &error) != VMAFX_OK ||
+            time_device(&trial, request, &error) != VMAFX_OK)
             printf("%s: %s\n", kernel->metric, error.message);
         trial_close(&trial);
     }

@@ -9,7 +9,8 @@ typedef struct Setting {
     int parts;
     int first_input; /* with `inputs`, which of the scene's inputs */
     int inputs;
-    int only_variant; /* or -1 for all */
+    int only_variant;    /* or -1 for all */
+    const char *backend; /* the GPU back end that measures; NULL: the CPU */
 } Setting;
 
 typedef struct Trial {

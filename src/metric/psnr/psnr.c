@@ -167,6 +167,7 @@ const Metric vx_metric_psnr = {
     .outputs = outputs,
     .shares = shares,
     .plan = plan,
+    .plan_gpu = vx_psnr_plan_gpu,
     .score = score,
     .aggregate = aggregate,
 };

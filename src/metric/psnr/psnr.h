@@ -15,3 +15,4 @@ VX_DECLARE_FORMS(RowErrorFunction, vx_psnr_row);
 
 /* Plans a pass that makes PsnrSums for `planes`. It does not use pass->plan. */
 void vx_psnr_plan_planes(Pass *pass, unsigned planes);
+VmafxStatus vx_psnr_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

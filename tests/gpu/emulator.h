@@ -1,0 +1,12 @@
+/* A back end that runs the kernels' own source on the CPU. Its memory is the heap's, so that
+ * sanitizers see every access, and it starts out as garbage. */
+#pragma once
+
+#include "gpu/device.h"
+
+/* Devices 0, 1 and 2 have waves of 32, 16 and 64 lanes. */
+#define EMULATOR_DEVICES 3
+extern const GpuDriver emulator_driver;
+
+/* The kernels compiled for it; NULL past the last one. */
+const GpuKernel *emulator_kernel(size_t position);
