@@ -1,0 +1,3 @@
+metrics += 'cambi'
+core_sources += files('cambi.c', 'cambi_c.c', 'cambi_heatmap.c', 'cambi_pool.c', 'cambi_tables.c')
+vector_sources += files('cambi_simd.c')

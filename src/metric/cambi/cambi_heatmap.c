@@ -1,0 +1,105 @@
+/* CAMBI's heat maps: one file of 16-bit pictures for each scale. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "metric/cambi/cambi.h"
+
+static VmafxStatus refuse_path(const char *path, VmafxError *error)
+{
+    return vx_fail(error, VMAFX_ERROR_OUTPUT, "cannot create '%s' for cambi's heat maps: %s", path,
+                   vx_errno_text(errno).text);
+}
+
+/* Creates or empties the file, with the folders that lead to it. */
+static VmafxStatus create_file(char *path, int *file, VmafxError *error)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(path, 0770) != 0 && errno != EEXIST)
+            return refuse_path(path, error);
+        *slash = '/';
+    }
+    *file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return *file < 0 ? refuse_path(path, error) : VMAFX_OK;
+}
+
+static VmafxStatus open_scale(const Pass *pass, const char *folder, int input, int scale, int *file,
+                              VmafxError *error)
+{
+    const CambiGeometry *geometry = &((const CambiPlan *)pass->plan)->distorted;
+    char subfolder[32] = "";
+    if (pass->inputs > 1)
+        vx_format(subfolder, sizeof subfolder, "input_%d/", input);
+    /* As in libvmaf, the name does not show the halving of the speed-up. */
+    char path[PATH_MAX];
+    const size_t length = vx_format(path, sizeof path, "%s/%scambi_heatmap_scale_%d_%dx%d_16b.gray",
+                                    *folder ? folder : ".", subfolder, scale,
+                                    VX_CEIL_DIV(geometry->width, 1 << scale),
+                                    VX_CEIL_DIV(geometry->height, 1 << scale));
+    if (length + 1 >= sizeof path)
+        return vx_fail(error, VMAFX_ERROR_OUTPUT, "cambi's heatmaps_path is too long");
+    return create_file(path, file, error);
+}
+
+VmafxStatus vx_cambi_open_heatmaps(Pass *pass, const char *folder, VmafxError *error)
+{
+    CambiPlan *plan = pass->plan;
+    CambiHeatmaps *maps = &plan->heatmaps;
+    const CambiScale *last = &plan->distorted.scale[CAMBI_SCALES - 1];
+    maps->words = VX_ROUND_UP(last->heat_start + (size_t)last->width * last->height, 4);
+    const int window = plan->distorted.window;
+    const int brightest = plan->steps.weight[plan->steps.count - 1] * window * window / 4;
+    maps->gain = brightest ? (double)UINT16_MAX / brightest : 0;
+
+    const int count = pass->inputs * CAMBI_SCALES;
+    maps->files = vx_arena_alloc(&pass->arena, count * sizeof *maps->files);
+    if (!maps->files)
+        return vx_out_of_memory(error);
+    for (; maps->opened < count; maps->opened++) {
+        const int i = maps->opened;
+        VX_TRY(
+            open_scale(pass, folder, i / CAMBI_SCALES, i % CAMBI_SCALES, &maps->files[i], error));
+    }
+    return VMAFX_OK;
+}
+
+static bool write_at(int file, const uint8_t *bytes, size_t size, off_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = pwrite(file, bytes + done, size - done, offset + (off_t)done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += VX_MAX(written, 0);
+    }
+    return true;
+}
+
+VmafxStatus vx_cambi_write_heatmaps(const Pass *pass, uint32_t frame, void *sums, void *scratch,
+                                    VmafxError *error)
+{
+    (void)scratch;
+    const CambiPlan *plan = pass->plan;
+    for (int i = 0; i < plan->heatmaps.opened; i++) {
+        const CambiScale *scale = &plan->distorted.scale[i % CAMBI_SCALES];
+        const uint8_t *map = (const uint8_t *)sums + vx_cambi_heat_offset(pass, i / CAMBI_SCALES) +
+                             scale->heat_start * sizeof(uint16_t);
+        const size_t size = sizeof(uint16_t) * scale->width * scale->height;
+        if (!write_at(plan->heatmaps.files[i], map, size, (off_t)size * frame))
+            return vx_fail(error, VMAFX_ERROR_OUTPUT, "cannot write cambi's heat maps in '%s': %s",
+                           ((const CambiOptions *)pass->options[0])->heatmaps_path,
+                           vx_errno_text(errno).text);
+    }
+    return VMAFX_OK;
+}
+
+void vx_cambi_close_heatmaps(Pass *pass)
+{
+    const CambiHeatmaps *maps = &((const CambiPlan *)pass->plan)->heatmaps;
+    for (int i = 0; i < maps->opened; i++)
+        close(maps->files[i]);
+}
