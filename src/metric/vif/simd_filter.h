@@ -1,0 +1,208 @@
+/*
+ * VIF's filters on vectors: exact sums of signed 16-bit data, modulo 2^32.
+ *
+ * A unit is LANES16 neighbouring pixels. Its sums fill two vectors, its halves. On x86 those are
+ * the even and the odd pixels, and two rows are stored interleaved, because one dot product of a
+ * pair of samples serves two outputs. NEON multiplies and accumulates single samples, so there the
+ * halves are left and right, and rows stay apart.
+ */
+#pragma once
+
+#include "metric/vif/formula.h"
+#include "simd/simd.h"
+
+enum { MOST_STREAMS = 5, ROWS_AT_ONCE = 4 };
+
+typedef struct Sums {
+    vi32 half[2];
+} Sums;
+
+/* One unit of an even row and of the row below it. */
+typedef struct Pair {
+    vu16 part[2];
+} Pair;
+
+/* How many pairs of rows, or of pixels, a filter reaches to each side. */
+#define REACH(scale) ((VIF_RADIUS(scale) + 1) / 2)
+
+/* The last filter's centre exceeds 15 bits, so that filter runs halved. */
+VX_INLINE int tap_at(int scale, int offset)
+{
+    const int distance = offset < 0 ? -offset : offset;
+    return VIF_TAP(scale, distance) >> (scale == 3);
+}
+
+VX_INLINE Sums sums_of(int32_t value)
+{
+    return (Sums){{v_set_i32(value), v_set_i32(value)}};
+}
+
+/* Sums start from a given value; a constant zero costs nothing. */
+VX_INLINE vi32 begin_sum(vi32 start, int scale)
+{
+    return scale == 3 ? (vi32){0} : start;
+}
+
+VX_INLINE vi32 end_sum(vi32 sum, vi32 start, int scale)
+{
+    return scale == 3 ? sum + sum + start : sum;
+}
+
+#if defined(SIMD_NEON)
+
+VX_INLINE vi32 pixel_of_lane(int half)
+{
+    return v_index_i32() + half * LANES32;
+}
+
+VX_INLINE Pair pair_rows(vu16 upper, vu16 lower)
+{
+    return (Pair){{upper, lower}};
+}
+
+V_OP1(vu16, low_words, Sums, vuzp1q_u16(U16(a.half[0]), U16(a.half[1])))
+V_OP1(vu16, high_words, Sums, vuzp2q_u16(U16(a.half[0]), U16(a.half[1])))
+
+VX_INLINE void add_tap(Sums *sums, vu16 samples, int scale, int offset)
+{
+    const int16_t tap = (int16_t)tap_at(scale, offset);
+    if (tap == 0)
+        return;
+    sums->half[0] = (vi32)vmlal_n_s16(S32(sums->half[0]), vget_low_s16(S16(samples)), tap);
+    sums->half[1] = (vi32)vmlal_high_n_s16(S32(sums->half[1]), S16(samples), tap);
+}
+
+/* Adds the pair whose upper row is `offset` rows below the output. */
+VX_INLINE void add_rows(Sums *sums, Pair pair, int scale, int offset)
+{
+    add_tap(sums, pair.part[0], scale, offset);
+    add_tap(sums, pair.part[1], scale, offset + 1);
+}
+
+/* Adds the pixels `offset` and `offset` + 1 to the right of the unit at `unit`. */
+VX_INLINE void add_columns(Sums *sums, const uint16_t *unit, int scale, int offset)
+{
+    add_tap(sums, v_load_u16(unit + offset), scale, offset);
+    add_tap(sums, v_load_u16(unit + offset + 1), scale, offset + 1);
+}
+
+VX_INLINE vi32 filter_even_pixels(const uint16_t *unit, int scale, int32_t start)
+{
+    vi32 sum = begin_sum(v_set_i32(start), scale);
+    VX_UNROLL
+    for (int offset = -VIF_RADIUS(scale); offset <= VIF_RADIUS(scale); offset += 2) {
+        const int16x4x2_t samples = vld2_s16((const int16_t *)unit + offset);
+        sum = (vi32)vmlal_n_s16(S32(sum), samples.val[0], (int16_t)tap_at(scale, offset));
+        if (offset < VIF_RADIUS(scale))
+            sum = (vi32)vmlal_n_s16(S32(sum), samples.val[1], (int16_t)tap_at(scale, offset + 1));
+    }
+    return end_sum(sum, v_set_i32(start), scale);
+}
+
+#else
+
+VX_INLINE vi32 pixel_of_lane(int half)
+{
+    return 2 * v_index_i32() + half;
+}
+
+/* The low, or the high, words of a's and b's 32-bit lanes, side by side. */
+#if defined(SIMD_AVX512)
+#define SWAP_WORDS _mm512_set4_epi32(0x0D0C0F0E, 0x09080B0A, 0x05040706, 0x01000302)
+V_OP2(vu16, join_low, vi32, _mm512_mask_shuffle_epi8((VI)a, 0xCCCCCCCCCCCCCCCC, (VI)b, SWAP_WORDS))
+V_OP2(vu16, join_high, vi32, _mm512_mask_shuffle_epi8((VI)b, 0x3333333333333333, (VI)a, SWAP_WORDS))
+#else
+V_OP2(vu16, join_low, vi32, v_blend_odd_16((vi16)a, (vi16)(b << 16)))
+V_OP2(vu16, join_high, vi32, v_blend_odd_16((vi16)((vu32)a >> 16), (vi16)b))
+#endif
+
+VX_INLINE Pair pair_rows(vu16 upper, vu16 lower)
+{
+    return (Pair){{join_low((vi32)upper, (vi32)lower), join_high((vi32)upper, (vi32)lower)}};
+}
+
+V_OP1(vu16, low_words, Sums, join_low(a.half[0], a.half[1]))
+V_OP1(vu16, high_words, Sums, join_high(a.half[0], a.half[1]))
+
+/* Keeps a value in a register here. Left alone, compilers reorder the long sums and spill. */
+#define PIN(vector) __asm__ volatile("" : "+v"(vector))
+
+VX_INLINE void add_two_taps(vi32 *sum, vu16 samples, int scale, int offset)
+{
+    const int near = tap_at(scale, offset);
+    const int far = tap_at(scale, offset + 1);
+    if (near == 0 && far == 0)
+        return;
+    const vi16 taps = v_set_pair(near, far);
+#if defined(SIMD_AVX512VNNI)
+    /* With the intrinsic, gcc copies the sum at every step. */
+    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(*sum) : "v"(samples), "v"(taps));
+#else
+    *sum = v_dot2_add(*sum, (vi16)samples, taps);
+    PIN(*sum);
+#endif
+}
+
+VX_INLINE void add_rows(Sums *sums, Pair pair, int scale, int offset)
+{
+    add_two_taps(&sums->half[0], pair.part[0], scale, offset);
+    add_two_taps(&sums->half[1], pair.part[1], scale, offset);
+}
+
+VX_INLINE void add_columns(Sums *sums, const uint16_t *unit, int scale, int offset)
+{
+    vu16 samples = v_load_u16(unit + offset);
+    PIN(samples);
+    add_two_taps(&sums->half[0], samples, scale, offset);
+    add_two_taps(&sums->half[1], samples, scale, offset - 1);
+}
+
+VX_INLINE vi32 filter_even_pixels(const uint16_t *unit, int scale, int32_t start)
+{
+    vi32 sum = begin_sum(v_set_i32(start), scale);
+    VX_UNROLL
+    for (int offset = -2 * REACH(scale); offset <= 2 * REACH(scale); offset += 2)
+        add_two_taps(&sum, v_load_u16(unit + offset), scale, offset);
+    return end_sum(sum, v_set_i32(start), scale);
+}
+
+#endif
+
+/* Adds to sums[i] the vertical filter at row i. The row 0 is in pairs[REACH(scale)]. */
+VX_INLINE void filter_down(Sums *sums, int rows, const Pair *pairs, int scale)
+{
+    Sums partial[ROWS_AT_ONCE];
+    VX_UNROLL
+    for (int i = 0; i < 2 * rows; i++)
+        partial[i / 2].half[i % 2] = begin_sum(sums[i / 2].half[i % 2], scale);
+    VX_UNROLL
+    for (int k = 0; k < (rows + 1) / 2 + 2 * REACH(scale); k++) {
+        const Pair pair = pairs[k];
+        VX_UNROLL
+        for (int row = 0; row < rows; row++)
+            add_rows(&partial[row], pair, scale, 2 * (k - REACH(scale)) - row);
+    }
+    VX_UNROLL
+    for (int i = 0; i < 2 * rows; i++)
+        sums[i / 2].half[i % 2] =
+            end_sum(partial[i / 2].half[i % 2], sums[i / 2].half[i % 2], scale);
+}
+
+/* Adds to sums[i] the horizontal filter of the unit at `unit` + i * `stride`. */
+VX_INLINE void filter_across(Sums *sums, int count, const uint16_t *unit, int stride, int scale)
+{
+    Sums partial[MOST_STREAMS];
+    VX_UNROLL
+    for (int i = 0; i < 2 * count; i++)
+        partial[i / 2].half[i % 2] = begin_sum(sums[i / 2].half[i % 2], scale);
+    VX_UNROLL
+    for (int offset = -2 * REACH(scale); offset <= 2 * REACH(scale); offset += 2) {
+        VX_UNROLL
+        for (int i = 0; i < count; i++)
+            add_columns(&partial[i], unit + i * stride, scale, offset);
+    }
+    VX_UNROLL
+    for (int i = 0; i < 2 * count; i++)
+        sums[i / 2].half[i % 2] =
+            end_sum(partial[i / 2].half[i % 2], sums[i / 2].half[i % 2], scale);
+}

@@ -1,0 +1,313 @@
+/*
+ * VIF's local moments on vectors, for one tile of a band of rows.
+ *
+ * Products have 32 bits and are filtered as two 16-bit limbs: the rounded sum of the whole is the
+ * sum of the high limbs plus the rounded sum of the low limbs. Every limb and sample has its top
+ * bit flipped to make it signed, which moves each sum by exactly 2^31.
+ */
+#pragma once
+
+#include "metric/vif/simd_filter.h"
+#include "metric/vif/simd_statistic.h"
+
+#ifndef TW
+#define TW 128
+#endif
+#ifndef BR
+#define BR 16
+#endif
+enum {
+    MARGIN = VIF_RADIUS(0), /* mirrored pixels to the left of every stored row */
+    BAND_ROWS = BR,
+    BAND_PAIRS = BAND_ROWS / 2 + 2 * REACH(0),
+    TILE_WIDTH = TW,
+    TILE_UNITS = TILE_WIDTH / LANES16,
+    TILE_PIXELS = BAND_ROWS * TILE_WIDTH,
+    /* Units of vertical results that a tile needs beyond its width; the next tile inherits them. */
+    OVERLAP = VX_CEIL_DIV(2 * MARGIN, LANES16),
+    LINE_UNITS = TILE_UNITS + OVERLAP,
+    SIGN = 0x8000,
+    HALF = 0x8000, /* rounds a sum to its high word */
+};
+
+/* The vertical results of one picture. The reference has no CROSS lines. */
+enum { MEAN, SQUARE_HIGH, SQUARE_LOW, CROSS_HIGH, CROSS_LOW, LINES };
+
+typedef struct Overlap {
+    vu16 units[BAND_ROWS][LINES][OVERLAP];
+    bool has_moments;
+    bool has_cross;
+} Overlap;
+
+/* A unit of the tile, and which of its pixels are textured. */
+typedef struct Place {
+    uint16_t line_offset; /* in samples, from the start of the tile's lines */
+    uint16_t unit;        /* within its row */
+    uint16_t textured[2];
+} Place;
+
+typedef struct Tile {
+    vu16 lines[BAND_ROWS][LINES][LINE_UNITS];
+    Sums inside[TILE_UNITS]; /* all ones for the pixels within the picture */
+    Sums reference_mean[BAND_ROWS * TILE_UNITS + 1]; /* of the textured places */
+    Place textured[BAND_ROWS * TILE_UNITS + 1];
+    Place flat[BAND_ROWS * TILE_UNITS + 1];
+    int textured_places;
+    int flat_places;
+    int textured_pixels;
+    int rows;
+    int units;
+} Tile;
+
+/* Where a picture's rows are: pair k of the band starts at start + offsets[k]. */
+typedef struct Source {
+    const Pair *start;
+    const ptrdiff_t *offsets;
+} Source;
+
+/* The products of 8-bit samples have no low limb. */
+typedef struct Kind {
+    int scale;
+    bool low_limb;
+} Kind;
+
+VX_INLINE int pairs_for(int rows, int scale)
+{
+    return VX_ROUND_UP(rows, ROWS_AT_ONCE) / 2 + 2 * REACH(scale);
+}
+
+VX_INLINE void mean_down(Tile *tile, int unit, const Pair *samples, int scale)
+{
+    for (int y = 0; y < tile->rows; y += ROWS_AT_ONCE) {
+        Sums sums[ROWS_AT_ONCE];
+        VX_UNROLL
+        for (int i = 0; i < ROWS_AT_ONCE; i++)
+            sums[i] = sums_of(HALF);
+        filter_down(sums, ROWS_AT_ONCE, samples + y / 2, scale);
+        VX_UNROLL
+        for (int i = 0; i < ROWS_AT_ONCE; i++)
+            tile->lines[y + i][MEAN][unit] = high_words(sums[i]);
+    }
+}
+
+typedef struct Limbs {
+    Pair high[BAND_PAIRS];
+    Pair low[BAND_PAIRS];
+} Limbs;
+
+VX_INLINE void multiply(Limbs *limbs, int k, Pair p, Pair q, Kind kind)
+{
+    VX_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const vu16 x = p.part[i] ^ SIGN;
+        const vu16 y = q.part[i] ^ SIGN;
+        limbs->high[k].part[i] = v_mulhi_u16(x, y) ^ SIGN;
+        if (kind.low_limb)
+            limbs->low[k].part[i] = (x * y) ^ SIGN;
+    }
+}
+
+VX_INLINE void product_down(Tile *tile, int unit, int line, const Limbs *limbs, Kind kind)
+{
+    for (int y = 0; y < tile->rows; y += ROWS_AT_ONCE) {
+        Sums sums[ROWS_AT_ONCE];
+        VX_UNROLL
+        for (int i = 0; i < ROWS_AT_ONCE; i++)
+            sums[i] = sums_of(kind.low_limb ? INT32_MIN + HALF : 0);
+        if (kind.low_limb) {
+            filter_down(sums, ROWS_AT_ONCE, limbs->low + y / 2, kind.scale);
+            VX_UNROLL
+            for (int i = 0; i < 2 * ROWS_AT_ONCE; i++)
+                sums[i / 2].half[i % 2] = (vi32)((vu32)sums[i / 2].half[i % 2] >> 16);
+        }
+        filter_down(sums, ROWS_AT_ONCE, limbs->high + y / 2, kind.scale);
+        VX_UNROLL
+        for (int i = 0; i < ROWS_AT_ONCE; i++) {
+            tile->lines[y + i][line][unit] = high_words(sums[i]);
+            tile->lines[y + i][line + 1][unit] = low_words(sums[i]) ^ SIGN;
+        }
+    }
+}
+
+/* Takes the first units of some lines from the tile before, if it made them. */
+VX_INLINE int inherit(Tile *tile, const Overlap *overlap, bool made, int line, int end_line)
+{
+    if (!made)
+        return 0;
+    for (int y = 0; y < tile->rows; y++) {
+        for (int i = line; i < end_line; i++)
+            memcpy(tile->lines[y][i], overlap->units[y][i], sizeof overlap->units[y][i]);
+    }
+    return OVERLAP;
+}
+
+VX_INLINE void bequeath(const Tile *tile, Overlap *overlap, int line, int end_line)
+{
+    for (int y = 0; y < tile->rows; y++) {
+        for (int i = line; i < end_line; i++)
+            memcpy(overlap->units[y][i], &tile->lines[y][i][TILE_UNITS],
+                   sizeof overlap->units[y][i]);
+    }
+}
+
+VX_INLINE void moments_down(Tile *tile, Source source, Overlap *overlap, Kind kind)
+{
+    const int pairs = pairs_for(tile->rows, kind.scale);
+    const int first = inherit(tile, overlap, overlap->has_moments, MEAN, CROSS_HIGH);
+    for (int unit = first; unit < tile->units + OVERLAP; unit++) {
+        Pair samples[BAND_PAIRS];
+        Limbs limbs;
+        for (int k = 0; k < pairs; k++) {
+            const Pair pair = source.start[source.offsets[k] + unit];
+            samples[k].part[0] = pair.part[0];
+            samples[k].part[1] = pair.part[1];
+            multiply(&limbs, k, pair, pair, kind);
+        }
+        mean_down(tile, unit, samples, kind.scale);
+        product_down(tile, unit, SQUARE_HIGH, &limbs, kind);
+    }
+    bequeath(tile, overlap, MEAN, CROSS_HIGH);
+    overlap->has_moments = true;
+}
+
+VX_INLINE void cross_down(Tile *tile, Source reference, Source distorted, Overlap *overlap,
+                          Kind kind)
+{
+    const int pairs = pairs_for(tile->rows, kind.scale);
+    const int first = inherit(tile, overlap, overlap->has_cross, CROSS_HIGH, LINES);
+    for (int unit = first; unit < tile->units + OVERLAP; unit++) {
+        Limbs limbs;
+        for (int k = 0; k < pairs; k++) {
+            const ptrdiff_t at = reference.offsets[k] + unit;
+            multiply(&limbs, k, reference.start[at], distorted.start[at], kind);
+        }
+        product_down(tile, unit, CROSS_HIGH, &limbs, kind);
+    }
+    bequeath(tile, overlap, CROSS_HIGH, LINES);
+}
+
+/* The horizontal sums of a unit's first `count` lines. The means come out unsigned. */
+VX_INLINE void moments_across(Sums *sums, int count, const Tile *tile, int line_offset, int scale)
+{
+    VX_UNROLL
+    for (int i = 0; i < count; i++)
+        sums[i] = sums_of(i == MEAN ? INT32_MIN : i == SQUARE_LOW || i == CROSS_LOW ? HALF : 0);
+    filter_across(sums, count, (const uint16_t *)tile->lines + line_offset + MARGIN,
+                  LINE_UNITS * LANES16, scale);
+}
+
+/* The high halves of (p * q + addend). */
+VX_INLINE vi32 multiply_high(vi32 p, vi32 q, uint64_t addend)
+{
+#if defined(SIMD_NEON)
+    const uint64x2_t start = vdupq_n_u64(addend);
+    return (vi32)vuzp2q_u32(U32(vmlal_u32(start, vget_low_u32(U32(p)), vget_low_u32(U32(q)))),
+                            U32(vmlal_high_u32(start, U32(p), U32(q))));
+#else
+    const vu64 even = v_mul_even_u32((vu32)p, (vu32)q) + addend;
+    const vu64 odd = v_mul_even_u32((vu32)((vu64)p >> 32), (vu32)((vu64)q >> 32)) + addend;
+#if defined(SIMD_AVX512)
+    return (vi32)_mm512_mask_shuffle_epi32((VI)odd, 0x5555, (VI)even, _MM_PERM_DDBB);
+#else
+    return v_blend_odd_32((vi32)(even >> 32), (vi32)odd);
+#endif
+#endif
+}
+
+VX_INLINE vi32 covariance_of(const Sums *limbs, int half, vi32 mean_p, vi32 mean_q)
+{
+    /* The product's rounding also carries what the flipped signs took from the limbs' sums. */
+    const uint64_t addend = 0x80000000U - (0x80008000ULL << 32);
+    return limbs[0].half[half] + (limbs[1].half[half] >> 16) -
+           multiply_high(mean_p, mean_q, addend);
+}
+
+/* Sorts the units into flat and textured ones, and lists the textured pixels' variances. */
+VX_INLINE void reference_across(Tile *tile, int32_t *variances, int scale)
+{
+    const int rows = tile->rows;
+    const int units = tile->units;
+    int pixels = 0;
+    int textured = 0;
+    int flat = 0;
+    for (int unit = 0; unit < units; unit++) {
+        const unsigned inside[2] = {
+            v_bits_32(v_greater_i32((vi32){0}, tile->inside[unit].half[0])),
+            v_bits_32(v_greater_i32((vi32){0}, tile->inside[unit].half[1]))};
+        for (int y = 0; y < rows; y++) {
+            Place place = {(y * LINES * LINE_UNITS + unit) * LANES16, unit, {0}};
+            Sums sums[CROSS_HIGH];
+            moments_across(sums, CROSS_HIGH, tile, place.line_offset, scale);
+            VX_UNROLL
+            for (int half = 0; half < 2; half++) {
+                const vi32 mean = sums[MEAN].half[half];
+                const vi32 a = covariance_of(sums + SQUARE_HIGH, half, mean, mean);
+                const unsigned lanes =
+                    v_bits_32(v_greater_i32(a, v_set_i32(VIF_NOISE - 1))) & inside[half];
+                v_store_i32(variances + pixels, keep_lanes(a, lanes));
+                pixels += __builtin_popcount(lanes);
+                place.textured[half] = lanes;
+                tile->reference_mean[textured].half[half] = mean;
+            }
+            tile->textured[textured] = tile->flat[flat] = place;
+            const bool any = (place.textured[0] | place.textured[1]) != 0;
+            textured += any;
+            flat += !any;
+        }
+    }
+    tile->textured_pixels = pixels;
+    tile->textured_places = textured;
+    tile->flat_places = flat;
+    pad_list(variances, pixels);
+}
+
+VX_INLINE Sums distorted_variance(const Sums *sums)
+{
+    Sums variance;
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const vi32 mean = sums[MEAN].half[half];
+        variance.half[half] =
+            v_max_i32(covariance_of(sums + SQUARE_HIGH, half, mean, mean), (vi32){0});
+    }
+    return variance;
+}
+
+VX_INLINE vu64 sum_inside(Sums variance, const Sums *inside)
+{
+    return v_add_halves_u32(
+        (vu32)((variance.half[0] & inside->half[0]) + (variance.half[1] & inside->half[1])));
+}
+
+/* Lists the textured pixels' moments, and returns the sum of the variances of all pixels. */
+VX_INLINE int64_t distorted_across(const Tile *tile, const Lists lists, int scale)
+{
+    vu64 total = {0};
+    for (int i = 0; i < tile->flat_places; i++) {
+        Sums sums[CROSS_HIGH];
+        moments_across(sums, CROSS_HIGH, tile, tile->flat[i].line_offset, scale);
+        total += sum_inside(distorted_variance(sums), &tile->inside[tile->flat[i].unit]);
+    }
+    int pixels = 0;
+    for (int i = 0; i < tile->textured_places; i++) {
+        const Place *place = &tile->textured[i];
+        Sums sums[LINES];
+        moments_across(sums, LINES, tile, place->line_offset, scale);
+        const Sums variance = distorted_variance(sums);
+        total += sum_inside(variance, &tile->inside[place->unit]);
+        VX_UNROLL
+        for (int half = 0; half < 2; half++) {
+            const unsigned lanes = place->textured[half];
+            const vi32 b = variance.half[half];
+            const vi32 c = covariance_of(sums + CROSS_HIGH, half,
+                                         tile->reference_mean[i].half[half], sums[MEAN].half[half]);
+            const vi32 useful = v_keep_32(v_greater_i32(b, (vi32){0}), v_max_i32(c, (vi32){0}));
+            v_store_i32(lists.distorted + pixels, keep_lanes(b, lanes));
+            v_store_i32(lists.covariance + pixels, keep_lanes(useful, lanes));
+            pixels += __builtin_popcount(lanes);
+        }
+    }
+    pad_list(lists.distorted, pixels);
+    pad_list(lists.covariance, pixels);
+    return (int64_t)v_sum_u64(total);
+}
