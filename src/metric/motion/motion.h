@@ -10,6 +10,7 @@ typedef struct MotionRows {
     int16_t *differences[MOTION_TAPS]; /* a ring */
     int16_t *narrow;                   /* a row after the vertical blur, with margins */
     int32_t *wide;                     /* the same where 16 bits do not hold it */
+    int *saturated;                    /* such places */
 } MotionRows;
 
 static inline MotionRows vx_motion_rows(Carver *carver, int width)
@@ -21,6 +22,7 @@ static inline MotionRows vx_motion_rows(Carver *carver, int width)
         rows.differences[i] = vx_carve(carver, width * sizeof(int16_t));
     rows.narrow = vx_carve(carver, padded * sizeof(int16_t));
     rows.wide = vx_carve(carver, padded * sizeof(int32_t));
+    rows.saturated = vx_carve(carver, padded / 8 * sizeof(int));
     if (carver->base)
         rows.narrow += MARGIN, rows.wide += MARGIN;
     return rows;

@@ -1,6 +1,6 @@
 /*
  * Rows are blurred in 16-bit lanes, which hold them unless the frames differ by half their range.
- * A row that saturates, and every row above 14 bits, is done in 32-bit lanes.
+ * The spans that saturate, and everything above 14 bits, are done in 32-bit lanes.
  */
 #include "metric/motion/motion.h"
 #include "simd/simd.h"
@@ -30,7 +30,8 @@ VX_INLINE vi32 load_wide(const uint8_t *row, int x, int depth)
     return depth > 8 ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x);
 }
 
-VX_INLINE uint64_t wide_row(const Job *job, int y, int depth)
+/* The sum over pixels `from` to `to` of row y, from the frames themselves. */
+VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
 {
     const int width = job->width;
     int32_t *row = job->rows.wide;
@@ -40,7 +41,7 @@ VX_INLINE uint64_t wide_row(const Job *job, int y, int depth)
         b[k] = vx_row(job->later, vx_mirror(y + k - MOTION_RADIUS, job->height));
     }
     vi32 p[MOTION_TAPS];
-    for (int next = 0; next < width; next += LANES32) {
+    for (int next = VX_MAX(from - MOTION_RADIUS, 0); next < to + MOTION_RADIUS; next += LANES32) {
         const int x = VX_MIN(next, width - LANES32);
         VX_UNROLL
         for (int k = 0; k < MOTION_TAPS; k++)
@@ -50,13 +51,13 @@ VX_INLINE uint64_t wide_row(const Job *job, int y, int depth)
     MOTION_MIRROR_ROW(row, width);
 
     uint64_t total = 0;
-    for (int start = 0; start < width; start += RUN) {
+    for (int start = from; start < to; start += RUN) {
         vi32 sum = {0};
-        for (int x = start; x < VX_MIN(start + RUN, width); x += LANES32) {
+        for (int x = start; x < VX_MIN(start + RUN, to); x += LANES32) {
             VX_UNROLL
             for (int k = 0; k < MOTION_TAPS; k++)
                 p[k] = v_load_i32(row + x + k - MOTION_RADIUS);
-            const vm32 inside = v_greater_i32(v_set_i32(width - x), v_index_i32());
+            const vm32 inside = v_greater_i32(v_set_i32(to - x), v_index_i32());
             sum += v_keep_32(inside, v_abs_i32(blur_wide(p, 16)));
         }
         total += v_sum_u32((vu32)sum);
@@ -133,46 +134,49 @@ VX_INLINE vi32 add_sizes(vi32 sum, vi16 values)
 
 #endif
 
-VX_INLINE vi16 load_difference(const uint8_t *a, const uint8_t *b, int x, int depth)
+VX_INLINE vi16 load_difference(const uint8_t *a, const uint8_t *b, ptrdiff_t x, int depth)
 {
     if (depth > 8)
         return v_load_i16(a + 2 * x) - v_load_i16(b + 2 * x);
     return (vi16)(v_load_u8_as_16(a + x) - v_load_u8_as_16(b + x));
 }
 
-/* Takes row y + 2 into the ring and blurs its columns. False if a value may not have fitted. */
-VX_INLINE bool narrow_columns(Job *job, int y, int depth)
+/* Takes row y + 2 into the ring and blurs its columns. Lists where the vectors that may have
+ * saturated start, and returns their number. */
+VX_INLINE int narrow_columns(Job *job, int y, int depth)
 {
     int16_t **ring = job->rows.differences;
     int16_t *const r0 = ring[1], *const r1 = ring[2], *const r2 = ring[3], *const r3 = ring[4];
     int16_t *const newest = ring[0], *const blurred = job->rows.narrow;
     ring[0] = r0, ring[1] = r1, ring[2] = r2, ring[3] = r3, ring[4] = newest;
 
-    const int source = vx_mirror(y + MOTION_RADIUS, job->height), last = job->width - LANES16;
+    const int source = vx_mirror(y + MOTION_RADIUS, job->height);
     const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
-    vu16 largest = {0};
-    for (int x = 0;; x = VX_MIN(x + LANES16, last)) {
+    int *const saturated = job->rows.saturated;
+    int count = 0;
+    const ptrdiff_t last = job->width - LANES16;
+    for (ptrdiff_t next = 0; next < last + LANES16; next += LANES16) {
+        const ptrdiff_t x = VX_MIN(next, last);
         const vi16 difference = load_difference(a, b, x, depth);
-        const vi16 value =
-            blur_down(v_load_i16(r0 + x) + difference, v_load_i16(r1 + x) + v_load_i16(r3 + x),
-                      v_load_i16(r2 + x), depth);
+        const vi16 far = v_load_i16(r0 + x) + difference;
+        const vi16 near = v_load_i16(r1 + x) + v_load_i16(r3 + x);
+        const vi16 value = blur_down(far, near, v_load_i16(r2 + x), depth);
         v_store_i16(newest + x, difference);
         v_store_i16(blurred + x, value);
-        largest = v_max_u16(largest, (vu16)v_abs_i16(value));
-        if (x == last)
-            break;
+        /* Adding 1 wraps the upper limit round to lie beside the lower one. */
+        if (VX_UNLIKELY(v_any_16(v_greater_i16(v_set_i16(INT16_MIN + 2), value + 1))))
+            saturated[count++] = (int)x;
     }
-    return v_is_zero((vu8)v_subs_u16(largest, v_set_u16(INT16_MAX - 1)));
+    return count;
 }
 
-VX_INLINE uint64_t narrow_row(int16_t *row, int width)
+VX_INLINE uint64_t narrow_span(const int16_t *row, int from, int to)
 {
-    MOTION_MIRROR_ROW(row, width);
     uint64_t total = 0;
-    for (int start = 0; start < width; start += RUN) {
-        const int end = VX_MIN(start + RUN, width);
+    for (int start = from; start < to; start += RUN) {
+        const int end = VX_MIN(start + RUN, to);
         vi32 sum = {0};
-        int x = start;
+        ptrdiff_t x = start;
         for (; x + LANES16 <= end; x += LANES16)
             sum = add_sizes(sum, blur_across(row + x));
         if (x < end) {
@@ -181,6 +185,23 @@ VX_INLINE uint64_t narrow_row(int16_t *row, int width)
             sum = add_sizes(sum, v_keep_16(inside, blur_across(row + x)));
         }
         total += v_sum_u32((vu32)sum);
+    }
+    return total;
+}
+
+VX_INLINE uint64_t mixed_row(Job *job, int y, int depth)
+{
+    const int count = narrow_columns(job, y, depth);
+    const int *saturated = job->rows.saturated;
+    int16_t *row = job->rows.narrow;
+    MOTION_MIRROR_ROW(row, job->width);
+    uint64_t total = narrow_span(row, 0, job->width);
+    for (int i = 0; i < count; i++) {
+        const int from = VX_MAX(saturated[i] - MOTION_RADIUS, 0);
+        while (i + 1 < count && saturated[i + 1] < saturated[i] + LANES16 + 2 * MOTION_RADIUS)
+            i++;
+        const int to = VX_MIN(saturated[i] + LANES16 + MOTION_RADIUS, job->width);
+        total += wide_span(job, y, from, to, depth) - narrow_span(row, from, to);
     }
     return total;
 }
@@ -197,12 +218,9 @@ VX_INLINE uint64_t measure_strip(Job *job, int start, int end, int depth)
         }
     }
     uint64_t total = 0;
-    for (int y = start; y < end; y++) {
-        if (depth <= NARROW_DEPTH && narrow_columns(job, y, depth))
-            total += narrow_row(job->rows.narrow, width);
-        else
-            total += wide_row(job, y, depth);
-    }
+    for (int y = start; y < end; y++)
+        total +=
+            depth <= NARROW_DEPTH ? mixed_row(job, y, depth) : wide_span(job, y, 0, width, depth);
     return total;
 }
 
