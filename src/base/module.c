@@ -61,6 +61,9 @@ ModuleResult vx_module_open(const char *name, const char *symbol, void **address
                             size_t reason_size)
 {
     char path[PATH_MAX];
+    /* The first libstdc++ to load serves the whole process, and SYCL may need its own newer one. */
+    if (find_module("cxx", path))
+        dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!find_module(name, path)) {
         vx_format(reason, reason_size, "the module vmafx_%s.so is not built or not installed",
                   name);

@@ -25,10 +25,11 @@ static ModuleResult find_driver(const char *name, const GpuDriver **driver, Vmaf
     void *address = NULL;
     const ModuleResult result =
         vx_module_open(name, "vmafx_gpu_driver", &address, reason, sizeof reason);
-    *driver = address;
-    if (result == MODULE_ABSENT)
+    if (result == MODULE_LOADED)
+        *driver = ((const GpuDriver *(*)(void))address)();
+    else if (result == MODULE_ABSENT)
         (void)vx_gpu_fail(error, GPU_NOT_BUILT "%s; `make full` builds it", reason);
-    else if (result == MODULE_BROKEN)
+    else
         (void)vx_gpu_fail(error, GPU_NO_LIBRARY "%s; install the run time that it was built with",
                           reason);
     return result;

@@ -16,6 +16,7 @@ typedef struct GpuFacts {
     char name[256];
     size_t memory; /* bytes in all */
     bool is_cpu;   /* a processor that poses as a device */
+    bool lacks_graphs;
 } GpuFacts;
 
 typedef enum GpuObject {

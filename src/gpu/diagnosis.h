@@ -15,6 +15,15 @@
 
 #define vx_gpu_fail(error, ...) vx_fail(error, VMAFX_ERROR_BACKEND, __VA_ARGS__)
 
+static inline VmafxStatus vx_gpu_out_of_memory(const char *call, VmafxError *error)
+{
+    return vx_gpu_fail(
+        error,
+        GPU_NO_MEMORY
+        "%s found too little; stop other programs that use the GPU, or score fewer inputs at once",
+        call);
+}
+
 /* Run times report a device file that they may not open as if there were no device. */
 static inline bool vx_is_forbidden(const char *device_file)
 {

@@ -26,3 +26,42 @@ if nvcc.found()
 endif
 
 configure_file(output: 'config.h', configuration: gpu_config)
+
+module_sources = files('../base/error.c', '../base/text.c')
+module_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
+
+if get_option('hip') != 'disabled'
+  subdir('hip')
+  hip_module = shared_module('vmafx_hip', hip_sources, hip_objects,
+    name_prefix: '',
+    c_args: hip_flags,
+    include_directories: core_include,
+    dependencies: [hip_libraries, dependency('threads')],
+    link_args: [module_exports] + (get_option('hip') == 'nvidia' ? ['-lstdc++'] : []),
+    install: true,
+    install_dir: module_dir)
+  modules += hip_module
+endif
+
+if get_option('sycl') != ''
+  subdir('sycl')
+  modules += custom_target(input: [sycl_objects, sycl_support], output: 'vmafx_sycl.so',
+    command: [icpx, sycl_flags, '-shared', '@INPUT@', '-o', '@OUTPUT@', module_exports,
+              '-fsycl-max-parallel-link-jobs=2', '-Wl,-rpath,' + sycl_libraries],
+    install: true,
+    install_dir: module_dir)
+
+  # A process has one libstdc++, and SYCL's may be newer than the system's. This module only
+  # pulls SYCL's in, and is opened before any other.
+  newer = 'import os, sys; v = lambda p: int(os.path.realpath(p).split(".")[-1]); ' + \
+          'sys.exit(v(sys.argv[1]) <= v(sys.argv[2]))'
+  system_cxx = run_command(cc.cmd_array(), '-print-file-name=libstdc++.so.6', check: true)
+  if run_command(python, '-c', newer, sycl_libraries / 'libstdc++.so.6',
+                 system_cxx.stdout().strip(), check: false).returncode() == 0
+    modules += custom_target(output: 'vmafx_cxx.so',
+      command: [cc.cmd_array(), '-shared', '-o', '@OUTPUT@', '-Wl,--no-as-needed',
+                sycl_libraries / 'libstdc++.so.6', '-Wl,-rpath,' + sycl_libraries],
+      install: true,
+      install_dir: module_dir)
+  endif
+endif

@@ -10,10 +10,7 @@ VmafxStatus vx_cuda_status(const CudaApi *api, CuResult result, const char *call
     case CU_SUCCESS:
         return VMAFX_OK;
     case CU_OUT_OF_MEMORY:
-        return vx_gpu_fail(error,
-                           GPU_NO_MEMORY "%s found too little; stop other programs that use the "
-                                         "GPU, or score fewer inputs at once",
-                           call);
+        return vx_gpu_out_of_memory(call, error);
     case CU_STUB_LIBRARY:
         return vx_gpu_fail(error,
                            GPU_NO_LIBRARY "libcuda.so.1 is the toolkit's stub; install "

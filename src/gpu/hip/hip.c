@@ -1,0 +1,267 @@
+/* The HIP back end. For NVIDIA's platform, nvcc compiles it as C++. */
+#include <fcntl.h>
+#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "gpu/module.h"
+
+struct GpuDevice {
+    int number;
+};
+
+static VmafxStatus status_of(hipError_t result, const char *call, VmafxError *error)
+{
+    switch (result) {
+    case hipSuccess:
+        return VMAFX_OK;
+    case hipErrorOutOfMemory:
+        return vx_gpu_out_of_memory(call, error);
+    case hipErrorNoBinaryForGpu:
+    case hipErrorInvalidDeviceFunction:
+        return vx_gpu_fail(error, GPU_NOT_BUILT "no kernels for this GPU; add it to the build "
+                                                "option amd_targets or nvidia_targets");
+    default:
+        return vx_gpu_fail(error, "%s failed: %s (%d)", call, hipGetErrorString(result), result);
+    }
+}
+
+/* The calling thread may be the user's, so our device is current only during each call. */
+#define ON_DEVICE(function, ...)                                                                   \
+    __extension__({                                                                                \
+        int theirs_ = device->number;                                                              \
+        hipError_t result_ = hipGetDevice(&theirs_);                                               \
+        if (theirs_ != device->number)                                                             \
+            result_ = hipSetDevice(device->number);                                                \
+        if (result_ == hipSuccess)                                                                 \
+            result_ = function(__VA_ARGS__);                                                       \
+        if (theirs_ != device->number)                                                             \
+            (void)hipSetDevice(theirs_);                                                           \
+        result_;                                                                                   \
+    })
+#define CALL(function, ...) status_of(ON_DEVICE(function, __VA_ARGS__), #function, error)
+
+static VmafxStatus count_devices(int *count, VmafxError *error)
+{
+    const hipError_t result = hipGetDeviceCount(count);
+    if (result == hipSuccess && *count > 0)
+        return VMAFX_OK;
+#ifdef __HIP_PLATFORM_NVIDIA__
+    if (result == hipErrorInsufficientDriver)
+        return vx_gpu_fail(error, GPU_NO_LIBRARY "this module is built for NVIDIA's driver, which "
+                                                 "is absent or too old; install or update it");
+    return vx_gpu_fail(error, GPU_NO_DEVICE "%s; check nvidia-smi", hipGetErrorString(result));
+#else
+    return vx_hip_diagnose(hipGetErrorString(result), error);
+#endif
+}
+
+/* ROCm 5 aborts the process at the first launch on a GPU that it has no code for. */
+static VmafxStatus check_target(const hipDeviceProp_t *properties, VmafxError *error)
+{
+#ifdef VX_AMD_TARGETS
+    char target[sizeof properties->gcnArchName + 2];
+    const int length = (int)strcspn(properties->gcnArchName, ":");
+    snprintf(target, sizeof target, " %.*s ", length, properties->gcnArchName);
+    if (!strstr(" " VX_AMD_TARGETS " ", target)) {
+        return vx_gpu_fail(error,
+                           GPU_NOT_BUILT
+                           "this GPU is a%sand there are kernels only for " VX_AMD_TARGETS
+                           "; add it to the build option amd_targets",
+                           target);
+    }
+#endif
+    (void)properties, (void)error;
+    return VMAFX_OK;
+}
+
+static VmafxStatus hip_open(GpuDevice **opened, GpuRequest request, GpuFacts *facts,
+                            VmafxError *error)
+{
+    if (request.context)
+        return vx_gpu_fail(error, "HIP has no contexts to borrow; choose the device by its number");
+    int count = 0;
+    VX_TRY(count_devices(&count, error));
+    VX_TRY(vx_check_device_index(request.index, count, error));
+    GpuDevice *device = *opened = (GpuDevice *)malloc(sizeof *device);
+    if (!device)
+        return vx_out_of_memory(error);
+    device->number = (int)request.index;
+
+    hipDeviceProp_t properties;
+    VX_TRY(CALL(hipGetDeviceProperties, &properties, device->number));
+    snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+    facts->memory = properties.totalGlobalMem;
+    return check_target(&properties, error);
+}
+
+static void hip_close(GpuDevice *device)
+{
+    free(device);
+}
+
+static VmafxStatus hip_create(GpuDevice *device, GpuObject kind, size_t bytes, void **object,
+                              VmafxError *error)
+{
+    switch (kind) {
+    case GPU_MEMORY:
+        return CALL(hipMalloc, object, bytes);
+    case GPU_PINNED:
+        return CALL(hipHostMalloc, object, bytes, hipHostMallocDefault);
+    case GPU_STREAM:
+        return CALL(hipStreamCreateWithFlags, (hipStream_t *)object, hipStreamNonBlocking);
+    default:
+        return CALL(hipEventCreateWithFlags, (hipEvent_t *)object,
+                    hipEventBlockingSync | hipEventDisableTiming);
+    }
+}
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+static void drop_import(GpuDevice *, void *)
+{
+}
+
+static VmafxStatus hip_import(GpuDevice *, GpuImport, void **, void **, VmafxError *error)
+{
+    return vx_gpu_fail(error, "HIP imports no memory by descriptor, dma-buf or other, on NVIDIA's "
+                              "platform; use the cuda back end");
+}
+
+#else
+
+typedef struct Imported {
+    hipExternalMemory_t external;
+    void *address;
+    int fd; /* our copy */
+} Imported;
+
+static void drop_import(GpuDevice *device, void *object)
+{
+    Imported *imported = object;
+    if (imported->address)
+        (void)ON_DEVICE(hipFree, imported->address);
+    if (imported->external)
+        (void)ON_DEVICE(hipDestroyExternalMemory, imported->external);
+    if (imported->fd >= 0)
+        close(imported->fd);
+    free(imported);
+}
+
+/* To amdgpu an opaque descriptor is a dma-buf, so both kinds take the same path. */
+static VmafxStatus map_import(GpuDevice *device, GpuImport import, Imported *imported,
+                              VmafxError *error)
+{
+    imported->fd = fcntl(import.fd, F_DUPFD_CLOEXEC, 0);
+    const hipExternalMemoryHandleDesc handle = {
+        hipExternalMemoryHandleTypeOpaqueFd, {imported->fd}, .size = import.bytes};
+    VX_TRY(CALL(hipImportExternalMemory, &imported->external, &handle));
+    const hipExternalMemoryBufferDesc buffer = {.size = import.bytes};
+    return CALL(hipExternalMemoryGetMappedBuffer, &imported->address, imported->external, &buffer);
+}
+
+static VmafxStatus hip_import(GpuDevice *device, GpuImport import, void **object, void **address,
+                              VmafxError *error)
+{
+    Imported *imported = calloc(1, sizeof *imported);
+    if (!imported)
+        return vx_out_of_memory(error);
+    const VmafxStatus status = map_import(device, import, imported, error);
+    if (status != VMAFX_OK) {
+        drop_import(device, imported);
+        vx_prefix_error(error, "the descriptor is not memory that this GPU can map");
+        return status;
+    }
+    *object = imported;
+    *address = imported->address;
+    return VMAFX_OK;
+}
+
+#endif
+
+static void hip_destroy(GpuDevice *device, GpuObject kind, void *object)
+{
+    switch (kind) {
+    case GPU_MEMORY:
+        (void)ON_DEVICE(hipFree, object);
+        break;
+    case GPU_PINNED:
+        (void)ON_DEVICE(hipHostFree, object);
+        break;
+    case GPU_STREAM:
+        (void)ON_DEVICE(hipStreamSynchronize, (hipStream_t)object);
+        (void)ON_DEVICE(hipStreamDestroy, (hipStream_t)object);
+        break;
+    case GPU_EVENT:
+        (void)ON_DEVICE(hipEventDestroy, (hipEvent_t)object);
+        break;
+    case GPU_GRAPH:
+        (void)ON_DEVICE(hipGraphExecDestroy, (hipGraphExec_t)object);
+        break;
+    case GPU_IMPORTED:
+        drop_import(device, object);
+        break;
+    }
+}
+
+static VmafxStatus hip_copy(GpuDevice *device, void *stream, GpuDirection direction, void *to,
+                            const void *from, size_t bytes, VmafxError *error)
+{
+    return CALL(hipMemcpyAsync, to, from, bytes,
+                direction == GPU_TO_DEVICE ? hipMemcpyHostToDevice : hipMemcpyDeviceToHost,
+                (hipStream_t)stream);
+}
+
+static VmafxStatus hip_clear(GpuDevice *device, void *stream, void *memory, size_t bytes,
+                             VmafxError *error)
+{
+    return CALL(hipMemsetAsync, memory, 0, bytes, (hipStream_t)stream);
+}
+
+static VmafxStatus hip_launch(GpuDevice *device, void *stream, const GpuKernel *kernel,
+                              GpuGrid grid, const void *arguments, VmafxError *error)
+{
+    const dim3 groups = {(unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z};
+    const dim3 threads = {(unsigned)kernel->threads, 1, 1};
+    void *parameters[] = {(void *)arguments};
+    return CALL(hipLaunchKernel, (const void *)kernel->code, groups, threads, parameters, 0,
+                (hipStream_t)stream);
+}
+
+static VmafxStatus hip_begin_recording(GpuDevice *device, void *stream, VmafxError *error)
+{
+    return CALL(hipStreamBeginCapture, (hipStream_t)stream, hipStreamCaptureModeRelaxed);
+}
+
+static VmafxStatus hip_end_recording(GpuDevice *device, void *stream, void **graph,
+                                     VmafxError *error)
+{
+    hipGraph_t captured = NULL;
+    VX_TRY(CALL(hipStreamEndCapture, (hipStream_t)stream, &captured));
+    const VmafxStatus status =
+        CALL(hipGraphInstantiate, (hipGraphExec_t *)graph, captured, NULL, NULL, 0);
+    (void)ON_DEVICE(hipGraphDestroy, captured);
+    return status;
+}
+
+static VmafxStatus hip_replay(GpuDevice *device, void *stream, void *graph, VmafxError *error)
+{
+    return CALL(hipGraphLaunch, (hipGraphExec_t)graph, (hipStream_t)stream);
+}
+
+static VmafxStatus hip_signal(GpuDevice *device, void *stream, void *event, VmafxError *error)
+{
+    return CALL(hipEventRecord, (hipEvent_t)event, (hipStream_t)stream);
+}
+
+static VmafxStatus hip_follow(GpuDevice *device, void *stream, void *event, VmafxError *error)
+{
+    return CALL(hipStreamWaitEvent, (hipStream_t)stream, (hipEvent_t)event, 0);
+}
+
+static VmafxStatus hip_wait(GpuDevice *device, void *event, VmafxError *error)
+{
+    return CALL(hipEventSynchronize, (hipEvent_t)event);
+}
+
+GPU_DEFINE_MODULE(hip)

@@ -1,0 +1,73 @@
+/* SYCL passes over a driver that fails to start without a word, so this tries each by itself. */
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "gpu/module.h"
+
+enum { FIRST_RENDER_NODE = 128, RENDER_NODES = 16, LEVEL_ZERO_UNINITIALIZED = 0x78000001 };
+
+/* The number of the first Intel GPU's device file, or 0. */
+static int intel_render_node(void)
+{
+    for (int node = FIRST_RENDER_NODE; node < FIRST_RENDER_NODE + RENDER_NODES; node++) {
+        char path[64], vendor[8] = "";
+        snprintf(path, sizeof path, "/sys/class/drm/renderD%d/device/vendor", node);
+        FILE *file = fopen(path, "re");
+        if (!file)
+            continue;
+        const bool intel = fgets(vendor, sizeof vendor, file) && strncmp(vendor, "0x8086", 6) == 0;
+        fclose(file);
+        if (intel)
+            return node;
+    }
+    return 0;
+}
+
+static VmafxStatus diagnose_gpu(int node, VmafxError *error)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/dev/dri/renderD%d", node);
+    if (vx_is_forbidden(path)) {
+        return vx_gpu_fail(error,
+                           GPU_NO_PERMISSION "this user may not open %s; join the group that "
+                                             "owns it, usually render",
+                           path);
+    }
+    void *loader = dlopen("libze_loader.so.1", RTLD_NOW | RTLD_LOCAL);
+    int (*start)(unsigned flags) = loader ? (int (*)(unsigned))dlsym(loader, "zeInit") : NULL;
+    if (!start) {
+        return vx_gpu_fail(error, GPU_NO_LIBRARY "there is an Intel GPU, but no Level Zero loader; "
+                                                 "install Intel's compute run time");
+    }
+    if (start(0) == LEVEL_ZERO_UNINITIALIZED) {
+        return vx_gpu_fail(error, GPU_MISMATCH
+                           "Level Zero is uninitialised, as it is when Intel's compute "
+                           "run time is absent or older than the kernel's driver; update it");
+    }
+    return vx_gpu_fail(error, GPU_NO_DEVICE "SYCL does not offer the Intel GPU; check sycl-ls and "
+                                            "ONEAPI_DEVICE_SELECTOR");
+}
+
+VmafxStatus vx_sycl_diagnose(VmafxError *error)
+{
+    const int node = intel_render_node();
+    if (node)
+        return diagnose_gpu(node, error);
+    if (dlopen("libtbb.so.12", RTLD_NOW | RTLD_LOCAL)) {
+        return vx_gpu_fail(error, GPU_NO_DEVICE
+                           "SYCL finds no Intel GPU and no OpenCL device; check "
+                           "sycl-ls and ONEAPI_DEVICE_SELECTOR, and give a container /dev/dri");
+    }
+    const char *reason = dlerror();
+    if (strstr(reason, "CXXABI_") || strstr(reason, "GLIBCXX_")) {
+        return vx_gpu_fail(error,
+                           GPU_MISMATCH "the program loaded a libstdc++ that is too old for SYCL's "
+                                        "TBB (%s); start it with LD_PRELOAD=" VX_SYCL_LIBRARIES
+                                        "/libstdc++.so.6",
+                           reason);
+    }
+    return vx_gpu_fail(error,
+                       GPU_NO_LIBRARY
+                       "SYCL's OpenCL device needs TBB (%s); install it in " VX_SYCL_LIBRARIES,
+                       reason);
+}
