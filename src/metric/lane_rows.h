@@ -1,0 +1,97 @@
+/*
+ * Rows of Reals on the CPU. A source that uses these is listed in both core_sources and
+ * vector_sources: with one lane it is the plain C form.
+ */
+#pragma once
+
+#include "base/picture.h"
+#include "metric/lanes.h"
+
+/* Rows in scratch memory have this many spare floats at their end, whatever the form. */
+enum { MOST_LANES = 16 };
+
+/* An exact sum of up to 65536 Wholes. Starts as {0}. */
+typedef struct Tally {
+#if LANES_ARE_VECTORS
+    Whole wrapped;
+    Whole high;
+#else
+    int64_t sum;
+#endif
+} Tally;
+
+#if LANES_ARE_VECTORS
+#define LANE_FORM(name) SIMD_NAME(name)
+
+// clang-format off
+LANE_OP(Real, real_load, (const float *from), v_load_f32(from))
+LANE_OP(Real, real_load_samples, (const uint8_t *row, int x, bool deep),
+        v_i32_to_f32(deep ? v_load_u16_as_32(row + 2 * (ptrdiff_t)x) : v_load_u8_as_32(row + x)))
+/* The even or odd ones of the 2 LANES values in a then b; and each value of a twice. */
+LANE_OP(Real, real_evens, (Real a, Real b), v_even_32((vi32)a, (vi32)b))
+LANE_OP(Real, real_odds, (Real a, Real b), v_odd_32((vi32)a, (vi32)b))
+LANE_OP(Real, real_twice_low, (Real a), v_weave_low_32((vi32)a, (vi32)a))
+LANE_OP(Real, real_twice_high, (Real a), v_weave_high_32((vi32)a, (vi32)a))
+LANE_OP(Mask, first_lanes, (int count), v_greater_i32(v_set_i32(count), v_index_i32()))
+// clang-format on
+
+VX_INLINE void real_store(float *to, Real a)
+{
+    v_store_f32(to, a);
+}
+
+VX_INLINE void tally_add(Tally *tally, Whole a)
+{
+    tally->wrapped += a;
+    tally->high += a >> 16;
+}
+
+VX_INLINE int64_t tally_total(Tally tally)
+{
+    const vu32 low = (vu32)tally.wrapped - ((vu32)tally.high << 16);
+    return v_sum_i32(tally.high) * 65536 + (int64_t)v_sum_u32(low);
+}
+#else
+#define LANE_FORM(name) name##_c
+
+// clang-format off
+LANE_OP(Real, real_load, (const float *from), *from)
+LANE_OP(Real, real_load_samples, (const uint8_t *row, int x, bool deep), vx_sample(row, x, deep))
+LANE_OP(Real, real_evens, (Real a, Real b), ((void)b, a))
+LANE_OP(Real, real_odds, (Real a, Real b), ((void)a, b))
+LANE_OP(Real, real_twice_low, (Real a), a)
+LANE_OP(Real, real_twice_high, (Real a), a)
+LANE_OP(Mask, first_lanes, (int count), count > 0)
+LANE_OP(int64_t, tally_total, (Tally tally), tally.sum)
+// clang-format on
+
+VX_INLINE void real_store(float *to, Real a)
+{
+    *to = a;
+}
+
+VX_INLINE void tally_add(Tally *tally, Whole a)
+{
+    tally->sum += a;
+}
+#endif
+
+/* to[i] = (sample x + i of the row - zero) * scale, for i < count. */
+VX_INLINE void convert_samples(float *to, const uint8_t *row, int x, int count, bool deep,
+                               float zero, float scale)
+{
+    int i = 0;
+    for (; deep && i + LANES <= count; i += LANES)
+        real_store(to + i, (real_load_samples(row, x + i, true) - zero) * scale);
+    for (; i + LANES <= count; i += LANES)
+        real_store(to + i, (real_load_samples(row, x + i, false) - zero) * scale);
+    for (; i < count; i++)
+        to[i] = ((float)vx_sample(row, x + i, deep) - zero) * scale;
+}
+
+/* Floats from one scratch row to the next: an odd number of cache lines, so that the rows of a
+ * column do not compete for one cache set. */
+static inline ptrdiff_t row_pitch(int width)
+{
+    return (VX_CEIL_DIV(width + 2 * MOST_LANES, 16) | 1) * 16;
+}

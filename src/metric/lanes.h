@@ -1,0 +1,90 @@
+/*
+ * Float32 formulas that are written once for plain C, vectors and GPU kernels.
+ *
+ * A Real is a float or a vector of them, a Whole its int32 counterpart. The operators + - * work,
+ * with a scalar on either side; the rest is here. Every operation is correctly rounded, so each
+ * lane has the same bits in every form. Formulas keep to the common subset of C and C++.
+ */
+#pragma once
+
+#if defined(SIMD_AVX2) || defined(SIMD_AVX512) || defined(SIMD_AVX512VNNI) || defined(SIMD_NEON)
+#define LANES_ARE_VECTORS 1
+#include "simd/simd.h"
+#else
+#define LANES_ARE_VECTORS 0
+#include "gpu/kernel.h"
+#endif
+
+#define LANE_OP(result, name, parameters, expression)                                              \
+    VX_INLINE result name parameters                                                               \
+    {                                                                                              \
+        return (result)(expression);                                                               \
+    }
+
+// clang-format off
+#if LANES_ARE_VECTORS
+enum { LANES = LANES32 };
+typedef vf32 Real;
+typedef vi32 Whole;
+typedef vm32 Mask;
+LANE_OP(Real, real, (float a), v_set_f32(a))
+LANE_OP(Real, real_fma, (Real a, Real b, Real c), v_fma_f32(a, b, c))
+LANE_OP(Real, real_divide, (Real a, Real b), a / b)
+LANE_OP(Real, real_sqrt, (Real a), v_sqrt_f32(a))
+LANE_OP(Real, real_abs, (Real a), v_abs_f32(a))
+LANE_OP(Real, real_min, (Real a, Real b), v_min_f32(a, b))
+LANE_OP(Real, real_max, (Real a, Real b), v_max_f32(a, b))
+LANE_OP(Mask, real_equal, (Real a, Real b), v_equal_f32(a, b))
+LANE_OP(Mask, real_greater, (Real a, Real b), v_greater_f32(a, b))
+LANE_OP(Mask, real_at_least, (Real a, Real b), v_at_least_f32(a, b))
+LANE_OP(Real, real_select, (Mask mask, Real a, Real b), v_select_f32(mask, a, b))
+LANE_OP(Real, real_keep, (Mask mask, Real a), v_keep_32(mask, (vi32)a))
+LANE_OP(Real, real_from_whole, (Whole a), v_i32_to_f32(a))
+LANE_OP(Whole, real_round, (Real a), v_round_f32(a))
+LANE_OP(Whole, real_bits, (Real a), a)
+LANE_OP(Real, real_from_bits, (Whole a), a)
+#else
+enum { LANES = 1 };
+typedef float Real;
+typedef int32_t Whole;
+typedef bool Mask;
+LANE_OP(Real, real, (float a), a)
+LANE_OP(Real, real_fma, (Real a, Real b, Real c), gpu_fma(a, b, c))
+LANE_OP(Real, real_divide, (Real a, Real b), gpu_divide(a, b))
+LANE_OP(Real, real_sqrt, (Real a), gpu_sqrt(a))
+LANE_OP(Real, real_abs, (Real a), gpu_fabs(a))
+LANE_OP(Real, real_min, (Real a, Real b), a < b ? a : b)
+LANE_OP(Real, real_max, (Real a, Real b), a > b ? a : b)
+LANE_OP(Mask, real_equal, (Real a, Real b), a == b)
+LANE_OP(Mask, real_greater, (Real a, Real b), a > b)
+LANE_OP(Mask, real_at_least, (Real a, Real b), a >= b)
+LANE_OP(Real, real_select, (Mask mask, Real a, Real b), mask ? a : b)
+LANE_OP(Real, real_keep, (Mask mask, Real a), mask ? a : 0.0f)
+LANE_OP(Real, real_from_whole, (Whole a), a)
+LANE_OP(Whole, real_round, (Real a), gpu_rint(a))
+LANE_OP(Whole, real_bits, (Real a), gpu_float_bits(a))
+LANE_OP(Real, real_from_bits, (Whole a), gpu_bits_float((uint32_t)a))
+#endif
+// clang-format on
+
+/* a * b + c for a constant b. */
+VX_INLINE Real real_scale_add(Real a, float b, Real c)
+{
+    return real_fma(a, real(b), c);
+}
+
+/* a * b + c for constants b and c. */
+VX_INLINE Real real_line(Real a, float b, float c)
+{
+    return real_fma(a, real(b), real(c));
+}
+
+/* terms[0] + terms[1] x + ..., by Horner's rule. */
+VX_INLINE Real real_polynomial(Real x, const float *terms, int count)
+{
+    Real sum = real(terms[count - 1]);
+    VX_UNROLL
+    for (int i = count - 2; i >= 0; i--)
+        sum = real_fma(sum, x, real(terms[i]));
+    return sum;
+}
