@@ -1,0 +1,41 @@
+#include "metric/ciede/ciede.h"
+
+#include <math.h>
+
+static VmafxStatus plan(Pass *pass, VmafxError *error)
+{
+    const Format *format = &pass->format;
+    if (format->chroma == VMAFX_CHROMA_400)
+        return vx_fail(error, VMAFX_ERROR_FRAME,
+                       "ciede compares colours, and 4:0:0 video has none");
+    CiedePlan *ciede = pass->plan;
+    ciede->shift_x = format->chroma != VMAFX_CHROMA_444;
+    ciede->shift_y = format->chroma == VMAFX_CHROMA_420;
+    VX_TRY(vx_require_size(pass, 1 << ciede->shift_x, 1 << ciede->shift_y, error));
+
+    const float step = (float)(1 << (format->depth - 8));
+    ciede->luma = (CiedeRange){16 * step, 1 / (219 * step)};
+    ciede->chroma = (CiedeRange){128 * step, 1 / (224 * step)};
+    pass->measure = VX_PICK_FORM(pass->isa, vx_ciede_measure);
+    pass->parts = vx_strip_count(pass, format->height[0], 8);
+    pass->sums_size = pass->inputs * sizeof(uint64_t);
+    pass->reference_planes = pass->distorted_planes = PLANES_ALL;
+    return VMAFX_OK;
+}
+
+static void score(const Pass *pass, const void *sums, Subject subject, double *values)
+{
+    const double total = (double)((const uint64_t *)sums)[subject.input] / CIEDE_UNIT;
+    const double mean = total / ((double)pass->format.width[0] * pass->format.height[0]);
+    values[0] = mean > 0 ? 45 - 20 * log10(mean) : INFINITY;
+}
+
+const Metric vx_metric_ciede = {
+    .name = "ciede",
+    .summary = "CIEDE2000 colour difference, on a scale where higher is better",
+    .outputs = (const Output[]){{.name = "ciede2000"}, {0}},
+    .plan_size = sizeof(CiedePlan),
+    .plan = plan,
+    .plan_gpu = vx_ciede_plan_gpu,
+    .score = score,
+};
