@@ -1,0 +1,172 @@
+#include "metric/ssim/ssim_gpu.h"
+
+#include "metric/ssim/float_ssim_formula.h"
+
+VX_INLINE const uint8_t *image_row(const SsimImages *images, int image, int y)
+{
+    return image ? gpu_row(images->distorted, image - 1, y) : gpu_row(images->reference, 0, y);
+}
+
+VX_INLINE float value_at(const SsimImages *images, int image, int x, int y, int sample_bytes)
+{
+    const uint8_t *row = image_row(images, image, y);
+    if (sample_bytes == 4)
+        return ((const float *)row)[x];
+    return (float)gpu_sample(row, x, sample_bytes == 2) * images->weight;
+}
+
+/* `count` values down column x from row `top` on. Far outside the image they are arbitrary. */
+VX_INLINE void load_as(const SsimImages *images, int image, int x, int top, float *to, int count,
+                       int sample_bytes)
+{
+    const int column = VX_MAX(ssim_reflect(x, images->width), 0);
+    GPU_UNROLL
+    for (int i = 0; i < count; i++) {
+        const int y = ssim_reflect(top + i, images->height);
+        to[i] = value_at(images, image, column, VX_MAX(y, 0), sample_bytes);
+    }
+}
+
+/* Branches once, so that all the loads can be in flight together. */
+VX_INLINE void load_column(const SsimImages *images, int image, int x, int top, float *to,
+                           int count)
+{
+    if (images->sample_bytes == 4)
+        load_as(images, image, x, top, to, count, 4);
+    else if (images->sample_bytes == 2)
+        load_as(images, image, x, top, to, count, 2);
+    else
+        load_as(images, image, x, top, to, count, 1);
+}
+
+VX_INLINE void put_shrunk(const SsimShrinkArguments *args, int image, int x, int y, float value)
+{
+    args->to[((size_t)image * args->height + y) * args->width + x] = value;
+}
+
+GPU_KERNEL(float_ssim_average, SsimShrinkArguments, GpuNoLocal, SSIM_THREADS)
+{
+    const SsimImages *from = &args->from;
+    const int x = t.group_x * SSIM_COLUMNS + t.index % SSIM_COLUMNS;
+    const int y = t.group_y * SSIM_LINES + t.index / SSIM_COLUMNS;
+    if (x >= args->width || y >= args->height)
+        return;
+    const int left = x * args->factor - args->factor / 2;
+    const int top = y * args->factor - args->factor / 2;
+    int sum = 0;
+    for (int i = 0; i < args->factor; i++) {
+        const uint8_t *row = image_row(from, t.group_z, ssim_reflect(top + i, from->height));
+        for (int j = 0; j < args->factor; j++)
+            sum += gpu_sample(row, ssim_reflect(left + j, from->width), from->sample_bytes == 2);
+    }
+    put_shrunk(args, t.group_z, x, y, (float)sum * from->weight);
+}
+
+typedef struct PyramidColumns {
+    float at[SSIM_LINES][SSIM_PYRAMID_RADIUS + 1][SSIM_COLUMNS];
+} PyramidColumns;
+
+GPU_KERNEL(float_ssim_halve, SsimShrinkArguments, PyramidColumns, SSIM_THREADS)
+{
+    enum { R = SSIM_PYRAMID_RADIUS };
+    const int column = t.index % SSIM_COLUMNS;
+    const int line = t.index / SSIM_COLUMNS;
+    const int x = t.group_x * SSIM_HALVE_TILE_WIDTH + column;
+    const int y = t.group_y * SSIM_LINES + line;
+    GPU_UNROLL
+    for (int odd = 0; odd < 2; odd++) {
+        float values[2 * R + 1];
+        load_column(&args->from, t.group_z, 2 * x - R + odd, 2 * y - R, values, 2 * R + 1);
+        GPU_UNROLL
+        for (int dy = 1; dy <= R; dy++)
+            values[R + dy] += values[R - dy];
+        GPU_UNROLL
+        for (int dx = odd; dx <= R; dx += 2)
+            local->at[line][dx][column] = ssim_pyramid_column(values + R, dx);
+    }
+    gpu_barrier(t);
+    if (column >= SSIM_HALVE_TILE_WIDTH || x >= args->width || y >= args->height)
+        return;
+    float parts[2 * R + 1];
+    GPU_UNROLL
+    for (int i = 0; i <= 2 * R; i++)
+        parts[i] = local->at[line][i < R ? R - i : i - R][column + i / 2];
+    put_shrunk(args, t.group_z, x, y, ssim_pyramid_sum(parts));
+}
+
+enum { MEAN_X, MEAN_Y, SQUARE_X, SQUARE_Y, PRODUCT, WINDOW_MAPS };
+enum { REACH = SSIM_RUN + SSIM_WINDOW - 1 };
+
+typedef struct WindowColumns {
+    GPU_ALIGNED float at[WINDOW_MAPS][SSIM_TILE_HEIGHT][SSIM_COLUMNS];
+} WindowColumns;
+
+VX_INLINE void filter_down(GpuThread t, const SsimImages *images, WindowColumns *local)
+{
+    const int column = t.index % SSIM_COLUMNS;
+    const int line = t.index / SSIM_COLUMNS * SSIM_RUN;
+    float values[WINDOW_MAPS][REACH];
+    GPU_UNROLL
+    for (int i = 0; i < 2; i++) {
+        load_column(images, i ? 1 + t.group_z : 0, t.group_x * FLOAT_SSIM_TILE_WIDTH + column,
+                    t.group_y * SSIM_TILE_HEIGHT + line, values[MEAN_X + i], REACH);
+    }
+    GPU_UNROLL
+    for (int i = 0; i < REACH; i++) {
+        values[SQUARE_X][i] = values[MEAN_X][i] * values[MEAN_X][i];
+        values[SQUARE_Y][i] = values[MEAN_Y][i] * values[MEAN_Y][i];
+        values[PRODUCT][i] = values[MEAN_X][i] * values[MEAN_Y][i];
+    }
+    GPU_UNROLL
+    for (int map = 0; map < WINDOW_MAPS; map++) {
+        GPU_UNROLL
+        for (int i = 0; i < SSIM_RUN; i++)
+            local->at[map][line + i][column] = ssim_window(values[map] + i);
+    }
+}
+
+/* SSIM_RUN filtered values from `from` on. */
+VX_INLINE void filter_across(const float *from, float *to)
+{
+    float values[VX_ROUND_UP(REACH, 4)];
+    GPU_UNROLL
+    for (int i = 0; i < REACH; i += 4) {
+        const GpuWords4 words = gpu_load128(from + i);
+        GPU_UNROLL
+        for (int k = 0; k < 4; k++)
+            values[i + k] = gpu_bits_float(words.word[k]);
+    }
+    GPU_UNROLL
+    for (int i = 0; i < SSIM_RUN; i++)
+        to[i] = ssim_window(values + i);
+}
+
+GPU_KERNEL(float_ssim_window, FloatSsimArguments, WindowColumns, SSIM_THREADS)
+{
+    filter_down(t, &args->images, local);
+    gpu_barrier(t);
+
+    const int column = t.index % (SSIM_COLUMNS / SSIM_RUN) * SSIM_RUN;
+    const int line = t.index / (SSIM_COLUMNS / SSIM_RUN);
+    const int inside =
+        args->images.width - (SSIM_WINDOW - 1) - t.group_x * FLOAT_SSIM_TILE_WIDTH - column;
+    uint64_t sums[TERM_COUNT] = {0};
+    if (column < FLOAT_SSIM_TILE_WIDTH &&
+        t.group_y * SSIM_TILE_HEIGHT + line + SSIM_WINDOW <= args->images.height) {
+        float m[WINDOW_MAPS][SSIM_RUN];
+        GPU_UNROLL
+        for (int map = 0; map < WINDOW_MAPS; map++)
+            filter_across(&local->at[map][line][column], m[map]);
+        GPU_UNROLL
+        for (int i = 0; i < SSIM_RUN; i++) {
+            float terms[TERM_COUNT] = {0};
+            ssim_terms(ssim_moments(m[MEAN_X][i], m[SQUARE_X][i]),
+                       ssim_moments(m[MEAN_Y][i], m[SQUARE_Y][i]), m[PRODUCT][i],
+                       i < inside ? args->wanted : 0, terms);
+            GPU_UNROLL
+            for (int term = 0; term < TERM_COUNT; term++)
+                sums[term] += (uint64_t)(int64_t)ssim_fixed(terms[term]);
+        }
+    }
+    gpu_group_add(t, args->sums + t.group_z * SSIM_LEVELS * TERM_COUNT, sums, TERM_COUNT);
+}
