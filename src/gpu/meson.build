@@ -37,7 +37,7 @@ if get_option('hip') != 'disabled'
     c_args: hip_flags,
     include_directories: core_include,
     dependencies: [hip_libraries, dependency('threads')],
-    link_args: [module_exports] + (get_option('hip') == 'nvidia' ? ['-lstdc++'] : []),
+    link_args: module_exports,
     install: true,
     install_dir: module_dir)
   modules += hip_module

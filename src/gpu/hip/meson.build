@@ -36,7 +36,8 @@ else
     hip_compile += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(target)
   endforeach
   hip_compiled = kernel_sources + files('hip.c')
-  hip_libraries = dependency('cuda', modules: 'cudart_static', static: true)
+  hip_libraries = [cc.find_library('stdc++'), cc.find_library('cudart_static', static: true,
+    dirs: fs.parent(fs.parent(nvcc.full_path())) / 'lib64')]
 endif
 
 foreach source : hip_compiled
