@@ -126,14 +126,14 @@ static int flat_threshold(int width, int height)
 
 static void plan_scales(CambiGeometry *geometry, bool speedup, double fraction)
 {
-    size_t heat_start = 0;
     for (int s = 0; s < CAMBI_SCALES; s++) {
         const int width = VX_CEIL_DIV(geometry->width, 1 << (s + speedup));
         const int height = VX_CEIL_DIV(geometry->height, 1 << (s + speedup));
         const int samples = width * height;
         const int pooled = (int)(fraction * samples);
-        geometry->scale[s] = (CambiScale){width, height, VX_CLAMP(pooled, 1, samples), heat_start};
-        heat_start += samples;
+        geometry->scale[s] =
+            (CambiScale){width, height, VX_CLAMP(pooled, 1, samples), geometry->samples};
+        geometry->samples += samples;
     }
 }
 
@@ -175,8 +175,8 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
                     .geometry = distorted ? &plan->distorted : &plan->reference,
                     .luma = picture->plane[0],
                     .sums = (CambiSums *)sums + part};
-    if (distorted && plan->heatmaps.words)
-        job.heat = (uint16_t *)((uint8_t *)sums + vx_cambi_heat_offset(pass, part));
+    if (distorted && plan->heatmaps.bytes)
+        job.heat = (float *)((uint8_t *)sums + vx_cambi_heat_offset(pass, part));
     plan->form->measure(&job, scratch);
 }
 
@@ -236,6 +236,7 @@ const Metric vx_metric_cambi = {
     .check = check,
     .shares = shares,
     .plan = plan_pass,
+    .plan_gpu = vx_cambi_plan_gpu,
     .digest = vx_cambi_write_heatmaps,
     .score = score,
     .close = vx_cambi_close_heatmaps,

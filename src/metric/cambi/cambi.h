@@ -7,19 +7,8 @@
  */
 #pragma once
 
+#include "metric/cambi/cambi_common.h"
 #include "metric/metric.h"
-
-enum {
-    CAMBI_SCALES = 5,
-    CAMBI_MAX_STEPS = 32,
-    CAMBI_MAX_WINDOW = 65,
-    CAMBI_CODES = 1025, /* rounding a deeper sample can give 1024 */
-    CAMBI_MASK_RADIUS = 3,
-    CAMBI_MASK_SIDE = 2 * CAMBI_MASK_RADIUS + 1,
-};
-
-/* A banding value is 0 or a float of at least 0.5, so it is a whole number of these parts. */
-#define CAMBI_UNIT 0x1p24F
 
 typedef struct CambiOptions {
     const char *cambi_eotf;
@@ -41,13 +30,6 @@ typedef struct CambiOptions {
     bool full_ref;
 } CambiOptions;
 
-typedef struct CambiScale {
-    int width;
-    int height;
-    uint32_t pooled;   /* how many of the largest banding values are summed */
-    size_t heat_start; /* of this scale's map among a picture's heat words */
-} CambiScale;
-
 /* What follows from the size at which a picture is scored. */
 typedef struct CambiGeometry {
     int width;
@@ -57,20 +39,11 @@ typedef struct CambiGeometry {
     int window;
     int flat_threshold;
     CambiScale scale[CAMBI_SCALES];
+    size_t samples; /* of all scales */
 } CambiGeometry;
 
-/* Step d is admitted at the codes from lowest[d - 1] to highest[d - 1]. */
-typedef struct CambiSteps {
-    int count;
-    int lowest[CAMBI_MAX_STEPS];
-    int highest[CAMBI_MAX_STEPS];
-    int weight[CAMBI_MAX_STEPS];
-    int first_counted; /* no other code matters to any banding value */
-    int last_counted;
-} CambiSteps;
-
 typedef struct CambiHeatmaps {
-    size_t words; /* of one picture's five maps, with padding; 0 if they are not wanted */
+    size_t bytes; /* of one picture's maps in the sums; 0 if they are not wanted */
     double gain;
     int *files; /* CAMBI_SCALES for each input */
     int opened;
@@ -93,7 +66,8 @@ typedef struct CambiPlan {
 
 /*
  * The sums hold one of these for each distorted input, then one for the reference if it is scored,
- * then each input's heat words. Each picture is one part, since pooling needs all of its values.
+ * then for heat maps each input's banding values. Each picture is one part, since pooling needs all
+ * of its values.
  */
 typedef struct CambiSums {
     uint64_t pooled[CAMBI_SCALES]; /* in parts of CAMBI_UNIT */
@@ -104,7 +78,7 @@ typedef struct CambiJob {
     const CambiGeometry *geometry;
     Plane luma;
     CambiSums *sums;
-    uint16_t *heat; /* zeroed, or NULL */
+    float *heat; /* zeroed maps of all scales, or NULL */
 } CambiJob;
 
 struct CambiForm {
@@ -113,16 +87,17 @@ struct CambiForm {
 };
 VX_DECLARE_FORMS(const CambiForm, vx_cambi_form);
 
-/* Where an input's heat words start in the sums, in bytes. */
+/* Room for a picture's banding values at all scales, in whole 64-bit words. */
+static inline size_t vx_cambi_map_bytes(const CambiGeometry *geometry)
+{
+    return VX_ROUND_UP(geometry->samples * sizeof(float), sizeof(uint64_t));
+}
+
+/* Where an input's heat maps start in the sums, in bytes. */
 static inline size_t vx_cambi_heat_offset(const Pass *pass, int input)
 {
     const CambiPlan *plan = pass->plan;
-    return pass->parts * sizeof(CambiSums) + input * plan->heatmaps.words * sizeof(uint16_t);
-}
-
-static inline uint16_t vx_cambi_heat_word(const CambiPlan *plan, float banding)
-{
-    return (uint16_t)VX_MIN(plan->heatmaps.gain * banding, UINT16_MAX);
+    return pass->parts * sizeof(CambiSums) + input * plan->heatmaps.bytes;
 }
 
 /* Fills the plan's steps, admitted and reciprocals; false if out of memory. */
@@ -133,6 +108,8 @@ const int32_t *vx_cambi_sampling(int from, int to, Arena *arena);
 
 /* The sum of the `wanted` largest of `count` banding values, whose order it destroys. */
 uint64_t vx_cambi_sum_largest(float *values, size_t count, size_t wanted);
+
+VmafxStatus vx_cambi_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
 
 VmafxStatus vx_cambi_open_heatmaps(Pass *pass, const char *folder, VmafxError *error);
 VmafxStatus vx_cambi_write_heatmaps(const Pass *pass, uint32_t frame, void *sums, void *scratch,

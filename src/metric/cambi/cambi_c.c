@@ -44,8 +44,7 @@ static void read_picture(const CambiJob *job, Work *work)
         const uint8_t *row = vx_row(job->luma, geometry->row_from ? geometry->row_from[y] : y);
         for (int x = 0; x < work->width; x++) {
             const int column = geometry->column_from ? geometry->column_from[x] : x;
-            const int sample = VX_MIN(vx_sample(row, column, depth > 8), (1 << depth) - 1);
-            *to++ = ((sample << 10) + (1 << (depth - 1))) >> depth;
+            *to++ = vx_cambi_code(vx_sample(row, column, depth > 8), depth);
         }
     }
 }
@@ -107,14 +106,6 @@ static void halve(Work *work)
     work->height = (work->height + 1) / 2;
 }
 
-/* The value that occurs twice, or else the smallest. */
-static uint16_t mode(uint16_t a, uint16_t b, uint16_t c)
-{
-    const uint16_t low = VX_MIN(b, c);
-    const uint16_t high = VX_MAX(b, c);
-    return (a == high) | (low == high) ? high : VX_MIN(a, low);
-}
-
 static void filter_modes(Work *work)
 {
     const int width = work->width;
@@ -124,9 +115,10 @@ static void filter_modes(Work *work)
         across[0] = row[0];
         across[width - 1] = row[width - 1];
         for (int x = 1; x < width - 1; x++)
-            across[x] = mode(row[x - 1], row[x], row[x + 1]);
+            across[x] = vx_cambi_mode(row[x - 1], row[x], row[x + 1]);
         for (int x = 0; y >= 2 && x < width; x++)
-            row[x - width] = mode(work->rows[x], work->rows[width + x], work->rows[2 * width + x]);
+            row[x - width] =
+                vx_cambi_mode(work->rows[x], work->rows[width + x], work->rows[2 * width + x]);
     }
 }
 
@@ -165,13 +157,12 @@ static float banding_value(const CambiPlan *plan, const Work *work, int code, in
     const int same = count_at(steps, work, code, x);
     float largest = 0;
     for (int step = 1; step <= steps->count; step++) {
-        if (code < steps->lowest[step - 1] || code > steps->highest[step - 1])
+        if (!vx_cambi_admits(steps, step, code))
             continue;
         const int above = count_at(steps, work, code + step, x);
         const int below = count_at(steps, work, code - step, x);
-        const int other = VX_MAX(above, below);
-        const float value =
-            (float)(steps->weight[step - 1] * same * other) * plan->reciprocals[same + other];
+        const float value = vx_cambi_banding(plan->reciprocals, steps->weight[step - 1], same,
+                                             VX_MAX(above, below));
         largest = VX_MAX(largest, value);
     }
     return largest;
@@ -193,7 +184,7 @@ static uint64_t pool_scale(const CambiJob *job, Work *work, const CambiScale *sc
                 continue;
             work->values[count++] = value;
             if (job->heat)
-                job->heat[scale->heat_start + at] = vx_cambi_heat_word(job->plan, value);
+                job->heat[scale->start + at] = value;
         }
     }
     return count ? vx_cambi_sum_largest(work->values, count, VX_MIN(count, scale->pooled)) : 0;

@@ -50,8 +50,7 @@ VmafxStatus vx_cambi_open_heatmaps(Pass *pass, const char *folder, VmafxError *e
 {
     CambiPlan *plan = pass->plan;
     CambiHeatmaps *maps = &plan->heatmaps;
-    const CambiScale *last = &plan->distorted.scale[CAMBI_SCALES - 1];
-    maps->words = VX_ROUND_UP(last->heat_start + (size_t)last->width * last->height, 4);
+    maps->bytes = vx_cambi_map_bytes(&plan->distorted);
     const int window = plan->distorted.window;
     const int brightest = plan->steps.weight[plan->steps.count - 1] * window * window / 4;
     maps->gain = brightest ? (double)UINT16_MAX / brightest : 0;
@@ -79,6 +78,18 @@ static bool write_at(int file, const uint8_t *bytes, size_t size, off_t offset)
     return true;
 }
 
+/* In place; returns the new size in bytes. */
+static size_t convert_to_words(uint8_t *map, size_t samples, double gain)
+{
+    for (size_t i = 0; i < samples; i++) {
+        float banding;
+        memcpy(&banding, map + i * sizeof banding, sizeof banding);
+        const uint16_t word = (uint16_t)VX_MIN(gain * banding, UINT16_MAX);
+        memcpy(map + i * sizeof word, &word, sizeof word);
+    }
+    return samples * sizeof(uint16_t);
+}
+
 VmafxStatus vx_cambi_write_heatmaps(const Pass *pass, uint32_t frame, void *sums, void *scratch,
                                     VmafxError *error)
 {
@@ -86,9 +97,10 @@ VmafxStatus vx_cambi_write_heatmaps(const Pass *pass, uint32_t frame, void *sums
     const CambiPlan *plan = pass->plan;
     for (int i = 0; i < plan->heatmaps.opened; i++) {
         const CambiScale *scale = &plan->distorted.scale[i % CAMBI_SCALES];
-        const uint8_t *map = (const uint8_t *)sums + vx_cambi_heat_offset(pass, i / CAMBI_SCALES) +
-                             scale->heat_start * sizeof(uint16_t);
-        const size_t size = sizeof(uint16_t) * scale->width * scale->height;
+        uint8_t *map = (uint8_t *)sums + vx_cambi_heat_offset(pass, i / CAMBI_SCALES) +
+                       scale->start * sizeof(float);
+        const size_t size =
+            convert_to_words(map, (size_t)scale->width * scale->height, plan->heatmaps.gain);
         if (!write_at(plan->heatmaps.files[i], map, size, (off_t)size * frame))
             return vx_fail(error, VMAFX_ERROR_OUTPUT, "cannot write cambi's heat maps in '%s': %s",
                            ((const CambiOptions *)pass->options[0])->heatmaps_path,

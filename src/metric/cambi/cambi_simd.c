@@ -44,7 +44,7 @@ static const uint16_t *fetch_row(Work *work, int scale, int y, int width)
     return row;
 }
 
-/* The value that occurs twice, or else the smallest. */
+/* vx_cambi_mode in each lane. */
 VX_INLINE vi16 mode(vi16 a, vi16 b, vi16 c)
 {
     const vi16 low = v_min_i16(b, c);
@@ -90,7 +90,7 @@ static void filter_row(Work *work, const CambiScale *size, int scale, int y)
             const vi16 next = mode_across(below + x);
             const vi16 codes = mode(next, v_load_i16(here + x), v_load_i16(other + x));
             v_store_i16(other + x, next);
-            marked = (marked & NOT_FLAT) | (vu16)codes;
+            marked = (marked & CAMBI_NOT_FLAT) | (vu16)codes;
         }
         v_store_u16(filtered + x, marked);
         v_store_u16(levels + x, v_subs_u16(level_count, marked - first_counted));
@@ -128,7 +128,7 @@ static uint64_t pool_scale(const CambiJob *job, Work *work, int scale)
             continue;
         if (job->heat)
             score_and_draw_runs(counter, centre,
-                                job->heat + size->heat_start + (size_t)centre * size->width);
+                                job->heat + size->start + (size_t)centre * size->width);
         else
             score_runs(counter, centre);
     }

@@ -250,7 +250,7 @@ static inline void score_runs(Counter *counter, int y)
 }
 
 /* The same with an empty batch, which it leaves empty; the values also go to a heat map's row. */
-static inline void score_and_draw_runs(Counter *counter, int y, uint16_t *heat)
+static inline void score_and_draw_runs(Counter *counter, int y, float *heat)
 {
     const float *values = counter->values + counter->value_count;
     score_runs(counter, y);
@@ -258,7 +258,7 @@ static inline void score_and_draw_runs(Counter *counter, int y, uint16_t *heat)
     const Runs runs = runs_of(counter, y);
     for (const Run *run = runs.first; run < runs.end; run++) {
         for (int i = 0; i < run->length; i++)
-            heat[run->x + i] = vx_cambi_heat_word(counter->plan, *values++);
+            heat[run->x + i] = *values++;
     }
 }
 

@@ -4,9 +4,6 @@
 #include "metric/cambi/cambi.h"
 #include "simd/simd.h"
 
-/* A marked sample is a code, with this bit set outside the flat areas. */
-#define NOT_FLAT 0x8000
-
 enum {
     ROW_MARGIN = 64,                   /* samples that may be overwritten on either side of a row */
     CODE_ROWS = CAMBI_MASK_RADIUS + 2, /* from a row to the last one that its mask depends on */
@@ -172,7 +169,7 @@ VX_INLINE vu8 square_sums(const uint8_t *columns)
 
 VX_INLINE vu16 mark(vu16 codes, vu16 sums, vu16 least_flat)
 {
-    return codes | ((sums - least_flat) & NOT_FLAT);
+    return codes | ((sums - least_flat) & CAMBI_NOT_FLAT);
 }
 
 /* Row y of the first scale, as marked samples. Rows are asked for in order. */

@@ -106,17 +106,14 @@ bool vx_cambi_make_tables(CambiPlan *plan, const CambiOptions *options, Arena *a
     CambiSteps *steps = &plan->steps;
     plan_steps(steps, options);
 
-    enum { MOST = CAMBI_MAX_WINDOW * CAMBI_MAX_WINDOW };
-    float *reciprocals = vx_arena_alloc(arena, (MOST + 1) * sizeof *reciprocals);
+    float *reciprocals = vx_arena_alloc(arena, CAMBI_RECIPROCALS * sizeof *reciprocals);
     int32_t *admitted = vx_arena_alloc(arena, sizeof *admitted * CAMBI_CODES * steps->count);
     if (!reciprocals || !admitted)
         return false;
-    for (int m = 1; m <= MOST; m++)
+    for (int m = 1; m < CAMBI_RECIPROCALS; m++)
         reciprocals[m] = nine_digit_reciprocal(m);
-    for (int i = 0; i < steps->count; i++) {
-        for (int code = steps->lowest[i]; code <= steps->highest[i]; code++)
-            admitted[code * steps->count + i] = -1;
-    }
+    for (int i = 0; i < CAMBI_CODES * steps->count; i++)
+        admitted[i] = -vx_cambi_admits(steps, i % steps->count + 1, i / steps->count);
     plan->reciprocals = reciprocals;
     plan->admitted = admitted;
     return true;
