@@ -3,7 +3,7 @@
  * bitmap of each, so that a count is a few population counts for each row of the window.
  *
  * It takes the largest value over the codes above and below, not the value of the larger count.
- * That is the same: two counts of one window are below 2113, where the value grows with the count
+ * That is the same: the smaller count is below 2113, and up to there the value grows with the count
  * by more than the reciprocals' error.
  */
 #include "metric/cambi/cambi_gpu.h"
