@@ -26,6 +26,15 @@ add_project_arguments(
 public_include = include_directories('include')
 subdir('src')
 subdir('cli')
+
+# Declared here so that it lands at the top of the build folder.
+vmaf = executable('vmaf', cli_sources,
+  include_directories: public_include,
+  implicit_include_directories: false,
+  dependencies: core_dependency,
+  build_by_default: have_engine,
+  install: have_engine and not get_option('python'))
+
 subdir('packaging')
 subdir('python')
 subdir('bench')

@@ -253,7 +253,12 @@ typedef struct VmafxFiles {
     const char *scale;            /* "bicubic" (NULL), "bilinear", "lanczos" or "none" */
     const char *align;            /* "check" (NULL), "auto" or "off" */
 
-    /* Called on the caller's thread for each frame; `total` is 0 if unknown. False cancels. */
+    /* Score Y4M and raw files where they lie instead of copying them. That is faster, but a file
+     * that shrinks meanwhile raises SIGBUS, which the caller must then handle. */
+    bool map_files;
+
+    /* Called on the caller's thread for each frame, and now and then while waiting for one.
+     * `total` is 0 if unknown. False cancels. */
     bool (*on_progress)(void *user, uint64_t done, uint64_t total);
     void *user;
 } VmafxFiles;

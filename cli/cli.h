@@ -1,0 +1,153 @@
+/* The `vmaf` program: what the command line asks for, and the parts that act on it. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "vmafx.h"
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const VmafxStatus tried_ = (call);                                                         \
+        if (tried_ != VMAFX_OK)                                                                    \
+            return tried_;                                                                         \
+    } while (0)
+
+void set_error(VmafxError *error, VmafxStatus status, const char *format, ...) PRINTF(3, 4);
+#define fail(error, status, ...) (set_error(error, status, __VA_ARGS__), (status))
+#define usage_error(error, ...) fail(error, VMAFX_ERROR_USAGE, __VA_ARGS__)
+#define out_of_memory(error) fail(error, VMAFX_ERROR_MEMORY, "out of memory")
+
+enum { MAX_REQUESTS = 32, MAX_OPTIONS = 32, MAX_VALUE = 4096 };
+
+/* ---- arguments.c, requests.c ---- */
+
+typedef struct ModelRequest {
+    char *text; /* owns the strings below */
+    VmafxModelConfig config;
+    bool shorthand; /* given as a bare name or file */
+    const char *extractors[MAX_OPTIONS];
+    VmafxOption overloads[MAX_OPTIONS];
+    size_t overload_count;
+} ModelRequest;
+
+typedef struct FeatureRequest {
+    char *text; /* the extractor; owns the options' strings */
+    VmafxOption options[MAX_OPTIONS];
+    size_t option_count;
+} FeatureRequest;
+
+typedef struct Requests {
+    ModelRequest models[MAX_REQUESTS];
+    size_t model_count;
+    FeatureRequest features[MAX_REQUESTS];
+    size_t feature_count;
+} Requests;
+
+VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error);
+VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *error);
+VmafxStatus request_aom_ctc(Requests *requests, const char *version, VmafxError *error);
+VmafxStatus request_nflx_ctc(Requests *requests, const char *version, VmafxError *error);
+void free_requests(Requests *requests);
+
+/* The built-in name or the path. */
+const char *model_label(const ModelRequest *model);
+
+typedef enum Action {
+    ACTION_SCORE,
+    ACTION_HELP,
+    ACTION_VERSION,
+    ACTION_LIST_MODELS,
+    ACTION_LIST_FEATURES,
+    ACTION_LIST_BACKENDS,
+} Action;
+
+typedef struct Arguments {
+    Action action;
+    Requests requests;
+    VmafxConfig config;
+    VmafxFiles files;
+    VmafxSource distorted[VMAFX_MAX_INPUTS];
+    VmafxLogConfig log; /* its path may hold {} */
+    bool format_given;
+    bool no_prediction;
+    bool quiet;
+    bool strict;
+    bool has_min_score;
+    double min_score;
+    const char *summary;
+    char excluded_backends[32];
+} Arguments;
+
+VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error);
+bool has_extension(const char *path, const char *extension);
+
+/* ---- listing.c ---- */
+
+void print_help(void);
+VmafxStatus print_listing(Action action, VmafxError *error);
+
+/* ---- terminal.c ---- */
+
+/* Catches Ctrl-C, and SIGBUS from an input that shrinks while it is mapped. */
+void watch_signals(void);
+void start_progress(bool shown);
+void end_progress(void);
+bool on_progress(void *user, uint64_t done, uint64_t total);
+void on_warning(void *user, int input, const char *code, const char *message);
+
+/* ---- run.c ---- */
+
+/* One distorted input and its scores. */
+typedef struct Result {
+    const char *path;
+    char *log_path;
+    VmafxLog *log;
+    VmafxContext *context;
+    unsigned input; /* its number in that context */
+    json_t *receipt;
+} Result;
+
+typedef struct Run {
+    const Arguments *arguments;
+    VmafxModel *models[MAX_REQUESTS];
+    VmafxContext *context;
+    Result results[VMAFX_MAX_INPUTS];
+    size_t result_count;
+    bool interrupted;
+} Run;
+
+/* The run is for free_run even after a failure. */
+VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error);
+void free_run(Run *run);
+
+/* NaN if there is no such value. */
+double pooled(const Result *result, const char *series, const char *method);
+
+/* The series that sum a run up: the models' scores, or without any the features. NULL at the end.
+ */
+const char *headline_series(const Result *result, unsigned position);
+
+/* ---- outputs.c ---- */
+
+/* Names each input's log, and checks that no output would overwrite an input or another output. */
+VmafxStatus plan_outputs(Run *run, VmafxError *error);
+
+/* Writes a file whole or not at all; "-" is standard output. */
+typedef VmafxStatus Writer(const Run *run, FILE *file, VmafxError *error);
+VmafxStatus write_whole(const char *path, Writer *writer, const Run *run, VmafxError *error);
+
+/* ---- summary.c ---- */
+
+void print_scores(const Run *run, FILE *file);
+Writer write_summary;
+
+/* One line of the table. */
+json_t *summary_row(const Result *result, const char *series);
+
+/* JSON has neither infinities nor text that is not UTF-8. */
+json_t *json_score(double value);
+json_t *json_text(const char *text);

@@ -1,0 +1,28 @@
+/* From an input's frames to the format in which they are scored. */
+#pragma once
+
+#include "input/source.h"
+
+typedef enum Step {
+    STEP_COPY,    /* as it is, but for depth */
+    STEP_NEUTRAL, /* the chroma of a grey video */
+    STEP_WIDEN,   /* 4:1:1 chroma */
+} Step;
+
+typedef struct Conversion {
+    const Source *source;
+    Format to;
+    Step step[3];
+    int shift;
+    bool identity; /* the planes in use can be scored where they lie */
+    Recycler workspaces;
+} Conversion;
+
+/* Only `planes` will be asked for. */
+VmafxStatus vx_conversion_init(Conversion *conversion, const Source *source, const VmafxFormat *to,
+                               unsigned planes, VmafxError *error);
+void vx_conversion_free(Conversion *conversion);
+
+/* Fills the planes that are not NULL. From any thread. */
+VmafxStatus vx_convert(Conversion *conversion, const Frame *frame, void *const data[3],
+                       const ptrdiff_t stride[3], VmafxError *error);

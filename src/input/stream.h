@@ -1,0 +1,66 @@
+/* The bytes of an input: a file, or a pipe that never keeps another pipe's writer waiting. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "base/common.h"
+#include "base/error.h"
+
+#define VX_MAX_STREAMS (VMAFX_MAX_INPUTS + 1)
+
+typedef struct Stream {
+    struct Streams *group;
+    const char *name;
+    int fd;
+    dev_t device;
+    ino_t inode;
+    bool seekable;
+    uint64_t size; /* of a seekable stream */
+    uint64_t position;
+
+    uint8_t head[512]; /* its first bytes, by which it is recognised */
+    size_t head_size;
+
+    /* What was taken from a pipe ahead of its reader, in a temporary file. */
+    pthread_mutex_t lock;
+    int backlog;
+    uint64_t backlog_start;
+    uint64_t backlog_end;
+    bool ended;
+} Stream;
+
+typedef struct Streams {
+    Stream list[VX_MAX_STREAMS];
+    size_t count;
+    atomic_uint_fast64_t backlog_limit;
+
+    atomic_bool stopped;
+    pthread_t caller;
+    bool (*go_on)(void *user); /* asked on the caller's thread only */
+    void *user;
+} Streams;
+
+/* Waits for nothing, so add all streams before reading any: one writer may serve several. */
+VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error);
+void vx_streams_close(Streams *group);
+
+/* VMAFX_ERROR_CANCELLED once the caller wants to stop. Whoever waits calls it now and then. */
+VmafxStatus vx_streams_check(Streams *group, VmafxError *error);
+
+/* Reads every pipe to its end into a temporary file, which makes it seekable. Before any read. */
+VmafxStatus vx_streams_spool(Streams *group, VmafxError *error);
+
+/* The same for one pipe of which only the head was read. */
+VmafxStatus vx_stream_spool(Stream *stream, VmafxError *error);
+
+/* Fills `head` and goes back to the start. */
+VmafxStatus vx_stream_read_head(Stream *stream, VmafxError *error);
+
+/* Fewer bytes than asked for mean the end. */
+VmafxStatus vx_stream_read(Stream *stream, void *buffer, size_t bytes, size_t *got,
+                           VmafxError *error);
+
+/* For a read that failed with `number`, or found the file shorter than it was (0). */
+VmafxStatus vx_stream_failure(const Stream *stream, int number, VmafxError *error);
