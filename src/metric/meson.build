@@ -1,5 +1,6 @@
 core_sources += files('metric.c')
 
+subdir('filter')
 subdir('vif')
 subdir('adm')
 subdir('motion')

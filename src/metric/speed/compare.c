@@ -1,0 +1,134 @@
+/* From the fits of the reference and of a distorted plane to their score. */
+#include <math.h>
+#include <string.h>
+
+#include "metric/speed/speed.h"
+
+typedef struct Side {
+    SpeedFit fit;
+    float *entropies[VX_MAX_VARIANTS]; /* of each block */
+} Side;
+
+typedef struct Workspace {
+    void *fit_scratch;
+    Side reference;
+    Side distorted;
+} Workspace;
+
+static int block_count(const SpeedPlan *plan)
+{
+    return plan->blocks.width * plan->blocks.height;
+}
+
+static Side carve_side(Carver *carver, const Pass *pass)
+{
+    const size_t bytes = sizeof(float) * block_count(pass->plan);
+    Side side = {.fit.variances = vx_carve(carver, bytes)};
+    for (int v = 0; v < pass->variant_count; v++)
+        side.entropies[v] = vx_carve(carver, bytes);
+    return side;
+}
+
+static Workspace carve_workspace(Carver *carver, const Pass *pass)
+{
+    Workspace work = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch(pass->plan))};
+    work.reference = carve_side(carver, pass);
+    work.distorted = carve_side(carver, pass);
+    return work;
+}
+
+size_t vx_speed_digest_scratch(const Pass *pass)
+{
+    Carver carver = {0};
+    carve_workspace(&carver, pass);
+    return carver.used;
+}
+
+static double gaussian_entropy(float variance)
+{
+    return log2((double)variance) + log2(2 * M_PI * M_E);
+}
+
+/* False if the plane is singular. */
+static bool describe(const Pass *pass, const float *small, void *scratch, Side *side)
+{
+    if (!vx_speed_fit(pass->plan, small, scratch, &side->fit))
+        return false;
+    const int blocks = block_count(pass->plan);
+    for (int v = 0; v < pass->variant_count; v++) {
+        const float noise = (float)((const SpeedOptions *)pass->options[v])->neural_noise;
+        float *entropies = memset(side->entropies[v], 0, sizeof(float) * blocks);
+        for (int i = 0; i < SPEED_ORDER; i++) {
+            for (int b = 0; b < blocks; b++) {
+                const float variance = side->fit.eigenvalues[i] * side->fit.variances[b] + noise;
+                entropies[b] = (float)(entropies[b] + gaussian_entropy(variance));
+            }
+        }
+    }
+    return true;
+}
+
+typedef struct Weights {
+    double reference;
+    double distorted;
+} Weights;
+
+/* What is rounded to float32 matters: in modes 4 to 6 it keeps identical planes from scoring 0. */
+static Weights weights_of(int mode, float reference, float distorted)
+{
+    const double r = 1 + reference, d = 1 + distorted, both = 1 + (reference + distorted) / 2.0;
+    const Weights modes[] = {
+        {r, d},
+        {r, r},
+        {d, d},
+        {both, both},
+        {r, both},
+        {r, 1 + (0.75 * reference + 0.25 * distorted)},
+        {r, 1 + (0.25 * reference + 0.75 * distorted)},
+    };
+    return modes[mode];
+}
+
+static float compare(const Pass *pass, const Workspace *work, int variant)
+{
+    const SpeedOptions *options = pass->options[variant];
+    const float noise = (1 + (float)options->noise_floor) * (float)options->neural_noise;
+    const float least = (float)(SPEED_ORDER * gaussian_entropy(noise));
+    const float *reference = work->reference.entropies[variant];
+    const float *distorted = work->distorted.entropies[variant];
+    const int blocks = block_count(pass->plan);
+    float sum = 0;
+    for (int b = 0; b < blocks; b++) {
+        if (reference[b] < least && distorted[b] < least)
+            continue;
+        const Weights weights = weights_of(options->weight_mode, work->reference.fit.variances[b],
+                                           work->distorted.fit.variances[b]);
+        sum += fabsf((float)(reference[b] * log2(weights.reference)) -
+                     (float)(distorted[b] * log2(weights.distorted)));
+    }
+    /* Processors differ in the bits of the NaN that they make. */
+    return isnan(sum) ? NAN : sum / (float)blocks;
+}
+
+VmafxStatus vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch,
+                            VmafxError *error)
+{
+    (void)frame, (void)error;
+    const SpeedPlan *plan = pass->plan;
+    const float *planes = sums;
+    Workspace work = carve_workspace(&(Carver){scratch, 0}, pass);
+    for (int pair = 0; pair < plan->pairs; pair++) {
+        const bool regular = describe(pass, planes + vx_speed_plane_at(plan, 0, pair),
+                                      work.fit_scratch, &work.reference);
+        for (int input = 0; input < pass->inputs; input++) {
+            const float *small = planes + vx_speed_plane_at(plan, 1 + input, pair);
+            const bool valid = regular && describe(pass, small, work.fit_scratch, &work.distorted);
+            SpeedResult *results = (void *)((uint8_t *)sums + vx_speed_result_at(pass, input, 0));
+            for (int v = 0; v < pass->variant_count; v++) {
+                results[v].score[pair] = valid ? compare(pass, &work, v) : 0;
+                results[v].singular[pair] = !valid;
+            }
+        }
+    }
+    return VMAFX_OK;
+}

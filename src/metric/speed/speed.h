@@ -1,0 +1,112 @@
+/*
+ * SpEED. The pixel stage shrinks each plane 16 times; those small planes are its sums. The host
+ * then fits a Gaussian model to each and compares the fits.
+ *
+ * The order and precision of every operation are part of the definition: tidier arithmetic moves
+ * the v1 models' scores by up to 20 points.
+ */
+#pragma once
+
+#include "metric/filter/gaussian.h"
+#include "metric/filter/rows.h"
+#include "metric/metric.h"
+
+enum {
+    SPEED_SHRINK = 16,
+    SPEED_BLOCK = 5,
+    SPEED_ORDER = SPEED_BLOCK * SPEED_BLOCK, /* of the covariance matrix */
+    SPEED_PITCH = 32,                        /* a matrix row, padded */
+    SPEED_BATCH = 64,                        /* positions or blocks that are worked on together */
+};
+#define SPEED_EPSILON 1e-6
+
+typedef struct SpeedOptions {
+    double kernel_scale;
+    double cap;
+    double noise_floor;
+    double prescale;
+    const char *prescale_method;
+    double neural_noise;
+    bool against_reference;
+    int weight_mode;
+} SpeedOptions;
+
+typedef struct SpeedKernels SpeedKernels;
+
+typedef struct SpeedPlan {
+    bool temporal;
+    int pairs;       /* U and V, or the one difference */
+    Extent source;   /* of each plane */
+    Extent scaled;   /* after the prescale */
+    Extent small;    /* after shrinking */
+    Extent blocks;   /* how many */
+    int small_pitch; /* even, so that no word of the sums has two rows */
+    Gaussian anti_alias;
+    Gaussian local_mean;
+    Resampler resampler; /* makes only the columns that the anti-alias filter reads */
+    bool halved;         /* the prescale is exactly the mean of 2x2 samples */
+    int32_t *columns;    /* [tap][x]: the scaled column that a small one reads */
+    const RowOperations *rows;
+    const SpeedKernels *kernels;
+} SpeedPlan;
+
+/* The sums are small planes: side 0 is the reference, and side 1 + i is input i. */
+static inline size_t vx_speed_plane_at(const SpeedPlan *plan, int side, int pair)
+{
+    return (size_t)(side * plan->pairs + pair) * plan->small.height * plan->small_pitch;
+}
+
+/* The digest writes these after the planes, one for each input and variant. */
+typedef struct SpeedResult {
+    float score[2];
+    uint32_t singular[2];
+} SpeedResult;
+
+static inline size_t vx_speed_result_at(const Pass *pass, int input, int variant)
+{
+    return sizeof(float) * vx_speed_plane_at(pass->plan, 1 + pass->inputs, 0) +
+           sizeof(SpeedResult) * (input * pass->variant_count + variant);
+}
+
+typedef float SpeedMatrix[SPEED_ORDER][SPEED_PITCH];
+
+/* The views of a plane that are shifted by 0 to 4 samples each way. */
+typedef struct SpeedViews {
+    const float *samples;
+    int pitch; /* at least 16 more than a view's width */
+    Extent size;
+    float mean[SPEED_ORDER];
+} SpeedViews;
+
+typedef struct SpeedMoments {
+    double products[SPEED_ORDER][SPEED_PITCH];   /* only the lower triangle counts */
+    double deviations[SPEED_BATCH][SPEED_PITCH]; /* scratch */
+} SpeedMoments;
+
+struct SpeedKernels {
+    /* Optional: the vertical anti-alias pass for scaled row y, when not resampling or halving. */
+    void (*filter_columns)(const SpeedPlan *plan, const FloatSource *source, int y, float *out);
+
+    /* Adds to zeroed products those of the views' deviations, position by position. */
+    void (*add_products)(const SpeedViews *views, SpeedMoments *moments);
+};
+VX_DECLARE_FORMS(const SpeedKernels, vx_speed_kernels);
+
+MeasureFunction vx_speed_measure;
+size_t vx_speed_measure_scratch(const SpeedPlan *plan);
+
+/* Unsorted. Uses the matrix up. */
+void vx_speed_eigenvalues(SpeedMatrix matrix, float eigenvalues[SPEED_ORDER]);
+
+typedef struct SpeedFit {
+    float eigenvalues[SPEED_ORDER];
+    float *variances; /* of each block */
+} SpeedFit;
+
+/* False if the plane is singular. */
+bool vx_speed_fit(const SpeedPlan *plan, const float *small, void *scratch, SpeedFit *fit);
+size_t vx_speed_fit_scratch(const SpeedPlan *plan);
+
+VmafxStatus vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch,
+                            VmafxError *error);
+size_t vx_speed_digest_scratch(const Pass *pass);
