@@ -26,8 +26,9 @@ LARGEST_FILE = 4 << 20
 
 LICENCE = "LICENSE"
 LICENCE_SUM = "a6fdb51d02b9dfe198e55534bb8047fe6d756eda117f4ff83de98f92c1952710"
-LICENCE_NOTICE = b"""The trained models are Copyright (c) 2020 Netflix, Inc., from Netflix/vmaf v3.2.0,
-under the BSD-2-Clause-Patent licence, whose terms are in the file LICENSE beside this one.
+LICENCE_NOTICE = b"""The trained models are Copyright (c) 2020 Netflix, Inc.
+They come from Netflix/vmaf v3.2.0, under the BSD-2-Clause-Patent licence, whose terms are in the
+file LICENSE beside this one.
 """
 
 

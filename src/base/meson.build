@@ -1,6 +1,7 @@
 core_sources += files(
   'cpu.c',
-  'error.c', 'exact_math.c',
+  'error.c',
+  'exact_math.c',
   'memory.c',
   'module.c',
   'options.c',

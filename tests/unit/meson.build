@@ -1,7 +1,10 @@
 foreach name : [
+  'model',
   'options',
 ]
   test(name, executable(name, name + '.c',
     include_directories: core_include,
     dependencies: [core_dependency, cmocka]), suite: 'unit', timeout: 120)
 endforeach
+
+test('embed_models', python, args: files('test_embed_models.py'), suite: 'unit', timeout: 120)
