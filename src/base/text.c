@@ -46,29 +46,31 @@ double vx_strtod(const char *text, char **end)
     return value;
 }
 
-/* The length of the well-formed sequence at `text`, or 0. */
-static int utf8_length(const uint8_t *text)
+int vx_utf8_decode(const char *text, uint32_t *code)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80)
-        return 1;
-    if (text[0] < 0xC0 || text[0] > 0xF4)
-        return 0;
-    const int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
-    uint32_t code = text[0] & (0x7FU >> length);
+    const uint8_t *bytes = (const uint8_t *)text;
+    *code = bytes[0] < 0x80 ? bytes[0] : 0xFFFD;
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return bytes[0] < 0x80;
+    const int length = 2 + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t value = bytes[0] & (0x7FU >> length);
     for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
+        if ((bytes[i] & 0xC0) != 0x80)
             return 0;
-        code = code << 6 | (text[i] & 0x3FU);
+        value = value << 6 | (bytes[i] & 0x3FU);
     }
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+    if (value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
+        return 0;
+    *code = value;
+    return length;
 }
 
 void vx_repair_utf8(char *text)
 {
     while (*text) {
-        const int length = utf8_length((const uint8_t *)text);
+        uint32_t code;
+        const int length = vx_utf8_decode(text, &code);
         if (!length)
             *text = '?';
         text += VX_MAX(length, 1);

@@ -14,6 +14,9 @@ size_t vx_format(char *buffer, size_t size, const char *format, ...) VX_PRINTF(3
 size_t vx_vformat(char *buffer, size_t size, const char *format, va_list arguments) VX_PRINTF(3, 0);
 double vx_strtod(const char *text, char **end);
 
+/* The length of the character at `text`; 0, with U+FFFD as its code, if it is ill-formed. */
+int vx_utf8_decode(const char *text, uint32_t *code);
+
 /* Replaces bytes that are not UTF-8 with '?', since file names may hold any and JSON may not. */
 void vx_repair_utf8(char *text);
 

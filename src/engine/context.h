@@ -1,13 +1,17 @@
 /* What the layers above the engine may know of a context, beyond vmafx.h. */
 #pragma once
 
-#include <jansson.h>
-
+#include "base/json.h"
+#include "base/picture.h"
 #include "base/warnings.h"
+#include "engine/table.h"
 #include "model/model.h"
 
 /* As given to vmafx_create, with `inputs` and `subsample` at least 1. */
 const VmafxConfig *vx_context_config(const VmafxContext *context);
+
+/* Refuses a NULL context, and an input that it does not have. */
+VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxError *error);
 
 Warnings *vx_context_warnings(VmafxContext *context);
 
@@ -25,3 +29,23 @@ void vx_context_mark_incomplete(VmafxContext *context);
 /* The planes that the requests would read in `format`, without starting: for choosing a format. */
 VmafxStatus vx_context_needs(VmafxContext *context, const VmafxFormat *format, VmafxNeeds *needs,
                              VmafxError *error);
+
+/* What messages call a source, such as its path. `input` is -1 for the reference. */
+VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,
+                                   VmafxError *error);
+
+/* The receipt of one input; NULL if out of memory. */
+json_t *vx_context_receipt(VmafxContext *context, unsigned input);
+
+/* All zero before the start. */
+Format vx_context_format(const VmafxContext *context);
+
+/* Frames read for each second since the start. */
+double vx_context_speed(const VmafxContext *context);
+
+/* An input's scores. No frame can retire until the table is unlocked. */
+const Table *vx_context_lock_table(VmafxContext *context, unsigned input);
+void vx_context_unlock_table(VmafxContext *context);
+
+void vx_context_listen(VmafxContext *context, unsigned input, Listener *listener);
+void vx_context_stop_listening(VmafxContext *context, unsigned input, const Listener *listener);

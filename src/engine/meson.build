@@ -1,0 +1,18 @@
+core_sources += files(
+  'context.c',
+  'describe.c',
+  'gpu_lane.c',
+  'intake.c',
+  'ledger.c',
+  'pipeline.c',
+  'plan.c',
+  'pooling.c',
+  'predictor.c',
+  'receipt.c',
+  'requests.c',
+  'results.c',
+  'run.c',
+  'scheduler.c',
+  'slot.c',
+  'table.c',
+)

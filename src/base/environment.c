@@ -1,0 +1,23 @@
+#include "base/environment.h"
+
+#include <stdlib.h>
+
+static bool read_variable(const char *name, const char **value, Arena *arena)
+{
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return true;
+    *value = vx_arena_string(arena, text);
+    return *value != NULL;
+}
+
+bool vx_environment_read(Environment *environment, Arena *arena)
+{
+    *environment = (Environment){0};
+    return read_variable("VMAF_BACKEND", &environment->backend, arena) &&
+           read_variable("VMAF_FORCE_BACKEND", &environment->backend, arena) &&
+           read_variable("VMAF_FEATURE_IMPL", &environment->feature_impl, arena) &&
+           read_variable("VMAF_CUDA_DISPATCH", &environment->cuda_dispatch, arena) &&
+           read_variable("VMAF_HIP_DISPATCH", &environment->hip_dispatch, arena) &&
+           read_variable("VMAF_SYCL_DISPATCH", &environment->sycl_dispatch, arena);
+}

@@ -1,0 +1,16 @@
+/* The only place that reads the environment; a context reads it once, when it is created. */
+#pragma once
+
+#include "base/memory.h"
+
+/* NULL where a variable is unset or empty. */
+typedef struct Environment {
+    const char *backend;
+    const char *feature_impl;
+    const char *cuda_dispatch;
+    const char *hip_dispatch;
+    const char *sycl_dispatch;
+} Environment;
+
+/* False if out of memory. */
+bool vx_environment_read(Environment *environment, Arena *arena);

@@ -1,0 +1,166 @@
+/* A context's life: its settings and its requests. */
+#include <string.h>
+
+#include "base/text.h"
+#include "engine/state.h"
+
+enum { MOST_THREADS = 1024 };
+
+const char *vmafx_version(void)
+{
+    return VX_VERSION;
+}
+
+static VmafxStatus choose_backend(VmafxContext *context, VmafxError *error)
+{
+    static const char *const names[] = {"auto", "cpu", "cuda", "hip", "sycl"};
+    VmafxConfig *config = &context->config;
+    const char *name = config->backend ? config->backend : context->environment.backend;
+    const bool from_environment = !config->backend && name;
+    if (!name)
+        name = config->default_backend ? config->default_backend : "cpu";
+    Nearest nearest = {.typed = name};
+    for (size_t i = 0; i < VX_COUNT(names); i++)
+        vx_nearest_offer(&nearest, names[i]);
+    if (nearest.distance)
+        return vx_fail(error, VMAFX_ERROR_NAME, "unknown back end '%s'%s; did you mean '%s'?", name,
+                       from_environment ? " in VMAF_FORCE_BACKEND or VMAF_BACKEND" : "",
+                       nearest.name);
+    config->backend = nearest.name;
+    config->default_backend = NULL;
+    return VMAFX_OK;
+}
+
+static VmafxStatus choose_implementation(VmafxContext *context, VmafxError *error)
+{
+    VmafxConfig *config = &context->config;
+    const char *name =
+        config->feature_impl ? config->feature_impl : context->environment.feature_impl;
+    if (name && strcmp(name, "rust") == 0)
+        return vx_fail(error, VMAFX_ERROR_OPTION, "this build has no Rust twins");
+    if (name && strcmp(name, "c") != 0)
+        return vx_fail(error, VMAFX_ERROR_NAME, "%s must be c or rust, not '%s'",
+                       config->feature_impl ? "the feature implementation" : "VMAF_FEATURE_IMPL",
+                       name);
+    config->feature_impl = "c";
+    return VMAFX_OK;
+}
+
+static VmafxStatus configure(VmafxContext *context, VmafxError *error)
+{
+    VmafxConfig *config = &context->config;
+    context->warnings.announce = config->on_warning;
+    context->warnings.user = config->user;
+    context->requests = (Requests){.lenient = config->lenient, .warnings = &context->warnings};
+    config->threads = VX_MIN(config->threads, MOST_THREADS);
+    config->subsample = VX_MAX(config->subsample, 1);
+    config->excluded_backends = vx_arena_string(
+        &context->arena, config->excluded_backends ? config->excluded_backends : "");
+    if (!config->excluded_backends || !vx_environment_read(&context->environment, &context->arena))
+        return vx_out_of_memory(error);
+    context->names[0] = "the reference";
+    for (unsigned i = 0; i < config->inputs; i++) {
+        char name[32];
+        vx_format(name, sizeof name, "distorted input %u", i);
+        VX_TRY(vx_context_name_source(context, (int)i, name, error));
+        context->ledgers[i].table.subsample = config->subsample;
+    }
+    VX_TRY(choose_backend(context, error));
+    return choose_implementation(context, error);
+}
+
+VmafxStatus vmafx_create(VmafxContext **result, const VmafxConfig *given, VmafxError *error)
+{
+    if (!result)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "the place for the context is NULL");
+    *result = NULL;
+    VmafxConfig config = {.size = sizeof config};
+    if (given)
+        VX_TRY(vx_take_struct(&config, sizeof config, given, error));
+    if (config.inputs > VMAFX_MAX_INPUTS)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "%u distorted inputs are too many; the most is %d",
+                       config.inputs, VMAFX_MAX_INPUTS);
+    config.inputs = VX_MAX(config.inputs, 1);
+    VmafxContext *context = vx_alloc(sizeof *context + config.inputs * sizeof(Ledger));
+    if (!context)
+        return vx_out_of_memory(error);
+    context->config = config;
+    context->ledger_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    vx_warnings_init(&context->warnings);
+    const VmafxStatus status = configure(context, error);
+    if (status == VMAFX_OK)
+        *result = context;
+    else
+        vmafx_destroy(context);
+    return status;
+}
+
+void vmafx_destroy(VmafxContext *context)
+{
+    if (!context)
+        return;
+    vx_pipeline_close(context->pipeline);
+    vx_gpu_lane_close(context->gpu);
+    vx_plan_free(&context->plan);
+    for (unsigned i = 0; i < context->config.inputs; i++)
+        vx_ledger_free(&context->ledgers[i]);
+    for (int i = 0; i < VX_MAX_PICTURES; i++)
+        json_decref(context->provenance[i]);
+    vx_requests_free(&context->requests);
+    vx_warnings_free(&context->warnings);
+    pthread_mutex_destroy(&context->ledger_lock);
+    vx_arena_free(&context->arena);
+    vx_free(context);
+}
+
+static VmafxStatus check_open(const VmafxContext *context, const void *request, VmafxError *error)
+{
+    if (!context || !request)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "a required argument is NULL");
+    if (context->stage != STAGE_REQUESTS)
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "models and features must be added before scoring starts");
+    return VMAFX_OK;
+}
+
+VmafxStatus vmafx_add_model(VmafxContext *context, const VmafxModel *model, unsigned predict,
+                            VmafxError *error)
+{
+    VX_TRY(check_open(context, model, error));
+    return vx_request_model(&context->requests, model, predict & VMAFX_PREDICT_ALL, error);
+}
+
+VmafxStatus vmafx_add_feature(VmafxContext *context, const char *extractor,
+                              const VmafxOption *options, size_t option_count, VmafxError *error)
+{
+    VX_TRY(check_open(context, options || !option_count ? extractor : NULL, error));
+    return vx_request_feature(&context->requests, extractor, options, option_count, error);
+}
+
+const VmafxConfig *vx_context_config(const VmafxContext *context)
+{
+    return &context->config;
+}
+
+Warnings *vx_context_warnings(VmafxContext *context)
+{
+    return &context->warnings;
+}
+
+const VmafxModel *vx_context_model(const VmafxContext *context, size_t position)
+{
+    const ModelRequest *request = context->requests.models;
+    for (; request && position; position--)
+        request = request->next;
+    return request ? request->model : NULL;
+}
+
+VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,
+                                   VmafxError *error)
+{
+    const char *copy = vx_arena_string(&context->arena, name);
+    if (!copy)
+        return vx_out_of_memory(error);
+    context->names[1 + input] = copy;
+    return VMAFX_OK;
+}

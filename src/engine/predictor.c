@@ -1,0 +1,99 @@
+#include "engine/predictor.h"
+
+#include "base/text.h"
+#include "engine/requests.h"
+
+static VmafxStatus bind_features(Predictor *predictor, const Table *table, Arena *arena,
+                                 VmafxError *error)
+{
+    const VmafxModel *model = predictor->model;
+    Column **column = predictor->features =
+        vx_arena_alloc(arena, predictor->entry_count * VX_MAX_MODEL_FEATURES * sizeof(Column *));
+    if (!column)
+        return vx_out_of_memory(error);
+    for (size_t e = 0; e < predictor->entry_count; e++) {
+        const ModelEntry *entry = &model->entries[predictor->first_entry + e];
+        for (size_t i = 0; i < entry->feature_count; i++, column++) {
+            char key[VX_KEY_SIZE];
+            VX_TRY(vx_feature_key(model, &entry->features[i], key, error));
+            *column = vx_table_find(table, key);
+            if (!*column)
+                return vx_fail(error, VMAFX_ERROR_NO_SCORE,
+                               "model %s reads %s, which this run does not produce", model->source,
+                               key);
+        }
+    }
+    return VMAFX_OK;
+}
+
+static VmafxStatus bind_scores(Predictor *predictor, Table *table, Arena *arena, VmafxError *error)
+{
+    static const char *const statistics[BOOTSTRAP_COUNT] = {"bagging", "stddev", "ci_p95_lo",
+                                                            "ci_p95_hi"};
+    const bool members = predictor->first_entry > 0;
+    predictor->score_count = predictor->entry_count + (members ? BOOTSTRAP_COUNT : 0);
+    predictor->scores = vx_arena_alloc(arena, predictor->score_count * sizeof(Column *));
+    if (!predictor->scores)
+        return vx_out_of_memory(error);
+    for (size_t i = 0; i < predictor->score_count; i++) {
+        const char *name = predictor->model->name;
+        char longer[1100];
+        if (members && i < predictor->entry_count)
+            vx_format(longer, sizeof longer, "%.1024s_%04zu", name, i + 1);
+        else if (members)
+            vx_format(longer, sizeof longer, "%.1024s_%s", name,
+                      statistics[i - predictor->entry_count]);
+        name = members ? longer : name;
+        predictor->scores[i] = vx_table_column(
+            table, name, name, members ? VMAFX_SERIES_BOOTSTRAP : VMAFX_SERIES_MODEL);
+        if (!predictor->scores[i])
+            return vx_out_of_memory(error);
+    }
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_predictor_bind(Predictor *predictor, const VmafxModel *model, unsigned part,
+                              Table *table, Arena *arena, VmafxError *error)
+{
+    const bool members = part == VMAFX_PREDICT_BOOTSTRAP;
+    *predictor = (Predictor){.model = model,
+                             .first_entry = members,
+                             .entry_count = members ? model->entry_count - 1 : 1};
+    predictor->regressed = vx_arena_alloc(arena, predictor->entry_count * sizeof(double));
+    if (!predictor->regressed)
+        return vx_out_of_memory(error);
+    VX_TRY(bind_features(predictor, table, arena, error));
+    return bind_scores(predictor, table, arena, error);
+}
+
+static VmafxStatus store(Column *column, uint32_t frame, double value, VmafxError *error)
+{
+    double stored;
+    return vx_column_read(column, frame, &stored) ? VMAFX_OK
+                                                  : vx_column_write(column, frame, value, error);
+}
+
+VmafxStatus vx_predictor_run(const Predictor *predictor, uint32_t frame, VmafxError *error)
+{
+    double values[VX_MAX_MODEL_FEATURES];
+    if (vx_column_read(predictor->scores[predictor->score_count - 1], frame, values))
+        return VMAFX_OK;
+    Column *const *feature = predictor->features;
+    for (size_t e = 0; e < predictor->entry_count; e++) {
+        const ModelEntry *entry = &predictor->model->entries[predictor->first_entry + e];
+        for (size_t i = 0; i < entry->feature_count; i++, feature++) {
+            if (!vx_column_read(*feature, frame, &values[i]))
+                return vx_fail(error, VMAFX_ERROR_NO_SCORE, "model %s: %s has no value at frame %u",
+                               predictor->model->source, (*feature)->name, frame);
+        }
+        predictor->regressed[e] = vx_model_regress(entry, values);
+        VX_TRY(store(predictor->scores[e], frame, vx_model_rescale(entry, predictor->regressed[e]),
+                     error));
+    }
+    if (predictor->first_entry == 0)
+        return VMAFX_OK;
+    vx_model_bootstrap(predictor->model, predictor->regressed, values);
+    for (size_t i = 0; i < BOOTSTRAP_COUNT; i++)
+        VX_TRY(store(predictor->scores[predictor->entry_count + i], frame, values[i], error));
+    return VMAFX_OK;
+}

@@ -1,0 +1,109 @@
+/* The receipt: what ran, not what was asked for. */
+#include <string.h>
+
+#include "base/text.h"
+#include "engine/state.h"
+
+VmafxStatus vx_context_record(VmafxContext *context, int input, const char *key, json_t *value,
+                              VmafxError *error)
+{
+    json_t **facts = &context->provenance[1 + input];
+    if (!*facts)
+        *facts = json_object();
+    return json_object_set_new(*facts, key, value) == 0 ? VMAFX_OK : vx_out_of_memory(error);
+}
+
+void vx_context_mark_incomplete(VmafxContext *context)
+{
+    context->incomplete = true;
+}
+
+static bool ran_alike(const Job *a, const Job *b)
+{
+    return a->pass.metric == b->pass.metric && strcmp(a->backend, b->backend) == 0;
+}
+
+static json_t *feature_backends(const Plan *plan)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < plan->job_count; i++) {
+        const Job *job = &plan->jobs[i];
+        int first = 0;
+        while (!ran_alike(&plan->jobs[first], job))
+            first++;
+        if (first < i)
+            continue;
+        const bool cpu = strcmp(job->backend, "cpu") == 0;
+        char name[64];
+        vx_format(name, sizeof name, "%s%s%s", job->pass.metric->name, cpu ? "" : "_",
+                  cpu ? "" : job->backend);
+        list = vx_json_append(list, json_pack("{s:s,s:s,s:s*}", "extractor", name, "backend",
+                                              job->backend, "dispatch", job->dispatch));
+    }
+    return list;
+}
+
+/* Threads add warnings in any order, and a log must not depend on that. */
+static json_t *warnings_of(VmafxContext *context, unsigned input)
+{
+    json_t *list = json_array();
+    for (const char *previous = "";;) {
+        Warning next = {0};
+        Warning warning;
+        for (size_t i = 0; vx_warning_at(&context->warnings, i, &warning); i++) {
+            if ((warning.input == VX_WHOLE_RUN || warning.input == (int)input) &&
+                strcmp(warning.message, previous) > 0 &&
+                (!next.message || strcmp(warning.message, next.message) < 0))
+                next = warning;
+        }
+        if (!next.message)
+            return list;
+        list = vx_json_append(list,
+                              json_pack("{s:s,s:s}", "code", next.code, "message", next.message));
+        previous = next.message;
+    }
+}
+
+static json_t *models_of(const VmafxContext *context)
+{
+    json_t *list = json_array();
+    for (const ModelRequest *request = context->requests.models; request; request = request->next) {
+        const VmafxModel *model = request->model;
+        list =
+            vx_json_append(list, json_pack("{s:o,s:o,s:s}", "name", vx_json_string(model->name),
+                                           model->built_in ? "version" : "path",
+                                           vx_json_string(model->source), "sha256", model->sha256));
+    }
+    return list;
+}
+
+static json_t *provenance_of(const VmafxContext *context, unsigned input)
+{
+    json_t *facts = json_pack("{s:s,s:s,s:s?,s:o}", "version", vmafx_version(), "instruction_set",
+                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device",
+                              vx_gpu_lane_device(context->gpu), "models", models_of(context));
+    json_t *recorded[] = {context->provenance[0], context->provenance[1 + input]};
+    for (size_t i = 0; i < VX_COUNT(recorded); i++) {
+        if (recorded[i] && json_object_update(facts, recorded[i]) != 0) {
+            json_decref(facts);
+            return NULL;
+        }
+    }
+    return facts;
+}
+
+json_t *vx_context_receipt(VmafxContext *context, unsigned input)
+{
+    return json_pack("{s:s,s:o,s:o,s:o,s:o*}", "backend_used", vx_gpu_lane_backend(context->gpu),
+                     "feature_backends", feature_backends(&context->plan), "warnings",
+                     warnings_of(context, input), "provenance", provenance_of(context, input),
+                     "incomplete", context->incomplete ? json_true() : NULL);
+}
+
+VmafxStatus vmafx_receipt(VmafxContext *context, unsigned input, char **json, VmafxError *error)
+{
+    VX_TRY(vx_check_input(context, input, error));
+    if (!json)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "the place for the receipt is NULL");
+    return vx_json_text(vx_context_receipt(context, input), json, error);
+}

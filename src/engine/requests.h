@@ -1,0 +1,48 @@
+/* What a run has been asked for: metrics with their options, and models. */
+#pragma once
+
+#include "metric/metric.h"
+#include "model/model.h"
+
+#define VX_KEY_SIZE 256
+
+/* A metric with one set of options. Requests with the same output names merge into one. */
+typedef struct Instance {
+    struct Instance *next;
+    const Metric *metric;
+    void *options;
+    char suffix[VX_KEY_SIZE];
+    bool rust;
+} Instance;
+
+typedef struct ModelRequest {
+    struct ModelRequest *next;
+    VmafxModel *model;
+    unsigned predict;
+} ModelRequest;
+
+typedef struct Requests {
+    Instance *instances;
+    ModelRequest *models;
+    bool lenient;
+    bool rust; /* every metric that has a twin uses it */
+    Warnings *warnings;
+    Arena arena;
+} Requests;
+
+VmafxStatus vx_request_feature(Requests *requests, const char *extractor,
+                               const VmafxOption *options, size_t option_count, VmafxError *error);
+VmafxStatus vx_request_model(Requests *requests, const VmafxModel *model, unsigned predict,
+                             VmafxError *error);
+void vx_requests_free(Requests *requests);
+
+/* An output's key in the table and its name in logs. */
+void vx_output_names(const Instance *instance, const Output *output, char key[VX_KEY_SIZE],
+                     char name[VX_KEY_SIZE]);
+
+/* The key of the series that a model reads for one of its features. */
+VmafxStatus vx_feature_key(const VmafxModel *model, const ModelFeature *feature,
+                           char key[VX_KEY_SIZE], VmafxError *error);
+
+/* The name in logs of the output that has this key; the key itself if there is none. */
+const char *vx_short_name(const char *key);

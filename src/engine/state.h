@@ -1,0 +1,30 @@
+/* The inside of a context, for the engine's own files. */
+#pragma once
+
+#include <time.h>
+
+#include "engine/context.h"
+#include "engine/pipeline.h"
+
+struct VmafxContext {
+    VmafxConfig config;
+    Environment environment;
+    Warnings warnings;
+    Requests requests;
+    const char *names[VX_MAX_PICTURES];
+    json_t *provenance[VX_MAX_PICTURES]; /* the whole run's, then each input's; or NULL */
+    bool incomplete;
+    Arena arena;
+
+    enum { STAGE_REQUESTS, STAGE_FRAMES, STAGE_FINISHED } stage;
+    Plan plan;
+    GpuLane *gpu;
+    Pipeline *pipeline;
+    VmafxError outcome; /* of vmafx_finish */
+    uint64_t frames_read;
+    struct timespec began;
+    struct timespec ended;
+
+    pthread_mutex_t ledger_lock;
+    Ledger ledgers[];
+};
