@@ -1,6 +1,7 @@
 foreach name : [
   'model',
   'options',
+  'vif_statistic',
 ]
   test(name, executable(name, name + '.c',
     include_directories: core_include,

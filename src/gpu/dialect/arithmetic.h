@@ -158,3 +158,9 @@ VX_INLINE float gpu_fabs(float value)
 {
     return GPU_EITHER(fabsf(value), __builtin_fabsf(value));
 }
+
+/* The conversion that rounds toward zero. */
+VX_INLINE float gpu_float_toward_zero(uint32_t x)
+{
+    return GPU_EITHER(__uint2float_rz(x), (float)(x & ~(0xFFu >> VX_MIN(gpu_clz32(x), 8))));
+}

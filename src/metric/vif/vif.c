@@ -120,5 +120,6 @@ const Metric vx_metric_vif = {
     .plan_size = sizeof(VifPlan),
     .shares = always,
     .plan = plan,
+    .plan_gpu = vx_vif_plan_gpu,
     .score = score,
 };

@@ -14,6 +14,8 @@ typedef struct VifPlan {
 typedef VmafxStatus VifPrepare(Pass *pass, VmafxError *error);
 VX_DECLARE_FORMS(VifPrepare, vx_vif_prepare);
 
+VmafxStatus vx_vif_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
+
 /* Strips start at multiples of this, which are even rows of every scale. */
 enum { VIF_STRIP_STEP = 16 };
 

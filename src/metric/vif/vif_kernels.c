@@ -1,0 +1,322 @@
+/*
+ * VIF on a GPU. For each picture in turn a group copies its tile to local memory, filters down with
+ * a thread for each column, then across with a thread for each run of pixels. That thread keeps
+ * the reference's means and variances in registers while the distorted inputs pass.
+ */
+#include "metric/vif/vif_gpu.h"
+
+enum {
+    ROWS = VIF_TILE_HEIGHT,
+    COLUMNS = VIF_THREADS,
+    RUN = VIF_TILE_WIDTH * ROWS / VIF_THREADS,
+    MOST_ROWS = ROWS + 2 * VIF_MARGIN,
+    PITCH = COLUMNS + 2, /* puts the same column of different rows in different banks */
+    HALF = 0x8000,
+};
+
+enum { MEAN, SQUARE, CROSS, LINES };
+
+typedef struct Lines {
+    GPU_ALIGNED uint32_t down[LINES][ROWS][PITCH];
+    GPU_ALIGNED uint16_t smaller[ROWS / 2][COLUMNS];
+} Lines;
+
+/* The samples are those of the reference and of one distorted input. */
+#define TILE_TYPE(Name, Sample, scale)                                                             \
+    typedef struct Name {                                                                          \
+        Lines lines;                                                                               \
+        GPU_ALIGNED Sample samples[2 * (ROWS + 2 * VIF_RADIUS(scale)) * COLUMNS];                  \
+    } Name;
+
+typedef struct Kind {
+    int scale;
+    int radius;
+    bool deep;
+} Kind;
+
+/* What a thread knows of the reference's pixels in its run. */
+typedef struct Reference {
+    uint32_t mean[RUN];
+    uint32_t variance[RUN]; /* VIF_NOISE where not textured */
+    uint32_t textured;      /* a bit for each pixel */
+    uint32_t flat;
+} Reference;
+
+/* Modulo 2^32, around centre[0]. */
+VX_INLINE uint32_t filter(const uint32_t *centre, int scale, uint32_t start)
+{
+    uint32_t sum = start + VIF_TAP(scale, 0) * centre[0];
+    GPU_UNROLL
+    for (int k = 1; k <= VIF_RADIUS(scale); k++)
+        sum += VIF_TAP(scale, k) * (centre[-k] + centre[k]);
+    return sum;
+}
+
+/* The rounded filter of 32-bit values: their high halves give what the wrapped sum has lost. */
+VX_INLINE void filter_wide(uint32_t *results, const uint32_t *values, int count, Kind kind)
+{
+    uint32_t high[MOST_ROWS];
+    GPU_UNROLL
+    for (int i = 0; i < count + 2 * kind.radius; i++)
+        high[i] = values[i] >> 16;
+    GPU_UNROLL
+    for (int i = 0; i < count; i++) {
+        const uint32_t upper = filter(high + i + kind.radius, kind.scale, 0);
+        const uint32_t wrapped = filter(values + i + kind.radius, kind.scale, HALF);
+        results[i] = upper + ((wrapped - (upper << 16)) >> 16);
+    }
+}
+
+/* The rounded filter of samples, left-justified. */
+VX_INLINE uint32_t filter_samples(const uint32_t *centre, int scale, bool deep)
+{
+    return deep ? filter(centre, scale, HALF) >> 16 : filter(centre, scale, 128) >> 8;
+}
+
+VX_INLINE void copy_tile(GpuThread t, const VifArguments *args, int picture, uint8_t *tile,
+                         Kind kind)
+{
+    enum { CHUNK = 8, CHUNKS = COLUMNS / CHUNK, ROWS_AT_ONCE = VIF_THREADS / CHUNKS };
+    const GpuPlane plane = picture ? args->distorted : args->reference;
+    const int column = t.index % CHUNKS * CHUNK;
+    const int x =
+        VX_CLAMP(t.group_x * VIF_TILE_WIDTH - VIF_MARGIN + column, 0, (args->width - 1) & -CHUNK);
+    GPU_UNROLL
+    for (int first = 0; first < ROWS + 2 * kind.radius; first += ROWS_AT_ONCE) {
+        const int row = first + t.index / CHUNKS;
+        if (row >= ROWS + 2 * kind.radius)
+            break;
+        const int y = VX_MAX(vx_mirror(t.group_y * ROWS - kind.radius + row, args->height), 0);
+        const uint8_t *from = gpu_row(plane, VX_MAX(picture - 1, 0), y);
+        if (!kind.deep) {
+            gpu_store64(tile + row * COLUMNS + column, gpu_load64(from + x));
+            continue;
+        }
+        GpuWords4 samples = gpu_load128(from + 2 * x);
+        GPU_UNROLL
+        for (int i = 0; i < 4; i++)
+            samples.word[i] <<= kind.scale == 0 ? args->shift : 0;
+        gpu_store128(tile + 2 * (row * COLUMNS + column), samples);
+    }
+}
+
+VX_INLINE void products_down(uint32_t (*line)[PITCH], int at, const uint32_t *products, Kind kind)
+{
+    uint32_t results[ROWS];
+    if (kind.deep)
+        filter_wide(results, products, ROWS, kind);
+    GPU_UNROLL
+    for (int y = 0; y < ROWS; y++)
+        line[y][at] = kind.deep ? results[y] : filter(products + y + kind.radius, kind.scale, 0);
+}
+
+/* `tile` is `reference` itself for the reference, which has no CROSS line. */
+VX_INLINE void filter_down(GpuThread t, const VifArguments *args, Lines *lines, const uint8_t *tile,
+                           const uint8_t *reference, Kind kind)
+{
+    const int left = t.group_x * VIF_TILE_WIDTH - VIF_MARGIN;
+    if (left + t.index < -kind.radius || left + t.index >= args->width + kind.radius)
+        return;
+    const int column = vx_mirror(left + t.index, args->width) - left;
+    uint32_t samples[MOST_ROWS];
+    GPU_UNROLL
+    for (int y = 0; y < ROWS + 2 * kind.radius; y++)
+        samples[y] = gpu_sample(tile, y * COLUMNS + column, kind.deep);
+    GPU_UNROLL
+    for (int y = 0; y < (kind.scale + 1 < VIF_SCALES ? ROWS / 2 : 0); y++)
+        lines->smaller[y][t.index] =
+            (uint16_t)filter_samples(samples + 2 * y + kind.radius, kind.scale + 1, kind.deep);
+    if (!args->measured)
+        return;
+
+    GPU_UNROLL
+    for (int y = 0; y < ROWS; y++)
+        lines->down[MEAN][y][t.index] =
+            filter_samples(samples + y + kind.radius, kind.scale, kind.deep);
+    GPU_NO_UNROLL
+    for (int line = SQUARE; line <= (tile == reference ? SQUARE : CROSS); line++) {
+        const uint8_t *other = line == SQUARE ? tile : reference;
+        uint32_t products[MOST_ROWS];
+        GPU_UNROLL
+        for (int y = 0; y < ROWS + 2 * kind.radius; y++)
+            products[y] = samples[y] * gpu_sample(other, y * COLUMNS + column, kind.deep);
+        products_down(lines->down[line], t.index, products, kind);
+    }
+}
+
+/* Four pixels of the next scale for each thread. */
+VX_INLINE void shrink_across(GpuThread t, const VifArguments *args, const Lines *lines, int picture,
+                             int scale)
+{
+    enum { ROW_THREADS = VIF_THREADS / (ROWS / 2), WORDS = 12 };
+    const int row = t.index / ROW_THREADS, column = t.index % ROW_THREADS * 4;
+    const int x = t.group_x * (VIF_TILE_WIDTH / 2) + column, y = t.group_y * (ROWS / 2) + row;
+    if (column >= VIF_TILE_WIDTH / 2 || x >= args->width / 2 || y >= args->height / 2)
+        return;
+    uint32_t values[2 * WORDS];
+    GPU_UNROLL
+    for (int i = 2; i < WORDS - 2; i += 2) {
+        const GpuWords2 words = gpu_load64(&lines->smaller[row][2 * (column + i)]);
+        GPU_UNROLL
+        for (int k = 0; k < 4; k++)
+            values[2 * i + k] = words.word[k / 2] >> 16 * (k % 2) & 0xFFFF;
+    }
+    GpuWords2 pixels;
+    GPU_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const uint32_t *centre = values + VIF_MARGIN + 4 * i;
+        pixels.word[i] =
+            gpu_permute(filter(centre, scale, HALF), filter(centre + 2, scale, HALF), 0x7632);
+    }
+    gpu_store64(args->smaller + picture * args->smaller_step + (size_t)y * args->smaller_stride +
+                    2 * x,
+                pixels);
+}
+
+/* A thread's run of a line, and its surroundings. Returns where the filter's reach begins. */
+VX_INLINE const uint32_t *load_run(GpuThread t, uint32_t *values, const Lines *lines, int line,
+                                   Kind kind)
+{
+    const int reach = VX_ROUND_UP(kind.radius, 2);
+    const uint32_t *from =
+        &lines->down[line][t.index % ROWS][VIF_MARGIN + t.index / ROWS * RUN - reach];
+    GPU_UNROLL
+    for (int i = 0; i < RUN + 2 * reach; i += 2) {
+        const GpuWords2 words = gpu_load64(from + i);
+        values[i] = words.word[0];
+        values[i + 1] = words.word[1];
+    }
+    return values + reach - kind.radius;
+}
+
+VX_INLINE void means_across(GpuThread t, uint32_t *means, const Lines *lines, Kind kind)
+{
+    uint32_t values[MOST_ROWS];
+    const uint32_t *run = load_run(t, values, lines, MEAN, kind);
+    GPU_UNROLL
+    for (int i = 0; i < RUN; i++)
+        means[i] = filter(run + i + kind.radius, kind.scale, 0);
+}
+
+/* Those below zero become zero. */
+VX_INLINE void covariances_across(GpuThread t, uint32_t *covariances, const Lines *lines, int line,
+                                  const uint32_t *mean_p, const uint32_t *mean_q, Kind kind)
+{
+    uint32_t values[MOST_ROWS];
+    filter_wide(covariances, load_run(t, values, lines, line, kind), RUN, kind);
+    GPU_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        const uint32_t product = (uint32_t)(((uint64_t)mean_p[i] * mean_q[i] + 0x80000000u) >> 32);
+        covariances[i] = (uint32_t)VX_MAX((int32_t)(covariances[i] - product), 0);
+    }
+}
+
+VX_INLINE void add_reference(GpuThread t, const VifArguments *args, Reference *reference,
+                             const uint32_t *means, const uint32_t *variances, uint32_t inside)
+{
+    uint32_t textured = 0;
+    uint32_t logarithms = 0;
+    GPU_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        const bool counts = variances[i] >= VIF_NOISE && inside >> i & 1;
+        textured |= (uint32_t)counts << i;
+        reference->mean[i] = means[i];
+        reference->variance[i] = counts ? variances[i] : (uint32_t)VIF_NOISE;
+    }
+    if (textured) {
+        GPU_UNROLL
+        for (int i = 0; i < RUN; i++)
+            logarithms += vif_logarithm(reference->variance[i]);
+        const int others = RUN - gpu_popcount32(textured);
+        logarithms -= RUN * (VIF_LOG_OFFSET + VIF_LOG_NOISE) + others * VIF_LOG_ONE;
+    }
+    reference->textured = textured;
+    reference->flat = inside & ~textured;
+    const uint64_t sums[2] = {logarithms, (uint64_t)gpu_popcount32(textured)};
+    gpu_group_add(t, args->sums + VIF_DENOMINATOR, sums, 2);
+}
+
+VX_INLINE void add_distorted(GpuThread t, const VifArguments *args, const Reference *reference,
+                             const uint32_t *variances, uint32_t *covariances, int input)
+{
+    uint64_t flat_variance = 0;
+    GPU_UNROLL
+    for (int i = 0; i < RUN; i++)
+        flat_variance += reference->flat >> i & 1 ? variances[i] : 0;
+    gpu_group_add(t, args->sums + VIF_FLAT_VARIANCE(input, args->variants), &flat_variance, 1);
+
+    VifSplit splits[RUN];
+    uint32_t noise = 0;
+    if (reference->textured) {
+        GPU_UNROLL
+        for (int i = 0; i < RUN; i++) {
+            covariances[i] = reference->textured >> i & 1 && variances[i] ? covariances[i] : 0;
+            splits[i] = vif_split(reference->variance[i], variances[i], covariances[i]);
+            noise += vif_logarithm(splits[i].noise);
+        }
+    }
+    GPU_NO_UNROLL
+    for (int variant = 0; variant < args->variants; variant++) {
+        const VifLimit limit = args->limits[variant];
+        uint32_t received = 0;
+        if (reference->textured) {
+            GPU_UNROLL
+            for (int i = 0; i < RUN; i++)
+                received += vif_logarithm(splits[i].noise + vif_limited(splits[i].signal,
+                                                                        reference->variance[i],
+                                                                        covariances[i], &limit));
+        }
+        const uint64_t numerator = received - noise;
+        gpu_group_add(t, args->sums + VIF_NUMERATOR(input, args->variants, variant), &numerator, 1);
+    }
+}
+
+VX_INLINE void measure_tile(GpuThread t, const VifArguments *args, Lines *lines, void *samples,
+                            int scale, bool deep)
+{
+    const Kind kind = {scale, VIF_RADIUS(scale), deep};
+    const int x = t.group_x * VIF_TILE_WIDTH + t.index / ROWS * RUN;
+    const bool row_inside = t.group_y * ROWS + t.index % ROWS < args->height;
+    const uint32_t inside = row_inside ? (1u << VX_CLAMP(args->width - x, 0, RUN)) - 1 : 0;
+    Reference reference = {{0}, {0}, 0, 0};
+
+    GPU_NO_UNROLL
+    for (int picture = 0; picture <= args->inputs; picture++) {
+        uint8_t *tile =
+            (uint8_t *)samples + (picture ? (ROWS + 2 * kind.radius) * COLUMNS << deep : 0);
+        copy_tile(t, args, picture, tile, kind);
+        gpu_barrier(t);
+        filter_down(t, args, lines, tile, (const uint8_t *)samples, kind);
+        gpu_barrier(t);
+        if (scale + 1 < VIF_SCALES)
+            shrink_across(t, args, lines, picture, scale + 1);
+        if (!args->measured)
+            continue;
+
+        uint32_t means[RUN] = {0}, variances[RUN] = {0}, covariances[RUN] = {0};
+        if (inside) {
+            means_across(t, means, lines, kind);
+            covariances_across(t, variances, lines, SQUARE, means, means, kind);
+        }
+        if (picture == 0) {
+            add_reference(t, args, &reference, means, variances, inside);
+            continue;
+        }
+        if (reference.textured)
+            covariances_across(t, covariances, lines, CROSS, reference.mean, means, kind);
+        add_distorted(t, args, &reference, variances, covariances, picture - 1);
+    }
+}
+
+#define VIF_KERNEL(name, Sample, scale)                                                            \
+    TILE_TYPE(name##_tile, Sample, scale)                                                          \
+    GPU_KERNEL_RESIDENT(name, VifArguments, name##_tile, VIF_THREADS, 4)                           \
+    {                                                                                              \
+        measure_tile(t, args, &local->lines, local->samples, scale, sizeof(Sample) > 1);           \
+    }
+
+VIF_KERNEL(vif_0_bytes, uint8_t, 0)
+VIF_KERNEL(vif_0, uint16_t, 0)
+VIF_KERNEL(vif_1, uint16_t, 1)
+VIF_KERNEL(vif_2, uint16_t, 2)
+VIF_KERNEL(vif_3, uint16_t, 3)
