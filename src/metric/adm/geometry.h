@@ -29,7 +29,7 @@ static inline int vx_adm_band_length(int picture_length, int level)
 }
 
 /* The two ends mirror differently: -1 reads 1, but `length` reads length - 1. */
-static inline int vx_adm_mirror(int i, int length)
+VX_INLINE int vx_adm_mirror(int i, int length)
 {
     if (i < 0)
         return -i;
