@@ -4,8 +4,10 @@
  */
 #pragma once
 
-#include "base/picture.h"
+#include <string.h>
+
 #include "metric/lanes.h"
+#include "metric/metric.h"
 
 /* Rows in scratch memory have this many spare floats at their end, whatever the form. */
 enum { MOST_LANES = 16 };
@@ -94,4 +96,18 @@ VX_INLINE void convert_samples(float *to, const uint8_t *row, int x, int count, 
 static inline ptrdiff_t row_pitch(int width)
 {
     return (VX_CEIL_DIV(width + 2 * MOST_LANES, 16) | 1) * 16;
+}
+
+/* Lanes past a row's end compute on whatever the scratch memory holds. They never count, but
+ * stale integers read as denormals, which some processors take very slowly. */
+static inline void clear_spare_lanes(void *scratch, size_t bytes)
+{
+    if (LANES_ARE_VECTORS)
+        memset(scratch, 0, bytes);
+}
+
+/* Image 0 is the reference, and image 1 + i is input i. */
+static inline Plane luma_of(const Frames *frames, int image)
+{
+    return (image ? &frames->distorted[0][image - 1] : frames->reference[0])->plane[0];
 }

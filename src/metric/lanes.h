@@ -7,12 +7,13 @@
  */
 #pragma once
 
+#include "gpu/kernel.h"
+
 #if defined(SIMD_AVX2) || defined(SIMD_AVX512) || defined(SIMD_AVX512VNNI) || defined(SIMD_NEON)
 #define LANES_ARE_VECTORS 1
 #include "simd/simd.h"
 #else
 #define LANES_ARE_VECTORS 0
-#include "gpu/kernel.h"
 #endif
 
 #define LANE_OP(result, name, parameters, expression)                                              \

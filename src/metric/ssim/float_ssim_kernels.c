@@ -2,64 +2,35 @@
 
 #include "metric/ssim/float_ssim_formula.h"
 
-VX_INLINE const uint8_t *image_row(const SsimImages *images, int image, int y)
-{
-    return image ? gpu_row(images->distorted, image - 1, y) : gpu_row(images->reference, 0, y);
-}
+enum { REACH = SSIM_RUN + SSIM_WINDOW - 1 };
 
-VX_INLINE float value_at(const SsimImages *images, int image, int x, int y, int sample_bytes)
-{
-    const uint8_t *row = image_row(images, image, y);
-    if (sample_bytes == 4)
-        return ((const float *)row)[x];
-    return (float)gpu_sample(row, x, sample_bytes == 2) * images->weight;
-}
-
-/* `count` values down column x from row `top` on. Far outside the image they are arbitrary. */
-VX_INLINE void load_as(const SsimImages *images, int image, int x, int top, float *to, int count,
-                       int sample_bytes)
+/* Up to REACH values down column x from row `top` on. Far outside the image they are arbitrary. */
+VX_INLINE void load_column(const GpuImages *images, int image, int x, int top, float *to, int count)
 {
     const int column = VX_MAX(ssim_reflect(x, images->width), 0);
+    int rows[REACH];
     GPU_UNROLL
-    for (int i = 0; i < count; i++) {
-        const int y = ssim_reflect(top + i, images->height);
-        to[i] = value_at(images, image, column, VX_MAX(y, 0), sample_bytes);
-    }
-}
-
-/* Branches once, so that all the loads can be in flight together. */
-VX_INLINE void load_column(const SsimImages *images, int image, int x, int top, float *to,
-                           int count)
-{
-    if (images->sample_bytes == 4)
-        load_as(images, image, x, top, to, count, 4);
-    else if (images->sample_bytes == 2)
-        load_as(images, image, x, top, to, count, 2);
-    else
-        load_as(images, image, x, top, to, count, 1);
-}
-
-VX_INLINE void put_shrunk(const SsimShrinkArguments *args, int image, int x, int y, float value)
-{
-    args->to[((size_t)image * args->height + y) * args->width + x] = value;
+    for (int i = 0; i < count; i++)
+        rows[i] = VX_MAX(ssim_reflect(top + i, images->height), 0);
+    gpu_image_block(images, image, &column, 1, rows, count, to);
 }
 
 GPU_KERNEL(float_ssim_average, SsimShrinkArguments, GpuNoLocal, SSIM_THREADS)
 {
-    const SsimImages *from = &args->from;
+    const GpuImages *from = &args->from;
     const int x = t.group_x * SSIM_COLUMNS + t.index % SSIM_COLUMNS;
     const int y = t.group_y * SSIM_LINES + t.index / SSIM_COLUMNS;
-    if (x >= args->width || y >= args->height)
+    if (x >= args->to.width || y >= args->to.height)
         return;
     const int left = x * args->factor - args->factor / 2;
     const int top = y * args->factor - args->factor / 2;
     int sum = 0;
     for (int i = 0; i < args->factor; i++) {
-        const uint8_t *row = image_row(from, t.group_z, ssim_reflect(top + i, from->height));
+        const uint8_t *row = gpu_image_row(from, t.group_z, ssim_reflect(top + i, from->height));
         for (int j = 0; j < args->factor; j++)
             sum += gpu_sample(row, ssim_reflect(left + j, from->width), from->sample_bytes == 2);
     }
-    put_shrunk(args, t.group_z, x, y, (float)sum * from->weight);
+    gpu_image_put(&args->to, t.group_z, x, y, (float)sum * from->scale);
 }
 
 typedef struct PyramidColumns {
@@ -85,23 +56,22 @@ GPU_KERNEL(float_ssim_halve, SsimShrinkArguments, PyramidColumns, SSIM_THREADS)
             local->at[line][dx][column] = ssim_pyramid_column(values + R, dx);
     }
     gpu_barrier(t);
-    if (column >= SSIM_HALVE_TILE_WIDTH || x >= args->width || y >= args->height)
+    if (column >= SSIM_HALVE_TILE_WIDTH || x >= args->to.width || y >= args->to.height)
         return;
     float parts[2 * R + 1];
     GPU_UNROLL
     for (int i = 0; i <= 2 * R; i++)
         parts[i] = local->at[line][i < R ? R - i : i - R][column + i / 2];
-    put_shrunk(args, t.group_z, x, y, ssim_pyramid_sum(parts));
+    gpu_image_put(&args->to, t.group_z, x, y, ssim_pyramid_sum(parts));
 }
 
 enum { MEAN_X, MEAN_Y, SQUARE_X, SQUARE_Y, PRODUCT, WINDOW_MAPS };
-enum { REACH = SSIM_RUN + SSIM_WINDOW - 1 };
 
 typedef struct WindowColumns {
     GPU_ALIGNED float at[WINDOW_MAPS][SSIM_TILE_HEIGHT][SSIM_COLUMNS];
 } WindowColumns;
 
-VX_INLINE void filter_down(GpuThread t, const SsimImages *images, WindowColumns *local)
+VX_INLINE void filter_down(GpuThread t, const GpuImages *images, WindowColumns *local)
 {
     const int column = t.index % SSIM_COLUMNS;
     const int line = t.index / SSIM_COLUMNS * SSIM_RUN;

@@ -318,19 +318,18 @@ void LANE_FORM(vx_float_ssim_measure)(const Pass *pass, const Frames *frames, in
 {
     const SsimPlan *plan = pass->plan;
     Work work = {.pass = pass, .plan = plan, .sums = sums};
-    lay_out(&work, pass, scratch);
+    clear_spare_lanes(scratch, lay_out(&work, pass, scratch));
     choose_rows(&work, part);
     const Ring *top = &work.rings[0];
     while (top->next_row < top->end_row) {
         for (int image = 0; image <= pass->inputs; image++) {
-            const Picture *picture =
-                image ? &frames->distorted[0][image - 1] : frames->reference[0];
+            const Plane luma = luma_of(frames, image);
             float *to = ring_row(top, image, top->next_row);
             if (plan->factor > 1) {
-                average_blocks(&work, picture->plane[0], top->next_row, to);
+                average_blocks(&work, luma, top->next_row, to);
             } else {
-                convert_samples(to, vx_row(picture->plane[0], top->next_row), 0,
-                                plan->levels[0].width, pass->format.depth > 8, 0, plan->weight);
+                convert_samples(to, vx_row(luma, top->next_row), 0, plan->levels[0].width,
+                                pass->format.depth > 8, 0, plan->weight);
             }
         }
         take_row(&work, 0);

@@ -1,7 +1,7 @@
 /* What the GPU kernels of the three SSIMs and their planners share. */
 #pragma once
 
-#include "gpu/kernel.h"
+#include "metric/gpu_images.h"
 #include "metric/ssim/ssim_formula.h"
 
 /*
@@ -20,34 +20,22 @@ enum {
     SSIM_HALVE_TILE_WIDTH = 60,
 };
 
-/* The reference and the distorted inputs at one size. */
-typedef struct SsimImages {
-    GpuPlane reference;
-    GpuPlane distorted;
-    int width;
-    int height;
-    int sample_bytes; /* 1 or 2: integers, to be multiplied by `weight`; 4: floats */
-    float weight;
-} SsimImages;
-
-/* group_z is the image: 0 for the reference, 1 + i for input i. */
+/* group_z is the image. */
 typedef struct SsimShrinkArguments {
-    SsimImages from;
-    float *to; /* the images one after another, without gaps */
-    int width;
-    int height;
+    GpuImages from;
+    GpuImages to;
     int factor;
 } SsimShrinkArguments;
 
 /* Here and below, group_z is the input. */
 typedef struct FloatSsimArguments {
-    SsimImages images;
+    GpuImages images;
     unsigned wanted;
     uint64_t *sums; /* this level's terms for input 0 */
 } FloatSsimArguments;
 
 typedef struct SsimArguments {
-    SsimImages images;
+    GpuImages images;
     SsimConstants constants;
     uint64_t *sums;
 } SsimArguments;

@@ -7,7 +7,7 @@ typedef struct MomentColumns {
 } MomentColumns;
 
 /* Zeros stand for samples outside the picture, which drops their taps. */
-VX_INLINE void filter_down(GpuThread t, const SsimImages *images, MomentColumns *local, bool deep)
+VX_INLINE void filter_down(GpuThread t, const GpuImages *images, MomentColumns *local, bool deep)
 {
     const int column = t.index % SSIM_COLUMNS;
     const int line = t.index / SSIM_COLUMNS * SSIM_RUN;
