@@ -1,0 +1,17 @@
+/* What PSNR-HVS's GPU kernels and their planner share. A group's y and z are plane and input. */
+#pragma once
+
+#include "metric/psnr_hvs/psnr_hvs_block.h"
+
+enum { HVS_TERM_THREADS = 64, HVS_SUM_THREADS = 512 };
+
+typedef struct HvsArguments {
+    GpuPlane reference[3];
+    GpuPlane distorted[3];
+    int across[3];
+    int blocks[3];
+    int depth;
+    const HvsWeights *weights; /* for each plane */
+    GpuWords4 *terms[3];       /* [input][term / 4][block] */
+    uint64_t *sums;
+} HvsArguments;

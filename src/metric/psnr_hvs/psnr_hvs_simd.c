@@ -1,0 +1,265 @@
+/*
+ * PSNR-HVS's vector form: a block in each lane, which keeps the order of every sum in a block.
+ * A group is LANES16 blocks side by side; its floats take two vectors, its halves.
+ */
+#include <float.h>
+
+#include "metric/psnr_hvs/psnr_hvs.h"
+#include "simd/simd.h"
+
+/* At 12 bits the transform comes too near the limit of 16-bit lanes. */
+enum { MAX_NARROW_DEPTH = 11 };
+
+/* Loads take 16 bytes for each row of a block. */
+enum { GROUP_STEP = LANES16 * HVS_STEP, GROUP_REACH = GROUP_STEP + 16 };
+
+typedef struct Analysis {
+    vf32 coefficient[HVS_TERMS];
+    vf32 masking;
+} Analysis;
+
+typedef struct Group {
+    const HvsWeights *weights;
+    int depth;
+    int plane;
+    int left;
+    int top;
+    int columns; /* from `left` to the plane's edge */
+    int blocks;
+} Group;
+
+/* Each 128 bits of the vector come from `step` bytes after the ones before. */
+VX_INLINE vu8 load_spaced(const uint8_t *from, int step)
+{
+#if defined(SIMD_NEON)
+    (void)step;
+    return v_load_u8(from);
+#else
+    const __m256i low =
+        _mm256_loadu2_m128i((const __m128i_u *)(from + step), (const __m128i_u *)from);
+#if defined(SIMD_AVX2)
+    return (vu8)low;
+#else
+    const __m512i three = _mm512_inserti32x4(
+        _mm512_castsi256_si512(low), _mm_loadu_si128((const __m128i_u *)(from + 2 * step)), 2);
+    return (vu8)_mm512_inserti32x4(three, _mm_loadu_si128((const __m128i_u *)(from + 3 * step)), 3);
+#endif
+#endif
+}
+
+/* Transposes the 8x8 samples of each 128 bits. */
+VX_INLINE void transpose(vi16 *to, const vi16 *from)
+{
+    vi32 pairs[8];
+    vi64 fours[8];
+    VX_UNROLL
+    for (int i = 0; i < 4; i++) {
+        pairs[i] = (vi32)v_zip_low_16(from[2 * i], from[2 * i + 1]);
+        pairs[i + 4] = (vi32)v_zip_high_16(from[2 * i], from[2 * i + 1]);
+    }
+    VX_UNROLL
+    for (int i = 0; i < 4; i++) {
+        fours[i / 2 * 4 + i % 2] = (vi64)v_zip_low_32(pairs[2 * i], pairs[2 * i + 1]);
+        fours[i / 2 * 4 + i % 2 + 2] = (vi64)v_zip_high_32(pairs[2 * i], pairs[2 * i + 1]);
+    }
+    VX_UNROLL
+    for (int i = 0; i < 4; i++) {
+        to[2 * i] = (vi16)v_zip_low_64(fours[2 * i], fours[2 * i + 1]);
+        to[2 * i + 1] = (vi16)v_zip_high_64(fours[2 * i], fours[2 * i + 1]);
+    }
+}
+
+VX_INLINE void load_samples(vi16 *samples, const Group *group, Plane plane, bool deep)
+{
+    const vu16 peak = v_set_u16((1 << group->depth) - 1);
+    const uint8_t *row = vx_row(plane, group->top) + (group->left << deep);
+    ptrdiff_t stride = plane.stride;
+    uint8_t edge[HVS_SIDE][2 * GROUP_REACH];
+    if (group->columns < GROUP_REACH) {
+        memset(edge, 0, sizeof edge);
+        for (int y = 0; y < HVS_SIDE; y++)
+            memcpy(edge[y], row + y * stride, (size_t)group->columns << deep);
+        row = (const uint8_t *)edge;
+        stride = sizeof *edge;
+    }
+    for (int y = 0; y < HVS_SIDE; y++, row += stride) {
+        vi16 blocks[8];
+        VX_UNROLL
+        for (int i = 0; i < 8; i++) {
+            const vu8 bytes = load_spaced(row + (i * HVS_STEP << deep), 8 * HVS_STEP << deep);
+            blocks[i] =
+                deep ? (vi16)v_min_u16((vu16)bytes, peak) : (vi16)v_zip_low_8(bytes, v_set_u8(0));
+        }
+        transpose(samples + y * HVS_SIDE, blocks);
+    }
+}
+
+#define HALF_16(a) (((a) - ((a) >> 15)) >> 1)
+#define LIFT_16(a, m) v_mulround_i16(a, v_set_i16(m))
+HVS_DEFINE_TRANSFORM(transform_16, vi16, HALF_16, LIFT_16)
+HVS_DEFINE_TRANSFORM(transform_32, vi32, HVS_HALF, HVS_LIFT)
+
+VX_INLINE vi32 widen_half(const vi16 *lanes, int half)
+{
+    return v_load_i16_as_32((const int16_t *)lanes + half * LANES32);
+}
+
+/* hvs_variance_ratio in each lane. */
+static vf32 variance_ratio(const vi16 *samples, const vu16 *quadrant_sums, int half)
+{
+    vf32 means[4];
+    VX_UNROLL
+    for (int k = 0; k < 4; k++)
+        means[k] =
+            v_i32_to_f32(v_load_u16_as_32((const uint16_t *)&quadrant_sums[k] + half * LANES32)) /
+            16;
+    const vf32 mean = (means[0] + means[1] + means[2] + means[3]) / 4;
+
+    vf32 whole = v_set_f32(0);
+    vf32 parts[4] = {whole, whole, whole, whole};
+    VX_UNROLL
+    for (int lower = 0; lower < 2; lower++) {
+        for (int y = 4 * lower; y < 4 * lower + 4; y++) {
+            VX_UNROLL
+            for (int x = 0; x < HVS_SIDE; x++) {
+                const int k = HVS_QUADRANT(32 * lower + x);
+                const vf32 sample = v_i32_to_f32(widen_half(samples + y * HVS_SIDE + x, half));
+                whole += (sample - mean) * (sample - mean);
+                parts[k] += (sample - means[k]) * (sample - means[k]);
+            }
+        }
+    }
+    vf32 within = parts[0] * HVS_QUADRANT_GAIN;
+    VX_UNROLL
+    for (int k = 1; k < 4; k++)
+        within += parts[k] * HVS_QUADRANT_GAIN;
+    /* Where the whole is 0, so are the parts. */
+    return within / v_max_f32(whole * HVS_BLOCK_GAIN, v_set_f32(FLT_MIN));
+}
+
+/* Takes the coefficients from `narrow`, or if that is NULL, from `wide`. */
+VX_INLINE void finish_analysis(Analysis *analysis, const HvsWeights *weights, vf32 ratio,
+                               const vi16 *narrow, int half, const vi32 *wide)
+{
+    vf32 energy = v_set_f32(0);
+    _Pragma("GCC unroll 8") for (int i = 0; i < HVS_TERMS; i++)
+    {
+        const vf32 coefficient = v_i32_to_f32(narrow ? widen_half(narrow + i, half) : wide[i]);
+        analysis->coefficient[i] = coefficient;
+        if (i > 0)
+            energy += coefficient * coefficient * weights->masking[i];
+    }
+    analysis->masking = v_sqrt_f32(energy * ratio) / 32;
+}
+
+static void analyse_wide(Analysis *analysis, const HvsWeights *weights, vf32 ratio,
+                         const vi16 *samples, int half)
+{
+    vi32 block[HVS_TERMS];
+    for (int i = 0; i < HVS_TERMS; i++)
+        block[i] = widen_half(samples + i, half);
+    for (int x = 0; x < HVS_SIDE; x++)
+        transform_32(block + x, HVS_SIDE);
+    for (int y = 0; y < HVS_SIDE; y++)
+        transform_32(block + y * HVS_SIDE, 1);
+    finish_analysis(analysis, weights, ratio, NULL, 0, block);
+}
+
+static void analyse(Analysis *halves, const Group *group, const Picture *picture)
+{
+    vi16 block[HVS_TERMS];
+    if (group->depth > 8)
+        load_samples(block, group, picture->plane[group->plane], true);
+    else
+        load_samples(block, group, picture->plane[group->plane], false);
+    vu16 quadrant_sums[4] = {0};
+    _Pragma("GCC unroll 64") for (int i = 0; i < HVS_TERMS; i++) quadrant_sums[HVS_QUADRANT(i)] +=
+        (vu16)block[i];
+
+    const int count = group->blocks > LANES32 ? 2 : 1;
+    vf32 ratios[2];
+    for (int half = 0; half < count; half++)
+        ratios[half] = variance_ratio(block, quadrant_sums, half);
+    if (group->depth > MAX_NARROW_DEPTH) {
+        for (int half = 0; half < count; half++)
+            analyse_wide(&halves[half], group->weights, ratios[half], block, half);
+        return;
+    }
+    for (int x = 0; x < HVS_SIDE; x++)
+        transform_16(block + x, HVS_SIDE);
+    for (int y = 0; y < HVS_SIDE; y++)
+        transform_16(block + y * HVS_SIDE, 1);
+    for (int half = 0; half < count; half++)
+        finish_analysis(&halves[half], group->weights, ratios[half], block, half, NULL);
+}
+
+static uint32_t add_one_by_one(uint32_t sum, const vf32 *terms, int first_lane, int end_lane)
+{
+    float total = gpu_bits_float(sum);
+    for (int lane = first_lane; lane < end_lane; lane++) {
+        for (int i = 0; i < HVS_TERMS; i++)
+            total += terms[i][lane];
+    }
+    return gpu_float_bits(total);
+}
+
+/* Adds the terms of the first `blocks` lanes to the running sum, given and returned as bits. */
+static uint32_t add_terms(uint32_t sum, const HvsWeights *weights, const Analysis *reference,
+                          const Analysis *distorted, int blocks)
+{
+    const vf32 masking = v_max_f32(reference->masking, distorted->masking);
+    const vu32 binade = v_set_u32(hvs_binade_of(sum));
+    vf32 from_even = (vf32)binade;
+    vf32 from_odd = (vf32)(binade + 1);
+    vf32 terms[HVS_TERMS];
+    _Pragma("GCC unroll 8") for (int i = 0; i < HVS_TERMS; i++)
+    {
+        vf32 error = v_abs_f32(reference->coefficient[i] - distorted->coefficient[i]);
+        if (i > 0)
+            error = v_max_f32(error - masking / weights->masking[i], v_set_f32(0));
+        error *= weights->sensitivity[i];
+        terms[i] = error * error;
+        from_even += terms[i];
+        from_odd += terms[i];
+    }
+
+    const vu32 gains[2] = {(vu32)from_even - binade, (vu32)from_odd - binade - 1};
+    for (int lane = 0; lane < blocks; lane++) {
+        const uint32_t gain = gains[sum & 1][lane];
+        if (VX_UNLIKELY(hvs_leaves_binade(sum, gain)))
+            return add_one_by_one(sum, terms, lane, blocks);
+        sum += gain;
+    }
+    return sum;
+}
+
+static void add_group(const Pass *pass, const Frames *frames, const Group *group, uint64_t *sums)
+{
+    Analysis reference[2];
+    Analysis distorted[2];
+    analyse(reference, group, frames->reference[0]);
+    for (int input = 0; input < pass->inputs; input++) {
+        analyse(distorted, group, &frames->distorted[0][input]);
+        uint64_t *sum = &sums[3 * input + group->plane];
+        for (int half = 0; half * LANES32 < group->blocks; half++)
+            *sum = add_terms((uint32_t)*sum, group->weights, &reference[half], &distorted[half],
+                             VX_MIN(group->blocks - half * LANES32, LANES32));
+    }
+}
+
+void SIMD_NAME(vx_psnr_hvs_measure)(const Pass *pass, const Frames *frames, int part, void *scratch,
+                                    void *sums)
+{
+    (void)scratch;
+    const HvsPlan *plan = pass->plan;
+    Group group = {.weights = &plan->weights[part], .depth = pass->format.depth, .plane = part};
+    for (int y = 0; y < plan->down[part]; y++) {
+        for (int x = 0; x < plan->across[part]; x += LANES16) {
+            group.left = x * HVS_STEP;
+            group.top = y * HVS_STEP;
+            group.columns = pass->format.width[part] - group.left;
+            group.blocks = VX_MIN(plan->across[part] - x, LANES16);
+            add_group(pass, frames, &group, sums);
+        }
+    }
+}
