@@ -2,14 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-
-/* 17 taps at the largest kernel scale, and a bound for each filter here. */
-#define VX_MAX_TAPS 65
-
-typedef struct Gaussian {
-    int count;
-    float taps[VX_MAX_TAPS];
-} Gaussian;
+#include "metric/filter/tables.h"
 
 /* Has at least base_taps * kernel_scale taps, and a deviation of `spread` fifths of that count. */
 Gaussian vx_gaussian(int base_taps, double kernel_scale, int spread);

@@ -1,2 +1,2 @@
-core_sources += files('gaussian.c', 'resample.c', 'rows_c.c')
+core_sources += files('filter_gpu.c', 'gaussian.c', 'resample.c', 'rows_c.c')
 vector_sources += files('rows_simd.c')

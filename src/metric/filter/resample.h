@@ -3,8 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-
-#define VX_MAX_RESAMPLE_TAPS 9
+#include "metric/filter/tables.h"
 
 typedef enum ResampleMethod {
     RESAMPLE_NEAREST,
@@ -17,27 +16,6 @@ typedef enum ResampleMethod {
 /* For Option.choices. */
 extern const char *const vx_resample_names[];
 ResampleMethod vx_resample_method(const char *name);
-
-/* Tap k of output i is at [k * pitch + i]. Outputs from `count` to `pitch` read sample 0. */
-typedef struct ResampleAxis {
-    int count;
-    int pitch;
-    int32_t *index;
-    float *weight;
-} ResampleAxis;
-
-/* An output adds sample * (x weight * y weight) row by row, in one running sum. */
-typedef struct Resampler {
-    int taps;        /* on each axis; 0 where a plane is used as it is */
-    bool normalised; /* the sum is divided by that of the weights */
-    ResampleAxis x;
-    ResampleAxis y;
-} Resampler;
-
-typedef struct Extent {
-    int width;
-    int height;
-} Extent;
 
 static inline int vx_prescaled(int length, double factor)
 {

@@ -81,7 +81,7 @@ static bool settle(const void *options, const Timeline *timeline, double *values
 
 #define MOTION_STEPS                                                                               \
     .options_size = sizeof(MotionOptions), .shares = shares, .plan = plan, .score = score,         \
-    .settle = settle
+    .plan_gpu = vx_motion_plan_gpu, .settle = settle
 
 const Metric vx_metric_motion = {
     .name = "motion",

@@ -4,8 +4,6 @@
 #include "metric/metric.h"
 #include "metric/motion/taps.h"
 
-enum { MOTION_TAPS = 2 * MOTION_RADIUS + 1 };
-
 typedef struct MotionRows {
     int16_t *differences[MOTION_TAPS]; /* a ring */
     int16_t *narrow;                   /* a row after the vertical blur, with margins */
@@ -34,3 +32,4 @@ static inline MotionRows vx_motion_rows(Carver *carver, int width)
     (row)[-i_] = (row)[i_], (row)[(width)-1 + i_] = (row)[(width)-1 - i_]
 
 VX_DECLARE_FORMS(MeasureFunction, vx_motion_measure);
+VmafxStatus vx_motion_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

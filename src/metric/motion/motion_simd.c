@@ -16,15 +16,6 @@ typedef struct Job {
     MotionRows rows;
 } Job;
 
-/* Five taps rounded by `shift` bits. With the taps halved the sum fits 32 bits. */
-VX_INLINE vi32 blur_wide(const vi32 p[MOTION_TAPS], int shift)
-{
-    const vi32 far = p[0] + p[4];
-    const vi32 half = p[2] * (MOTION_CENTRE / 2) + (p[1] + p[3]) * (MOTION_NEAR / 2) +
-                      far * (MOTION_FAR / 2) + (far >> 1);
-    return (half + (1 << (shift - 2))) >> (shift - 1);
-}
-
 VX_INLINE vi32 load_wide(const uint8_t *row, int x, int depth)
 {
     return depth > 8 ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x);
@@ -46,7 +37,7 @@ VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
         VX_UNROLL
         for (int k = 0; k < MOTION_TAPS; k++)
             p[k] = load_wide(a[k], x, depth) - load_wide(b[k], x, depth);
-        v_store_i32(row + x, blur_wide(p, depth));
+        v_store_i32(row + x, MOTION_BLUR_32(vi32, vu32, p, depth));
     }
     MOTION_MIRROR_ROW(row, width);
 
@@ -58,7 +49,7 @@ VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
             for (int k = 0; k < MOTION_TAPS; k++)
                 p[k] = v_load_i32(row + x + k - MOTION_RADIUS);
             const vm32 inside = v_greater_i32(v_set_i32(to - x), v_index_i32());
-            sum += v_keep_32(inside, v_abs_i32(blur_wide(p, 16)));
+            sum += v_keep_32(inside, v_abs_i32(MOTION_BLUR_32(vi32, vu32, p, 16)));
         }
         total += v_sum_u32((vu32)sum);
     }

@@ -165,7 +165,7 @@ static void score_temporal(const Pass *pass, const void *sums, Subject subject, 
 
 #define SPEED_STEPS                                                                                \
     .options_size = sizeof(SpeedOptions), .plan_size = sizeof(SpeedPlan), .check = check,          \
-    .shares = shares, .digest = vx_speed_digest
+    .shares = shares, .plan_gpu = vx_speed_plan_gpu, .digest = vx_speed_digest
 
 const Metric vx_metric_speed_chroma = {
     .name = "speed_chroma",

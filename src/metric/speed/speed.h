@@ -94,6 +94,7 @@ VX_DECLARE_FORMS(const SpeedKernels, vx_speed_kernels);
 
 MeasureFunction vx_speed_measure;
 size_t vx_speed_measure_scratch(const SpeedPlan *plan);
+VmafxStatus vx_speed_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
 
 /* Unsorted. Uses the matrix up. */
 void vx_speed_eigenvalues(SpeedMatrix matrix, float eigenvalues[SPEED_ORDER]);
