@@ -256,7 +256,8 @@ static VmafxStatus request_model(Requests *requests, const VmafxModel *model, un
         if (predict && (*place)->predict)
             return vx_fail(error, VMAFX_ERROR_USAGE,
                            "two models are named '%s'; give one of them another name", model->name);
-        if (strcmp((*place)->model->sha256, model->sha256) != 0)
+        /* libvmaf's interface adds a collection twice: its main model, then its members. */
+        if (model->entry_count == 1 || strcmp((*place)->model->sha256, model->sha256) != 0)
             vx_warn(requests->warnings, VX_WHOLE_RUN, "model_name",
                     "two models are named '%s', so the second reports the first one's scores; "
                     "give one of them another name",
