@@ -1,0 +1,29 @@
+/* The little of the CUDA driver that pictures in device memory need. vmafx.h takes such pictures
+ * but does not allocate them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A result of 0 is success. Device addresses are as wide as pointers. */
+typedef struct VmafCudaState {
+    void *context;
+    bool retained; /* the context is device 0's primary one, and ours to release */
+    int (*release_primary)(int device);
+    int (*push)(void *context);
+    int (*pop)(void **context);
+    int (*allocate)(void **memory, size_t bytes);
+    int (*free)(void *memory);
+    int (*fill)(void *memory, unsigned char value, size_t bytes);
+    int (*download)(void *to, const void *from, size_t bytes);
+} VmafCudaState;
+
+/* NULL, or the reason for failing. */
+const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context);
+void vx_driver_close(const VmafCudaState *cuda);
+
+void *vx_driver_allocate(const VmafCudaState *cuda, size_t bytes); /* zeroed; NULL on failure */
+void vx_driver_free(const VmafCudaState *cuda, void *memory);
+
+/* Runs after what is queued on the default stream, and waits for the copy. */
+bool vx_driver_download(const VmafCudaState *cuda, void *to, const void *from, size_t bytes);
