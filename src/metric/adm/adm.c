@@ -196,7 +196,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     for (int variant = 0; variant < pass->variant_count; variant++)
         plan_variant(pass, variant);
 
-    const AdmForm *form = &vx_adm_form_c;
+    const AdmForm *form = VX_PICK_FORM(pass->isa, vx_adm_form);
     pass->measure = form->measure;
     pass->parts = vx_strip_count(pass, pass->format.height[0], ADM_STRIP_ROWS);
     pass->scratch_size = form->scratch_size(pass);

@@ -146,7 +146,7 @@ static void spread_masker(int level, const uint32_t *weight, Span columns, BandR
     for (int x = columns.first; x < columns.end; x++) {
         to_neighbours[x] = to_centre[x] = 0;
         for (int band = 0; band < ADM_BANDS; band++) {
-            const int32_t strength = weighted(level, band, weight[band], masker[band][x]);
+            const int64_t strength = weighted(level, band, weight[band], masker[band][x]);
             to_neighbours[x] += neighbour_share(level, strength);
             to_centre[x] += centre_share(level, strength);
         }

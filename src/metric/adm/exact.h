@@ -8,6 +8,9 @@
 /* Daubechies-2, where 2^15 is 1. The high-pass filter is (TAP3, -TAP2, TAP1, -TAP0). */
 enum { TAP0 = 15826, TAP1 = 27411, TAP2 = 7345, TAP3 = -4240 };
 
+/* The shares of levels 1 to 3, where 2^32 is 1. */
+enum { THIRTIETH = 143165577, FIFTEENTH = 286331153 };
+
 VX_INLINE int64_t round_shift(int64_t x, int bits)
 {
     return (int64_t)((uint64_t)x + ((uint64_t)1 << bits >> 1)) >> bits;
@@ -16,11 +19,6 @@ VX_INLINE int64_t round_shift(int64_t x, int bits)
 VX_INLINE uint64_t round_shift_unsigned(uint64_t x, int bits)
 {
     return (x + ((uint64_t)1 << bits >> 1)) >> bits;
-}
-
-VX_INLINE int32_t wrapped_abs(int64_t x)
-{
-    return (int32_t)llabs((int32_t)x);
 }
 
 /* Whether the two pictures' (h, v) details point the same way, within one degree. */
@@ -50,10 +48,10 @@ VX_INLINE int32_t restored_part(int32_t o, int32_t t, bool aligned, double gain)
     return (int32_t)(o > 0 ? VX_MIN(raised, t) : VX_MAX(raised, t));
 }
 
-VX_INLINE int32_t weighted(int level, int band, int64_t weight, int32_t x)
+VX_INLINE int64_t weighted(int level, int band, int64_t weight, int32_t x)
 {
     if (level > 0)
-        return wrapped_abs(round_shift(weight * x, 28));
+        return llabs((int32_t)round_shift(weight * x, 28));
     return abs(
         (int16_t)(band == BAND_D ? (weight * x + 65535) >> 17 : round_shift(weight * x, 15)));
 }
@@ -62,14 +60,14 @@ VX_INLINE int32_t weighted(int level, int band, int64_t weight, int32_t x)
 VX_INLINE int32_t neighbour_share(int level, int64_t masker)
 {
     return level == 0 ? (int16_t)round_shift(4369 * masker, 12)
-                      : (int32_t)((143165577 * masker - (1LL << 31)) >> 32);
+                      : (int32_t)((THIRTIETH * masker - (1LL << 31)) >> 32);
 }
 
 /* And its own place with a fifteenth. */
 VX_INLINE int32_t centre_share(int level, int64_t masker)
 {
     return level == 0 ? (int16_t)round_shift(8738 * masker, 12)
-                      : (int32_t)((286331153 * masker - (1LL << 31)) >> 32);
+                      : (int32_t)((FIFTEENTH * masker - (1LL << 31)) >> 32);
 }
 
 /* The cube of what a coefficient exceeds its threshold by. */

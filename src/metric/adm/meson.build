@@ -1,2 +1,3 @@
 metrics += 'adm'
 core_sources += files('adm.c', 'adm_c.c', 'formula.c', 'geometry.c', 'sensitivity.c')
+vector_sources += files('adm_simd.c')

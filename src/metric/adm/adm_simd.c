@@ -1,0 +1,517 @@
+/* Fixed-point ADM in vectors: the rows' memory, and the order in which the stages fill it. */
+#include "metric/adm/simd_decouple.h"
+#include "metric/adm/simd_pool.h"
+#include "metric/adm/simd_wavelet.h"
+
+/* A level's rows are whole vectors, placed so that the detail columns begin with one. */
+typedef struct Layout {
+    int origin;  /* the column of the wavelet's first output; may be negative */
+    int pairs;   /* what the vertical pass makes */
+    int outputs; /* what the horizontal pass makes */
+    int skipped; /* outputs before the detail columns */
+    int details;
+    Span kept; /* the columns of an approximation row */
+    void *inside;
+    int32_t *floors;
+} Layout;
+
+typedef struct Wavelet {
+    void *above;
+    uint8_t *approximation[ADM_LEVELS][4]; /* row y is at y % 4 */
+} Wavelet;
+
+/* The last rows of one masking at one level. Row y is at y % 2, or y % 3 for `neighbours`. */
+typedef struct Window {
+    void *signal[2][ADM_POOLS][ADM_BANDS];
+    void *centre[2][ADM_POOLS];
+    void *neighbours[3][ADM_POOLS];
+} Window;
+
+typedef struct Comparison {
+    Window wide[ADM_LEVELS];
+    Window narrow;
+    bool is_wide[3]; /* level 0 has row y only in its wide window, at y % 3 */
+} Comparison;
+
+typedef struct Strip {
+    const Pass *pass;
+    const AdmPlan *plan;
+    const Frames *frames;
+    AdmSums *sums;
+    AdmAxis rows[ADM_LEVELS];
+    Layout layout[ADM_LEVELS];
+    int32_t *narrow_floors;
+    int narrow_limits[VX_MAX_VARIANTS];
+    Wavelet *wavelets;       /* the reference's, then each input's */
+    Comparison *comparisons; /* for each input and masking */
+
+    /* For the row in hand. */
+    uint8_t *padded[2];
+    Columns columns;
+    WideBands details[2]; /* the reference's and the input's; narrow at level 0 */
+    WideBands widened[2];
+    WideBands restored;
+    WideBands raised;
+    int32_t *lists[ADM_BANDS];
+    int32_t *column_sums;
+    vm16 *narrow_aligned;
+    vm32 *wide_aligned;
+} Strip;
+
+static size_t lane_bytes(int level)
+{
+    return level == 0 ? 2 : 4;
+}
+
+static Span columns_read(const Layout *layout)
+{
+    return (Span){2 * layout->origin - 1, 2 * (layout->origin + layout->pairs) - 1};
+}
+
+static void place_columns(Layout layouts[ADM_LEVELS], const AdmPlan *plan)
+{
+    for (int level = ADM_LEVELS - 1; level >= 0; level--) {
+        const AdmAxis *axis = &plan->level[level].columns;
+        const int lanes = level == 0 ? LANES16 : LANES32;
+        Layout *layout = &layouts[level];
+        layout->skipped = VX_ROUND_UP(axis->detail.first - axis->computed.first, lanes);
+        layout->origin = axis->detail.first - layout->skipped;
+        layout->outputs = VX_ROUND_UP(axis->computed.end - layout->origin, lanes);
+        layout->pairs = VX_ROUND_UP(axis->computed.end - layout->origin + 1, lanes);
+        layout->details = VX_ROUND_UP(vx_span_length(axis->detail), lanes);
+        const Span read = level + 1 < ADM_LEVELS ? columns_read(layout + 1) : axis->detail;
+        const int before = VX_ROUND_UP(VX_MAX(layout->origin - read.first, 1), lanes);
+        layout->kept =
+            (Span){layout->origin - before, VX_MAX(layout->origin + layout->outputs + 2, read.end)};
+    }
+}
+
+static void carve_window(Carver *carver, Window *window, size_t row_bytes)
+{
+    for (int pool = 0; pool < ADM_POOLS; pool++) {
+        for (int row = 0; row < 2; row++) {
+            for (int band = 0; band < ADM_BANDS; band++)
+                window->signal[row][pool][band] = vx_carve(carver, row_bytes);
+            window->centre[row][pool] = vx_carve(carver, row_bytes);
+        }
+        for (int row = 0; row < 3; row++)
+            window->neighbours[row][pool] = vx_carve(carver, row_bytes);
+    }
+}
+
+static void carve_bands(Carver *carver, int32_t *bands[ADM_BANDS], size_t row_bytes)
+{
+    for (int band = 0; band < ADM_BANDS; band++)
+        bands[band] = vx_carve(carver, row_bytes);
+}
+
+/* The rows in which the padding is read before it is written. */
+static void carve_wavelets(Strip *strip, Carver *carver)
+{
+    const size_t pairs = (size_t)strip->layout[0].pairs + LANES16;
+    for (int i = 0; i < 2; i++) {
+        strip->padded[i] = vx_carve(carver, 4 * pairs);
+        for (int f = 0; f < FILTERS; f++)
+            strip->columns.row[f][i] = vx_carve(carver, 2 * pairs + 4 * V_BYTES);
+    }
+    const int pictures = 1 + strip->pass->inputs;
+    strip->wavelets = vx_carve(carver, (size_t)pictures * sizeof(Wavelet));
+    for (int i = 0; i < pictures; i++) {
+        Wavelet wavelet = {.above = vx_carve(carver, 8 * pairs)};
+        for (int level = 0; level < ADM_LEVELS; level++)
+            for (int row = 0; row < 4; row++)
+                wavelet.approximation[level][row] = vx_carve(
+                    carver, (size_t)vx_span_length(strip->layout[level].kept) * lane_bytes(level));
+        if (strip->wavelets)
+            strip->wavelets[i] = wavelet;
+    }
+}
+
+static void carve_comparisons(Strip *strip, Carver *carver)
+{
+    const int count = strip->pass->inputs * strip->plan->masking_count;
+    strip->comparisons = vx_carve(carver, (size_t)count * sizeof(Comparison));
+    for (int i = 0; i < count; i++) {
+        Comparison comparison = {0};
+        carve_window(carver, &comparison.narrow, 2 * (size_t)strip->layout[0].details);
+        for (int level = ADM_LEVELS - 1; level >= 0; level--)
+            carve_window(carver, &comparison.wide[level], 4 * (size_t)strip->layout[level].details);
+        if (strip->comparisons)
+            strip->comparisons[i] = comparison;
+    }
+}
+
+static size_t lay_out(Strip *strip, void *scratch)
+{
+    Carver carver = {0};
+    carve_wavelets(strip, &carver);
+    if (scratch) {
+        memset(scratch, 0, carver.used);
+        carver = (Carver){scratch, 0};
+        carve_wavelets(strip, &carver);
+    }
+    const size_t row_bytes = 4 * (size_t)strip->layout[0].outputs + 4 * V_BYTES;
+    for (int i = 0; i < 2; i++) {
+        carve_bands(&carver, strip->details[i].band, row_bytes);
+        carve_bands(&carver, strip->widened[i].band, row_bytes);
+    }
+    carve_bands(&carver, strip->restored.band, row_bytes);
+    carve_bands(&carver, strip->raised.band, row_bytes);
+    carve_bands(&carver, strip->lists, row_bytes);
+    strip->column_sums = vx_carve(&carver, row_bytes);
+    strip->narrow_aligned = vx_carve(&carver, row_bytes);
+    strip->wide_aligned = vx_carve(&carver, row_bytes);
+    strip->narrow_floors = vx_carve(&carver, row_bytes);
+    for (int level = 0; level < ADM_LEVELS; level++) {
+        Layout *layout = &strip->layout[level];
+        layout->inside = vx_carve(&carver, lane_bytes(level) * (size_t)layout->details);
+        layout->floors = vx_carve(&carver, 4 * (size_t)layout->details);
+    }
+    carve_comparisons(strip, &carver);
+    return carver.used;
+}
+
+static void mark_pooled_columns(const Strip *strip)
+{
+    for (int level = 0; level < ADM_LEVELS; level++) {
+        const Layout *layout = &strip->layout[level];
+        const AdmAxis *axis = &strip->plan->level[level].columns;
+        for (int i = 0; i < layout->details; i++) {
+            const bool inside = vx_span_has(axis->pooled, axis->detail.first + i);
+            layout->floors[i] = inside ? NEGLIGIBLE_EXCESS : INT32_MAX;
+            if (level == 0)
+                ((int16_t *)layout->inside)[i] = (int16_t)-inside;
+            else
+                ((int32_t *)layout->inside)[i] = -inside;
+        }
+    }
+    for (int i = 0; i < strip->layout[0].details; i += LANES16) {
+        const vi16 inside = v_load_i16((const int16_t *)strip->layout[0].inside + i);
+        const vi32 zipped[2] = {(vi32)v_zip_low_16(inside, inside),
+                                (vi32)v_zip_high_16(inside, inside)};
+        for (int k = 0; k < 2; k++)
+            v_store_i32(strip->narrow_floors + i + k * LANES32,
+                        (zipped[k] & NARROW_FLOOR) | (~zipped[k] & INT32_MAX));
+    }
+}
+
+/* `row` begins at column held.first. */
+VX_INLINE void mirror_ends(uint8_t *row, Span held, int length, size_t lane)
+{
+    const int beyond[3] = {-1, length, length + 1};
+    for (int k = 0; k < 3; k++) {
+        const int source = vx_adm_mirror(beyond[k], length);
+        if (vx_span_has(held, beyond[k]) && vx_span_has(held, source))
+            memcpy(row + (size_t)(beyond[k] - held.first) * lane,
+                   row + (size_t)(source - held.first) * lane, lane);
+    }
+}
+
+/* The columns that level 0 reads. In a narrow picture they reach beyond its edges. */
+static const uint8_t *picture_row(const Strip *strip, Plane plane, int y, uint8_t *padded)
+{
+    const Format *format = &strip->pass->format;
+    const size_t lane = format->depth > 8 ? 2 : 1;
+    const uint8_t *row = vx_row(plane, vx_adm_mirror(y, format->height[0]));
+    const Span read = columns_read(&strip->layout[0]);
+    const Span real = {VX_MAX(read.first, 0), VX_MIN(read.end, format->width[0])};
+    if (vx_span_length(real) == vx_span_length(read))
+        return row + (size_t)read.first * lane;
+    memcpy(padded + (size_t)(real.first - read.first) * lane, row + (size_t)real.first * lane,
+           (size_t)vx_span_length(real) * lane);
+    mirror_ends(padded, read, format->width[0], lane);
+    return padded;
+}
+
+/* Takes in picture rows 2y + 1 and 2y + 2. */
+static void filter_picture(const Strip *strip, int picture, int y, bool with_details)
+{
+    const Frames *frames = strip->frames;
+    const Plane plane =
+        (picture ? &frames->distorted[0][picture - 1] : frames->reference[0])->plane[0];
+    const PictureRows rows = {picture_row(strip, plane, 2 * y + 1, strip->padded[0]),
+                              picture_row(strip, plane, 2 * y + 2, strip->padded[1]),
+                              2 * plane.stride, strip->wavelets[picture].above};
+    const int count = strip->layout[0].pairs, depth = strip->pass->format.depth;
+    if (with_details)
+        filter_picture_columns(rows, count, depth, FILTERS, strip->columns);
+    else
+        filter_picture_columns(rows, count, depth, 1, strip->columns);
+}
+
+static uint8_t *approximation_at(const Strip *strip, int picture, int level, int y, int column)
+{
+    return strip->wavelets[picture].approximation[level][y % 4] +
+           (size_t)(column - strip->layout[level].kept.first) * lane_bytes(level);
+}
+
+static void filter_columns(const Strip *strip, int picture, int level, int y, bool with_details)
+{
+    if (level == 0) {
+        if (y == strip->rows[0].computed.first)
+            filter_picture(strip, picture, y - 1, false);
+        filter_picture(strip, picture, y, with_details);
+        return;
+    }
+    const Layout *layout = &strip->layout[level];
+    const void *rows[4];
+    for (int k = 0; k < 4; k++)
+        rows[k] = approximation_at(strip, picture, level - 1,
+                                   vx_adm_mirror(2 * y - 1 + k, strip->rows[level - 1].length),
+                                   columns_read(layout).first);
+    if (level == 1)
+        filter_narrow_columns(rows, layout->pairs, strip->columns);
+    else
+        filter_wide_columns(rows, layout->pairs, strip->columns);
+}
+
+static void transform_row(const Strip *strip, int picture, int level, int y)
+{
+    const Layout *layout = &strip->layout[level];
+    const bool with_details = vx_span_has(strip->rows[level].detail, y);
+    filter_columns(strip, picture, level, y, with_details);
+
+    int32_t *const *details = strip->details[picture > 0].band;
+    void *const out[FILTERS][2] = {
+        {approximation_at(strip, picture, level, y, layout->origin), details[BAND_V]},
+        {details[BAND_H], details[BAND_D]}};
+    static const int byte_excess[FILTERS] = {BYTE_LOW_PASS_EXCESS, BYTE_HIGH_PASS_EXCESS};
+    for (int f = 0; f <= with_details; f++) {
+        int32_t *const *columns = strip->columns.row[f];
+        if (level == 0)
+            filter_narrow_row(columns, layout->outputs,
+                              strip->pass->format.depth == 8 ? byte_excess[f] : 0, out[f][0],
+                              out[f][1]);
+        else if (level == 2)
+            filter_wide_row(columns, layout->outputs, 16, out[f][0], out[f][1]);
+        else
+            filter_wide_row(columns, layout->outputs, 15, out[f][0], out[f][1]);
+    }
+    uint8_t *kept = strip->wavelets[picture].approximation[level][y % 4];
+    const int length = strip->plan->level[level].columns.length;
+    if (level == 0)
+        mirror_ends(kept, layout->kept, length, 2);
+    else
+        mirror_ends(kept, layout->kept, length, 4);
+}
+
+/* Side 0 is the reference. */
+static NarrowBands narrow_details(const Strip *strip, int side)
+{
+    NarrowBands bands;
+    for (int band = 0; band < ADM_BANDS; band++)
+        bands.band[band] = (int16_t *)strip->details[side].band[band] + strip->layout[0].skipped;
+    return bands;
+}
+
+static WideBands wide_details(const Strip *strip, int side, int level)
+{
+    if (level == 0)
+        return strip->widened[side];
+    WideBands bands;
+    for (int band = 0; band < ADM_BANDS; band++)
+        bands.band[band] = strip->details[side].band[band] + strip->layout[level].skipped;
+    return bands;
+}
+
+static void pool_reference_row(const Strip *strip, int level)
+{
+    const Layout *layout = &strip->layout[level];
+    const AdmLevel *shape = &strip->plan->level[level];
+    for (int band = 0; band < ADM_BANDS; band++) {
+        const uint64_t sum =
+            level == 0 ? narrow_denominator(narrow_details(strip, 0).band[band], layout->inside,
+                                            layout->details)
+                       : wide_denominator(wide_details(strip, 0, level).band[band], layout->inside,
+                                          layout->details, level, shape->reference_term_shift);
+        strip->sums[0].band[level][band] += round_shift_unsigned(sum, shape->reference_row_shift);
+    }
+}
+
+/* One row of one input, and what its maskings share. */
+typedef struct Row {
+    int level;
+    bool aligned_narrow;
+    bool restored;
+    double raised_by; /* 0 before the first gain */
+} Row;
+
+static Spread spread_at(const Window *window, int y)
+{
+    Spread spread;
+    memcpy(spread.signal, window->signal[y % 2], sizeof spread.signal);
+    memcpy(spread.centre, window->centre[y % 2], sizeof spread.centre);
+    memcpy(spread.neighbours, window->neighbours[y % 3], sizeof spread.neighbours);
+    return spread;
+}
+
+static void widen(const void *narrow, void *wide, int count, bool is_signed)
+{
+    for (int i = 0; i < count; i += LANES32) {
+        const int16_t *from = (const int16_t *)narrow + i;
+        v_store_i32((int32_t *)wide + i,
+                    is_signed ? v_load_i16_as_32(from) : v_load_u16_as_32(from));
+    }
+}
+
+static void spread_wide_row(const Strip *strip, Row *row, const AdmMasking *masking, Spread out)
+{
+    const int level = row->level, count = strip->layout[level].details;
+    const WideBands o = wide_details(strip, 0, level), t = wide_details(strip, 1, level);
+    if (!row->restored) {
+        for (int side = 0; side < 2 && level == 0; side++)
+            for (int band = 0; band < ADM_BANDS; band++)
+                widen(narrow_details(strip, side).band[band], strip->widened[side].band[band],
+                      count, true);
+        align_wide(o, t, count, strip->wide_aligned);
+        restore_wide(o, t, count, strip->restored);
+        row->restored = true;
+    }
+    if (row->raised_by != masking->gain)
+        apply_gain(strip->restored, t, strip->wide_aligned, count, masking->gain, strip->raised);
+    row->raised_by = masking->gain;
+
+    const uint32_t *weight = masking->weight[level];
+    if (level == 0)
+        spread_wide_level0(strip->raised, t, count, weight, out);
+    else if (VX_MAX(weight[BAND_H], weight[BAND_D]) < HEAVY_WEIGHT)
+        spread_wide(strip->raised, t, count, weight, false, out);
+    else
+        spread_wide(strip->raised, t, count, weight, true, out);
+}
+
+static bool spread_narrow_row(const Strip *strip, Row *row, int masking_index, Spread out)
+{
+    const AdmMasking *masking = &strip->plan->masking[masking_index];
+    const int count = strip->layout[0].details, limit = strip->narrow_limits[masking_index];
+    const NarrowBands o = narrow_details(strip, 0), t = narrow_details(strip, 1);
+    if (limit == 0)
+        return false;
+    if (masking->gain != 1 && !row->aligned_narrow) {
+        align_narrow(o, t, count, strip->narrow_aligned);
+        row->aligned_narrow = true;
+    }
+    return try_spread_narrow(o, t, strip->narrow_aligned, count, masking, limit, out);
+}
+
+/* One pool of row y. */
+typedef struct Target {
+    const AdmMasking *masking;
+    int level;
+    int pool;
+    int y;
+    int around[3];
+} Target;
+
+static PoolRow pool_row_of(const Strip *strip, const Window *window, const Target *target)
+{
+    const AdmLevel *shape = &strip->plan->level[target->level];
+    PoolRow row = {.centre = window->centre[target->y % 2][target->pool],
+                   .floors = strip->layout[target->level].floors,
+                   .column_sums = strip->column_sums + LANES32,
+                   .count = strip->layout[target->level].details,
+                   .length = vx_span_length(shape->columns.detail),
+                   .weight = target->masking->weight[target->level],
+                   .shift = shape->term_shift};
+    for (int k = 0; k < 3; k++) {
+        row.signal[k] = window->signal[target->y % 2][target->pool][k];
+        row.neighbours[k] = window->neighbours[target->around[k] % 3][target->pool];
+        row.lists[k] = strip->lists[k];
+    }
+    return row;
+}
+
+static void pool_level0(const Strip *strip, const Comparison *comparison, const Target *target,
+                        uint64_t sums[ADM_BANDS])
+{
+    bool is_wide[3];
+    for (int k = 0; k < 3; k++)
+        is_wide[k] = comparison->is_wide[target->around[k] % 3];
+    PoolRow narrow = pool_row_of(strip, &comparison->narrow, target);
+    narrow.floors = strip->narrow_floors;
+    if (!is_wide[0] && !is_wide[1] && !is_wide[2] && pool_narrow(&narrow, sums))
+        return;
+
+    const PoolRow wide = pool_row_of(strip, &comparison->wide[0], target);
+    for (int k = 0; k < 3; k++)
+        if (!is_wide[k])
+            widen(narrow.neighbours[k], wide.neighbours[k], wide.count, false);
+    if (!is_wide[1]) {
+        widen(narrow.centre, wide.centre, wide.count, false);
+        for (int band = 0; band < ADM_BANDS; band++)
+            widen(narrow.signal[band], wide.signal[band], wide.count, false);
+    }
+    pool_wide(&wide, true, sums);
+}
+
+static void pool_row(const Strip *strip, const Comparison *comparison, Target target,
+                     AdmSums *total)
+{
+    const AdmLevel *shape = &strip->plan->level[target.level];
+    for (int k = 0; k < 3; k++)
+        target.around[k] = vx_adm_mirror(target.y - 1 + k, shape->rows.length);
+    uint64_t sums[ADM_BANDS];
+    if (target.level == 0) {
+        pool_level0(strip, comparison, &target, sums);
+    } else {
+        const PoolRow row = pool_row_of(strip, &comparison->wide[target.level], &target);
+        pool_wide(&row, false, sums);
+    }
+    for (int band = 0; band < ADM_BANDS; band++)
+        total->band[target.level][band] +=
+            (uint64_t)round_shift((int64_t)sums[band], shape->row_shift);
+}
+
+static void compare_row(const Strip *strip, int input, int level, int y)
+{
+    Row row = {.level = level};
+    const Span ready = vx_adm_rows_to_pool(&strip->rows[level], y);
+    for (int i = 0; i < strip->plan->masking_count; i++) {
+        const AdmMasking *masking = &strip->plan->masking[i];
+        Comparison *comparison = &strip->comparisons[input * strip->plan->masking_count + i];
+        if (level < masking->first_level)
+            continue;
+        if (level == 0)
+            comparison->is_wide[y % 3] =
+                !spread_narrow_row(strip, &row, i, spread_at(&comparison->narrow, y));
+        if (level > 0 || comparison->is_wide[y % 3])
+            spread_wide_row(strip, &row, masking, spread_at(&comparison->wide[level], y));
+        for (int pool = 0; pool < masking->pools; pool++)
+            for (int pooled = ready.first; pooled < ready.end; pooled++)
+                pool_row(strip, comparison,
+                         (Target){.masking = masking, .level = level, .pool = pool, .y = pooled},
+                         &strip->sums[vx_adm_numerator(strip->plan, input, i, pool)]);
+    }
+}
+
+static void measure(const Pass *pass, const Frames *frames, int part, void *scratch, void *sums)
+{
+    Strip strip = {.pass = pass, .plan = pass->plan, .frames = frames, .sums = sums};
+    place_columns(strip.layout, strip.plan);
+    lay_out(&strip, scratch);
+    mark_pooled_columns(&strip);
+    for (int i = 0; i < strip.plan->masking_count; i++)
+        strip.narrow_limits[i] = narrow_limit(&strip.plan->masking[i]);
+    vx_adm_axes(pass->format.height[0], part, pass->parts, strip.rows);
+
+    AdmCursor cursor = vx_adm_cursor(strip.rows);
+    for (int level, y; vx_adm_next_row(&cursor, &level, &y);) {
+        transform_row(&strip, 0, level, y);
+        if (vx_span_has(strip.rows[level].pooled, y))
+            pool_reference_row(&strip, level);
+        for (int input = 0; input < pass->inputs; input++) {
+            transform_row(&strip, 1 + input, level, y);
+            if (vx_span_has(strip.rows[level].detail, y))
+                compare_row(&strip, input, level, y);
+        }
+    }
+}
+
+static size_t scratch_size(const Pass *pass)
+{
+    Strip strip = {.pass = pass, .plan = pass->plan};
+    place_columns(strip.layout, strip.plan);
+    return lay_out(&strip, NULL);
+}
+
+const AdmForm SIMD_NAME(vx_adm_form) = {measure, scratch_size};
