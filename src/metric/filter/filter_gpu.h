@@ -13,6 +13,12 @@ typedef struct GpuSource {
     bool deep;
 } GpuSource;
 
+/* vx_mirror for a tile that may overhang a line by more than its length. */
+VX_INLINE int gpu_mirror(int i, int length)
+{
+    return VX_MAX(vx_mirror(i, length), 0);
+}
+
 VX_INLINE float gpu_source_sample(const GpuSource *source, int input, int x, int y)
 {
     const int minus = source->minus.data

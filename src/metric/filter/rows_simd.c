@@ -1,10 +1,5 @@
 #include "metric/filter/rows.h"
-#include "simd/simd.h"
-
-VX_INLINE vi32 load_samples(const uint8_t *row, int x, bool deep)
-{
-    return deep ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x);
-}
+#include "metric/filter/samples_simd.h"
 
 VX_INLINE void convert_row(const FloatSource *source, int y, bool deep, float *out)
 {
@@ -16,7 +11,7 @@ VX_INLINE void convert_row(const FloatSource *source, int y, bool deep, float *o
     for (int next = 0; next < width; next += LANES32) {
         const int x = VX_MIN(next, width - LANES32);
         const vi32 value =
-            load_samples(row, x, deep) - (minus ? load_samples(minus, x, deep) : middle);
+            v_load_samples(row, x, deep) - (minus ? v_load_samples(minus, x, deep) : middle);
         v_store_f32(out + x, v_i32_to_f32(value) * step);
     }
 }

@@ -2,8 +2,8 @@
  * Rows are blurred in 16-bit lanes, which hold them unless the frames differ by half their range.
  * The spans that saturate, and everything above 14 bits, are done in 32-bit lanes.
  */
+#include "metric/filter/samples_simd.h"
 #include "metric/motion/motion.h"
-#include "simd/simd.h"
 
 /* A 32-bit lane can add up this many pixels' values, each below 2^16. */
 enum { RUN = 1 << 16, NARROW_DEPTH = 14 };
@@ -15,11 +15,6 @@ typedef struct Job {
     int height;
     MotionRows rows;
 } Job;
-
-VX_INLINE vi32 load_wide(const uint8_t *row, int x, int depth)
-{
-    return depth > 8 ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x);
-}
 
 /* The sum over pixels `from` to `to` of row y, from the frames themselves. */
 VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
@@ -36,7 +31,7 @@ VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
         const int x = VX_MIN(next, width - LANES32);
         VX_UNROLL
         for (int k = 0; k < MOTION_TAPS; k++)
-            p[k] = load_wide(a[k], x, depth) - load_wide(b[k], x, depth);
+            p[k] = v_load_samples(a[k], x, depth > 8) - v_load_samples(b[k], x, depth > 8);
         v_store_i32(row + x, MOTION_BLUR_32(vi32, vu32, p, depth));
     }
     MOTION_MIRROR_ROW(row, width);
@@ -48,8 +43,7 @@ VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
             VX_UNROLL
             for (int k = 0; k < MOTION_TAPS; k++)
                 p[k] = v_load_i32(row + x + k - MOTION_RADIUS);
-            const vm32 inside = v_greater_i32(v_set_i32(to - x), v_index_i32());
-            sum += v_keep_32(inside, v_abs_i32(MOTION_BLUR_32(vi32, vu32, p, 16)));
+            sum += v_first_lanes(v_abs_i32(MOTION_BLUR_32(vi32, vu32, p, 16)), to - x);
         }
         total += v_sum_u32((vu32)sum);
     }

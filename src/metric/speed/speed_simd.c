@@ -1,6 +1,6 @@
 /* Lanes run across outputs, so that each output's additions keep their order. */
+#include "metric/filter/samples_simd.h"
 #include "metric/speed/speed.h"
-#include "simd/simd.h"
 
 typedef struct Columns {
     const uint8_t *rows[2][VX_MAX_TAPS][2]; /* [plane or minus][tap][upper or lower] */
@@ -13,7 +13,7 @@ typedef struct Columns {
 VX_INLINE vi32 load_samples(const uint8_t *const rows[2], int x, bool deep, bool halved)
 {
     if (!halved)
-        return deep ? v_load_u16_as_32(rows[0] + 2 * x) : v_load_u8_as_32(rows[0] + x);
+        return v_load_samples(rows[0], x, deep);
     if (!deep) {
         const vu16 sums = v_load_u8_as_16(rows[0] + 2 * x) + v_load_u8_as_16(rows[1] + 2 * x);
         return v_dot2((vi16)sums, v_set_i16(1));
