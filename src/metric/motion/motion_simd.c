@@ -155,6 +155,7 @@ VX_INLINE int narrow_columns(Job *job, int y, int depth)
     return count;
 }
 
+/* Signed, since the size of a saturated -32768 stays negative until its span is taken away. */
 VX_INLINE uint64_t narrow_span(const int16_t *row, int from, int to)
 {
     uint64_t total = 0;
@@ -169,7 +170,7 @@ VX_INLINE uint64_t narrow_span(const int16_t *row, int from, int to)
             const vm16 inside = v_greater_i16(v_set_i16((int16_t)(end - x)), index);
             sum = add_sizes(sum, v_keep_16(inside, blur_across(row + x)));
         }
-        total += v_sum_u32((vu32)sum);
+        total += (uint64_t)v_sum_i32(sum);
     }
     return total;
 }
