@@ -35,6 +35,8 @@ vmaf = executable('vmaf', cli_sources,
   build_by_default: have_engine,
   install: have_engine and not get_option('python'))
 
+alias_target('programs', vmaf, libvmafx, modules)
+
 subdir('packaging')
 subdir('python')
 subdir('bench')

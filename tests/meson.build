@@ -1,4 +1,4 @@
-cmocka = dependency('cmocka', required: not meson.is_cross_build(), disabler: true)
+cmocka = dependency('cmocka', required: false, disabler: true)
 
 subdir('gpu')
 subdir('kernels')

@@ -1,0 +1,49 @@
+# The common tasks, each with its own set-up. Meson does the building: see docs/install.md.
+BUILD ?= build
+OPTIONS ?=
+FULL_OPTIONS =
+PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto
+
+# Paths go through the environment, so that any character in them is safe.
+export REF DIS
+
+.PHONY: all run test full test-full lint clean
+
+all:
+	@scripts/setup build
+	@scripts/configure $(BUILD) $(OPTIONS)
+	@ninja -C $(BUILD) programs
+
+run:
+	@scripts/setup run
+	@$(MAKE) --no-print-directory all
+ifeq ($(REF)$(DIS),)
+	@scripts/sample-pair $(BUILD)/sample
+	$(BUILD)/vmaf -r $(BUILD)/sample/ref.y4m -d $(BUILD)/sample/dis.mp4 $(ARGS)
+else
+	@test -n "$$REF" -a -n "$$DIS" || { echo "give both REF=... and DIS=..., or neither" >&2; exit 1; }
+	@$(BUILD)/vmaf -r "$$REF" -d "$$DIS" $(ARGS)
+endif
+
+test:
+	@scripts/setup test
+	@scripts/configure $(BUILD) $(OPTIONS)
+	@ninja -C $(BUILD)
+	meson test -C $(BUILD) --print-errorlogs --no-suite full
+	$(PYTEST) -m 'not full'
+
+full:
+	@scripts/setup full
+	@scripts/configure $(BUILD) $(FULL_OPTIONS) $(OPTIONS)
+	@ninja -C $(BUILD)
+
+test-full: full
+	meson test -C $(BUILD) --print-errorlogs
+	$(PYTEST)
+
+lint: full
+	@scripts/setup lint
+	scripts/lint $(BUILD)
+
+clean:
+	rm -rf $(BUILD) dist

@@ -1,0 +1,37 @@
+import functools
+import json
+import os
+
+import pytest
+from support.program import BUILD, Program, pair_arguments
+
+# A user's own settings must not change what the tests run.
+for variable in list(os.environ):
+    if variable.startswith("VMAF_") and variable != "VMAF_MODEL_DIR":
+        del os.environ[variable]
+
+
+@pytest.fixture(scope="session")
+def vmaf():
+    """Our program. VMAFX_PROGRAM may give another command, such as one under an emulator."""
+    return Program(os.environ.get("VMAFX_PROGRAM", str(BUILD / "vmaf")))
+
+
+@pytest.fixture(scope="session")
+def pair(tmp_path_factory):
+    """pair("natural_64x48_10bit") gives ["-r", path, "-d", path]; see clips.make_pair."""
+    return functools.partial(pair_arguments, tmp_path_factory.mktemp("pairs"))
+
+
+@pytest.fixture(scope="session")
+def need_models(vmaf):
+    """need_models(text) skips the test if the text names a model that no source supplied."""
+    models = json.loads(vmaf.run("--list-models").stdout)["models"]
+    missing = [model["name"] for model in models if not model["available"]]
+
+    def need(text):
+        for name in missing:
+            if name in text:
+                pytest.skip(f"this build lacks the model {name}")
+
+    return need
