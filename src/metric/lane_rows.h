@@ -27,19 +27,34 @@ typedef struct Tally {
 
 // clang-format off
 LANE_OP(Real, real_load, (const float *from), v_load_f32(from))
-LANE_OP(Real, real_load_samples, (const uint8_t *row, int x, bool deep),
-        v_i32_to_f32(deep ? v_load_u16_as_32(row + 2 * (ptrdiff_t)x) : v_load_u8_as_32(row + x)))
+LANE_OP(Real, real_load_samples, (const uint8_t *row, ptrdiff_t x, bool deep),
+        v_i32_to_f32(deep ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x)))
 /* The even or odd ones of the 2 LANES values in a then b; and each value of a twice. */
 LANE_OP(Real, real_evens, (Real a, Real b), v_even_32((vi32)a, (vi32)b))
 LANE_OP(Real, real_odds, (Real a, Real b), v_odd_32((vi32)a, (vi32)b))
 LANE_OP(Real, real_twice_low, (Real a), v_weave_low_32((vi32)a, (vi32)a))
 LANE_OP(Real, real_twice_high, (Real a), v_weave_high_32((vi32)a, (vi32)a))
+LANE_OP(Whole, lanes_from, (int x), v_index_i32() + x)
 LANE_OP(Mask, first_lanes, (int count), v_greater_i32(v_set_i32(count), v_index_i32()))
 // clang-format on
 
 VX_INLINE void real_store(float *to, Real a)
 {
     v_store_f32(to, a);
+}
+
+/* Stores the values at x of four rows, with each square of 4 x 4 transposed: row r at column c
+ * goes to row c % 4 at column c - c % 4 + r. */
+VX_INLINE void real_store_transposed(float *to, ptrdiff_t pitch, ptrdiff_t x, const Real *rows)
+{
+    const vi64 low[2] = {(vi64)v_zip_low_32((vi32)rows[0], (vi32)rows[1]),
+                         (vi64)v_zip_low_32((vi32)rows[2], (vi32)rows[3])};
+    const vi64 high[2] = {(vi64)v_zip_high_32((vi32)rows[0], (vi32)rows[1]),
+                          (vi64)v_zip_high_32((vi32)rows[2], (vi32)rows[3])};
+    v_store_i64(to + x, v_zip_low_64(low[0], low[1]));
+    v_store_i64(to + pitch + x, v_zip_high_64(low[0], low[1]));
+    v_store_i64(to + 2 * pitch + x, v_zip_low_64(high[0], high[1]));
+    v_store_i64(to + 3 * pitch + x, v_zip_high_64(high[0], high[1]));
 }
 
 VX_INLINE void tally_add(Tally *tally, Whole a)
@@ -58,11 +73,12 @@ VX_INLINE int64_t tally_total(Tally tally)
 
 // clang-format off
 LANE_OP(Real, real_load, (const float *from), *from)
-LANE_OP(Real, real_load_samples, (const uint8_t *row, int x, bool deep), vx_sample(row, x, deep))
+LANE_OP(Real, real_load_samples, (const uint8_t *row, ptrdiff_t x, bool deep), vx_sample(row, (int)x, deep))
 LANE_OP(Real, real_evens, (Real a, Real b), ((void)b, a))
 LANE_OP(Real, real_odds, (Real a, Real b), ((void)a, b))
 LANE_OP(Real, real_twice_low, (Real a), a)
 LANE_OP(Real, real_twice_high, (Real a), a)
+LANE_OP(Whole, lanes_from, (int x), x)
 LANE_OP(Mask, first_lanes, (int count), count > 0)
 LANE_OP(int64_t, tally_total, (Tally tally), tally.sum)
 // clang-format on
@@ -70,6 +86,12 @@ LANE_OP(int64_t, tally_total, (Tally tally), tally.sum)
 VX_INLINE void real_store(float *to, Real a)
 {
     *to = a;
+}
+
+VX_INLINE void real_store_transposed(float *to, ptrdiff_t pitch, ptrdiff_t x, const Real *rows)
+{
+    for (int r = 0; r < 4; r++)
+        to[x % 4 * pitch + x - x % 4 + r] = rows[r];
 }
 
 VX_INLINE void tally_add(Tally *tally, Whole a)
@@ -82,13 +104,13 @@ VX_INLINE void tally_add(Tally *tally, Whole a)
 VX_INLINE void convert_samples(float *to, const uint8_t *row, int x, int count, bool deep,
                                float zero, float scale)
 {
-    int i = 0;
+    ptrdiff_t i = 0;
     for (; deep && i + LANES <= count; i += LANES)
         real_store(to + i, (real_load_samples(row, x + i, true) - zero) * scale);
     for (; i + LANES <= count; i += LANES)
         real_store(to + i, (real_load_samples(row, x + i, false) - zero) * scale);
     for (; i < count; i++)
-        to[i] = ((float)vx_sample(row, x + i, deep) - zero) * scale;
+        to[i] = ((float)vx_sample(row, x + (int)i, deep) - zero) * scale;
 }
 
 /* Floats from one scratch row to the next: an odd number of cache lines, so that the rows of a

@@ -16,14 +16,14 @@ VX_INLINE void load_chroma(const Pass *pass, Plane plane, int x, int y, int coun
         convert_samples(to, row, x, count, deep, range.zero, range.scale);
         return;
     }
-    int i = 0;
+    ptrdiff_t i = 0;
     for (; i + 2 * LANES <= count; i += 2 * LANES) {
-        const Real value = (real_load_samples(row, (x + i) / 2, deep) - range.zero) * range.scale;
+        const Real value = (real_load_samples(row, (x + i) >> 1, deep) - range.zero) * range.scale;
         real_store(to + i, real_twice_low(value));
         real_store(to + i + LANES, real_twice_high(value));
     }
     for (; i < count; i++) {
-        const int column = VX_MIN((x + i) / 2, format->width[1] - 1);
+        const int column = VX_MIN((x + (int)i) / 2, format->width[1] - 1);
         to[i] = ((float)vx_sample(row, column, deep) - range.zero) * range.scale;
     }
 }
@@ -42,11 +42,11 @@ static void load_lab(const Pass *pass, const Picture *picture, int x, int y, int
     load_chroma(pass, picture->plane[2], x, y, count, yuv[2]);
 
     Rgb rgb[STEPS];
-    for (int i = 0; i < steps; i++) {
+    for (ptrdiff_t i = 0; i < steps; i++) {
         rgb[i] = ciede_linear_rgb(real_load(yuv[0] + i * LANES), real_load(yuv[1] + i * LANES),
                                   real_load(yuv[2] + i * LANES));
     }
-    for (int i = 0; i < steps; i++)
+    for (ptrdiff_t i = 0; i < steps; i++)
         lab[i] = ciede_lab(rgb[i]);
 }
 
@@ -55,14 +55,14 @@ static int64_t sum_differences(const Lab *one, const Lab *two, int steps)
     ColourPair pairs[STEPS];
     HueChange hues[STEPS];
     Real lightness[STEPS];
-    for (int i = 0; i < steps; i++)
+    for (ptrdiff_t i = 0; i < steps; i++)
         pairs[i] = ciede_pair(one[i], two[i]);
-    for (int i = 0; i < steps; i++) {
+    for (ptrdiff_t i = 0; i < steps; i++) {
         hues[i] = ciede_hue_change(pairs[i]);
         lightness[i] = ciede_lightness_term(one[i].l, two[i].l, CIEDE_KL);
     }
     Tally tally = {0};
-    for (int i = 0; i < steps; i++)
+    for (ptrdiff_t i = 0; i < steps; i++)
         tally_add(&tally, ciede_fixed(ciede_difference(lightness[i], pairs[i], hues[i], CIEDE_KH)));
     return tally_total(tally);
 }

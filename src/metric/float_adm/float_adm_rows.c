@@ -103,7 +103,7 @@ static void filter_down(const Work *work, int level, int image, int y)
     const float *rows[TAPS];
     for (int i = 0; i < TAPS; i++)
         rows[i] = source_row(work, level, image, vx_adm_mirror(2 * y - 1 + i, height));
-    for (int x = aligned(columns.first - 1); x <= columns.end; x += LANES) {
+    for (ptrdiff_t x = aligned(columns.first - 1); x <= columns.end; x += LANES) {
         Real a[TAPS];
         Real b[TAPS];
         VX_UNROLL
@@ -119,7 +119,7 @@ static void filter_down(const Work *work, int level, int image, int y)
 }
 
 /* Columns 2x - 1 to 2x + 2, from a row of even columns and the row of odd ones after it. */
-VX_INLINE void load_taps(Rows rows, int x, Real *taps)
+VX_INLINE void load_taps(Rows rows, ptrdiff_t x, Real *taps)
 {
     VX_UNROLL
     for (int i = 0; i < TAPS; i++)
@@ -133,7 +133,7 @@ static void transform_row(const Work *work, int level, int image, int y, Rows de
     const AdmAxis columns = work->plan->columns[level];
     const Rows filtered = work->filtered;
     float *next = level + 1 < ADM_LEVELS ? source_row(work, level + 1, image, y) : NULL;
-    for (int x = aligned(columns.computed.first); x < columns.computed.end; x += LANES) {
+    for (ptrdiff_t x = aligned(columns.computed.first); x < columns.computed.end; x += LANES) {
         Real low[TAPS];
         Real high[TAPS];
         Real bands[ADM_BANDS];
@@ -158,7 +158,7 @@ typedef struct Pooling {
     int end; /* of the columns */
 } Pooling;
 
-VX_INLINE void visible_at(const Pooling *row, int x, bool masked, Real *values)
+VX_INLINE void visible_at(const Pooling *row, ptrdiff_t x, bool masked, Real *values)
 {
     Real threshold = real(0);
     if (masked) {
@@ -175,7 +175,7 @@ VX_INLINE void visible_at(const Pooling *row, int x, bool masked, Real *values)
     VX_UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
         const Real size = real_load(row_at(row->sizes, band) + x);
-        values[band] = real_keep(first_lanes(row->end - x),
+        values[band] = real_keep(first_lanes(row->end - (int)x),
                                  masked ? float_adm_visible(size, threshold) : size);
     }
 }
@@ -186,7 +186,7 @@ VX_INLINE void pool_cubes(const Pooling *row, int left, int bins, bool masked)
     float classes[ADM_BANDS][FLOAT_ADM_CLASSES];
     for (int first = 0; first < FLOAT_ADM_CLASSES; first += LANES) {
         Real sums[ADM_BANDS] = {0};
-        for (int x = left + first; x < end; x += FLOAT_ADM_CLASSES) {
+        for (ptrdiff_t x = left + first; x < end; x += FLOAT_ADM_CLASSES) {
             Real values[ADM_BANDS];
             visible_at(row, x, masked, values);
             VX_UNROLL
@@ -247,7 +247,7 @@ static void pool_reference(const Work *work, const FloatAdmVariant *variant, int
     for (int band = 0; band < ADM_BANDS; band++) {
         const float *from = row_at(work->details, band);
         const float weight = variant->weight[level][band];
-        for (int x = aligned(columns.first); x < columns.end; x += LANES)
+        for (ptrdiff_t x = aligned(columns.first); x < columns.end; x += LANES)
             real_store(row_at(sizes, band) + x, real_abs(real_load(from + x) * weight));
     }
     pool_row(work, variant, POOL_REFERENCE, level, (Pooling){.sizes = sizes});
@@ -267,7 +267,7 @@ static void split_row(const Work *work, FloatAdmVariant variant, int level, int 
 {
     const AdmAxis columns = work->plan->columns[level];
     const Rows details = work->details;
-    for (int x = aligned(columns.detail.first); x < columns.detail.end; x += LANES) {
+    for (ptrdiff_t x = aligned(columns.detail.first); x < columns.detail.end; x += LANES) {
         Real bands[2 * ADM_BANDS];
         Real sizes[PARTS][ADM_BANDS];
         Real totals[PARTS];

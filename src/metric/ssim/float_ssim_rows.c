@@ -9,7 +9,7 @@
 
 enum {
     HALO = SSIM_WINDOW - 1,
-    BLOCK = 4, /* rows of positions that share the loads of the vertical filter */
+    BLOCK = 4, /* positions that share the loads of a filter */
     RING = 16, /* at least BLOCK + HALO */
     TILE = 240,
     TILE_PITCH = TILE + 2 * MOST_LANES,
@@ -25,11 +25,14 @@ typedef struct Ring {
     int end_position;
 } Ring;
 
+/* BLOCK rows of positions, stored with each square of 4 x 4 transposed. Neighbouring columns are
+ * then whole vectors, and the filter across shares its loads just as the filter down does. */
 typedef float Tile[BLOCK][TILE_PITCH];
 
+/* Each map is filtered down and then, in place, across. */
 typedef struct Tiles {
-    Tile mean, square, product; /* filtered vertically */
-    Tile reference_mean, reference_variance;
+    Tile mean[2], square[2]; /* of the reference and of an input */
+    Tile product;
 } Tiles;
 
 typedef struct Work {
@@ -136,7 +139,7 @@ static void halve(const Work *work, int n, int image, int y)
         columns[dx] = work->columns + dx * work->rings[n].pitch + MARGIN;
 
     /* Even distances from the centre meet even columns only, and odd ones odd columns. */
-    for (int x = -VX_MAX(LANES / 2, R / 2); x < width + R / 2; x += LANES) {
+    for (ptrdiff_t x = -VX_MAX(LANES / 2, R / 2); x < width + R / 2; x += LANES) {
         Real evens[R + 1];
         Real odds[R + 1];
         VX_UNROLL
@@ -155,7 +158,7 @@ static void halve(const Work *work, int n, int image, int y)
             real_store(columns[dx] + x, ssim_pyramid_column(dx % 2 ? odds : evens, dx));
     }
     float *to = ring_row(&work->rings[n + 1], image, y);
-    for (int x = 0; x < width; x += LANES) {
+    for (ptrdiff_t x = 0; x < width; x += LANES) {
         Real parts[2 * R + 1];
         VX_UNROLL
         for (int dx = -R; dx <= R; dx++)
@@ -164,61 +167,78 @@ static void halve(const Work *work, int n, int image, int y)
     }
 }
 
-VX_INLINE void filter_down(Tile to, int x, const Real *column)
+VX_INLINE void filter_down(Tile to, ptrdiff_t x, const Real *column)
 {
+    Real filtered[BLOCK];
     VX_UNROLL
     for (int y = 0; y < BLOCK; y++)
-        real_store(to[y] + x, ssim_window(column + y));
+        filtered[y] = ssim_window(column + y);
+    real_store_transposed(to[0], TILE_PITCH, x, filtered);
 }
 
-/* The vertical filter of an image and its square; of its product with the reference, too, if that
- * is `apart` floats before it. */
-VX_INLINE void filter_columns(Tiles *tiles, const float *const *rows, ptrdiff_t apart, int count)
+static void filter_across(Tile tile, int width)
 {
-    Real column[BLOCK + HALO];
-    for (int x = 0; x < count + HALO; x += LANES) {
+    for (ptrdiff_t x = 0; x < VX_ROUND_UP(width, BLOCK); x += LANES) {
+        Real row[BLOCK + HALO];
+        VX_UNROLL
+        for (int i = 0; i < BLOCK + HALO; i++)
+            row[i] = real_load(tile[i % BLOCK] + x + (i - i % BLOCK));
+        VX_UNROLL
+        for (int i = 0; i < BLOCK; i++)
+            real_store(tile[i] + x, ssim_window(row + i));
+    }
+}
+
+/* Of the image that lies `apart` floats after the reference, whose rows are given. */
+static void filter_image(Tile mean, Tile square, const float *const *rows, ptrdiff_t apart,
+                         int width)
+{
+    for (ptrdiff_t x = 0; x < width + HALO; x += LANES) {
+        Real column[BLOCK + HALO];
         VX_UNROLL
         for (int y = 0; y < BLOCK + HALO; y++)
             column[y] = real_load(rows[y] + apart + x);
-        filter_down(tiles->mean, x, column);
+        filter_down(mean, x, column);
         VX_UNROLL
         for (int y = 0; y < BLOCK + HALO; y++)
             column[y] *= column[y];
-        filter_down(tiles->square, x, column);
+        filter_down(square, x, column);
     }
-    for (int x = 0; apart && x < count + HALO; x += LANES) {
+    filter_across(mean, width);
+    filter_across(square, width);
+}
+
+static void filter_product(Tile product, const float *const *rows, ptrdiff_t apart, int width)
+{
+    for (ptrdiff_t x = 0; x < width + HALO; x += LANES) {
+        Real column[BLOCK + HALO];
         VX_UNROLL
         for (int y = 0; y < BLOCK + HALO; y++)
             column[y] = real_load(rows[y] + x) * real_load(rows[y] + apart + x);
-        filter_down(tiles->product, x, column);
+        filter_down(product, x, column);
     }
+    filter_across(product, width);
 }
 
-VX_INLINE Real filter_across(const float *from)
+VX_INLINE Moments moments_at(const Tiles *tiles, int side, int i, ptrdiff_t x)
 {
-    Real row[SSIM_WINDOW];
-    VX_UNROLL
-    for (int i = 0; i < SSIM_WINDOW; i++)
-        row[i] = real_load(from + i);
-    return ssim_window(row);
-}
-
-VX_INLINE Moments moments_at(const Tiles *tiles, int x, int y)
-{
-    return ssim_moments(filter_across(tiles->mean[y] + x), filter_across(tiles->square[y] + x));
+    return ssim_moments(real_load(tiles->mean[side][i] + x), real_load(tiles->square[side][i] + x));
 }
 
 VX_INLINE void sum_terms(const Tiles *tiles, int width, int height, unsigned wanted, int64_t *sums)
 {
     Tally tallies[TERM_COUNT] = {0};
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x += LANES) {
-            const Moments reference = {real_load(tiles->reference_mean[y] + x),
-                                       real_load(tiles->reference_variance[y] + x)};
-            Real terms[TERM_COUNT];
-            ssim_terms(reference, moments_at(tiles, x, y), filter_across(tiles->product[y] + x),
-                       wanted, terms);
-            const Mask inside = first_lanes(width - x);
+    for (ptrdiff_t x = 0; x < VX_ROUND_UP(width, BLOCK); x += LANES) {
+        const Whole at = lanes_from((int)x);
+        const Real columns_left =
+            real_keep(real_greater(real((float)height), real_from_whole(at & (BLOCK - 1))),
+                      real_from_whole(width - (at & -BLOCK)));
+        VX_UNROLL
+        for (int i = 0; i < BLOCK; i++) {
+            Real terms[TERM_COUNT] = {0};
+            ssim_terms(moments_at(tiles, 0, i, x), moments_at(tiles, 1, i, x),
+                       real_load(tiles->product[i] + x), wanted, terms);
+            const Mask inside = real_greater(columns_left, real((float)i));
             VX_UNROLL
             for (int term = 0; term < TERM_COUNT; term++) {
                 if (wanted >> term & 1)
@@ -240,26 +260,19 @@ static void sum_tile(const Work *work, int n, int left, int width, int height)
     for (int y = 0; y < BLOCK + HALO; y++)
         rows[y] = ring_row(ring, 0, ring->next_position + VX_MIN(y, height + HALO - 1)) + left;
 
-    filter_columns(tiles, rows, 0, width);
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x += LANES) {
-            const Moments moments = moments_at(tiles, x, y);
-            real_store(tiles->reference_mean[y] + x, moments.mean);
-            real_store(tiles->reference_variance[y] + x, moments.variance);
-        }
-    }
+    filter_image(tiles->mean[0], tiles->square[0], rows, 0, width);
     const unsigned wanted = work->plan->levels[n].wanted;
     for (int input = 0; input < work->pass->inputs; input++) {
+        const ptrdiff_t apart = (ptrdiff_t)(1 + input) * RING * ring->pitch;
+        filter_image(tiles->mean[1], tiles->square[1], rows, apart, width);
+        filter_product(tiles->product, rows, apart, width);
         int64_t *sums = work->sums[input].terms[n];
-        filter_columns(tiles, rows, (ptrdiff_t)(1 + input) * RING * ring->pitch, width);
         if (wanted == WANT_CS)
             sum_terms(tiles, width, height, WANT_CS, sums);
         else if (wanted == WANT_PRODUCT)
             sum_terms(tiles, width, height, WANT_PRODUCT, sums);
-        else if (wanted == (WANT_L | WANT_CS))
-            sum_terms(tiles, width, height, WANT_L | WANT_CS, sums);
         else
-            sum_terms(tiles, width, height, WANT_L | WANT_CS | WANT_PRODUCT, sums);
+            sum_terms(tiles, width, height, wanted, sums);
     }
 }
 
