@@ -224,8 +224,7 @@ VX_INLINE void batch_runs_of(Counter *counter, Runs runs, int steps)
         const uint16_t *counts = level_0 + run.level * stride + run.x;
         const int32_t *admitted = admitted_0 - run.level * steps;
         v_store_u16(batch + batched, v_load_u16(counts));
-        _Pragma("GCC unroll 4") for (int step = 1; step <= steps; step++)
-        {
+        for (int step = 1; step <= steps; step++) {
             const vu16 other =
                 v_max_u16(v_load_u16(counts - step * stride), v_load_u16(counts + step * stride));
             v_store_i32(batch + step * BATCH_STRIDE + batched, (vi32)other & admitted[step - 1]);

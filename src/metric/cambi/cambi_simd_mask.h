@@ -137,6 +137,15 @@ VX_INLINE vi16 differences(const uint16_t *row, const uint16_t *below)
     return (samples ^ v_load_i16(row + 1)) | (samples ^ v_load_i16(below));
 }
 
+/* An input row to fetch while others are worked on; when resampling, just some valid memory. */
+static inline const uint8_t *upcoming_row(const Masker *masker, int y)
+{
+    enum { AHEAD = 4 };
+    if (masker->job->geometry->row_from)
+        return (const uint8_t *)masker->sampled;
+    return vx_row(masker->job->luma, VX_MIN(y + AHEAD, masker->height - 1));
+}
+
 /* Slides the columns' sums down, so that they end with row y. */
 static inline void slide_columns(Masker *masker, int y)
 {
@@ -148,7 +157,12 @@ static inline void slide_columns(Masker *masker, int y)
     uint8_t *oldest = masker->equal + y % CAMBI_MASK_SIDE * masker->stride;
     uint8_t *columns = masker->equal + CAMBI_MASK_SIDE * masker->stride;
     const vu8 inside = v_set_u8(y < masker->height);
+    const bool deep = masker->job->plan->depth > 8;
+    const uint8_t *upcoming = upcoming_row(masker, y);
     for (int x = 0; x < width; x += LANES8) {
+        __builtin_prefetch(upcoming + (x << deep), 0, 2);
+        if (2 * LANES8 > VX_ALIGNMENT)
+            __builtin_prefetch(upcoming + ((x + LANES16) << deep), 0, 2);
         const vu8 equal =
             v_subs_u8(inside, v_narrow_u8(differences(row + x, below + x),
                                           differences(row + x + LANES16, below + x + LANES16)));

@@ -52,14 +52,14 @@ HVS_DEFINE_TRANSFORM(hvs_transform, int32_t, HVS_HALF, HVS_LIFT)
 VX_INLINE float hvs_variance_ratio(const int32_t *samples)
 {
     int32_t sums[4] = {0};
-    GPU_UNROLL
+    VX_UNROLL
     for (int i = 0; i < HVS_TERMS; i++)
         sums[HVS_QUADRANT(i)] += samples[i];
     const float mean = (float)(sums[0] + sums[1] + sums[2] + sums[3]) / 64;
 
     float whole = 0;
     float parts[4] = {0};
-    GPU_UNROLL
+    VX_UNROLL
     for (int i = 0; i < HVS_TERMS; i++) {
         const float from_block = (float)samples[i] - mean;
         const float from_quadrant = (float)samples[i] - (float)sums[HVS_QUADRANT(i)] / 16;
@@ -67,7 +67,7 @@ VX_INLINE float hvs_variance_ratio(const int32_t *samples)
         parts[HVS_QUADRANT(i)] += from_quadrant * from_quadrant;
     }
     float within = 0;
-    GPU_UNROLL
+    VX_UNROLL
     for (int k = 0; k < 4; k++)
         within += parts[k] * HVS_QUADRANT_GAIN;
     return whole > 0 ? gpu_divide(within, whole * HVS_BLOCK_GAIN) : 0;
@@ -77,15 +77,15 @@ VX_INLINE float hvs_variance_ratio(const int32_t *samples)
 VX_INLINE float hvs_analyse(const HvsWeights *weights, int32_t *block)
 {
     const float ratio = hvs_variance_ratio(block);
-    GPU_UNROLL
+    VX_UNROLL
     for (int x = 0; x < HVS_SIDE; x++)
         hvs_transform(block + x, HVS_SIDE);
-    GPU_UNROLL
+    VX_UNROLL
     for (int y = 0; y < HVS_SIDE; y++)
         hvs_transform(block + y * HVS_SIDE, 1);
 
     float energy = 0;
-    GPU_UNROLL
+    VX_UNROLL
     for (int i = 1; i < HVS_TERMS; i++)
         energy += (float)(block[i] * block[i]) * weights->masking[i];
     return gpu_sqrt(energy * ratio) / 32;
@@ -95,7 +95,8 @@ VX_INLINE float hvs_term(const HvsWeights *weights, int i, int32_t difference, f
 {
     const float hidden = i == 0 ? 0 : gpu_divide(masking, weights->masking[i]);
     const float error = (float)gpu_abs(difference) - hidden;
-    const float weighted = VX_MAX(error, 0) * weights->sensitivity[i];
+    /* The error or 0, without a branch that no processor could predict. */
+    const float weighted = (error + gpu_fabs(error)) / 2 * weights->sensitivity[i];
     return weighted * weighted;
 }
 

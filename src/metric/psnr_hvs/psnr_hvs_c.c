@@ -6,10 +6,12 @@ static float analyse(const Pass *pass, const Picture *picture, int plane, int x,
                      int32_t *block)
 {
     const int depth = pass->format.depth;
-    for (int i = 0; i < HVS_TERMS; i++) {
-        const uint8_t *row = vx_row(picture->plane[plane], y * HVS_STEP + i / HVS_SIDE);
-        const int sample = vx_sample(row, x * HVS_STEP + i % HVS_SIDE, depth > 8);
-        block[i] = VX_MIN(sample, (1 << depth) - 1);
+    for (int u = 0; u < HVS_SIDE; u++) {
+        const uint8_t *row = vx_row(picture->plane[plane], y * HVS_STEP + u);
+        for (int v = 0; v < HVS_SIDE; v++) {
+            const int sample = vx_sample(row, x * HVS_STEP + v, depth > 8);
+            block[u * HVS_SIDE + v] = VX_MIN(sample, (1 << depth) - 1);
+        }
     }
     return hvs_analyse(&((const HvsPlan *)pass->plan)->weights[plane], block);
 }

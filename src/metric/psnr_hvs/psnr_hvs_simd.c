@@ -26,6 +26,7 @@ typedef struct Group {
     int top;
     int columns; /* from `left` to the plane's edge */
     int blocks;
+    bool last_row;
 } Group;
 
 /* Each 128 bits of the vector come from `step` bytes after the ones before. */
@@ -74,6 +75,7 @@ VX_INLINE void load_samples(vi16 *samples, const Group *group, Plane plane, bool
     const vu16 peak = v_set_u16((1 << group->depth) - 1);
     const uint8_t *row = vx_row(plane, group->top) + (group->left << deep);
     ptrdiff_t stride = plane.stride;
+    ptrdiff_t ahead = group->last_row ? 0 : HVS_STEP * stride;
     uint8_t edge[HVS_SIDE][2 * GROUP_REACH];
     if (group->columns < GROUP_REACH) {
         memset(edge, 0, sizeof edge);
@@ -81,8 +83,11 @@ VX_INLINE void load_samples(vi16 *samples, const Group *group, Plane plane, bool
             memcpy(edge[y], row + y * stride, (size_t)group->columns << deep);
         row = (const uint8_t *)edge;
         stride = sizeof *edge;
+        ahead = 0;
     }
     for (int y = 0; y < HVS_SIDE; y++, row += stride) {
+        for (int x = 0; x < GROUP_STEP << deep; x += VX_ALIGNMENT)
+            __builtin_prefetch(row + x + ahead, 0, 2);
         vi16 blocks[8];
         VX_UNROLL
         for (int i = 0; i < 8; i++) {
@@ -137,32 +142,39 @@ static vf32 variance_ratio(const vi16 *samples, const vu16 *quadrant_sums, int h
     return within / v_max_f32(whole * HVS_BLOCK_GAIN, v_set_f32(FLT_MIN));
 }
 
-/* Takes the coefficients from `narrow`, or if that is NULL, from `wide`. */
-VX_INLINE void finish_analysis(Analysis *analysis, const HvsWeights *weights, vf32 ratio,
-                               const vi16 *narrow, int half, const vi32 *wide)
+/* Both halves at once, since each sum waits for its last addition. `wide` has them in turn. */
+VX_INLINE void finish_analysis(Analysis *halves, const HvsWeights *weights, const vf32 *ratios,
+                               const vi16 *narrow, const vi32 *wide)
 {
-    vf32 energy = v_set_f32(0);
-    _Pragma("GCC unroll 8") for (int i = 0; i < HVS_TERMS; i++)
-    {
-        const vf32 coefficient = v_i32_to_f32(narrow ? widen_half(narrow + i, half) : wide[i]);
-        analysis->coefficient[i] = coefficient;
-        if (i > 0)
-            energy += coefficient * coefficient * weights->masking[i];
+    vf32 energies[2] = {0};
+    for (int i = 0; i < HVS_TERMS; i++) {
+        const float weight = i ? weights->masking[i] : 0;
+        VX_UNROLL
+        for (int half = 0; half < 2; half++) {
+            const vf32 coefficient =
+                v_i32_to_f32(wide ? wide[half * HVS_TERMS + i] : widen_half(narrow + i, half));
+            halves[half].coefficient[i] = coefficient;
+            energies[half] += coefficient * coefficient * weight;
+        }
     }
-    analysis->masking = v_sqrt_f32(energy * ratio) / 32;
+    for (int half = 0; half < 2; half++)
+        halves[half].masking = v_sqrt_f32(energies[half] * ratios[half]) / 32;
 }
 
-static void analyse_wide(Analysis *analysis, const HvsWeights *weights, vf32 ratio,
-                         const vi16 *samples, int half)
+static void analyse_wide(Analysis *halves, const HvsWeights *weights, const vf32 *ratios,
+                         const vi16 *samples)
 {
-    vi32 block[HVS_TERMS];
-    for (int i = 0; i < HVS_TERMS; i++)
-        block[i] = widen_half(samples + i, half);
-    for (int x = 0; x < HVS_SIDE; x++)
-        transform_32(block + x, HVS_SIDE);
-    for (int y = 0; y < HVS_SIDE; y++)
-        transform_32(block + y * HVS_SIDE, 1);
-    finish_analysis(analysis, weights, ratio, NULL, 0, block);
+    vi32 blocks[2 * HVS_TERMS];
+    for (int half = 0; half < 2; half++) {
+        vi32 *block = blocks + half * HVS_TERMS;
+        for (int i = 0; i < HVS_TERMS; i++)
+            block[i] = widen_half(samples + i, half);
+        for (int x = 0; x < HVS_SIDE; x++)
+            transform_32(block + x, HVS_SIDE);
+        for (int y = 0; y < HVS_SIDE; y++)
+            transform_32(block + y * HVS_SIDE, 1);
+    }
+    finish_analysis(halves, weights, ratios, NULL, blocks);
 }
 
 static void analyse(Analysis *halves, const Group *group, const Picture *picture)
@@ -173,24 +185,24 @@ static void analyse(Analysis *halves, const Group *group, const Picture *picture
     else
         load_samples(block, group, picture->plane[group->plane], false);
     vu16 quadrant_sums[4] = {0};
-    _Pragma("GCC unroll 64") for (int i = 0; i < HVS_TERMS; i++) quadrant_sums[HVS_QUADRANT(i)] +=
-        (vu16)block[i];
+    VX_UNROLL
+    for (int i = 0; i < HVS_TERMS / 2; i++) {
+        quadrant_sums[HVS_QUADRANT(i)] += (vu16)block[i];
+        quadrant_sums[HVS_QUADRANT(i) + 1] += (vu16)block[i + HVS_TERMS / 2];
+    }
 
-    const int count = group->blocks > LANES32 ? 2 : 1;
-    vf32 ratios[2];
-    for (int half = 0; half < count; half++)
+    vf32 ratios[2] = {0};
+    for (int half = 0; half * LANES32 < group->blocks; half++)
         ratios[half] = variance_ratio(block, quadrant_sums, half);
     if (group->depth > MAX_NARROW_DEPTH) {
-        for (int half = 0; half < count; half++)
-            analyse_wide(&halves[half], group->weights, ratios[half], block, half);
+        analyse_wide(halves, group->weights, ratios, block);
         return;
     }
     for (int x = 0; x < HVS_SIDE; x++)
         transform_16(block + x, HVS_SIDE);
     for (int y = 0; y < HVS_SIDE; y++)
         transform_16(block + y * HVS_SIDE, 1);
-    for (int half = 0; half < count; half++)
-        finish_analysis(&halves[half], group->weights, ratios[half], block, half, NULL);
+    finish_analysis(halves, group->weights, ratios, block, NULL);
 }
 
 static uint32_t add_one_by_one(uint32_t sum, const vf32 *terms, int first_lane, int end_lane)
@@ -209,16 +221,17 @@ static uint32_t add_terms(uint32_t sum, const HvsWeights *weights, const Analysi
 {
     const vf32 masking = v_max_f32(reference->masking, distorted->masking);
     const vu32 binade = v_set_u32(hvs_binade_of(sum));
-    vf32 from_even = (vf32)binade;
-    vf32 from_odd = (vf32)(binade + 1);
     vf32 terms[HVS_TERMS];
-    _Pragma("GCC unroll 8") for (int i = 0; i < HVS_TERMS; i++)
-    {
-        vf32 error = v_abs_f32(reference->coefficient[i] - distorted->coefficient[i]);
-        if (i > 0)
-            error = v_max_f32(error - masking / weights->masking[i], v_set_f32(0));
-        error *= weights->sensitivity[i];
-        terms[i] = error * error;
+    const vf32 dc =
+        (reference->coefficient[0] - distorted->coefficient[0]) * weights->sensitivity[0];
+    terms[0] = dc * dc;
+    vf32 from_even = (vf32)binade + terms[0];
+    vf32 from_odd = (vf32)(binade + 1) + terms[0];
+    for (int i = 1; i < HVS_TERMS; i++) {
+        const vf32 error = v_abs_f32(reference->coefficient[i] - distorted->coefficient[i]) -
+                           masking / weights->masking[i];
+        const vf32 weighted = v_max_f32(error, v_set_f32(0)) * weights->sensitivity[i];
+        terms[i] = weighted * weighted;
         from_even += terms[i];
         from_odd += terms[i];
     }
@@ -256,6 +269,7 @@ void SIMD_NAME(vx_psnr_hvs_measure)(const Pass *pass, const Frames *frames, int 
     for (int y = 0; y < plan->down[part]; y++) {
         for (int x = 0; x < plan->across[part]; x += LANES16) {
             group.left = x * HVS_STEP;
+            group.last_row = y + 1 == plan->down[part];
             group.top = y * HVS_STEP;
             group.columns = pass->format.width[part] - group.left;
             group.blocks = VX_MIN(plan->across[part] - x, LANES16);
