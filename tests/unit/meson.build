@@ -1,4 +1,5 @@
 foreach name : [
+  'engine',
   'model',
   'options',
   'vif_statistic',
