@@ -32,8 +32,7 @@ vmaf = executable('vmaf', cli_sources,
   include_directories: public_include,
   implicit_include_directories: false,
   dependencies: core_dependency,
-  build_by_default: have_engine,
-  install: have_engine and not get_option('python'))
+  install: not get_option('python'))
 
 alias_target('programs', vmaf, libvmafx, modules)
 

@@ -39,12 +39,11 @@ static int report_failure(VmafxStatus status, const VmafxError *error)
 static bool warned_of_inputs(const Result *result)
 {
     static const char *const codes[] = {"aspect",     "frame_rate", "interlaced", "length",
-                                        "misaligned", "model_fit",  "range",      "size_change",
-                                        "subsample",  "transfer"};
+                                        "misaligned", "model_fit",  "range",      "format_change",
+                                        "damaged",    "subsample",  "transfer"};
     size_t at;
     const json_t *warning;
-    json_array_foreach(json_object_get(result->receipt, "warnings"), at, warning)
-    {
+    json_array_foreach (json_object_get(result->receipt, "warnings"), at, warning) {
         const char *code = json_string_value(json_object_get(warning, "code"));
         for (size_t i = 0; code && i < COUNT(codes); i++) {
             if (!strcmp(code, codes[i]))

@@ -1,4 +1,5 @@
 /* Warnings about inputs that can be scored, but whose score would mislead. */
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,19 +16,18 @@ static Transfer likely_transfer(const Video *video)
     return !video->transfer && video->format.depth == 8 ? TRANSFER_SDR : video->transfer;
 }
 
-static double shape(const Video *video, bool displayed)
+static double shape(const Video *video)
 {
-    const double pixel = displayed && video->pixel_aspect ? video->pixel_aspect : 1;
-    return pixel * video->format.width / video->format.height;
+    return (double)video->format.width / video->format.height;
 }
 
 static void check_geometry(Warnings *warnings, const Source *reference, const Track *track)
 {
     const Video *a = &reference->video;
     const Video *b = &track->source.video;
-    /* Encoders round a side to an even number, or a multiple of 8. */
+    /* Encoders round a side to an even number. */
     const double slack = fmax(0.01, 2.0 / VX_MIN(b->format.width, b->format.height));
-    if (fabs(shape(b, false) / shape(a, false) - 1) > slack)
+    if (fabs(shape(b) / shape(a) - 1) > slack)
         vx_warn(warnings, track->input, "aspect",
                 "\"%s\" is %ux%u and was stretched to the reference's %ux%u, which has other "
                 "proportions. If it is cropped or padded, do the same to the reference",
@@ -113,4 +113,21 @@ void vx_job_check(const Job *job)
     const VmafxModel *model;
     for (size_t i = 0; (model = vx_context_model(job->context, i)); i++)
         check_model(job, model);
+}
+
+void vx_job_check_frames(const Job *job)
+{
+    Warnings *warnings = vx_context_warnings(job->context);
+    for (const Track *track = job->tracks; track < job->tracks + job->track_count; track++) {
+        if (track->first_damaged)
+            vx_warn(warnings, track->input, "damaged",
+                    "\"%s\" has decoding errors, first near frame %" PRIu64 ". It is scored as "
+                    "decoded, so frames may be patched up or missing",
+                    track->source.name, track->first_damaged - 1);
+        if (track->first_reshaped)
+            vx_warn(warnings, track->input, "format_change",
+                    "\"%s\" changes its size or pixel format at frame %" PRIu64 ". Such frames "
+                    "are first brought to those of its first frame",
+                    track->source.name, track->first_reshaped - 1);
+    }
 }

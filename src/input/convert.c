@@ -7,6 +7,8 @@
 typedef struct Workspace {
     uint8_t *stored;
     uint8_t *stepped;
+    Scaler *scalers[2]; /* for luma and for chroma */
+    const Ffmpeg *ffmpeg;
 } Workspace;
 
 static ptrdiff_t padded(size_t row_bytes)
@@ -19,32 +21,43 @@ static void finish_workspace(void *block)
     Workspace *workspace = block;
     vx_free(workspace->stored);
     vx_free(workspace->stepped);
+    for (size_t i = 0; workspace->ffmpeg && i < VX_COUNT(workspace->scalers); i++)
+        workspace->ffmpeg->close_scaler(workspace->scalers[i]);
 }
 
 VmafxStatus vx_conversion_init(Conversion *conversion, const Source *source, const VmafxFormat *to,
-                               unsigned planes, VmafxError *error)
+                               unsigned planes, ScaleMethod method, VmafxError *error)
 {
     const Video *from = &source->video;
     *conversion = (Conversion){
         .source = source,
         .to = vx_format_of((int)to->width, (int)to->height, (int)to->depth, to->chroma),
+        .method = method,
         .shift = (int)(to->depth - from->format.depth),
         .identity = to->depth == from->format.depth,
     };
     vx_recycler_init(&conversion->workspaces, sizeof(Workspace));
     const bool resized = to->width != from->format.width || to->height != from->format.height;
+    if (resized && method == SCALE_NONE)
+        return vx_fail(error, VMAFX_ERROR_INPUT,
+                       "\"%s\" is %ux%u and the reference is %ux%u: scale it, or leave out "
+                       "--scale none",
+                       source->name, from->format.width, from->format.height, to->width,
+                       to->height);
     for (int plane = 0; plane < 3; plane++) {
         if (!(planes >> plane & 1))
             continue;
         if (plane && from->format.chroma == VMAFX_CHROMA_400)
             conversion->step[plane] = STEP_NEUTRAL;
         else if (resized || (plane && from->format.chroma != to->chroma))
-            return vx_fail(error, VMAFX_ERROR_INPUT,
-                           "\"%s\" differs from the reference in size or chroma format",
-                           source->name);
+            conversion->step[plane] = STEP_SCALE;
         else if (plane && from->quarter_chroma)
             conversion->step[plane] = STEP_WIDEN;
         conversion->identity &= conversion->step[plane] == STEP_COPY;
+        if (conversion->step[plane] == STEP_SCALE && !conversion->ffmpeg)
+            VX_TRY(vx_ffmpeg(&conversion->ffmpeg, source->name,
+                             "differs from the reference in size or chroma format. Scaling it",
+                             error));
     }
     return VMAFX_OK;
 }
@@ -95,7 +108,7 @@ static VmafxStatus check_samples(const Frame *frame, int plane, Plane samples, V
 {
     const Video *video = &frame->source->video;
     const unsigned depth = video->format.depth;
-    const int width = vx_stored_width(video, plane) - (plane && video->format.width % 2);
+    const int width = vx_stored_width(video, plane);
     for (int y = 0; depth > 8 && depth < 16 && y < vx_stored_height(video, plane); y++) {
         const DeepSample *row = (const DeepSample *)vx_row(samples, y);
         uint16_t bits = 0;
@@ -130,6 +143,25 @@ static VmafxStatus fetch(Workspace *workspace, const Frame *frame, int plane, Pl
                           vx_stored_row_bytes(video, plane), vx_stored_height(video, plane), error);
 }
 
+static bool scale(const Conversion *conversion, Workspace *workspace, int plane, Plane samples,
+                  ptrdiff_t stride)
+{
+    const Video *from = &conversion->source->video;
+    /* Scale to the size that a file would have, of which an odd last row or column is not used. */
+    const Format *format = &conversion->to;
+    const Video to = {
+        .format = {format->width[0], format->height[0], format->depth, format->chroma}};
+    const Scaling scaling = {vx_stored_width(from, plane), vx_stored_height(from, plane),
+                             vx_stored_width(&to, plane),  vx_stored_height(&to, plane),
+                             (int)from->format.depth,      conversion->method};
+    Scaler **scaler = &workspace->scalers[plane > 0];
+    workspace->ffmpeg = conversion->ffmpeg;
+    if (!*scaler)
+        *scaler = conversion->ffmpeg->open_scaler(&scaling);
+    return *scaler && conversion->ffmpeg->scale(*scaler, samples, scaling.from_height,
+                                                workspace->stepped, stride);
+}
+
 static VmafxStatus apply_step(const Conversion *conversion, Workspace *workspace, int plane,
                               Plane *samples, VmafxError *error)
 {
@@ -139,7 +171,12 @@ static VmafxStatus apply_step(const Conversion *conversion, Workspace *workspace
         workspace->stepped = vx_alloc((size_t)stride * (size_t)(to->height[0] + 1));
     if (!workspace->stepped)
         return vx_out_of_memory(error);
-    for (int y = 0; y < to->height[plane]; y++)
+    const Step step = conversion->step[plane];
+    if (step == STEP_SCALE && !scale(conversion, workspace, plane, *samples, stride))
+        return vx_fail(error, VMAFX_ERROR_INPUT,
+                       "FFmpeg cannot scale \"%s\" to %dx%d: give it the reference's format",
+                       conversion->source->name, to->width[0], to->height[0]);
+    for (int y = 0; step == STEP_WIDEN && y < to->height[plane]; y++)
         widen_row(vx_row(*samples, y), vx_stored_width(&conversion->source->video, plane),
                   workspace->stepped + y * stride, to->width[plane]);
     *samples = (Plane){workspace->stepped, stride};

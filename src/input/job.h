@@ -3,6 +3,7 @@
 
 #include "engine/context.h"
 #include "input/convert.h"
+#include "input/matcher.h"
 #include "input/prefetch.h"
 
 /* The reference or a distorted input. Its frames count from the first that is not skipped. */
@@ -15,12 +16,26 @@ typedef struct Track {
     Frame *frame; /* the latest one read */
     bool ended;
     bool left; /* it has no more part in the run */
+
     uint64_t scored;
+    uint64_t first_damaged; /* frame numbers plus 1; 0: none */
+    uint64_t first_reshaped;
+
+    Segment *path; /* how its frames pair with the reference's; NULL: in order */
+    size_t path_length;
+    size_t segment;
 } Track;
+
+typedef enum AlignMode { ALIGN_CHECK, ALIGN_AUTO, ALIGN_OFF } AlignMode;
+typedef struct Alignment Alignment;
 
 typedef struct Job {
     VmafxContext *context;
     VmafxFiles files;
+    ScaleMethod scale;
+    AlignMode align;
+    Alignment *alignment;
+    bool uneven; /* an input ended before another */
     Streams streams;
     Track tracks[VX_MAX_STREAMS]; /* the reference first */
     size_t track_count;
@@ -36,11 +51,23 @@ VmafxStatus vx_job_open(Job **job, VmafxContext *context, const VmafxFiles *file
                         VmafxError *error);
 void vx_job_close(Job *job);
 
+/* Sets up the conversions and the reading threads, for the planes in `needs`. */
+VmafxStatus vx_job_prepare(Job *job, const VmafxNeeds *needs, VmafxError *error);
+
+/* Back to the first frames, as after vx_job_open. Only with ALIGN_AUTO, which spools pipes. */
+VmafxStatus vx_job_rewind(Job *job, VmafxError *error);
+
+extern const char *const vx_scale_names[];
+extern const char *const vx_align_names[];
+
 /* Frame `index` of a track, which stays the track's; NULL past the end. Indices never fall. */
 VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, VmafxError *error);
 
 /* Warns of whatever in the inputs' descriptions would make the score mislead. */
 void vx_job_check(const Job *job);
+
+/* The same for what showed only while reading. */
+void vx_job_check_frames(const Job *job);
 
 /* Puts the inputs' formats and conversions in the provenance. */
 VmafxStatus vx_job_record(const Job *job, VmafxError *error);

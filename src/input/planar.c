@@ -196,7 +196,7 @@ VmafxStatus vx_planar_open(Source *source, const Layout *layout, VmafxError *err
         return vx_out_of_memory(error);
     planar->layout = *layout;
     planar->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    vx_recycler_init(&planar->buffers, layout->frame_bytes);
+    vx_recycler_init(&planar->buffers, layout->frame_bytes + VX_ALIGNMENT); /* a scaler reads on */
     source->state = planar;
     source->reader = &reader;
 

@@ -64,16 +64,18 @@ static void suggest(Suggestions *list, VmafxFormat given)
         offer(list, (VmafxFormat){usual[i][0], usual[i][1], given.depth, given.chroma});
 }
 
+bool vx_raw_fits(const Stream *stream, const VmafxFormat *format)
+{
+    return stream->size % layout_of(*format).frame_bytes == 0;
+}
+
 VmafxStatus vx_raw_open(Source *source, const VmafxFormat *format, VmafxError *error)
 {
-    VX_TRY(vx_check_video_size(source, format->width, format->height, error));
-    if (format->depth < 8 || format->depth > 16 || (unsigned)format->chroma > VMAFX_CHROMA_400)
-        return vx_fail(error, VMAFX_ERROR_USAGE,
-                       "raw video needs a depth of 8 to 16 bits and a known chroma format");
+
     source->video = (Video){.format = *format, .container = "raw"};
     const Layout layout = layout_of(*format);
     const uint64_t size = source->stream->size;
-    if (size % layout.frame_bytes == 0)
+    if (vx_raw_fits(source->stream, format))
         return vx_planar_open(source, &layout, error);
 
     Suggestions list = {.file_bytes = size};

@@ -1,40 +1,51 @@
 /* Feeds a context from files. */
 #include <inttypes.h>
 
-#include "input/job.h"
+#include "input/align.h"
 
 /* A frame while the engine has it. */
 typedef struct Loan {
     Job *job;
     Track *track;
     Frame *frame;
+    Mark *mark;
+    bool direct;
 } Loan;
 
 static VmafxStatus read_loan(void *user, void *const data[3], const ptrdiff_t stride[3],
                              VmafxError *error)
 {
     Loan *loan = user;
-    return vx_convert(&loan->track->conversion, loan->frame, data, stride, error);
+    Conversion *conversion = &loan->track->conversion;
+    VX_TRY(vx_convert(conversion, loan->frame, data, stride, error));
+    vx_mark_take(loan->mark, (Plane){data[0], stride[0]}, &conversion->to);
+    return VMAFX_OK;
 }
 
 static void end_loan(void *user)
 {
     Loan *loan = user;
+    if (loan->direct)
+        vx_mark_take(loan->mark, loan->frame->plane[0], &loan->track->conversion.to);
     vx_frame_drop(loan->frame);
     vx_recycler_return(&loan->job->loans, loan);
 }
 
 /* What cannot be scored where it lies is read and converted on the engine's threads. */
-static bool lend(Job *job, Track *track, VmafxFrame *lent)
+static bool lend(Job *job, Track *track, uint32_t index, VmafxFrame *lent)
 {
     Loan *loan = vx_recycler_take(&job->loans);
     if (!loan)
         return false;
     Frame *frame = vx_frame_hold(track->frame);
-    *loan = (Loan){.job = job, .track = track, .frame = frame};
+    *loan = (Loan){.job = job,
+                   .track = track,
+                   .frame = frame,
+                   .mark = vx_align_mark(job, track, index),
+                   .direct = track->conversion.identity && frame->plane[0].data};
     lent->release = end_loan;
     lent->user = loan;
-    if (!track->conversion.identity || !frame->plane[0].data) {
+    if (!loan->direct) {
         lent->read = read_loan;
         return true;
     }
@@ -52,7 +63,7 @@ static VmafxStatus submit(Job *job, uint32_t index, VmafxFrame *frames, VmafxErr
     for (size_t i = 0; i < job->track_count; i++) {
         if (!frames[i].size)
             continue;
-        if (!lend(job, &job->tracks[i], &frames[i])) {
+        if (!lend(job, &job->tracks[i], index, &frames[i])) {
             while (i--) {
                 if (given[i])
                     end_loan(given[i]->user);
@@ -65,40 +76,65 @@ static VmafxStatus submit(Job *job, uint32_t index, VmafxFrame *frames, VmafxErr
     return vmafx_submit(job->context, index, given[0], given + 1, error);
 }
 
-static void warn_of_length(const Job *job, const Track *track, const Track *shorter, uint64_t index)
+static bool in_range(const Job *job, uint64_t index)
 {
-    const Track *longer = shorter == track ? job->tracks : track;
-    vx_warn(vx_context_warnings(job->context), track->input, "length",
-            "\"%s\" ended before \"%s\". Only the first %" PRIu64 " frames are compared",
-            shorter->source.name, longer->source.name, index);
+    return index >= job->files.first_frame &&
+           (!job->files.end_frame || index < job->files.end_frame);
 }
 
-/* Reads the frames that go with reference frame `index`. `more` is false at the end. */
-static VmafxStatus gather(Job *job, uint64_t index, VmafxFrame *frames, bool *more,
-                          VmafxError *error)
+static void warn_of_length(Job *job, const Track *track, const Track *shorter)
 {
-    const VmafxFiles *files = &job->files;
-    const bool wanted =
-        index >= files->first_frame && (!files->end_frame || index < files->end_frame);
+    const Track *longer = shorter == track ? job->tracks : track;
+    job->uneven = true;
+    vx_warn(vx_context_warnings(job->context), track->input, "length",
+            "\"%s\" ended before \"%s\". Only the %" PRIu64 " frames that both have are compared",
+            shorter->source.name, longer->source.name, track->scored);
+}
+
+/* Reads a track's frame for reference frame `index`, and gives `lent` a size if it takes part. */
+static VmafxStatus pair(Job *job, Track *track, uint64_t index, VmafxFrame *lent, VmafxError *error)
+{
+    const bool has_reference = !job->tracks[0].ended;
+    uint64_t own_index;
+    if (!vx_aligned_index(track, index, &own_index)) {
+        /* The frame before stands in for a dropped one, so that the reference's motion runs on. */
+        track->left = !has_reference;
+        if (track->frame && has_reference)
+            *lent = VMAFX_INIT(VmafxFrame, .unscored = true);
+        return VMAFX_OK;
+    }
+    Frame *frame;
+    VX_TRY(vx_track_frame(track, own_index, &frame, error));
+    track->left = !frame || !has_reference;
+    if (!track->left)
+        *lent = VMAFX_INIT(VmafxFrame, .unscored = !in_range(job, index));
+    else if ((frame || has_reference) && in_range(job, index) && track->scored)
+        warn_of_length(job, track, frame ? job->tracks : track);
+    return VMAFX_OK;
+}
+
+/* Scores one reference frame. `more` is false at the end. */
+static VmafxStatus step(Job *job, uint32_t index, bool *more, VmafxError *error)
+{
+    VmafxFrame frames[VX_MAX_STREAMS];
     Frame *reference;
     VX_TRY(vx_track_frame(job->tracks, index, &reference, error));
     frames[0] = VMAFX_INIT(VmafxFrame, .unscored = false);
+    bool paired = false;
     *more = false;
     for (size_t i = 1; i < job->track_count; i++) {
-        Track *track = &job->tracks[i];
         frames[i].size = 0;
-        if (track->left)
-            continue;
-        Frame *frame;
-        VX_TRY(vx_track_frame(track, index, &frame, error));
-        track->left = !frame || !reference;
-        if (!track->left)
-            frames[i] = VMAFX_INIT(VmafxFrame, .unscored = !wanted);
-        else if ((frame || reference) && wanted && track->scored)
-            warn_of_length(job, track, frame ? job->tracks : track, index);
-        *more |= !track->left;
+        if (!job->tracks[i].left)
+            VX_TRY(pair(job, &job->tracks[i], index, &frames[i], error));
+        *more |= !job->tracks[i].left;
+        paired |= frames[i].size > 0;
     }
-    return VMAFX_OK;
+    /* Indices may not leave a gap, even while no input takes part. */
+    if (!*more || (!paired && !job->tracks[0].scored))
+        return VMAFX_OK;
+    VX_TRY(submit(job, index, frames, error));
+    job->done += in_range(job, index);
+    return vx_align_advance(job, index, error);
 }
 
 static VmafxStatus refuse_unscored(const Job *job, VmafxError *error)
@@ -127,14 +163,11 @@ static VmafxStatus feed(Job *job, VmafxError *error)
         end = VX_MIN(end, (uint64_t)files->end_frame + job->needs.frames_after);
     const uint32_t first =
         files->first_frame - VX_MIN(files->first_frame, job->needs.frames_before);
-    for (uint64_t index = first; index < end; index++) {
-        VmafxFrame frames[VX_MAX_STREAMS];
-        bool more;
-        VX_TRY(gather(job, index, frames, &more, error));
-        if (!more)
-            break;
-        VX_TRY(submit(job, (uint32_t)index, frames, error));
-        job->done += index >= files->first_frame && (!files->end_frame || index < files->end_frame);
+    if (job->align == ALIGN_CHECK)
+        VX_TRY(vx_align_begin(job, first, error));
+    bool more = true;
+    for (uint64_t index = first; more && index < end; index++) {
+        VX_TRY(step(job, (uint32_t)index, &more, error));
         VX_TRY(vx_streams_check(&job->streams, error));
     }
     return refuse_unscored(job, error);
@@ -161,17 +194,16 @@ static uint64_t expected_frames(const Job *job)
 static VmafxStatus prepare(Job *job, VmafxError *error)
 {
     vx_recycler_init(&job->loans, sizeof(Loan));
-    for (size_t i = 0; i < job->track_count; i++) {
-        Track *track = &job->tracks[i];
-        const unsigned planes = i ? job->needs.distorted_planes : job->needs.reference_planes;
-        VX_TRY(vx_conversion_init(&track->conversion, &track->source, &job->format, planes, error));
-        track->source.map =
-            job->files.map_files && !job->needs.on_device && track->conversion.identity;
-        if (!track->source.in_place && vx_context_config(job->context)->threads)
-            VX_TRY(vx_prefetch_start(&track->prefetch, &track->source, error));
+    for (const Track *track = job->tracks; track < job->tracks + job->track_count; track++)
+        VX_TRY(vx_context_name_source(job->context, track->input, track->source.name, error));
+    if (job->align == ALIGN_AUTO) {
+        VX_TRY(vx_job_prepare(job, &(VmafxNeeds){0}, error));
+        VX_TRY(vx_align_ahead(job, error));
+        VX_TRY(vx_job_rewind(job, error));
     }
+    VX_TRY(vx_job_prepare(job, &job->needs, error));
     vx_job_check(job);
-    return vx_job_record(job, error);
+    return VMAFX_OK;
 }
 
 static VmafxStatus run(Job *job, VmafxError *error)
@@ -193,12 +225,16 @@ static VmafxStatus run(Job *job, VmafxError *error)
         vx_context_mark_incomplete(job->context);
 
     /* Whatever went wrong, the engine must give the frames back. */
-    const bool failed = status != VMAFX_OK && status != VMAFX_ERROR_CANCELLED;
-    const VmafxStatus finished = vmafx_finish(job->context, status != VMAFX_OK ? NULL : error);
-    if (failed)
+    if (status != VMAFX_OK && status != VMAFX_ERROR_CANCELLED) {
+        vmafx_finish(job->context, NULL);
         return status;
+    }
+    VX_TRY(vmafx_finish(job->context, error));
+    vx_job_check_frames(job);
+    if (status == VMAFX_OK)
+        VX_TRY(vx_align_end(job, error));
     VX_TRY(vx_job_record(job, error));
-    return status != VMAFX_OK ? status : finished;
+    return status;
 }
 
 VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files, VmafxError *error)

@@ -2,16 +2,6 @@
 
 #include <string.h>
 
-VmafxStatus vx_check_video_size(const Source *source, long width, long height, VmafxError *error)
-{
-    if (width < 1 || height < 1 || width > VMAFX_MAX_SIDE || height > VMAFX_MAX_SIDE)
-        return vx_fail(error, VMAFX_ERROR_INPUT,
-                       "\"%s\" is %ldx%ld, but each side must be 1 to %d pixels: check the size, "
-                       "or scale the video",
-                       source->name, width, height, VMAFX_MAX_SIDE);
-    return VMAFX_OK;
-}
-
 VmafxStatus vx_source_open(Source *source, Stream *stream, const VmafxFormat *raw, unsigned threads,
                            VmafxError *error)
 {
@@ -24,11 +14,11 @@ VmafxStatus vx_source_open(Source *source, Stream *stream, const VmafxFormat *ra
     if (!memcmp(stream->head, "YUV4MPEG", 8))
         return vx_y4m_open(source, error);
     if (raw->width)
+        VX_TRY(vx_check_video_size(source->name, raw->width, raw->height, error));
+    /* Samples can pass for a short mark, which therefore counts only if the size fits no better. */
+    if (raw->width && !vx_has_container_mark(stream, !vx_raw_fits(stream, raw)))
         return vx_raw_open(source, raw, error);
-    return vx_fail(error, VMAFX_ERROR_INPUT,
-                   "\"%s\" is not Y4M. For raw video, give its width, height, pixel format and bit "
-                   "depth (-w, -h, -p, -b)",
-                   source->name);
+    return vx_container_open(source, error);
 }
 
 void vx_source_close(Source *source)

@@ -14,6 +14,8 @@ typedef struct Frame {
     Plane plane[3];  /* without data if the frame is only in the file, */
     uint64_t offset; /* at this place */
     void *owner;     /* of the data; the reader's business */
+    bool damaged;    /* the decoder met errors on the way to it */
+    bool reshaped;   /* it was brought to the first frame's size and format */
 } Frame;
 
 typedef struct Reader {
@@ -31,6 +33,8 @@ struct Source {
     void *state; /* the reader's */
     Recycler frames;
     uint64_t frames_read;
+    double bit_rate_read; /* these two are known at the end */
+    bool damaged_end;
 
     bool map;         /* map a seekable file's frames; may be set until the first is read */
     bool in_place;    /* frames lie in a file as they are, so `next` costs next to nothing */
@@ -55,9 +59,11 @@ void vx_frame_drop(Frame *frame);
 
 /* ---- The readers ---- */
 
-VmafxStatus vx_check_video_size(const Source *source, long width, long height, VmafxError *error);
+bool vx_has_container_mark(const Stream *stream, bool doubtful_too);
+VmafxStatus vx_container_open(Source *source, VmafxError *error);
 
 VmafxStatus vx_y4m_open(Source *source, VmafxError *error);
+bool vx_raw_fits(const Stream *stream, const VmafxFormat *format);
 VmafxStatus vx_raw_open(Source *source, const VmafxFormat *format, VmafxError *error);
 
 /* How frames lie in Y4M and raw input. */

@@ -64,6 +64,7 @@ void vx_streams_close(Streams *group)
         if (stream->backlog >= 0)
             close(stream->backlog);
         pthread_mutex_destroy(&stream->lock);
+        free(stream->peeked);
     }
     group->count = 0;
 }
@@ -214,6 +215,11 @@ static VmafxStatus read_some(Stream *stream, void *buffer, size_t bytes, size_t 
         memcpy(buffer, stream->head + stream->position, *got);
         return VMAFX_OK;
     }
+    if (stream->position >= stream->peeked_start && stream->position < stream->peeked_end) {
+        *got = VX_MIN(bytes, stream->peeked_end - stream->position);
+        memcpy(buffer, stream->peeked + (stream->position - stream->peeked_start), *got);
+        return VMAFX_OK;
+    }
     if (!stream->seekable) {
         pthread_mutex_lock(&stream->lock);
         const VmafxStatus status = read_pipe(stream, buffer, bytes, got, error);
@@ -246,6 +252,21 @@ VmafxStatus vx_stream_read_head(Stream *stream, VmafxError *error)
         VX_TRY(vx_stream_read(stream, stream->head, sizeof stream->head, &got, error));
     stream->head_size = got;
     stream->position = 0;
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_stream_peek(Stream *stream, size_t bytes, const uint8_t **data, size_t *got,
+                           VmafxError *error)
+{
+    free(stream->peeked);
+    stream->peeked_end = 0;
+    *data = stream->peeked = malloc(bytes);
+    if (!stream->peeked)
+        return vx_out_of_memory(error);
+    stream->peeked_start = stream->position;
+    VX_TRY(vx_stream_read(stream, stream->peeked, bytes, got, error));
+    stream->peeked_end = stream->position;
+    stream->position = stream->peeked_start;
     return VMAFX_OK;
 }
 

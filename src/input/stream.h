@@ -22,6 +22,9 @@ typedef struct Stream {
 
     uint8_t head[512]; /* its first bytes, by which it is recognised */
     size_t head_size;
+    uint8_t *peeked; /* bytes that are read again */
+    uint64_t peeked_start;
+    uint64_t peeked_end;
 
     /* What was taken from a pipe ahead of its reader, in a temporary file. */
     pthread_mutex_t lock;
@@ -60,6 +63,10 @@ VmafxStatus vx_stream_read_head(Stream *stream, VmafxError *error);
 
 /* Fewer bytes than asked for mean the end. */
 VmafxStatus vx_stream_read(Stream *stream, void *buffer, size_t bytes, size_t *got,
+                           VmafxError *error);
+
+/* Looks ahead without moving on. Once for each stream. */
+VmafxStatus vx_stream_peek(Stream *stream, size_t bytes, const uint8_t **data, size_t *got,
                            VmafxError *error);
 
 /* For a read that failed with `number`, or found the file shorter than it was (0). */

@@ -1,7 +1,11 @@
 /* What an input says about its pictures. */
 #pragma once
 
+#include "base/error.h"
 #include "base/picture.h"
+
+#define RAW_HINT                                                                                   \
+    "For raw video, give its width, height, pixel format and bit depth (-w, -h, -p, -b)"
 
 typedef enum Range { RANGE_UNKNOWN, RANGE_LIMITED, RANGE_FULL } Range;
 typedef enum Transfer { TRANSFER_UNKNOWN, TRANSFER_SDR, TRANSFER_PQ, TRANSFER_HLG } Transfer;
@@ -10,9 +14,10 @@ typedef enum Matrix { MATRIX_UNKNOWN, MATRIX_BT601, MATRIX_BT709, MATRIX_BT2020 
 typedef struct Video {
     VmafxFormat format;
     bool quarter_chroma; /* 4:1:1, which is scored as 4:2:2 */
+    bool short_chroma;   /* an odd width's last chroma column is missing */
     bool interlaced;
-    double frame_rate;   /* 0: unknown */
-    double pixel_aspect; /* 0: unknown */
+    double frame_rate; /* 0: unknown */
+
     Range range;
     Transfer transfer;
     Matrix matrix;
@@ -27,6 +32,17 @@ typedef struct Video {
     double bit_rate;      /* 0: unknown */
 } Video;
 
+static inline VmafxStatus vx_check_video_size(const char *name, long width, long height,
+                                              VmafxError *error)
+{
+    if (width < 1 || height < 1 || width > VMAFX_MAX_SIDE || height > VMAFX_MAX_SIDE)
+        return vx_fail(error, VMAFX_ERROR_INPUT,
+                       "\"%s\" is %ldx%ld, but each side must be 1 to %d pixels: check the size, "
+                       "or scale the video",
+                       name, width, height, VMAFX_MAX_SIDE);
+    return VMAFX_OK;
+}
+
 /* A plane's size in the input, where subsampled chroma rounds up. */
 static inline int vx_stored_width(const Video *video, int plane)
 {
@@ -34,7 +50,8 @@ static inline int vx_stored_width(const Video *video, int plane)
     if (plane && chroma == VMAFX_CHROMA_400)
         return 0;
     const int step = !plane || chroma == VMAFX_CHROMA_444 ? 1 : video->quarter_chroma ? 4 : 2;
-    return VX_CEIL_DIV((int)video->format.width, step);
+    return video->short_chroma ? (int)video->format.width / step
+                               : VX_CEIL_DIV((int)video->format.width, step);
 }
 
 static inline int vx_stored_height(const Video *video, int plane)

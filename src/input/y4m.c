@@ -59,8 +59,7 @@ static void take_tag(const char *tag, Header *header, Video *video)
         header->colour = tag + 1;
     else if (tag[0] == 'F')
         video->frame_rate = ratio(tag + 1);
-    else if (tag[0] == 'A')
-        video->pixel_aspect = ratio(tag + 1);
+
     else if (tag[0] == 'I')
         video->interlaced = tag[1] && strchr("tbm", tag[1]);
     else if (!strncmp(tag, "XYSCSS=", 7))
@@ -110,7 +109,7 @@ static VmafxStatus parse(Source *source, char *line, bool *alpha, VmafxError *er
         return vx_fail(error, VMAFX_ERROR_INPUT,
                        "\"%s\" has no valid %s tag in its Y4M header: write it again", source->name,
                        header.width < 0 ? "width (W)" : "height (H)");
-    VX_TRY(vx_check_video_size(source, header.width, header.height, error));
+    VX_TRY(vx_check_video_size(source->name, header.width, header.height, error));
     video->format.width = (unsigned)header.width;
     video->format.height = (unsigned)header.height;
     const char *colour = header.colour ? header.colour : header.old_colour;
@@ -119,6 +118,23 @@ static VmafxStatus parse(Source *source, char *line, bool *alpha, VmafxError *er
                        "\"%s\" has the unknown Y4M colour format C%.32s: convert it to 420, 422, "
                        "444 or mono, at 8 to 16 bits",
                        source->name, colour);
+    return VMAFX_OK;
+}
+
+/* FFmpeg up to 5.1 halves a deep row's bytes, not its samples, so at an odd width it leaves half of
+ * the last chroma sample out. Where the second frame begins tells. */
+static VmafxStatus notice_short_chroma(Source *source, VmafxError *error)
+{
+    Video *video = &source->video;
+    const VmafxFormat *format = &video->format;
+    if (format->depth == 8 || format->width % 2 == 0 || format->width < 3 || format->height < 5 ||
+        format->chroma > VMAFX_CHROMA_422)
+        return VMAFX_OK;
+    const size_t end = 6 + vx_layout_of(video, format->width).frame_bytes;
+    const uint8_t *data;
+    size_t got;
+    VX_TRY(vx_stream_peek(source->stream, end + 6, &data, &got, error));
+    video->short_chroma = got == end || (got >= end + 6 && !memcmp(data + end, "FRAME\n", 6));
     return VMAFX_OK;
 }
 
@@ -136,7 +152,8 @@ VmafxStatus vx_y4m_open(Source *source, VmafxError *error)
     vx_free(line);
     VX_TRY(status);
 
-    Layout layout = vx_layout_of(video, vx_stored_row_bytes(video, 1));
+    VX_TRY(notice_short_chroma(source, error));
+    Layout layout = vx_layout_of(video, vx_stored_row_bytes(video, 1) + video->short_chroma);
     layout.marked = true;
     if (alpha)
         layout.frame_bytes += layout.start[1];

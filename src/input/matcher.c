@@ -1,0 +1,205 @@
+/*
+ * The cheapest path through the offsets, frame by frame (Viterbi). An offset pays by how much
+ * worse it fits than the best one, as a ratio: in a still scene or a very poor encode all fit
+ * about alike, and nothing outweighs the price of a change.
+ */
+#include "input/matcher.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { COLUMNS = 24, BANDS = 16, PATCH_WIDTH = 16, PATCH_HEIGHT = 4 };
+_Static_assert((COLUMNS * BANDS) == SIGNATURE_CELLS, "one cell for each patch");
+
+/* bench/alignment.py measures the effect of these. */
+#define CONTRAST 800.0F     /* a signature's RMS; distances then fit 31 bits */
+#define LEAST_CONTRAST 2.0F /* in 8-bit steps: flatter pictures are not amplified further */
+#define NOISE 0.4F          /* in 8-bit steps: differences below it say nothing */
+#define CHANGE_PRICE 4.0F
+#define HIGHEST_RATIO 14.0F /* enough for one wrong frame to pay for two changes */
+#define PRESENT_TOLERANCE 1.3F
+#define OTHER_TOLERANCE 1.05F
+#define UNRELATED (0.5F * SIGNATURE_CELLS * CONTRAST * CONTRAST) /* a correlation of 0.75 */
+
+VX_INLINE int patch_sum(const uint8_t *corner, ptrdiff_t stride, bool deep)
+{
+    int sum = 0;
+    _Pragma("GCC unroll 1") for (int x = 0; x < PATCH_WIDTH; x++)
+    {
+        const int upper = vx_sample(corner, x, deep) + vx_sample(corner + stride, x, deep);
+        sum += upper + vx_sample(corner + 2 * stride, x, deep) +
+               vx_sample(corner + 3 * stride, x, deep);
+    }
+    return sum;
+}
+
+VX_INLINE void sum_patches(int32_t *sums, Plane luma, const Format *format, bool deep)
+{
+    const int free_width = format->width[0] - PATCH_WIDTH;
+    const int free_height = format->height[0] - PATCH_HEIGHT;
+    for (int band = 0; band < BANDS; band++) {
+        const uint8_t *row = vx_row(luma, (2 * band + 1) * free_height / (2 * BANDS));
+        for (int column = 0; column < COLUMNS; column++) {
+            const int x = (4 * column + band % 4) * free_width / (4 * COLUMNS - 1);
+            *sums++ = patch_sum(row + (x << deep), luma.stride, deep);
+        }
+    }
+}
+
+bool vx_sign(Signature *signature, Plane luma, const Format *format)
+{
+    if (format->width[0] < PATCH_WIDTH || format->height[0] < PATCH_HEIGHT)
+        return false;
+    int32_t sums[SIGNATURE_CELLS];
+    if (format->depth > 8)
+        sum_patches(sums, luma, format, true);
+    else
+        sum_patches(sums, luma, format, false);
+    int32_t total = 0;
+    for (int i = 0; i < SIGNATURE_CELLS; i++)
+        total += sums[i];
+    const int32_t mean = total / SIGNATURE_CELLS;
+    int64_t squares = 0;
+    for (int i = 0; i < SIGNATURE_CELLS; i++)
+        squares += (int64_t)(sums[i] - mean) * (sums[i] - mean);
+    const float step = (float)(PATCH_WIDTH * PATCH_HEIGHT << (format->depth - 8));
+    const float gain =
+        CONTRAST / fmaxf(sqrtf((float)squares / SIGNATURE_CELLS), LEAST_CONTRAST * step);
+    for (int i = 0; i < SIGNATURE_CELLS; i++)
+        signature->cell[i] = (int16_t)((float)(sums[i] - mean) * gain);
+    signature->level = gain * step;
+    return true;
+}
+
+/* Gives up, with what it has, beyond `enough`. */
+static float distance(const Signature *a, const Signature *b, float enough)
+{
+    enum { PART = SIGNATURE_CELLS / 4 };
+    int32_t sum = 0;
+    for (int start = 0; start < SIGNATURE_CELLS && (float)sum <= enough; start += PART) {
+        for (int i = start; i < start + PART; i++) {
+            const int16_t difference = (int16_t)(a->cell[i] - b->cell[i]);
+            sum += difference * difference;
+        }
+    }
+    return (float)sum;
+}
+
+void vx_matcher_init(Matcher *matcher, int64_t first_frame)
+{
+    *matcher = (Matcher){.best = MATCH_REACH, .usual_distance = INFINITY};
+    for (int i = 0; i < MATCH_STATES; i++) {
+        matcher->cost[i] = i == MATCH_REACH ? 0 : CHANGE_PRICE;
+        matcher->last[i] = (Segment){.start = first_frame, .offset = i - MATCH_REACH};
+    }
+}
+
+void vx_matcher_free(Matcher *matcher)
+{
+    free(matcher->closed);
+    matcher->closed = NULL;
+}
+
+/* Every change starts from the best path, so that path's segment is the only one to keep. */
+static bool keep_best_segment(Matcher *matcher)
+{
+    const Segment *best = &matcher->last[matcher->best];
+    const size_t count = matcher->closed_count;
+    if (count && !memcmp(&matcher->closed[count - 1], best, sizeof *best))
+        return true;
+    if (!vx_reserve(&matcher->closed, &matcher->closed_capacity, count, sizeof *best))
+        return false;
+    matcher->closed[matcher->closed_count++] = *best;
+    return true;
+}
+
+static void advance(Matcher *matcher, int64_t frame, const float *distances, float least)
+{
+    const int present = matcher->best;
+    for (int i = 0; i < MATCH_STATES; i++) {
+        if (matcher->cost[i] > CHANGE_PRICE) {
+            matcher->cost[i] = CHANGE_PRICE;
+            matcher->last[i].start = frame;
+            matcher->last[i].previous = matcher->closed_count;
+        }
+        const float ratio = VX_MIN(distances[i] / least, HIGHEST_RATIO);
+        const float excess = ratio - (i == present ? PRESENT_TOLERANCE : OTHER_TOLERANCE);
+        matcher->cost[i] += VX_MAX(excess, 0);
+    }
+    for (int i = 0; i < MATCH_STATES; i++) {
+        if (matcher->cost[i] < matcher->cost[matcher->best])
+            matcher->best = i;
+    }
+    const float lowest = matcher->cost[matcher->best];
+    for (int i = 0; i < MATCH_STATES; i++)
+        matcher->cost[i] -= lowest;
+}
+
+bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted,
+                     const Signature *const candidates[MATCH_STATES], int64_t reference_end)
+{
+    if (!candidates[matcher->best])
+        return true;
+    const float noise = SIGNATURE_CELLS * NOISE * NOISE * distorted->level * distorted->level;
+    const float present = noise + distance(distorted, candidates[matcher->best], INFINITY);
+    float distances[MATCH_STATES];
+    float least = present;
+    for (int i = 0; i < MATCH_STATES; i++) {
+        distances[i] = candidates[i]
+                           ? noise + distance(distorted, candidates[i], least * HIGHEST_RATIO)
+                           : INFINITY;
+        least = VX_MIN(least, distances[i]);
+    }
+    /* A frame that the reference lacks still has a nearest one, which is no evidence. */
+    const bool beyond = frame + matcher->last[matcher->best].offset >= reference_end;
+    if (least > UNRELATED || (beyond && least > 2 * matcher->usual_distance))
+        return true;
+    matcher->usual_distance =
+        isinf(matcher->usual_distance) ? least : 0.75F * matcher->usual_distance + 0.25F * least;
+    if (!keep_best_segment(matcher))
+        return false;
+    advance(matcher, frame, distances, least);
+    return true;
+}
+
+void vx_matcher_follow(Matcher *matcher)
+{
+    const int shift = matcher->best - MATCH_REACH;
+    if (!shift)
+        return;
+    const Matcher before = *matcher;
+    matcher->centre += shift;
+    matcher->best = MATCH_REACH;
+    for (int i = 0; i < MATCH_STATES; i++) {
+        const bool known = i + shift >= 0 && i + shift < MATCH_STATES;
+        matcher->cost[i] = known ? before.cost[i + shift] : INFINITY;
+        matcher->last[i] =
+            known ? before.last[i + shift] : (Segment){.offset = matcher->centre + i - MATCH_REACH};
+    }
+}
+
+/* Whatever comes before the reference's first frame belongs to the first segment. */
+static const Segment *before(const Matcher *matcher, const Segment *segment, int64_t first_frame)
+{
+    const bool first = segment->start + segment->offset <= first_frame && segment->offset < 0;
+    return segment->previous && !first ? &matcher->closed[segment->previous - 1] : NULL;
+}
+
+Segment *vx_matcher_path(const Matcher *matcher, int64_t first_frame, size_t *count)
+{
+    const Segment *last = &matcher->last[matcher->best];
+    size_t length = 1;
+    for (const Segment *at = last; (at = before(matcher, at, first_frame));)
+        length++;
+    Segment *path = vx_alloc(length * sizeof *path);
+    if (!path)
+        return NULL;
+    *count = length;
+    for (const Segment *at = last; at; at = before(matcher, at, first_frame))
+        path[--length] = *at;
+    path[0].start = first_frame;
+    return path;
+}

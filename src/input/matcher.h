@@ -1,0 +1,52 @@
+/* Finds which reference frame each distorted frame shows. */
+#pragma once
+
+#include "base/picture.h"
+
+enum {
+    SIGNATURE_CELLS = 384,
+    MATCH_REACH = 64, /* offsets from -MATCH_REACH to MATCH_REACH - 1 around the centre */
+    MATCH_STATES = 2 * MATCH_REACH,
+};
+
+/* The means of small luma patches, at zero mean and a fixed contrast: a fade or another range
+ * does not change it. */
+typedef struct Signature {
+    _Alignas(16) int16_t cell[SIGNATURE_CELLS];
+    float level; /* one 8-bit step of the picture, in those units */
+} Signature;
+
+/* False if the picture is too small to have one. */
+bool vx_sign(Signature *signature, Plane luma, const Format *format);
+
+/* From distorted frame `start` on, frame j shows reference frame j + offset. */
+typedef struct Segment {
+    int64_t start;
+    int64_t offset;
+    size_t previous; /* its place in Matcher.closed, plus 1; 0: none */
+} Segment;
+
+typedef struct Matcher {
+    int64_t centre;
+    int best;
+    float cost[MATCH_STATES];
+    Segment last[MATCH_STATES]; /* of the cheapest way to each offset */
+    Segment *closed;
+    size_t closed_count;
+    size_t closed_capacity;
+    float usual_distance;
+} Matcher;
+
+void vx_matcher_init(Matcher *matcher, int64_t first_frame);
+void vx_matcher_free(Matcher *matcher);
+
+/* `candidates` are the reference frames from frame + centre - MATCH_REACH on: NULL where unknown,
+ * and the first or last one beyond the ends. False if out of memory. */
+bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted,
+                     const Signature *const candidates[MATCH_STATES], int64_t reference_end);
+
+/* Moves the centre to the likeliest offset, so that drops and repeats can add up without limit. */
+void vx_matcher_follow(Matcher *matcher);
+
+/* The likeliest segments in order, at least one, for vx_free. NULL if out of memory. */
+Segment *vx_matcher_path(const Matcher *matcher, int64_t first_frame, size_t *count);
