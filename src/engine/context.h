@@ -30,6 +30,9 @@ void vx_context_mark_incomplete(VmafxContext *context);
 VmafxStatus vx_context_needs(VmafxContext *context, const VmafxFormat *format, VmafxNeeds *needs,
                              VmafxError *error);
 
+/* After vmafx_finish: allows another vmafx_start, for the inputs that have had no frames yet. */
+void vx_context_restart(VmafxContext *context);
+
 /* What messages call a source, such as its path. `input` is -1 for the reference. */
 VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,
                                    VmafxError *error);

@@ -135,6 +135,15 @@ VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error)
     return vmafx_wait(context, error);
 }
 
+void vx_context_restart(VmafxContext *context)
+{
+    vx_gpu_lane_close(context->gpu);
+    vx_plan_free(&context->plan);
+    context->gpu = NULL;
+    context->frames_read = 0;
+    context->stage = STAGE_REQUESTS;
+}
+
 VmafxStatus vmafx_import_memory(VmafxContext *context, VmafxHandleType type, int fd, size_t bytes,
                                 void **device_pointer, VmafxError *error)
 {

@@ -58,10 +58,15 @@ void vx_align_free(Job *job)
     job->alignment = NULL;
 }
 
-static Mark *new_mark(Alignment *alignment, const Track *track, int64_t index)
+static Watch *watch_of(const Job *job, const Track *track)
 {
-    Watch *watch = &alignment->watches[track->input + 1];
-    Mark *mark = &watch->marks[index % alignment->ring];
+    return &job->alignment->watches[track - job->tracks];
+}
+
+static Mark *new_mark(const Job *job, const Track *track, int64_t index)
+{
+    Watch *watch = watch_of(job, track);
+    Mark *mark = &watch->marks[index % job->alignment->ring];
     mark->taken = false;
     mark->index = index;
     watch->end = index + 1;
@@ -72,7 +77,7 @@ Mark *vx_align_mark(Job *job, const Track *track, uint64_t index)
 {
     if (!job->alignment)
         return NULL;
-    Mark *mark = new_mark(job->alignment, track, (int64_t)index);
+    Mark *mark = new_mark(job, track, (int64_t)index);
     /* Frames that subsampling leaves unread stay unread. */
     const bool selected = index % vx_context_config(job->context)->subsample == 0;
     return selected || (track == job->tracks && job->needs.frames_before) ? mark : NULL;
@@ -131,7 +136,7 @@ static VmafxStatus mark_next(Job *job, Track *track, bool *got, VmafxError *erro
 {
     Alignment *alignment = job->alignment;
     const Format *format = &track->conversion.to;
-    const int64_t index = alignment->watches[track->input + 1].end;
+    const int64_t index = watch_of(job, track)->end;
     Frame *frame;
     *got = false;
     VX_TRY(vx_streams_check(&job->streams, error));
@@ -150,7 +155,7 @@ static VmafxStatus mark_next(Job *job, Track *track, bool *got, VmafxError *erro
         VX_TRY(vx_convert(&track->conversion, frame, (void *const[3]){alignment->luma},
                           (ptrdiff_t[3]){luma.stride}, error));
     }
-    vx_mark_take(new_mark(alignment, track, index), luma, format);
+    vx_mark_take(new_mark(job, track, index), luma, format);
     *got = true;
     return VMAFX_OK;
 }
@@ -225,7 +230,7 @@ VmafxStatus vx_align_end(Job *job, VmafxError *error)
 static VmafxStatus catch_up(Job *job, Track *track, bool reference_ended, VmafxError *error)
 {
     Alignment *alignment = job->alignment;
-    Watch *watch = &alignment->watches[track->input + 1];
+    Watch *watch = watch_of(job, track);
     const int64_t reach = reference_ended ? -MATCH_REACH : MATCH_REACH;
     while (!track->ended &&
            watch->next + watch->matcher.centre + reach <= alignment->watches->end) {

@@ -49,13 +49,13 @@ static VmafxStatus take_files(Job *job, const VmafxFiles *given, VmafxError *err
     return VMAFX_OK;
 }
 
-static VmafxStatus open_streams(Job *job, VmafxError *error)
+static VmafxStatus open_streams(Job *job, uint32_t inputs, VmafxError *error)
 {
-    job->track_count = vx_context_config(job->context)->inputs + 1;
-    for (size_t i = 0; i < job->track_count; i++) {
-        const VmafxSource *given = i ? &job->files.distorted[i - 1] : &job->files.reference;
-        job->tracks[i].input = (int)i - 1;
-        job->tracks[i].skip = given->skip_frames;
+    for (int input = VX_WHOLE_RUN; input < (int)vx_context_config(job->context)->inputs; input++) {
+        if (input >= 0 && !(inputs >> input & 1))
+            continue;
+        const VmafxSource *given = input < 0 ? &job->files.reference : &job->files.distorted[input];
+        job->tracks[job->track_count++] = (Track){.input = input, .skip = given->skip_frames};
         VX_TRY(vx_streams_add(&job->streams, given->path, error));
     }
     return job->align == ALIGN_AUTO ? vx_streams_spool(&job->streams, error) : VMAFX_OK;
@@ -110,7 +110,7 @@ static void choose_format(Job *job)
 }
 
 VmafxStatus vx_job_open(Job **opened, VmafxContext *context, const VmafxFiles *files,
-                        VmafxError *error)
+                        uint32_t inputs, VmafxError *error)
 {
     Job *job = *opened = vx_alloc(sizeof *job);
     if (!job)
@@ -122,7 +122,7 @@ VmafxStatus vx_job_open(Job **opened, VmafxContext *context, const VmafxFiles *f
     job->streams.caller = pthread_self();
     job->streams.go_on = job->files.on_progress ? go_on : NULL;
     job->streams.user = job;
-    VX_TRY(open_streams(job, error));
+    VX_TRY(open_streams(job, inputs, error));
     VX_TRY(open_sources(job, error));
     choose_format(job);
     return VMAFX_OK;

@@ -46,8 +46,9 @@ typedef struct Job {
     uint64_t total;
 } Job;
 
-/* Opens the inputs and chooses the format. The job is for vx_job_close even after a failure. */
-VmafxStatus vx_job_open(Job **job, VmafxContext *context, const VmafxFiles *files,
+/* Opens the reference and the inputs whose bit is set, and chooses the format. The job is for
+ * vx_job_close even after a failure. */
+VmafxStatus vx_job_open(Job **job, VmafxContext *context, const VmafxFiles *files, uint32_t inputs,
                         VmafxError *error);
 void vx_job_close(Job *job);
 

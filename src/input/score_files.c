@@ -61,17 +61,18 @@ static VmafxStatus submit(Job *job, uint32_t index, VmafxFrame *frames, VmafxErr
 {
     const VmafxFrame *given[VX_MAX_STREAMS] = {0};
     for (size_t i = 0; i < job->track_count; i++) {
+        Track *track = &job->tracks[i];
         if (!frames[i].size)
             continue;
-        if (!lend(job, &job->tracks[i], index, &frames[i])) {
+        if (!lend(job, track, index, &frames[i])) {
             while (i--) {
-                if (given[i])
-                    end_loan(given[i]->user);
+                if (frames[i].size)
+                    end_loan(frames[i].user);
             }
             return vx_out_of_memory(error);
         }
-        given[i] = &frames[i];
-        job->tracks[i].scored += !frames[i].unscored;
+        given[track->input + 1] = &frames[i];
+        track->scored += !frames[i].unscored;
     }
     return vmafx_submit(job->context, index, given[0], given + 1, error);
 }
@@ -237,12 +238,49 @@ static VmafxStatus run(Job *job, VmafxError *error)
     return status;
 }
 
+/*
+ * A pair is scored at the greater of its two depths, and a pass has one depth. So that each input
+ * gets the scores it would get alone, those that need another depth get a pass of their own.
+ */
+static size_t plan_passes(const Job *job, uint32_t passes[VMAFX_MAX_INPUTS])
+{
+    uint32_t by_depth[17] = {0};
+    bool reopens = job->tracks[0].source.stream->reopens;
+    for (const Track *track = job->tracks + 1; track < job->tracks + job->track_count; track++) {
+        const unsigned own = track->source.video.format.depth;
+        by_depth[VX_MAX(own, job->tracks[0].source.video.format.depth)] |= 1U << track->input;
+        reopens &= track->source.stream->reopens;
+    }
+    size_t count = 0;
+    for (size_t depth = 0; depth < VX_COUNT(by_depth); depth++) {
+        if (by_depth[depth])
+            passes[count++] = by_depth[depth];
+    }
+    if (count == 1 || reopens)
+        return count;
+    vx_warn(vx_context_warnings(job->context), VX_WHOLE_RUN, "depth",
+            "the distorted inputs differ in depth and a pipe can be read only once, so all are "
+            "scored at %u bits. Alone, the shallower ones would score slightly differently",
+            job->format.depth);
+    return 1;
+}
+
 VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files, VmafxError *error)
 {
     Job *job;
-    VmafxStatus status = vx_job_open(&job, context, files, error);
-    if (status == VMAFX_OK)
-        status = run(job, error);
+    uint32_t passes[VMAFX_MAX_INPUTS];
+    VmafxStatus status = vx_job_open(&job, context, files, UINT32_MAX, error);
+    const size_t count = status == VMAFX_OK ? plan_passes(job, passes) : 0;
+    for (size_t i = 0; i < count && status == VMAFX_OK; i++) {
+        if (i)
+            vx_context_restart(context);
+        if (count > 1) {
+            vx_job_close(job);
+            status = vx_job_open(&job, context, files, passes[i], error);
+        }
+        if (status == VMAFX_OK)
+            status = run(job, error);
+    }
     vx_job_close(job);
     return status;
 }

@@ -49,6 +49,7 @@ VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error)
     stream->device = facts.st_dev;
     stream->inode = facts.st_ino;
     stream->seekable = S_ISREG(facts.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
+    stream->reopens = stream->seekable;
     if (stream->seekable) {
         stream->size = (uint64_t)facts.st_size;
         return VMAFX_OK;

@@ -16,6 +16,7 @@ typedef struct Stream {
     int fd;
     dev_t device;
     ino_t inode;
+    bool reopens; /* its path gives the same bytes again */
     bool seekable;
     uint64_t size; /* of a seekable stream */
     uint64_t position;
