@@ -6,7 +6,6 @@
 #include "input/matcher.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -99,7 +98,7 @@ void vx_matcher_init(Matcher *matcher, int64_t first_frame)
 
 void vx_matcher_free(Matcher *matcher)
 {
-    free(matcher->closed);
+    vx_free(matcher->closed);
     matcher->closed = NULL;
 }
 
