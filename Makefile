@@ -1,13 +1,14 @@
 # The common tasks, each with its own set-up. Meson does the building: see docs/install.md.
 BUILD ?= build
 OPTIONS ?=
+PREFIX ?= /usr/local
 FULL_OPTIONS =
 PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto
 
 # Paths go through the environment, so that any character in them is safe.
 export REF DIS
 
-.PHONY: all run test full test-full lint clean
+.PHONY: all run test full test-full lint installable install package clean
 
 all:
 	@scripts/setup build
@@ -44,6 +45,17 @@ test-full: full
 lint: full
 	@scripts/setup lint
 	scripts/lint $(BUILD)
+
+installable:
+	@scripts/setup run
+	@scripts/configure $(BUILD) $(OPTIONS) --prefix="$(PREFIX)"
+	@ninja -C $(BUILD)
+
+install: installable
+	meson install -C $(BUILD) --no-rebuild
+
+package: installable
+	packaging/make-package $(BUILD) dist
 
 clean:
 	rm -rf $(BUILD) dist

@@ -34,7 +34,7 @@ vmaf = executable('vmaf', cli_sources,
   dependencies: core_dependency,
   install: not get_option('python'))
 
-alias_target('programs', vmaf, libvmafx, modules)
+alias_target('programs', vmaf, libvmafx, libvmaf, modules)
 
 subdir('packaging')
 subdir('python')
