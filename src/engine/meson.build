@@ -1,7 +1,9 @@
 core_sources += files(
   'context.c',
   'describe.c',
-  'gpu_lane.c',
+  'gpu_choice.c',
+  'gpu_frames.c',
+  'gpu_setup.c',
   'intake.c',
   'ledger.c',
   'pipeline.c',

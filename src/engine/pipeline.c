@@ -33,6 +33,7 @@ static bool allocate(Pipeline *pipeline)
     bool good = pipeline->slots && pipeline->workers;
     for (int i = 0; good && i < pipeline->slot_count; i++) {
         Slot *slot = &pipeline->slots[i];
+        slot->number = i;
         slot->sums = vx_arena_alloc(arena, plan->sums_size);
         slot->values = vx_arena_alloc(arena, plan->value_count * sizeof(double));
         slot->parts_left = vx_arena_alloc(arena, plan->job_count * sizeof(int));
@@ -81,7 +82,8 @@ VmafxStatus vx_pipeline_open(Pipeline **result, const PipelineSetup *setup, Vmaf
     if (!pipeline)
         return vx_out_of_memory(error);
     *pipeline = (Pipeline){.setup = *setup,
-                           .in_flight = frames_in_flight(setup->plan, setup->threads),
+                           .in_flight = setup->gpu ? vx_gpu_lane_in_flight(setup->gpu)
+                                                   : frames_in_flight(setup->plan, setup->threads),
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .task_ready = PTHREAD_COND_INITIALIZER,
                            .frame_retired = PTHREAD_COND_INITIALIZER,
@@ -103,6 +105,8 @@ void vx_pipeline_close(Pipeline *pipeline)
     pthread_mutex_unlock(&pipeline->lock);
     for (int i = 0; i < pipeline->threads_running; i++)
         pthread_join(pipeline->workers[i].thread, NULL);
+    if (pipeline->setup.gpu)
+        vx_gpu_lane_settle(pipeline->setup.gpu);
     for (int i = 0; pipeline->slots && i < pipeline->slot_count; i++)
         vx_slot_release(&pipeline->slots[i], 0, VX_MAX_PICTURES);
     pthread_cond_destroy(&pipeline->task_ready);
@@ -114,6 +118,10 @@ void vx_pipeline_close(Pipeline *pipeline)
 
 VmafxStatus vx_pipeline_wait(Pipeline *pipeline, int frames, VmafxError *error)
 {
+    if (!pipeline->setup.threads) {
+        pipeline->may_linger = frames;
+        vx_pipeline_work(&pipeline->workers[0]);
+    }
     pthread_mutex_lock(&pipeline->lock);
     /* After a failure, older frames still finish, so that the earliest one is always reported. */
     while (pipeline->submitted - pipeline->retired >
@@ -205,6 +213,29 @@ static VmafxStatus place_picture(Pipeline *pipeline, Slot *slot, int picture,
     return vx_frame_load(frame, format, &slot->pictures[picture], error);
 }
 
+/* Host frames go through the lane's staging, which lent ones reach on the workers. */
+static VmafxStatus place_on_gpu(Pipeline *pipeline, Slot *slot, const VmafxFrame *frames,
+                                VmafxError *error)
+{
+    const PipelineSetup *setup = &pipeline->setup;
+    const Plan *plan = setup->plan;
+    for (int i = 0; i <= plan->inputs; i++) {
+        const bool read = frames[i].size && is_read(pipeline, slot, i > 0);
+        slot->routes[i] = !read ? ROUTE_NONE : frames[i].on_device ? ROUTE_DEVICE : ROUTE_HOST;
+    }
+    VmafxStatus status = vx_gpu_lane_admit(setup->gpu, slot, frames, error);
+    for (int i = 0; i <= plan->inputs && status == VMAFX_OK; i++) {
+        slot->loading[i] = slot->routes[i] != ROUTE_HOST ? LOAD_NOTHING
+                           : frames[i].release           ? LOAD_FETCH
+                                                         : LOAD_CHECK;
+        if (slot->loading[i] == LOAD_CHECK)
+            status = vx_frame_load(&frames[i], &plan->format, &slot->pictures[i], error);
+    }
+    if (status != VMAFX_OK)
+        vx_gpu_lane_settle(setup->gpu);
+    return status;
+}
+
 static VmafxStatus fill_slot(Pipeline *pipeline, Slot *slot, uint32_t index,
                              const VmafxFrame *frames, VmafxError *error)
 {
@@ -221,8 +252,11 @@ static VmafxStatus fill_slot(Pipeline *pipeline, Slot *slot, uint32_t index,
         slot->age[i] = pipeline->ages[i];
     }
     slot->next_load = slot->loads_left = 0;
+    if (pipeline->setup.gpu)
+        VX_TRY(place_on_gpu(pipeline, slot, frames, error));
     for (int i = 0; i <= plan->inputs; i++) {
-        VX_TRY(place_picture(pipeline, slot, i, &frames[i], error));
+        if (!pipeline->setup.gpu)
+            VX_TRY(place_picture(pipeline, slot, i, &frames[i], error));
         slot->loads_left += slot->loading[i] != LOAD_NOTHING;
     }
     for (int back = 0; back <= VX_MAX_HISTORY; back++) {
@@ -233,7 +267,7 @@ static VmafxStatus fill_slot(Pipeline *pipeline, Slot *slot, uint32_t index,
     }
     slot->next_job = slot->next_part = slot->jobs_left = 0;
     for (int i = 0; i < plan->job_count; i++) {
-        slot->parts_left[i] = plan->jobs[i].pass.parts;
+        slot->parts_left[i] = vx_job_parts(&plan->jobs[i]);
         slot->jobs_left += vx_slot_runs(slot, &plan->jobs[i]);
     }
     memset(slot->sums, 0, plan->sums_size);
@@ -260,8 +294,6 @@ VmafxStatus vx_pipeline_submit(Pipeline *pipeline, uint32_t index, const VmafxFr
     pipeline->submitted++;
     pthread_cond_signal(&pipeline->task_ready);
     pthread_mutex_unlock(&pipeline->lock);
-    if (pipeline->setup.threads)
-        return VMAFX_OK;
-    vx_pipeline_work(&pipeline->workers[0]);
-    return vx_pipeline_wait(pipeline, 0, error);
+    return pipeline->setup.threads ? VMAFX_OK
+                                   : vx_pipeline_wait(pipeline, pipeline->in_flight - 1, error);
 }

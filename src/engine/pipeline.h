@@ -2,7 +2,8 @@
  * The ring of frames in flight and the threads that work on it.
  *
  * A frame is loaded picture by picture, measured part by part, and retired into the ledgers in
- * order. There is no queue: a free thread takes the first task of the oldest frame that has one.
+ * order. With a GPU it is issued and collected, also in order, before the host measures the rest.
+ * There is no queue: a free thread takes the first task of the oldest frame that has one.
  */
 #pragma once
 
@@ -48,6 +49,11 @@ typedef struct Pipeline {
     pthread_cond_t frame_retired;
     uint64_t submitted;
     uint64_t retired;
+    uint64_t issued;
+    uint64_t collected;
+    int may_linger; /* without threads: the frames that the caller leaves on the GPU */
+    bool issuing;
+    bool collecting;
     bool retiring;
     bool stopping;
     uint64_t failed_at; /* the earliest frame that failed, or UINT64_MAX; later ones are dropped */

@@ -3,7 +3,7 @@
 #include "engine/pipeline.h"
 
 typedef struct Task {
-    enum { TASK_NONE, TASK_LOAD, TASK_MEASURE, TASK_RETIRE } kind;
+    enum { TASK_NONE, TASK_LOAD, TASK_ISSUE, TASK_COLLECT, TASK_MEASURE, TASK_RETIRE } kind;
     uint64_t sequence;
     int item; /* the picture, or the job */
     int part;
@@ -30,6 +30,10 @@ static Task first_task_of(const Pipeline *pipeline, uint64_t sequence)
     }
     if (!is_loaded(pipeline, sequence))
         return (Task){0};
+    if (pipeline->setup.gpu && sequence >= pipeline->collected) {
+        const bool issues = sequence == pipeline->issued && !pipeline->issuing;
+        return (Task){issues ? TASK_ISSUE : TASK_NONE, sequence, 0, 0};
+    }
     for (int job = slot->next_job; job < plan->job_count; job++) {
         if (vx_slot_runs(slot, &plan->jobs[job]))
             return (Task){TASK_MEASURE, sequence, job, slot->next_part};
@@ -38,12 +42,22 @@ static Task first_task_of(const Pipeline *pipeline, uint64_t sequence)
     return (Task){retires ? TASK_RETIRE : TASK_NONE, sequence, 0, 0};
 }
 
+static bool may_collect(const Pipeline *pipeline)
+{
+    return pipeline->collected < pipeline->issued && !pipeline->collecting &&
+           (pipeline->setup.threads || pipeline->failure.status ||
+            pipeline->submitted - pipeline->collected > (uint64_t)pipeline->may_linger);
+}
+
 static Task first_task(const Pipeline *pipeline)
 {
     Task task = {0};
     for (uint64_t sequence = pipeline->retired; !task.kind && sequence < pipeline->submitted;
          sequence++)
         task = first_task_of(pipeline, sequence);
+    /* Collecting blocks the thread, so it comes last. */
+    if (!task.kind && may_collect(pipeline))
+        task = (Task){TASK_COLLECT, pipeline->collected, 0, 0};
     return task;
 }
 
@@ -53,9 +67,13 @@ static void claim(Pipeline *pipeline, Task task)
     if (task.kind == TASK_LOAD) {
         slot->next_load = task.item + 1;
     } else if (task.kind == TASK_MEASURE) {
-        const bool last = task.part + 1 == pipeline->setup.plan->jobs[task.item].pass.parts;
+        const bool last = task.part + 1 == vx_job_parts(&pipeline->setup.plan->jobs[task.item]);
         slot->next_job = task.item + last;
         slot->next_part = last ? 0 : task.part + 1;
+    } else if (task.kind == TASK_ISSUE) {
+        pipeline->issuing = true;
+    } else if (task.kind == TASK_COLLECT) {
+        pipeline->collecting = true;
     } else {
         pipeline->retiring = true;
     }
@@ -67,11 +85,32 @@ static VmafxStatus load(const Pipeline *pipeline, Slot *slot, int picture, Vmafx
     if (slot->loading[picture] == LOAD_FETCH)
         VX_TRY(vx_frame_load(&slot->frames[picture], &setup->plan->format, &slot->pictures[picture],
                              error));
+    if (setup->gpu)
+        vx_slot_release(slot, picture, picture + 1);
     if (!setup->check_range ||
         vx_picture_check_range(&slot->pictures[picture], &setup->plan->format, error) == VMAFX_OK)
         return VMAFX_OK;
     vx_prefix_error(error, "%s: frame %u", setup->names[picture], slot->index);
     return error->status;
+}
+
+static VmafxStatus collect(const Pipeline *pipeline, Slot *slot, VmafxError *error)
+{
+    const PipelineSetup *setup = &pipeline->setup;
+    const Plan *plan = setup->plan;
+    const VmafxStatus status = vx_gpu_lane_collect(setup->gpu, slot, error);
+    vx_slot_release(slot, 0, 1 + plan->inputs);
+    VX_TRY(status);
+    for (int picture = 0; picture <= plan->inputs && setup->check_range; picture++) {
+        const unsigned sample = vx_gpu_lane_excess(setup->gpu, slot, picture);
+        if (sample)
+            return vx_fail(error, VMAFX_ERROR_FRAME,
+                           "%s: frame %u: a sample is %u, but %d bits reach only %d; check the bit "
+                           "depth, and set `semiplanar` for P010",
+                           setup->names[picture], slot->index, sample, plan->format.depth,
+                           (1 << plan->format.depth) - 1);
+    }
+    return VMAFX_OK;
 }
 
 /* The thread that ends a job's last part also scores it. */
@@ -121,6 +160,10 @@ static void run(Pipeline *pipeline, Task task, Workspace *workspace)
         status = measure(pipeline, slot, task, workspace, dropped, &job_done, &error);
     else if (task.kind == TASK_RETIRE)
         status = retire(pipeline, task.sequence, dropped, &error);
+    else if (task.kind == TASK_COLLECT)
+        status = collect(pipeline, slot, &error);
+    else if (!dropped && task.kind == TASK_ISSUE)
+        status = vx_gpu_lane_issue(pipeline->setup.gpu, slot, &error);
     else if (!dropped)
         status = load(pipeline, slot, task.item, &error);
     pthread_mutex_lock(&pipeline->lock);
@@ -132,7 +175,13 @@ static void run(Pipeline *pipeline, Task task, Workspace *workspace)
     }
     slot->loads_left -= task.kind == TASK_LOAD;
     slot->jobs_left -= job_done;
-    if (task.kind == TASK_RETIRE) {
+    if (task.kind == TASK_ISSUE) {
+        pipeline->issuing = false;
+        pipeline->issued++;
+    } else if (task.kind == TASK_COLLECT) {
+        pipeline->collecting = false;
+        pipeline->collected++;
+    } else if (task.kind == TASK_RETIRE) {
         pipeline->retiring = false;
         pipeline->retired++;
         pthread_cond_signal(&pipeline->frame_retired);

@@ -6,7 +6,7 @@ void vx_slot_measure(Slot *slot, const Job *job, int part, Workspace *workspace)
 {
     const Pass *pass = &job->pass;
     uint64_t *sums = (uint64_t *)(slot->sums + job->sums_at);
-    if (!pass->measure)
+    if (!pass->measure || job->dispatch)
         return;
     if (pass->parts == 1) {
         pass->measure(pass, &slot->view, 0, workspace->scratch, sums);

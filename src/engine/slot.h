@@ -12,12 +12,17 @@ typedef enum Loading {
     LOAD_FETCH,
 } Loading;
 
+/* Where a picture comes from when a GPU does the work. */
+typedef enum Route { ROUTE_NONE, ROUTE_HOST, ROUTE_DEVICE } Route;
+
 typedef struct Slot {
+    int number; /* in the ring */
     uint32_t index;
     bool any_scored;
     VmafxFrame frames[VX_MAX_PICTURES]; /* `release` is cleared once it has been called */
     Picture pictures[VX_MAX_PICTURES];
     Loading loading[VX_MAX_PICTURES];
+    Route routes[VX_MAX_PICTURES];
     Presence presence[VMAFX_MAX_INPUTS];
     uint32_t age[VMAFX_MAX_INPUTS];
     Frames view;
@@ -42,6 +47,12 @@ typedef struct Workspace {
 static inline bool vx_slot_runs(const Slot *slot, const Job *job)
 {
     return slot->any_scored || job->pass.every_frame;
+}
+
+/* A job on a GPU has one task left on the host: to score its sums. */
+static inline int vx_job_parts(const Job *job)
+{
+    return job->dispatch ? 1 : job->pass.parts;
 }
 
 /* Parts of one job may run at the same time. */

@@ -26,7 +26,7 @@ static ModuleResult find_driver(const char *name, const GpuDriver **driver, Vmaf
     const ModuleResult result =
         vx_module_open(name, "vmafx_gpu_driver", &address, reason, sizeof reason);
     if (result == MODULE_LOADED)
-        *driver = ((const GpuDriver *(*)(void))address)();
+        *driver = ((const GpuDriver *(*)(const char *))address)(VX_VERSION);
     else if (result == MODULE_ABSENT)
         (void)vx_gpu_fail(error, GPU_NOT_BUILT "%s; `make full` builds it", reason);
     else
@@ -43,15 +43,17 @@ bool vx_gpu_backend_built(const char *name)
 
 VmafxStatus vx_gpu_self_test(Gpu *gpu, VmafxError *error)
 {
-    uint64_t sums[SELF_TEST_SUMS];
+    uint64_t *sums;
+    const size_t bytes = SELF_TEST_SUMS * sizeof *sums;
+    VX_TRY(vx_gpu_create(gpu, GPU_PINNED, bytes, &sums, error));
     SelfTestArguments arguments = {.seed = 12345};
     const GpuKernel *kernel;
     VX_TRY(vx_gpu_find(gpu, "self_test", sizeof arguments, &kernel, error));
-    VX_TRY(vx_gpu_create(gpu, GPU_MEMORY, sizeof sums, &arguments.sums, error));
-    VX_TRY(GPU_CALL(gpu, clear, gpu->stream, arguments.sums, sizeof sums, error));
+    VX_TRY(vx_gpu_create(gpu, GPU_MEMORY, bytes, &arguments.sums, error));
+    VX_TRY(GPU_CALL(gpu, clear, gpu->stream, arguments.sums, bytes, error));
     const GpuGrid grid = {SELF_TEST_GROUPS, 1, 1};
     VX_TRY(GPU_CALL(gpu, launch, gpu->stream, kernel, grid, &arguments, error));
-    VX_TRY(vx_gpu_copy_now(gpu, GPU_TO_HOST, sums, arguments.sums, sizeof sums, error));
+    VX_TRY(vx_gpu_copy_now(gpu, GPU_TO_HOST, sums, arguments.sums, bytes, error));
 
     uint64_t expected[SELF_TEST_SUMS] = {0};
     for (int n = 0; n < SELF_TEST_GROUPS * SELF_TEST_THREADS; n++) {
@@ -79,6 +81,13 @@ VmafxStatus vx_gpu_start(Gpu *gpu, const char *name, GpuRequest request, VmafxEr
     const GpuDriver *driver = NULL;
     if (find_driver(name, &driver, error) != MODULE_LOADED)
         return VMAFX_ERROR_BACKEND;
+    if (!driver)
+        return vx_gpu_fail(error,
+                           GPU_MISMATCH "vmafx_%s.so is not of version " VX_VERSION
+                                        "; build and install it again",
+                           name);
     VX_TRY(vx_gpu_open(gpu, driver, request, error));
+    if (request.only_gpus && gpu->facts.is_cpu)
+        return vx_gpu_fail(error, GPU_NO_DEVICE "%s is no GPU", gpu->facts.name);
     return vx_gpu_self_test(gpu, error);
 }

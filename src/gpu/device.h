@@ -10,6 +10,7 @@ typedef struct GpuDevice GpuDevice; /* each back end's own */
 typedef struct GpuRequest {
     unsigned index;
     void *context; /* the caller's own, to borrow; or NULL */
+    bool only_gpus;
 } GpuRequest;
 
 typedef struct GpuFacts {
@@ -24,8 +25,9 @@ typedef enum GpuObject {
     GPU_PINNED,
     GPU_STREAM,
     GPU_EVENT,
-    GPU_GRAPH,    /* made by end_recording */
-    GPU_IMPORTED, /* made by import */
+    GPU_SLEEPING_EVENT, /* for long waits, in which a thread should not spin */
+    GPU_GRAPH,          /* made by end_recording */
+    GPU_IMPORTED,       /* made by import */
 } GpuObject;
 
 typedef enum GpuDirection { GPU_TO_DEVICE, GPU_TO_HOST } GpuDirection;

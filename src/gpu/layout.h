@@ -32,6 +32,7 @@ static inline GpuLayout vx_gpu_layout(const Format *format, int inputs, unsigned
     return layout;
 }
 
+/* Plane 0 gives a picture's start even if it is left out, and picture 1 + inputs the end. */
 static inline size_t vx_gpu_plane_offset(const GpuLayout *layout, int picture, int plane)
 {
     const size_t start =

@@ -1,5 +1,5 @@
 core_sources += files('backends.c', 'gpu.c', 'program.c')
-kernel_sources += files('self_test_kernels.c')
+kernel_sources += files('ingest_kernels.c', 'self_test_kernels.c')
 kernel_flags = ['-I' + meson.project_source_root() / 'src',
                 '-I' + meson.project_source_root() / 'include']
 gpu_config = configuration_data()
@@ -27,7 +27,8 @@ endif
 
 configure_file(output: 'config.h', configuration: gpu_config)
 
-module_sources = files('../base/error.c', '../base/text.c')
+error_sources = files('../base/error.c', '../base/text.c')
+module_sources = error_sources + files('module.c')
 module_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
 
 if get_option('hip') != 'disabled'

@@ -11,8 +11,9 @@ extern "C" {
 #include "gpu/diagnosis.h"
 #include "gpu/registry.h"
 
-/* A module's one export. */
-__attribute__((visibility("default"))) const GpuDriver *vmafx_gpu_driver(void);
+/* A module's one export. NULL if the library is of another version, and so of another table. */
+__attribute__((visibility("default"))) const GpuDriver *vmafx_gpu_driver(const char *version);
+const GpuDriver *vx_module_driver(void);
 
 /* These explain why a run time offers no device. `symptom` is what the run time said. */
 VmafxStatus vx_hip_diagnose(const char *symptom, VmafxError *error);
@@ -30,7 +31,7 @@ VmafxStatus vx_sycl_diagnose(VmafxError *error);
         *kernel = vx_registered_kernel(name);                                                      \
         return VMAFX_OK;                                                                           \
     }                                                                                              \
-    const GpuDriver *vmafx_gpu_driver(void)                                                        \
+    const GpuDriver *vx_module_driver(void)                                                        \
     {                                                                                              \
         static const GpuDriver driver = GPU_DRIVER_TABLE(prefix);                                  \
         return &driver;                                                                            \

@@ -37,26 +37,37 @@ static bool allocated(GpuProgram *program, bool success)
     return success && !failed(program);
 }
 
+/* The next buffer or table: a new one, or the one that the twin got at this point. */
+static void *next_block(GpuProgram *program, bool shared, size_t bytes)
+{
+    if (!allocated(program, vx_reserve(&program->blocks, &program->block_capacity,
+                                       program->block_count, sizeof *program->blocks)))
+        return NULL;
+    const size_t position = program->block_count++;
+    if (shared)
+        program->blocks[position] = program->twin->blocks[position];
+    else
+        vx_gpu_create(program->gpu, GPU_MEMORY, bytes, &program->blocks[position],
+                      &program->failure);
+    return program->blocks[position];
+}
+
 void *vx_gpu_buffer(GpuProgram *program, size_t bytes)
 {
-    void *buffer = NULL;
-    if (!failed(program))
-        vx_gpu_create(program->gpu, GPU_MEMORY, bytes, &buffer, &program->failure);
-    return buffer;
+    return next_block(program, program->shares_buffers, bytes);
 }
 
 const void *vx_gpu_table(GpuProgram *program, const void *data, size_t bytes)
 {
-    if (program->twin && program->table_count < program->twin->table_count)
-        return program->twin->tables[program->table_count++];
-
-    void *table = vx_gpu_buffer(program, bytes);
-    if (!allocated(program, vx_reserve(&program->tables, &program->table_capacity,
-                                       program->table_count, sizeof *program->tables)))
-        return NULL;
-    if (bytes > 0)
-        vx_gpu_copy_now(program->gpu, GPU_TO_DEVICE, table, data, bytes, &program->failure);
-    return program->tables[program->table_count++] = table;
+    void *table = next_block(program, program->twin != NULL, bytes);
+    if (!table || program->twin || bytes == 0)
+        return table;
+    /* If the wait fails, the device may read its source until it is closed. */
+    void *source = vx_arena_alloc(&program->arena, bytes);
+    if (allocated(program, source != NULL))
+        vx_gpu_copy_now(program->gpu, GPU_TO_DEVICE, table, memcpy(source, data, bytes), bytes,
+                        &program->failure);
+    return table;
 }
 
 static void append(GpuProgram *program, GpuStep step)
@@ -129,6 +140,6 @@ VmafxStatus vx_gpu_program_record(GpuProgram *program, void *stream, VmafxError 
 void vx_gpu_program_free(GpuProgram *program)
 {
     vx_free(program->steps);
-    vx_free(program->tables);
+    vx_free(program->blocks);
     vx_arena_free(&program->arena);
 }

@@ -23,11 +23,12 @@ struct GpuProgram {
     const uint8_t *pictures[1 + GPU_MAX_AGE]; /* blocks in that layout, by age */
     void *sums;
     const GpuProgram *twin; /* the same pass for another frame, whose tables serve here; or NULL */
+    bool shares_buffers;    /* the twin's buffers serve too, since the two run on one stream */
 
     GpuStep *steps;
     size_t step_count, step_capacity;
-    const void **tables;
-    size_t table_count, table_capacity;
+    void **blocks; /* its buffers and tables, in the order of asking */
+    size_t block_count, block_capacity;
     Arena arena;
     VmafxError failure;
     void *graph;

@@ -83,7 +83,9 @@ static VmafxStatus cuda_create(GpuDevice *device, GpuObject kind, size_t bytes, 
     case GPU_STREAM:
         return CALL(cuStreamCreate, object, CU_STREAM_NON_BLOCKING);
     default:
-        return CALL(cuEventCreate, object, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+        return CALL(cuEventCreate, object,
+                    CU_EVENT_DISABLE_TIMING |
+                        (kind == GPU_SLEEPING_EVENT ? CU_EVENT_BLOCKING_SYNC : 0));
     }
 }
 
@@ -185,6 +187,7 @@ static void cuda_destroy(GpuDevice *device, GpuObject kind, void *object)
         IN_CONTEXT(device, cuStreamDestroy_v2, object);
         break;
     case GPU_EVENT:
+    case GPU_SLEEPING_EVENT:
         IN_CONTEXT(device, cuEventDestroy_v2, object);
         break;
     case GPU_GRAPH:

@@ -41,7 +41,7 @@
                              GPU_LANES,       scratch,         nullptr};                           \
         name##_body(t, &args, &local);                                                             \
     }                                                                                              \
-    GPU_HOST_ONLY(GPU_REGISTER(name, Arguments, Local, threads, name))
+    GPU_HOST_ONLY(GPU_REGISTER(name, Arguments, Local, threads, (void (*)(Arguments))name))
 
 VX_INLINE void gpu_barrier(GpuThread)
 {

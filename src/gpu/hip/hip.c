@@ -112,7 +112,8 @@ static VmafxStatus hip_create(GpuDevice *device, GpuObject kind, size_t bytes, v
         return CALL(hipStreamCreateWithFlags, (hipStream_t *)object, hipStreamNonBlocking);
     default:
         return CALL(hipEventCreateWithFlags, (hipEvent_t *)object,
-                    hipEventBlockingSync | hipEventDisableTiming);
+                    hipEventDisableTiming |
+                        (kind == GPU_SLEEPING_EVENT ? hipEventBlockingSync : 0));
     }
 }
 
@@ -193,6 +194,7 @@ static void hip_destroy(GpuDevice *device, GpuObject kind, void *object)
         (void)ON_DEVICE(hipStreamDestroy, (hipStream_t)object);
         break;
     case GPU_EVENT:
+    case GPU_SLEEPING_EVENT:
         (void)ON_DEVICE(hipEventDestroy, (hipEvent_t)object);
         break;
     case GPU_GRAPH:

@@ -161,7 +161,7 @@ void sycl_destroy(GpuDevice *device, GpuObject kind, void *object)
     guarded("releasing", nullptr, [&] {
         if (kind == GPU_STREAM)
             std::unique_ptr<sycl::queue>(static_cast<sycl::queue *>(object))->wait_and_throw();
-        else if (kind == GPU_EVENT)
+        else if (kind == GPU_EVENT || kind == GPU_SLEEPING_EVENT)
             delete static_cast<sycl::event *>(object);
         else if (kind == GPU_GRAPH)
             delete static_cast<Graph *>(object);
