@@ -163,7 +163,7 @@ static VmafxStatus emulator_create(GpuDevice *device, GpuObject kind, size_t byt
 {
     if (kind == GPU_STREAM)
         *object = new_stream(device);
-    else if (kind == GPU_EVENT)
+    else if (kind == GPU_EVENT || kind == GPU_SLEEPING_EVENT)
         *object = must(calloc(1, sizeof(Event)));
     else if (posix_memalign(object, 256, bytes) == 0)
         memset(*object, 0xcd, bytes);

@@ -123,7 +123,9 @@ static bool all_forms_agree(Check *check, uint64_t *random)
     const Request *request = check->request;
     if (pass->metric->plan_gpu && request->only_isa < 0) {
         const char *backend = request->backend ? request->backend : "emulator";
-        good &= agrees(check, (Setting){vx_best_isa(0), 1, 0, pass->inputs, -1, backend}, sums);
+        good &= agrees(
+            check, (Setting){vx_best_isa(0), 1 + check->number % 3, 0, pass->inputs, -1, backend},
+            sums);
     }
 
     /* Sharing changes nothing: one input with one variant scores the same alone. */

@@ -1,0 +1,174 @@
+/* What only the mock driver can show: diagnoses, failures at any call, and the calls made. */
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "../support/unit.h"
+#include "job.h"
+#include "mock/cuda.h"
+
+static const char *const features[] = {"psnr", "motion", NULL};
+static const Job small = {
+    "cuda", features, {40, 12, 8, VMAFX_CHROMA_420}, .frames = 7, .supply = SUPPLY_LENT};
+static Outcome outcome;
+
+static int reset(void **state)
+{
+    const long alive = mock_cuda.alive;
+    mock_cuda = (MockCuda){0};
+    unsetenv("MOCK_CUDA_FAULT");
+    unsetenv("VMAF_CUDA_DISPATCH");
+    return alive != 0;
+}
+
+static void assert_listed(bool usable, const char *text)
+{
+    char *listing;
+    assert_ok(vmafx_describe(VMAFX_TOPIC_BACKENDS, &listing, NULL));
+    json_t *root = json_loads(listing, 0, NULL);
+    const json_t *cuda = json_array_get(json_object_get(root, "backends"), 1);
+    assert_string_equal(json_string_value(json_object_get(cuda, "name")), "cuda");
+    assert_true(json_is_true(json_object_get(cuda, "compiled")));
+    assert_int_equal(json_is_true(json_object_get(cuda, "usable")), usable);
+    assert_contains(json_string_value(json_object_get(cuda, usable ? "device" : "reason")), text);
+    json_decref(root);
+    vmafx_free(listing);
+}
+
+UNIT_TEST(a_named_back_end_fails_with_the_cause)
+{
+    static const char *const faults[][2] = {
+        {"stub", "library missing: "},
+        {"no_device", "no device: "},
+        {"no_permission", "no permission: "},
+        {"mismatch", "version mismatch: libcuda.so.1 and NVIDIA's kernel module"},
+        {"old_driver", "version mismatch: NVIDIA's driver supports CUDA 11.4"},
+        {"old_gpu", "not built: no kernels for this GPU"},
+        {"out_of_memory", "out of memory: "},
+        {"wrong_answer", "wrong answer: Mock GPU 0"},
+    };
+    assert_listed(true, "Mock GPU 0");
+    for (size_t i = 0; i < VX_COUNT(faults); i++) {
+        setenv("MOCK_CUDA_FAULT", faults[i][0], 1);
+        assert_int_equal(job_run(&small, &outcome), VMAFX_ERROR_BACKEND);
+        assert_contains(outcome.error.message, faults[i][1]);
+        assert_listed(false, faults[i][1]);
+    }
+}
+
+/* The receipt of a context that starts on a long or short video. */
+static const char *receipt_of(VmafxConfig config, uint64_t frames)
+{
+    VmafxContext *context;
+    config.size = sizeof config;
+    config.excluded_backends = config.excluded_backends ? config.excluded_backends : "hip,sycl";
+    assert_ok(vmafx_create(&context, &config, NULL));
+    assert_ok(vmafx_add_feature(context, "psnr", NULL, 0, NULL));
+    char *receipt = NULL;
+    if (vmafx_start(context, &(VmafxFormat){640, 360, 8, VMAFX_CHROMA_420}, frames, NULL,
+                    &outcome.error) == VMAFX_OK)
+        assert_ok(vmafx_receipt(context, 0, &receipt, NULL));
+    strncpy(outcome.receipt, receipt ? receipt : outcome.error.message, sizeof outcome.receipt - 1);
+    vmafx_free(receipt);
+    vmafx_destroy(context);
+    return outcome.receipt;
+}
+
+static bool takes_gpu(VmafxConfig config, uint64_t frames)
+{
+    config.backend = "auto";
+    assert_contains(receipt_of(config, frames), "backend_used");
+    return strstr(outcome.receipt, "psnr_cuda") != NULL;
+}
+
+UNIT_TEST(auto_takes_a_gpu_only_where_it_pays)
+{
+    const VmafxConfig plain = {0};
+    assert_false(takes_gpu(plain, 10));
+    assert_false(takes_gpu(plain, 0));
+    assert_false(takes_gpu((VmafxConfig){.cpu_mask = 16}, 100000));
+    assert_false(takes_gpu((VmafxConfig){.excluded_backends = "hip,cuda,sycl"}, 100000));
+    assert_int_equal(mock_cuda.calls, 0);
+    assert_true(takes_gpu(plain, 100000));
+
+    mock_cuda.memory_limit = 100000;
+    assert_false(takes_gpu(plain, 100000));
+    assert_contains(outcome.receipt, "gpu_unusable");
+    setenv("MOCK_CUDA_FAULT", "no_device", 1);
+    assert_false(takes_gpu(plain, 100000));
+    assert_null(strstr(outcome.receipt, "gpu_unusable"));
+}
+
+UNIT_TEST(the_device_is_chosen_by_number_or_context)
+{
+    assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device = 2}, 1), "Mock GPU 2");
+    assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device = 3}, 1),
+                    "no device: device 3");
+    void *context;
+    cuDevicePrimaryCtxRetain(&context, 1);
+    assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device_context = context}, 1),
+                    "Mock GPU 1");
+    cuDevicePrimaryCtxRelease_v2(1);
+}
+
+typedef struct Calls {
+    long launches, replays, uploads, downloads, all;
+} Calls;
+
+static Calls calls_of(unsigned frames)
+{
+    Job job = small;
+    job.frames = frames;
+    mock_cuda = (MockCuda){0};
+    assert_ok(job_run(&job, &outcome));
+    return (Calls){mock_cuda.launches, mock_cuda.replays, mock_cuda.uploads, mock_cuda.downloads,
+                   mock_cuda.calls};
+}
+
+UNIT_TEST(a_further_frame_costs_one_upload_its_graphs_and_one_read_back)
+{
+    const Calls before = calls_of(20), after = calls_of(21);
+    assert_int_equal(after.launches, before.launches);
+    assert_int_equal(after.replays - before.replays, 2);
+    assert_int_equal(after.uploads - before.uploads, 1);
+    assert_int_equal(after.downloads - before.downloads, 1);
+    assert_in_range(after.all - before.all, 4, 9);
+
+    setenv("VMAF_CUDA_DISPATCH", "direct", 1);
+    assert_int_equal(calls_of(20).replays, 0);
+}
+
+UNIT_TEST(a_failure_of_any_call_is_reported_and_leaks_nothing)
+{
+    static Outcome expected;
+    const long calls = calls_of(small.frames).all;
+    expected = outcome;
+    long refusals = 0;
+    for (long call = 1; call <= calls; call++) {
+        Job job = small;
+        job.threads = call % 2 * 2;
+        mock_cuda = (MockCuda){.failing_call = call};
+        const VmafxStatus status = job_run(&job, &outcome);
+        if (status == VMAFX_OK)
+            assert_true(outcomes_equal(&expected, &outcome));
+        else
+            assert_contains(outcome.error.message, "mock failure");
+        refusals += status == VMAFX_ERROR_BACKEND;
+        assert_int_equal(outcome.unreleased, 0);
+        assert_int_equal(mock_cuda.alive, 0);
+    }
+    /* Only the last wait, after all results are in, may fail unreported. */
+    assert_in_range(refusals, calls - 2, calls);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(a_named_back_end_fails_with_the_cause, reset),
+        cmocka_unit_test_teardown(auto_takes_a_gpu_only_where_it_pays, reset),
+        cmocka_unit_test_teardown(the_device_is_chosen_by_number_or_context, reset),
+        cmocka_unit_test_teardown(a_further_frame_costs_one_upload_its_graphs_and_one_read_back,
+                                  reset),
+        cmocka_unit_test_teardown(a_failure_of_any_call_is_reported_and_leaks_nothing, reset),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,33 @@
+/* A libcuda.so.1 whose devices are the emulator's. Any program can use it through
+ * LD_LIBRARY_PATH, and MOCK_CUDA_FAULT names a way for it to go wrong. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "gpu/cuda/api.h"
+
+#pragma GCC visibility push(default)
+
+typedef struct MockCuda {
+    atomic_long alive; /* contexts, modules, memory and other objects */
+    atomic_long launches, replays, uploads, downloads;
+    atomic_long calls;   /* that can fail */
+    long failing_call;   /* the one with this number does, counting from 1 */
+    size_t memory_limit; /* for one allocation, or 0 */
+} MockCuda;
+
+extern MockCuda mock_cuda;
+
+#define CUDA_PROTOTYPE(name, ...) CuResult name(__VA_ARGS__);
+CUDA_FUNCTIONS(CUDA_PROTOTYPE)
+
+/* For callers that make device memory of their own. */
+CuResult cuMemsetD8_v2(void *memory, unsigned char value, size_t bytes);
+CuResult cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes);
+CuResult cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes);
+CuResult cuMemCreate(void **allocation, size_t bytes, const void *properties,
+                     unsigned long long flags);
+CuResult cuMemExportToShareableHandle(int *fd, void *allocation, int type,
+                                      unsigned long long flags);
+
+#pragma GCC visibility pop
