@@ -270,5 +270,6 @@ const Metric vx_metric_adm = {
     .check = check,
     .shares = shares,
     .plan = plan_pass,
+    .plan_gpu = vx_adm_plan_gpu,
     .score = score,
 };

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "metric/adm/sensitivity.h"
+#include "metric/adm/terms.h"
 #include "metric/metric.h"
-
-/* Each pools one part of the distorted detail where the other part does not mask it. */
-enum { POOL_DETAIL, POOL_AIM, ADM_POOLS };
 
 typedef struct AdmLevel {
     AdmAxis columns;
@@ -48,3 +46,5 @@ typedef struct AdmForm {
 } AdmForm;
 
 VX_DECLARE_FORMS(const AdmForm, vx_adm_form);
+
+VmafxStatus vx_adm_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

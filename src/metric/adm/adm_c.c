@@ -1,4 +1,5 @@
 /* Fixed-point ADM in plain C: the reference for the other forms. */
+#include "metric/adm/adm.h"
 #include "metric/adm/exact.h"
 
 typedef int32_t *BandRows[ADM_BANDS];
@@ -77,12 +78,6 @@ static const int32_t *input_row(const Strip *strip, int picture, int level, int 
     return centred;
 }
 
-VX_INLINE void filter(const int64_t x[4], int shift, int32_t *low, int32_t *high)
-{
-    *low = (int32_t)round_shift(TAP0 * x[0] + TAP1 * x[1] + TAP2 * x[2] + TAP3 * x[3], shift);
-    *high = (int32_t)round_shift(TAP3 * x[0] - TAP2 * x[1] + TAP1 * x[2] - TAP0 * x[3], shift);
-}
-
 static void transform_row(const Strip *strip, int picture, int level, int y)
 {
     const Format *format = &strip->pass->format;
@@ -97,20 +92,20 @@ static void transform_row(const Strip *strip, int picture, int level, int y)
     for (int k = 0; k < 4; k++)
         in[k] = input_row(strip, picture, level, vx_adm_mirror(2 * y - 1 + k, height), read);
     for (int x = read.first; x < read.end; x++) {
-        const int64_t column[4] = {in[0][x], in[1][x], in[2][x], in[3][x]};
-        filter(column, vertical_shift, &strip->low[x], &strip->high[x]);
+        const int32_t column[4] = {in[0][x], in[1][x], in[2][x], in[3][x]};
+        filter_taps(column, vertical_shift, &strip->low[x], &strip->high[x]);
     }
 
     const Bands *out = &strip->bands[picture][level];
     for (int x = columns.first; x < columns.end; x++) {
-        int64_t low[4], high[4];
+        int32_t low[4], high[4];
         VX_UNROLL
         for (int k = 0; k < 4; k++) {
             low[k] = strip->low[vx_adm_mirror(2 * x - 1 + k, width)];
             high[k] = strip->high[vx_adm_mirror(2 * x - 1 + k, width)];
         }
-        filter(low, horizontal_shift, &out->approximation[y % 4][x], &out->detail[BAND_V][x]);
-        filter(high, horizontal_shift, &out->detail[BAND_H][x], &out->detail[BAND_D][x]);
+        filter_taps(low, horizontal_shift, &out->approximation[y % 4][x], &out->detail[BAND_V][x]);
+        filter_taps(high, horizontal_shift, &out->detail[BAND_H][x], &out->detail[BAND_D][x]);
     }
 }
 
@@ -134,7 +129,8 @@ static void decouple_row(const Bands *reference, const Bands *distorted, Span co
     for (int x = columns.first; x < columns.end; x++) {
         const bool aligned = is_aligned(o[BAND_H][x], o[BAND_V][x], t[BAND_H][x], t[BAND_V][x]);
         for (int band = 0; band < ADM_BANDS; band++) {
-            restored[band][x] = restored_part(o[band][x], t[band][x], aligned, gain);
+            const int32_t plain = restored_part(o[band][x], t[band][x]);
+            restored[band][x] = aligned ? with_gain(plain, t[band][x], gain) : plain;
             added[band][x] = (int32_t)((int64_t)t[band][x] - restored[band][x]);
         }
     }
@@ -146,9 +142,9 @@ static void spread_masker(int level, const uint32_t *weight, Span columns, BandR
     for (int x = columns.first; x < columns.end; x++) {
         to_neighbours[x] = to_centre[x] = 0;
         for (int band = 0; band < ADM_BANDS; band++) {
-            const int64_t strength = weighted(level, band, weight[band], masker[band][x]);
-            to_neighbours[x] += neighbour_share(level, strength);
-            to_centre[x] += centre_share(level, strength);
+            const uint32_t strength = weighted(level == 0, band, weight[band], masker[band][x]);
+            to_neighbours[x] += neighbour_share(level == 0, strength);
+            to_centre[x] += centre_share(level == 0, strength);
         }
     }
 }
@@ -168,10 +164,12 @@ static void pool_row(const AdmLevel *shape, int level, const uint32_t *weight, c
             threshold += (int64_t)above[at] + beside[at] + below[at];
         }
         VX_UNROLL
-        for (int band = 0; band < ADM_BANDS; band++)
-            row[band] +=
-                (uint64_t)numerator_term(level, band, weight[band], window->signal[y % 3][band][x],
-                                         threshold, shape->term_shift[band]);
+        for (int band = 0; band < ADM_BANDS; band++) {
+            const uint32_t signal =
+                signal_of(level == 0, band, weight[band], window->signal[y % 3][band][x]);
+            row[band] += numerator_term(level == 0, band, signal, (uint32_t)threshold,
+                                        shape->term_shift[band]);
+        }
     }
     for (int band = 0; band < ADM_BANDS; band++)
         sums[band] += (uint64_t)round_shift((int64_t)row[band], shape->row_shift);

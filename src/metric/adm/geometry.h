@@ -17,7 +17,7 @@ static inline int vx_span_length(Span span)
     return span.end - span.first;
 }
 
-static inline bool vx_span_has(Span span, int i)
+VX_INLINE bool vx_span_has(Span span, int i)
 {
     return i >= span.first && i < span.end;
 }

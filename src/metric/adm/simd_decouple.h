@@ -8,6 +8,7 @@
 
 #include <fenv.h>
 
+#include "metric/adm/adm.h"
 #include "metric/adm/exact.h"
 #include "metric/adm/simd_ops.h"
 
@@ -25,11 +26,6 @@ typedef struct Spread {
     void *centre[ADM_POOLS];
     void *neighbours[ADM_POOLS];
 } Spread;
-
-/* The angle. Only between these tangents can the definition's roundings matter. */
-
-#define SURELY_WITHIN 0.017444F
-#define SURELY_BEYOND 0.017466F
 
 /* Lanes of `margin` are negative where the angle may be too wide, and those of `doubt` where it
  * may also not be. */
@@ -297,7 +293,7 @@ static int narrow_limit(const AdmMasking *masking)
     const int unwrapped = 15359 * 32768 / VX_MAX((int)straight, 1);
     const int first_tie = VX_MIN(straight ? 16384 >> __builtin_ctz(straight) : 16384,
                                  diagonal ? 65536 >> __builtin_ctz(diagonal) : 16384);
-    return VX_MIN(unwrapped, first_tie);
+    return VX_MIN(VX_MIN(unwrapped, first_tie), MEDIAN_LIMIT);
 }
 
 VX_INLINE vi16 weigh_narrow(vi16 magnitude, int band, vi16 weight, bool large)

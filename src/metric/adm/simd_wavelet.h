@@ -7,11 +7,10 @@
  */
 #pragma once
 
-#include "metric/adm/exact.h"
 #include "metric/adm/simd_ops.h"
+#include "metric/adm/terms.h"
 
 enum { LOW_PASS, HIGH_PASS, FILTERS };
-enum { TAP_SUM = TAP0 + TAP1 + TAP2 + TAP3 };
 
 /* What the vertical pass leaves: two rows for each filter. At level 0 they are the even and the
  * odd pairs; at the other levels, the low and the high halves of all pairs. */
