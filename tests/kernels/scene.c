@@ -20,9 +20,9 @@ uint32_t random_below(uint64_t *state, uint32_t bound)
 
 const char *pattern_name(Pattern pattern)
 {
-    static const char *const names[PATTERN_COUNT] = {"natural",   "bands",    "noise",
-                                                     "extremes",  "lines",    "flat",
-                                                     "identical", "enhanced", "over-range"};
+    static const char *const names[PATTERN_COUNT] = {
+        "natural", "bands",     "noise",    "extremes", "lines",
+        "flat",    "identical", "enhanced", "patches",  "over-range"};
     return names[pattern];
 }
 
@@ -93,6 +93,10 @@ static int paint(const Brush *brush, int x, int y)
         return natural(brush, x, y);
     case PATTERN_ENHANCED:
         return 32768 + (natural(brush, x, y) - 32768) * (2 + brush->side * brush->side) / 4;
+    case PATTERN_PATCHES: {
+        const int patch = noise(brush->own, x / 21, y / 9);
+        return patch % 4 ? 32768 + random / 256 : patch & 4 ? 65535 : 0;
+    }
     default:
         return random;
     }

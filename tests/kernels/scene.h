@@ -14,6 +14,7 @@ typedef enum Pattern {
     PATTERN_FLAT,
     PATTERN_IDENTICAL,
     PATTERN_ENHANCED,   /* the distorted side has more contrast */
+    PATTERN_PATCHES,    /* black and white patches that come and go on grey */
     PATTERN_OVER_RANGE, /* invalid samples: only memory safety is promised */
     PATTERN_COUNT,
 } Pattern;
