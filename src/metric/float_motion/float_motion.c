@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "metric/filter/sides.h"
 #include "metric/motion/series.h"
 
 static const Option option_table[] = {
@@ -45,13 +46,10 @@ static bool shares(const void *options, const void *other_options)
 
 static VmafxStatus check_format(const Pass *pass, bool chroma, VmafxError *error)
 {
-    const VmafxChroma layout = pass->format.chroma;
-    if (chroma && layout == VMAFX_CHROMA_400)
+    if (chroma && pass->format.chroma == VMAFX_CHROMA_400)
         return vx_fail(error, VMAFX_ERROR_FRAME,
                        "motion_add_uv needs chroma, which 4:0:0 video lacks; leave the option out");
-    const int least = FLOAT_MOTION_TAPS / 2 + 1;
-    return vx_require_size(pass, least << (chroma && layout != VMAFX_CHROMA_444),
-                           least << (chroma && layout == VMAFX_CHROMA_420), error);
+    return vx_require_plane_size(pass, chroma, FLOAT_MOTION_TAPS / 2 + 1, error);
 }
 
 static VmafxStatus plan(Pass *pass, VmafxError *error)

@@ -92,8 +92,7 @@ static VmafxStatus plan_planes(Pass *pass, int plane, VmafxError *error)
     const SpeedOptions *options = pass->options[0];
     const Format *format = &pass->format;
     const int least = vx_least_before_prescale(SPEED_SHRINK * SPEED_BLOCK, options->prescale);
-    VX_TRY(vx_require_size(pass, least << (plane && format->chroma != VMAFX_CHROMA_444),
-                           least << (plane && format->chroma == VMAFX_CHROMA_420), error));
+    VX_TRY(vx_require_plane_size(pass, plane > 0, least, error));
 
     plan->source = (Extent){format->width[plane], format->height[plane]};
     plan->scaled = (Extent){vx_prescaled(plan->source.width, options->prescale),

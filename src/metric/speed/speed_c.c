@@ -60,14 +60,14 @@ static void shrink_row(const SpeedPlan *plan, const FloatSource *source, int y, 
 static FloatSource source_of(const Pass *pass, const Frames *frames, int side, int pair)
 {
     const SpeedPlan *plan = pass->plan;
-    const Picture *now = side ? &frames->distorted[0][side - 1] : frames->reference[0];
+    const Picture *now = vx_picture_of_side(frames, side, 0);
     FloatSource source = {.width = plan->source.width, .depth = pass->format.depth};
     if (!plan->temporal) {
         source.plane = now->plane[1 + pair];
         return source;
     }
     const SpeedOptions *options = pass->options[0];
-    source.plane = (side ? &frames->distorted[1][side - 1] : frames->reference[1])->plane[0];
+    source.plane = vx_picture_of_side(frames, side, 1)->plane[0];
     source.minus = (options->against_reference ? frames->reference[0] : now)->plane[0];
     return source;
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "metric/metric.h"
+#include "metric/filter/sides.h"
 #include "metric/statistics/sums.h"
 
 /* The square of an 8-bit step, in samples. */
@@ -60,12 +60,6 @@ static inline const StatisticsKernels *vx_statistics_kernels(const Pass *pass)
 {
     const Isa isa = pass->format.width[0] < 16 ? ISA_C : pass->isa;
     return VX_PICK_FORM(isa, vx_statistics_kernels);
-}
-
-/* Side 0 is the reference, and side 1 + i is input i. */
-static inline Plane vx_luma_of_side(const Frames *frames, int side)
-{
-    return (side ? &frames->distorted[0][side - 1] : frames->reference[0])->plane[0];
 }
 
 /* Plans a pass over the luma of every side. */

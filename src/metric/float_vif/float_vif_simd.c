@@ -1,0 +1,138 @@
+#include "metric/filter/samples_simd.h"
+#include "metric/float_vif/float_vif.h"
+
+/* Vectors whose sums are in flight together. */
+enum { GROUP = 4 };
+
+/* With `y`, the three means that involve it; else the two of x alone. */
+VX_INLINE void filter_vectors(const Gaussian *filter, const float *const *x, const float *const *y,
+                              bool distorted, ptrdiff_t at, int vectors,
+                              float *const means[MEAN_COUNT])
+{
+    vf32 sums[3][GROUP] = {0};
+    for (int k = 0; k < filter->count; k++) {
+        const float tap = filter->taps[k];
+        VX_UNROLL
+        for (int i = 0; i < vectors; i++) {
+            const vf32 own = v_load_f32((distorted ? y : x)[k] + at + i * LANES32);
+            sums[0][i] += tap * own;
+            sums[1][i] += tap * (own * own);
+            if (distorted)
+                sums[2][i] += tap * (own * v_load_f32(x[k] + at + i * LANES32));
+        }
+    }
+    VX_UNROLL
+    for (int m = 0; m < 2 + distorted; m++) {
+        VX_UNROLL
+        for (int i = 0; i < vectors; i++)
+            v_store_f32(means[(distorted ? MEAN_Y : MEAN_X) + m] + at + i * LANES32, sums[m][i]);
+    }
+}
+
+VX_INLINE void filter_columns(const Gaussian *filter, const float *const *x, const float *const *y,
+                              bool distorted, int width, float *const means[MEAN_COUNT])
+{
+    ptrdiff_t at = 0;
+    for (; at + GROUP * LANES32 <= width; at += GROUP * LANES32)
+        filter_vectors(filter, x, y, distorted, at, GROUP, means);
+    for (; at < width; at += LANES32)
+        filter_vectors(filter, x, y, distorted, at, 1, means);
+}
+
+static void reference_columns(const Gaussian *filter, const float *const *x, int width,
+                              float *const means[MEAN_COUNT])
+{
+    filter_columns(filter, x, NULL, false, width, means);
+}
+
+static void distorted_columns(const Gaussian *filter, const float *const *x, const float *const *y,
+                              int width, float *const means[MEAN_COUNT])
+{
+    filter_columns(filter, x, y, true, width, means);
+}
+
+/* Filtering the odd columns too costs less than separating them for each tap. */
+static void decimate(const Gaussian *filter, const float *row, int width, float *out)
+{
+    row -= filter->count / 2;
+    for (int i = 0; i < width; i += LANES32) {
+        vf32 low = {0}, high = {0};
+        for (int k = 0; k < filter->count; k++) {
+            low += filter->taps[k] * v_load_f32(row + 2 * i + k);
+            high += filter->taps[k] * v_load_f32(row + 2 * i + k + LANES32);
+        }
+        v_store_i32(out + i, v_even_32((vi32)low, (vi32)high));
+    }
+}
+
+VX_INLINE vf32 log2_of(vf32 value)
+{
+    const vu32 bits = (vu32)value;
+    const vf32 t = (vf32)((bits & 0x007FFFFF) | 0x3F800000) - 1;
+    return v_i32_to_f32((vi32)(bits >> 23) - 127) + FLOAT_VIF_LOG2_1P(t);
+}
+
+/* The mean of a product, less the product of the means. */
+VX_INLINE vf32 central(float *const means[MEAN_COUNT], int product, int a, int b, int at)
+{
+    return v_load_f32(means[product] + at) - v_load_f32(means[a] + at) * v_load_f32(means[b] + at);
+}
+
+VX_INLINE vf32 denominators(FloatVifVariant variant, float *const means[MEAN_COUNT], int at)
+{
+    const vf32 vx = central(means, MEAN_XX, MEAN_X, MEAN_X, at);
+    return v_select_f32(v_greater_f32(v_set_f32(variant.noise), vx), v_set_f32(1),
+                        log2_of(1 + vx / variant.noise));
+}
+
+VX_INLINE vf32 numerators(FloatVifVariant variant, float *const means[MEAN_COUNT], int at)
+{
+    const vf32 zero = {0}, epsilon = v_set_f32(FLOAT_VIF_EPSILON);
+    const vf32 vx = central(means, MEAN_XX, MEAN_X, MEAN_X, at);
+    const vf32 vy = v_max_f32(central(means, MEAN_YY, MEAN_Y, MEAN_Y, at), zero);
+    const vf32 covariance = central(means, MEAN_XY, MEAN_X, MEAN_Y, at);
+    const vf32 flat = v_max_f32(1 - vy * variant.flat_penalty, v_set_f32(FLOAT_VIF_LEAST_TERM));
+
+    const vf32 gain = covariance / (vx + epsilon);
+    const vf32 residual = v_max_f32(vy - gain * covariance, epsilon);
+    const vf32 limited = v_min_f32(gain, v_set_f32(variant.gain_limit));
+    const vf32 information = log2_of(1 + limited * limited * vx / (residual + variant.noise));
+    const vm32 lost = v_greater_f32(zero, covariance) | v_greater_f32(epsilon, vy);
+    return v_select_f32(v_greater_f32(v_set_f32(variant.noise), vx), flat,
+                        (vf32)v_drop_32(lost, (vi32)information));
+}
+
+/* Terms are added whole, which wraps, and by their upper halves, which restores the excess. */
+VX_INLINE int64_t sum_terms(FloatVifVariant variant, float *const means[MEAN_COUNT], int width,
+                            bool numerator)
+{
+    enum { RUN = 1 << 16 };
+    int64_t sum = 0;
+    for (int start = 0; start < width; start += RUN) {
+        vi32 wrapped = {0}, high = {0};
+        for (int at = start; at < VX_MIN(start + RUN, width); at += LANES32) {
+            const vf32 terms =
+                numerator ? numerators(variant, means, at) : denominators(variant, means, at);
+            vi32 fixed = v_round_f32(terms * FLOAT_VIF_UNITS);
+            if (VX_UNLIKELY(width - at < LANES32))
+                fixed = v_first_lanes(fixed, width - at);
+            wrapped += fixed;
+            high += fixed >> 16;
+        }
+        sum += v_sum_i32(high) * 65536 + (int64_t)v_sum_u32((vu32)wrapped - ((vu32)high << 16));
+    }
+    return sum;
+}
+
+static int64_t sum_denominators(FloatVifVariant variant, float *const means[MEAN_COUNT], int width)
+{
+    return sum_terms(variant, means, width, false);
+}
+
+static int64_t sum_numerators(FloatVifVariant variant, float *const means[MEAN_COUNT], int width)
+{
+    return sum_terms(variant, means, width, true);
+}
+
+const FloatVifKernels SIMD_NAME(vx_float_vif_kernels) = {
+    reference_columns, distorted_columns, decimate, sum_denominators, sum_numerators};
