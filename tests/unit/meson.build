@@ -1,5 +1,6 @@
 foreach name : [
   'engine',
+  'ciede_formula',
   'model',
   'options',
   'vif_statistic',
