@@ -37,7 +37,7 @@ VX_INLINE void filter_down(GpuThread t, const GpuImages *images, MomentColumns *
 VX_INLINE uint64_t sum_run(const SsimArguments *args, const MomentColumns *local, int column,
                            int line, int x, int y, bool deep)
 {
-    uint32_t moments[SSIM_RUN][MAP_COUNT];
+    uint32_t moments[SSIM_RUN][MAP_COUNT] = {{0}};
     GPU_UNROLL
     for (int map = 0; map < SSIM_MAPS(deep); map++) {
         uint32_t values[REACH];

@@ -76,7 +76,7 @@ VX_INLINE uint64_t sum_losses(const Rows *rows, int width, uint32_t row_weight,
 {
     uint64_t sum = 0;
     for (int x = 0; x < width; x++) {
-        uint32_t moments[MAP_COUNT];
+        uint32_t moments[MAP_COUNT] = {0};
         VX_UNROLL
         for (int map = 0; map < SSIM_MAPS(deep); map++)
             moments[map] = rows->filtered[map][x];
