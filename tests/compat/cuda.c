@@ -1,9 +1,7 @@
-/* The calls of FFmpeg's libvmaf_cuda filter, on a mock driver. `gpumask` keeps the scoring on the
- * CPU, so this covers the pictures and not the kernels. */
+/* The calls of FFmpeg's libvmaf_cuda filter, on the mock driver, whose memory is the host's. */
 #include "client.h"
 
-extern int mock_devices;
-extern _Atomic int mock_objects;
+#include "../gpu/mock/cuda.h"
 
 static VmafCudaPictureConfiguration pictures_by(enum VmafCudaPicturePreallocationMethod method)
 {
@@ -19,9 +17,10 @@ static int import(VmafContext *context, void *borrowed)
     return result;
 }
 
-static VmafContext *cuda_context(enum VmafCudaPicturePreallocationMethod method, void *borrowed)
+static VmafContext *cuda_context(VmafConfiguration config,
+                                 enum VmafCudaPicturePreallocationMethod method, void *borrowed)
 {
-    VmafContext *context = open_context((VmafConfiguration){.n_threads = 2, .gpumask = 1});
+    VmafContext *context = open_context(config);
     assert_done(import(context, borrowed));
     assert_done(vmaf_cuda_preallocate_pictures(context, pictures_by(method)));
     return context;
@@ -30,20 +29,55 @@ static VmafContext *cuda_context(enum VmafCudaPicturePreallocationMethod method,
 UNIT_TEST(without_a_device_there_is_no_state)
 {
     VmafCudaState *cuda;
-    mock_devices = 0;
+    setenv("MOCK_CUDA_FAULT", "no_device", 1);
     assert_refused(vmaf_cuda_state_init(&cuda, (VmafCudaConfiguration){0}));
-    mock_devices = 1;
+    unsetenv("MOCK_CUDA_FAULT");
     assert_null(cuda);
 }
 
-UNIT_TEST(each_kind_of_picture_gives_the_score_and_is_freed)
+static void score_each_kind_of_picture(uint64_t gpumask)
 {
-    for (int method = VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE;
+    for (unsigned method = VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE;
          method <= VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_HOST_PINNED; method++) {
-        score_and_close(vmaf_cuda_fetch_preallocated_picture, cuda_context(method, NULL));
-        score_and_close(vmaf_cuda_fetch_preallocated_picture, cuda_context(method, &mock_devices));
-        assert_int_equal(mock_objects, 0);
+        const VmafConfiguration config = {.n_threads = method - 1, .gpumask = gpumask};
+        mock_cuda.launches = 0;
+        score_and_close(vmaf_cuda_fetch_preallocated_picture, cuda_context(config, method, NULL));
+        assert_int_equal(mock_cuda.launches > 0, !gpumask);
+        assert_int_equal(mock_cuda.alive, 0);
     }
+}
+
+UNIT_TEST(gpumask_keeps_every_kind_of_picture_on_the_cpu)
+{
+    score_each_kind_of_picture(1);
+}
+
+UNIT_TEST(every_kind_of_picture_is_scored_on_the_gpu)
+{
+    if (!HAS_CUDA_BACKEND)
+        skip();
+    score_each_kind_of_picture(0);
+}
+
+UNIT_TEST(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in)
+{
+    if (!HAS_CUDA_BACKEND)
+        skip();
+    void *borrowed;
+    assert_done(cuDevicePrimaryCtxRetain(&borrowed, 1));
+    VmafContext *context = cuda_context((VmafConfiguration){0},
+                                        VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE, borrowed);
+    VmafModel *model = load_model("vmaf_v0.6.1", NULL);
+    assert_done(vmaf_use_features_from_model(context, model));
+    for (unsigned index = 0; index < 3; index++)
+        assert_done(submit_from(vmaf_cuda_fetch_preallocated_picture, context, index));
+    double score;
+    assert_done(vmaf_score_at_index(context, model, &score, 1));
+    assert_score(score, VMAF_OF_FRAME_1);
+    vmaf_model_destroy(model);
+    assert_done(vmaf_close(context));
+    assert_int_equal(mock_cuda.alive, 1);
+    cuDevicePrimaryCtxRelease_v2(1);
 }
 
 UNIT_TEST(device_pictures_refuse_v1_models_and_host_partners)
@@ -74,11 +108,12 @@ UNIT_TEST(calls_out_of_order_are_refused)
     assert_refused(vmaf_cuda_preallocate_pictures(
         context, pictures_by(VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE)));
     assert_done(vmaf_use_feature(context, "psnr", NULL));
-    assert_refused(import(context, &mock_devices));
+    assert_refused(import(context, &mock_cuda));
     assert_done(vmaf_close(context));
 
-    context = cuda_context(VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_NONE, NULL);
-    assert_refused(import(context, &mock_devices));
+    context = cuda_context((VmafConfiguration){.gpumask = 1},
+                           VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_NONE, NULL);
+    assert_refused(import(context, &mock_cuda));
     assert_refused(vmaf_cuda_fetch_preallocated_picture(context, &(VmafPicture){0}));
     assert_done(vmaf_close(context));
 }
@@ -87,7 +122,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_a_device_there_is_no_state),
-        cmocka_unit_test(each_kind_of_picture_gives_the_score_and_is_freed),
+        cmocka_unit_test(gpumask_keeps_every_kind_of_picture_on_the_cpu),
+        cmocka_unit_test(every_kind_of_picture_is_scored_on_the_gpu),
+        cmocka_unit_test(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in),
         cmocka_unit_test(device_pictures_refuse_v1_models_and_host_partners),
         cmocka_unit_test(calls_out_of_order_are_refused),
     };

@@ -1,11 +1,10 @@
-client_include = include_directories('../../include', '../../include/libvmaf')
+client_include = include_directories('../../include', '../../include/libvmaf', '../../src')
 client_dependencies = [cmocka, dependency('threads'), cc.find_library('m')]
 
-# Linked in, so that it is what loading libcuda.so.1 finds.
-mock_driver = shared_library('cuda', 'mock_driver.c', soversion: 1)
-
-foreach name, extras : {'pictures': [], 'scores': [], 'cuda': [mock_driver]}
+# The mock driver is linked in, so that it is what loading libcuda.so.1 finds.
+foreach name, extras : {'pictures': [], 'scores': [], 'cuda': [mock_cuda]}
   test('libvmaf_' + name, executable(name, name + '.c', 'layout.c',
+    c_args: '-DHAS_CUDA_BACKEND=@0@'.format(nvcc.found().to_int()),
     include_directories: client_include,
     link_with: [libvmaf] + extras,
     dependencies: client_dependencies), suite: 'compat', timeout: 120)
