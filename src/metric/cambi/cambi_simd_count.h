@@ -9,9 +9,28 @@
 
 #include "metric/cambi/cambi_simd_mask.h"
 
-enum { BATCH = 512, BATCH_STRIDE = BATCH + 2 * LANES16 };
+/* Runs are short, and unaligned accesses of 512 bits would always touch two cache lines. */
+enum { RUN_LANES = VX_MIN(LANES16, 16) };
+typedef int32_t RunWords __attribute__((vector_size(2 * RUN_LANES), aligned(2), may_alias));
+typedef uint16_t RunCounts __attribute__((vector_size(2 * RUN_LANES), aligned(2), may_alias));
 
-/* Equal samples within one aligned group of LANES16. Levels run down from 1 at the last counted
+VX_INLINE RunCounts *counts_at(const uint16_t *address)
+{
+    return (RunCounts *)address;
+}
+
+VX_INLINE RunCounts larger_counts(RunCounts a, RunCounts b)
+{
+#if defined(SIMD_AVX512)
+    return (RunCounts)_mm256_max_epu16((__m256i)a, (__m256i)b);
+#else
+    return v_max_u16(a, b);
+#endif
+}
+
+enum { BATCH = 512, BATCH_STRIDE = BATCH + RUN_LANES + LANES16 };
+
+/* Equal samples within one aligned group of RUN_LANES. Levels run down from 1 at the last counted
  * code, so that 0 can stand for every sample that is not counted. */
 typedef struct Run {
     uint16_t level;
@@ -27,7 +46,7 @@ typedef struct Counter {
     uint16_t *counts; /* [level + steps - 1][x + radius] */
     Run *runs;        /* window + 1 rows */
     int run_count[CAMBI_MAX_WINDOW + 1];
-    uint16_t *ramp;  /* [LANES16 + i]: i + 1, clamped to 0..window */
+    uint16_t *ramp;  /* [RUN_LANES + i]: i + 1, clamped to 0..window */
     uint16_t *batch; /* the counts of the samples' own code, then a row for each step */
     int batched;
     float *values; /* for selection; only as much is touched as there are flat samples */
@@ -45,7 +64,7 @@ static inline int count_levels(const CambiSteps *steps)
 static inline ptrdiff_t count_stride(int width, int window)
 {
     enum { LINE = VX_ALIGNMENT / sizeof(uint16_t) };
-    return (VX_CEIL_DIV(width + window + 2 * LANES16, LINE) | 1) * LINE;
+    return (VX_CEIL_DIV(width + window + 2 * RUN_LANES, LINE) | 1) * LINE;
 }
 
 static inline size_t count_bytes(const CambiSteps *steps, int width, int window)
@@ -60,7 +79,7 @@ static inline Counter counter_lay_out(const CambiPlan *plan, const CambiGeometry
     const CambiScale *largest = &geometry->scale[0];
     const int window = geometry->window;
     Counter counter = {.plan = plan, .window = window, .width = largest->width};
-    counter.ramp = vx_carve(carver, sizeof(uint16_t) * (3 * LANES16 + window));
+    counter.ramp = vx_carve(carver, sizeof(uint16_t) * (3 * RUN_LANES + window));
     counter.batch = vx_carve(carver, sizeof(uint16_t) * BATCH_STRIDE * (1 + plan->steps.count));
     counter.counts = vx_carve(carver, count_bytes(&plan->steps, largest->width, window));
     counter.runs = vx_carve(carver, sizeof(Run) * (window + 1) * largest->width);
@@ -73,8 +92,8 @@ static inline Counter counter_lay_out(const CambiPlan *plan, const CambiGeometry
 static inline void counter_start(Counter *counter)
 {
     memset(counter->counts, 0, count_bytes(&counter->plan->steps, counter->width, counter->window));
-    for (int i = -LANES16; i < 2 * LANES16 + counter->window; i++)
-        counter->ramp[LANES16 + i] = VX_CLAMP(i + 1, 0, counter->window);
+    for (int i = -RUN_LANES; i < 2 * RUN_LANES + counter->window; i++)
+        counter->ramp[RUN_LANES + i] = VX_CLAMP(i + 1, 0, counter->window);
 }
 
 static inline void counter_start_scale(Counter *counter, int width)
@@ -118,7 +137,7 @@ VX_INLINE uint64_t zero_bits(const uint16_t *levels, bool changes)
 /* `levels` is 0 from the width to the next multiple of 64. */
 static inline void find_runs(Counter *counter, int y, const uint16_t *levels)
 {
-    const uint64_t group_starts = UINT64_MAX / ((1ULL << LANES16) - 1);
+    const uint64_t group_starts = UINT64_MAX / ((1ULL << RUN_LANES) - 1);
     Run *const first = runs_of(counter, y).first;
     Run *run = first;
     for (int x = 0; x < counter->width; x += 64) {
@@ -138,15 +157,14 @@ VX_INLINE void count_runs_spanning(const Counter *counter, Runs runs, bool add, 
 {
     const ptrdiff_t stride = counter->stride;
     uint16_t *const level_0 = counter->counts + (counter->plan->steps.count - 1) * stride;
-    const uint16_t *const ramp = counter->ramp + LANES16;
+    const uint16_t *const ramp = counter->ramp + RUN_LANES;
     for (const Run *run = runs.first; run < runs.end; run++) {
-        uint16_t *counts = level_0 + run->level * stride + (run->x & -LANES16);
-        const uint16_t *rise = ramp - run->x % LANES16;
+        uint16_t *counts = level_0 + run->level * stride + (run->x & -RUN_LANES);
+        const uint16_t *rise = ramp - run->x % RUN_LANES;
         const uint16_t *fall = rise - run->length;
-        for (int i = 0; i < vectors * LANES16; i += LANES16) {
-            const vu16 change = v_load_u16(rise + i) - v_load_u16(fall + i);
-            const vu16 old = v_load_u16(counts + i);
-            v_store_u16(counts + i, add ? old + change : old - change);
+        for (int i = 0; i < vectors * RUN_LANES; i += RUN_LANES) {
+            const RunCounts change = *counts_at(rise + i) - *counts_at(fall + i);
+            *counts_at(counts + i) += add ? change : -change;
         }
     }
 }
@@ -154,7 +172,7 @@ VX_INLINE void count_runs_spanning(const Counter *counter, Runs runs, bool add, 
 /* Puts row y into the windows, or takes it out. */
 VX_INLINE void count_runs(const Counter *counter, int y, bool add)
 {
-    const int vectors = 1 + VX_CEIL_DIV(counter->window - 1, LANES16);
+    const int vectors = 1 + VX_CEIL_DIV(counter->window - 1, RUN_LANES);
     if (vectors == 2)
         count_runs_spanning(counter, runs_of(counter, y), add, 2);
     else if (vectors == 3)
@@ -163,8 +181,9 @@ VX_INLINE void count_runs(const Counter *counter, int y, bool add)
         count_runs_spanning(counter, runs_of(counter, y), add, vectors);
 }
 
-VX_INLINE vf32 banding_values(const CambiPlan *plan, const uint16_t *batch, int steps)
+static __attribute__((noinline)) vf32 try_every_step(const CambiPlan *plan, const uint16_t *batch)
 {
+    const int steps = plan->steps.count;
     const vi32 same = v_load_u16_as_32(batch);
     vf32 largest = v_set_f32(0);
     for (int step = 1; step <= steps; step++) {
@@ -177,17 +196,47 @@ VX_INLINE vf32 banding_values(const CambiPlan *plan, const uint16_t *batch, int 
     return largest;
 }
 
+/* Gathers are slow, so this finds the best step by comparing fractions and rounds only its value.
+ * Where two steps come so close that rounding might decide, all are tried. The first weight is 1.
+ */
+VX_INLINE vf32 banding_values(const CambiPlan *plan, const float *weights, const uint16_t *batch,
+                              int steps)
+{
+    const vf32 same = v_i32_to_f32(v_load_u16_as_32(batch));
+    vf32 numerator = v_i32_to_f32(v_load_u16_as_32(batch + BATCH_STRIDE));
+    vf32 denominator = same + numerator;
+    vf32 doubt = v_set_f32(0);
+    for (int step = 2; step <= steps; step++) {
+        const vf32 other = v_i32_to_f32(v_load_u16_as_32(batch + step * BATCH_STRIDE));
+        const vf32 weighted = other * weights[step - 1];
+        const vf32 best = numerator * (same + other);
+        const vf32 lead = weighted * denominator - best;
+        doubt = v_max_f32(doubt, best * 0x1p-20F - v_abs_f32(lead));
+        const vm32 better = v_greater_f32(lead, v_set_f32(0));
+        numerator = v_select_f32(better, weighted, numerator);
+        denominator = v_select_f32(better, same + other, denominator);
+    }
+    if (VX_UNLIKELY(v_any_32(v_greater_f32(doubt, v_set_f32(0)))))
+        return try_every_step(plan, batch);
+    return same * numerator * (vf32)v_gather_32(plan->reciprocals, v_truncate_f32(denominator));
+}
+
 VX_INLINE void score_batch_of(Counter *counter, int steps)
 {
+    const CambiPlan *plan = counter->plan;
+    uint16_t *const batch = counter->batch;
     const int batched = counter->batched;
+    float weights[CAMBI_MAX_STEPS];
+    for (int i = 0; i < steps; i++)
+        weights[i] = (float)plan->steps.weight[i];
     for (int row = 0; row <= steps; row++)
-        v_store_u16(counter->batch + row * BATCH_STRIDE + batched, v_set_u16(0));
+        v_store_u16(batch + row * BATCH_STRIDE + batched, v_set_u16(0));
 
     float *values = counter->values + counter->value_count;
     vf64 total = v_set_f64(0); /* exact, for so few values */
     vu32 nonzero = v_set_u32(0);
     for (int i = 0; i < batched; i += LANES32) {
-        const vf32 banding = banding_values(counter->plan, counter->batch + i, steps);
+        const vf32 banding = banding_values(plan, weights, batch + i, steps);
         v_store_f32(values + i, banding);
         total += v_low_f32_to_f64(banding) + v_high_f32_to_f64(banding);
         nonzero += v_min_u32((vu32)banding, v_set_u32(1));
@@ -223,11 +272,15 @@ VX_INLINE void batch_runs_of(Counter *counter, Runs runs, int steps)
         const Run run = *at;
         const uint16_t *counts = level_0 + run.level * stride + run.x;
         const int32_t *admitted = admitted_0 - run.level * steps;
-        v_store_u16(batch + batched, v_load_u16(counts));
+        const uint16_t *above = counts;
+        const uint16_t *below = counts;
+        *counts_at(batch + batched) = *counts_at(counts);
         for (int step = 1; step <= steps; step++) {
-            const vu16 other =
-                v_max_u16(v_load_u16(counts - step * stride), v_load_u16(counts + step * stride));
-            v_store_i32(batch + step * BATCH_STRIDE + batched, (vi32)other & admitted[step - 1]);
+            below += stride;
+            above -= stride;
+            const RunWords other = (RunWords)larger_counts(*counts_at(above), *counts_at(below));
+            *counts_at(batch + step * BATCH_STRIDE + batched) =
+                (RunCounts)(other & admitted[step - 1]);
         }
         batched += run.length;
         if (batched > BATCH) {
