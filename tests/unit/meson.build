@@ -1,4 +1,5 @@
 foreach name : [
+  'cambi',
   'engine',
   'ciede_formula',
   'model',

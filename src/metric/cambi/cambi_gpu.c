@@ -64,14 +64,16 @@ static void launch_filters(GpuProgram *program, const Batch *batch, CambiPlane *
 static void launch_pooling(GpuProgram *program, const Batch *batch,
                            const CambiScoreArguments *score)
 {
-    CambiPoolArguments args = {.pools = score->pools,
+    enum { GROUP_SAMPLES = 1 << 16, MOST_GROUPS = 32 };
+    const size_t groups = VX_CEIL_DIV(batch->geometry->samples, GROUP_SAMPLES);
+    CambiPoolArguments args = {.groups = (int)VX_MIN(groups, MOST_GROUPS),
+                               .pools = score->pools,
                                .values = score->values,
                                .picture_step = score->picture_step,
                                .sums = (uint64_t *)batch->sums};
     memcpy(args.scale, score->scale, sizeof args.scale);
     for (; args.round <= CAMBI_KEY_DIGITS; args.round++)
-        VX_GPU_LAUNCH(program, "cambi_pool", args, CAMBI_POOL_GROUPS, CAMBI_SCALES,
-                      batch->pictures);
+        VX_GPU_LAUNCH(program, "cambi_pool", args, args.groups, CAMBI_SCALES, batch->pictures);
 }
 
 static void launch_batch(GpuProgram *program, const Batch *batch)

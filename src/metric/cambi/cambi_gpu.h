@@ -13,7 +13,6 @@ enum {
     CAMBI_FILTER_HEIGHT = 16,
     CAMBI_TILE = 32, /* the side of a tile of banding values */
     CAMBI_CHUNK = 8, /* samples in a wide load */
-    CAMBI_POOL_GROUPS = 32,
 };
 
 /* Marked samples. Once filtered, those between the width and the stride are not flat. */
@@ -76,5 +75,6 @@ typedef struct CambiPoolArguments {
     const float *values;
     size_t picture_step;
     uint64_t *sums;
+    int groups; /* for each scale */
     int round;
 } CambiPoolArguments;

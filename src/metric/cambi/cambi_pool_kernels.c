@@ -47,14 +47,14 @@ GPU_KERNEL(cambi_pool, CambiPoolArguments, PoolLocal, CAMBI_DIGITS)
     if (summing) {
         const float last = gpu_bits_float(CAMBI_KEY_ORIGIN + known);
         uint64_t sum = first == 0 ? wanted * vx_cambi_in_units(last) : 0;
-        for (uint32_t i = first; i < count; i += CAMBI_POOL_GROUPS * CAMBI_DIGITS)
+        for (uint32_t i = first; i < count; i += args->groups * CAMBI_DIGITS)
             sum += values[i] > last ? vx_cambi_in_units(values[i]) : 0;
         gpu_group_add(t, result, &sum, 1);
         return;
     }
     local->tally[t.index] = 0;
     gpu_barrier(t);
-    for (uint32_t i = first; i < count; i += CAMBI_POOL_GROUPS * CAMBI_DIGITS) {
+    for (uint32_t i = first; i < count; i += args->groups * CAMBI_DIGITS) {
         const uint32_t key = gpu_float_bits(values[i]) - CAMBI_KEY_ORIGIN;
         if (key >> unknown_bits == known)
             gpu_atomic_add32(
