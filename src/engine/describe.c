@@ -1,4 +1,6 @@
 /* What this build offers, as JSON. */
+#include <string.h>
+
 #include "engine/state.h"
 
 static json_t *describe_value(const Option *option, double value)
@@ -33,7 +35,8 @@ static json_t *describe_metric(const Metric *metric)
         options = vx_json_append(options, describe_option(option));
     json_t *outputs = json_array();
     for (const Output *output = metric->outputs; output->name; output++) {
-        if (!(output->flags & OUTPUT_HIDDEN))
+        const bool repeated = output > metric->outputs && !strcmp(output->name, output[-1].name);
+        if (!(output->flags & OUTPUT_HIDDEN) && !repeated)
             outputs = vx_json_append(outputs, json_string(output->name));
     }
     json_t *backends = metric->plan_gpu ? json_pack("[s,s,s,s]", "cpu", "cuda", "hip", "sycl")

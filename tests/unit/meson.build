@@ -3,6 +3,7 @@ foreach name : [
   'engine',
   'ciede_formula',
   'model',
+  'motion_series',
   'options',
   'vif_statistic',
 ]

@@ -19,12 +19,25 @@ static const Option option_table[] = {
     {0},
 };
 
-enum { OUT_MOTION2, OUT_MOTION, OUT_MOTION3, OUT_UNCAPPED };
+static bool is_forced(const void *options, const Format *format)
+{
+    (void)format;
+    return ((const MotionOptions *)options)->force_zero;
+}
+
+static bool is_measured(const void *options, const Format *format)
+{
+    return !is_forced(options, format);
+}
+
+/* motion3 has two rows, since libvmaf's logs list it earlier when it is forced to zero. */
+enum { OUT_MOTION2, OUT_MOTION3, OUT_FORCED_MOTION3, OUT_MOTION, OUT_UNCAPPED };
 
 static const Output outputs[] = {
     {"motion2", "VMAF_feature_motion2_score", .flags = OUTPUT_SETTLED},
+    {"motion3", "VMAF_feature_motion3_score", OUTPUT_SETTLED, .log_rank = 1, .wanted = is_measured},
+    {"motion3", "VMAF_feature_motion3_score", OUTPUT_SETTLED, .wanted = is_forced},
     {"motion", "VMAF_feature_motion_score", .wanted = vx_motion_wants_debug},
-    {"motion3", "VMAF_feature_motion3_score", OUTPUT_SETTLED, .log_rank = 1},
     {"uncapped_motion", .flags = OUTPUT_BASE | OUTPUT_HIDDEN},
     {0},
 };
@@ -104,6 +117,7 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
 
 static bool settle(const void *options, const Timeline *timeline, double *values)
 {
+    values[OUT_FORCED_MOTION3] = 0;
     return vx_motion_settle(options, timeline, &values[OUT_MOTION2], &values[OUT_MOTION3]);
 }
 
