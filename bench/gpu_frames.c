@@ -106,7 +106,7 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return 2;
     }
-    const uint32_t count = argc > 5 ? strtoul(argv[5], NULL, 10) : 6000;
+    const uint32_t count = argc > 5 ? strtoul(argv[5], NULL, 10) : 3000;
     const unsigned threads = argc > 6 ? strtoul(argv[6], NULL, 10) : vmafx_core_count();
     const VmafxStatus status = run(&bench, argv[1], argv[2], VX_MAX(count, 1), threads);
     if (status != VMAFX_OK)

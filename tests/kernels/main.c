@@ -11,6 +11,7 @@ static const char usage[] =
     "  --seed N  --trials N  --isa NAME  --verbose\n"
     "  --backend NAME           only the GPU kernels, on: emulator, cuda, hip or sycl\n"
     "  --options 'a=1:b=2|a=3'  these variants, in place of the metric's cases\n"
+    "  --census                 every GPU kernel is used, and is in every back end\n"
     "  --bench                  time each metric's first case, with:\n"
     "    -r REF.y4m -d DIS.y4m  their third frame; or --width N --height N --depth N\n"
     "    --inputs N  --parts N  --repeats N  --scores\n";
@@ -27,6 +28,7 @@ void register_cases(const KernelCase *more, size_t count)
 typedef struct Arguments {
     Request request;
     bool bench;
+    bool census;
     const char *options;
 } Arguments;
 
@@ -45,7 +47,7 @@ static bool parse(int argc, char **argv, Arguments *arguments)
         {"seed", 1, 0, 's'}, {"trials", 1, 0, 't'}, {"isa", 1, 0, 'i'}, {"verbose", 0, 0, 'v'},
         {"options", 1, 0, 'o'}, {"bench", 0, 0, 'b'}, {"width", 1, 0, 'w'}, {"height", 1, 0, 'h'},
         {"depth", 1, 0, 'D'}, {"inputs", 1, 0, 'n'}, {"parts", 1, 0, 'p'}, {"repeats", 1, 0, 'R'},
-        {"scores", 0, 0, 'S'}, {"backend", 1, 0, 'B'}, {0}};
+        {"scores", 0, 0, 'S'}, {"backend", 1, 0, 'B'}, {"census", 0, 0, 'C'}, {0}};
     Request *request = &arguments->request;
     for (int flag; (flag = getopt_long(argc, argv, "r:d:", flags, NULL)) != -1;) {
         const char *text = optarg ? optarg : "";
@@ -66,6 +68,7 @@ static bool parse(int argc, char **argv, Arguments *arguments)
         case 'R': request->repeats = number; break;
         case 'S': request->scores = true; break;
         case 'B': request->backend = text; break;
+        case 'C': arguments->census = true; break;
         case 'i':
             request->only_isa = isa_named(text);
             if (request->only_isa < 0)
@@ -119,6 +122,8 @@ int main(int argc, char **argv)
         return 2;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
+    if (arguments.census)
+        return !take_census(cases, case_count);
     for (Isa isa = ISA_C; isa < ISA_COUNT && !arguments.bench; isa++) {
         if (!vx_isa_available(isa))
             printf("skipped %s: this processor lacks it\n", vx_isa_name(isa));

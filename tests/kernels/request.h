@@ -28,4 +28,5 @@ static inline bool request_covers(const Request *request, Isa isa)
 }
 
 bool check_case(const KernelCase *kernel, int trials, const Request *request);
+bool take_census(const KernelCase *const *cases, size_t count);
 bool time_case(const KernelCase *kernel, const Request *request);

@@ -1,0 +1,161 @@
+"""The program on each back end: CUDA on the mock driver, SYCL on the CPU device."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from support.program import BUILD, ROOT
+
+MOCK = {"LD_LIBRARY_PATH": str(BUILD / "tests/gpu/mock")}
+KINDS = ("not built", "library missing", "no device", "no permission", "version mismatch")
+
+
+def build_option(name):
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    return next(option["value"] for option in options if option["name"] == name)
+
+
+def needs(condition, what):
+    return pytest.mark.skipif(not condition, reason=f"this build lacks {what}")
+
+
+needs_cuda = needs((BUILD / "src/gpu/cuda_images.c").exists(), "CUDA")
+needs_amd = needs(build_option("hip") == "amd", "HIP for AMD")
+needs_sycl = needs(build_option("sycl"), "SYCL")
+
+
+def listing(vmaf, **variables):
+    done = vmaf.run("--list-backends", env=os.environ | variables)
+    return {entry["name"]: entry for entry in json.loads(done.stdout)["backends"]}
+
+
+def parity(*arguments, program=BUILD / "vmaf", **variables):
+    command = [sys.executable, ROOT / "scripts/parity.py", "--vmaf", program, *arguments]
+    return subprocess.run(
+        list(map(str, command)),
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_a_named_back_end_runs_or_exits_100_with_the_listed_reason(vmaf, pair):
+    backends = listing(vmaf)
+    assert list(backends) == ["cpu", "cuda", "hip", "sycl"]
+    for name, entry in backends.items():
+        done = vmaf.run(*pair("natural_64x48"), "-n", "--feature=psnr", "--backend", name)
+        assert done.returncode == (0 if entry["usable"] else 100)
+        if not entry["usable"]:
+            assert entry["reason"].startswith(KINDS)
+            assert entry["reason"] in done.stderr
+
+
+def test_the_documented_table_is_what_the_program_has(vmaf):
+    rows = re.findall(
+        r"^\| (`.*`) \| (yes|no) \|", (ROOT / "docs/gpu.md").read_text(), re.MULTILINE
+    )
+    claimed = {name: has == "yes" for names, has in rows for name in re.findall("`(.*?)`", names)}
+    features = json.loads(vmaf.run("--list-features").stdout)["features"]
+    built = {f["name"] for f in features if {"cuda", "hip", "sycl"} <= set(f["backends"])}
+    assert {name for name, has in claimed.items() if has} == built
+
+
+def test_every_source_with_kernels_is_compiled():
+    commands = (BUILD / "compile_commands.json").read_text()
+    sources = [p for p in (ROOT / "src").rglob("*.c") if "GPU_KERNEL" in p.read_text()]
+    assert sources
+    assert [p.name for p in sources if f"_{p.name}.o" not in commands] == []
+
+
+@needs_cuda
+@pytest.mark.parametrize(("dispatch", "device"), [("direct", 1), ("graph", 2)])
+def test_cuda_equals_the_cpu(pair, dispatch, device):
+    job = [
+        *pair("natural_96x80_10bit_6frames"),
+        "-n",
+        "--feature=vif",
+        "--feature=adm",
+        "--feature=motion",
+    ]
+    done = parity("--backend=cuda", "--dispatch", dispatch, "--device", device, "--", *job, **MOCK)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@needs_cuda
+@pytest.mark.parametrize(
+    ("edit", "complaint"),
+    [
+        ('s/"psnr_y": [0-9]/&0/', "values differ"),
+        ("s/psnr_cuda/psnr/", "did not run on cuda"),
+        ('s/"graph"/"direct"/', "direct dispatch"),
+    ],
+)
+def test_parity_notices_a_wrong_value_or_receipt(tmp_path, pair, edit, complaint):
+    liar = tmp_path / "vmaf"
+    liar.write_text(
+        f"#!/bin/sh\ncase $* in *=cuda*) edit='{edit}';; esac\n"
+        f'"{BUILD}/vmaf" "$@" | sed "$edit"\n'
+    )
+    liar.chmod(0o755)
+    job = [*pair("natural_64x48"), "-n", "--feature=psnr"]
+    done = parity("--backend=cuda", "--dispatch=graph", "--", *job, program=liar, **MOCK)
+    assert done.returncode == 1
+    assert complaint in done.stdout
+
+
+@needs_cuda
+def test_the_environment_and_the_flags_choose(vmaf, pair):
+    def used(*flags, **variables):
+        job = [*pair("natural_64x48"), "-n", "--feature=psnr", "--json", "-o", "-", *flags]
+        done = vmaf.run(*job, env=os.environ | MOCK | variables)
+        return json.loads(done.stdout)["backend_used"] if done.returncode == 0 else done.returncode
+
+    assert used() == "cpu"
+    assert used(VMAF_BACKEND="cuda") == "cuda"
+    assert used(VMAF_BACKEND="cuda", VMAF_FORCE_BACKEND="cpu") == "cpu"
+    assert used("--backend=cuda", VMAF_FORCE_BACKEND="cpu") == "cuda"
+    assert used(VMAF_BACKEND="cuda", MOCK_CUDA_FAULT="mismatch") == 100
+    assert used("--backend=cuda", "--device=7") == 100
+    assert used(VMAF_CUDA_DISPATCH="quick") == 255
+
+
+@pytest.mark.full
+@needs_amd
+def test_amd_kernels_spill_no_registers():
+    """Reads the MessagePack notes of the code objects; a count of 0 is a zero byte."""
+    module = (BUILD / "src/gpu/vmafx_hip.so").read_bytes()
+    notes = re.findall(rb"\.symbol.{1,2}?([a-z]\w+)\.kd.*?\.vgpr_spill_count(.)", module, re.DOTALL)
+    assert len(notes) > 20
+    assert {name for name, spills in notes if spills != b"\0"} == set()
+
+
+@pytest.mark.full
+@needs_amd
+def test_hip_refuses_a_gpu_that_it_has_no_code_for(vmaf):
+    mock = str(BUILD / "tests/gpu/mock/libmock_hip.so")
+    assert listing(vmaf, LD_PRELOAD=mock)["hip"]["usable"]
+    reason = listing(vmaf, LD_PRELOAD=mock, MOCK_HIP_TARGET="gfx700")["hip"]["reason"]
+    assert reason.startswith("not built")
+    assert "gfx700" in reason
+
+
+@pytest.mark.full
+@needs_sycl
+def test_sycl_keeps_its_device_after_other_modules_have_loaded(vmaf):
+    """The listing starts HIP first, which would bring in the system's libstdc++."""
+    sycl = listing(vmaf)["sycl"]
+    assert sycl["usable"], sycl["reason"]
+
+
+@pytest.mark.full
+@needs_sycl
+@needs((BUILD / "src/gpu/vmafx_cxx.so").exists(), "a SYCL that is newer than the system")
+def test_sycl_names_an_old_libstdcxx_that_the_program_brought(vmaf):
+    sycl = listing(vmaf, LD_PRELOAD="libstdc++.so.6", ONEAPI_DEVICE_SELECTOR="opencl:cpu")["sycl"]
+    assert sycl["reason"].startswith("version mismatch")
+    remedy = re.search(r"LD_PRELOAD=(\S+)", sycl["reason"])[1]
+    assert listing(vmaf, LD_PRELOAD=remedy)["sycl"]["usable"]
