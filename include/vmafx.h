@@ -150,6 +150,17 @@ VMAFX_API VmafxStatus vmafx_add_feature(VmafxContext *context, const char *extra
                                         const VmafxOption *options, size_t option_count,
                                         VmafxError *error);
 
+typedef struct VmafxLearnedConfig {
+    size_t size;
+    const char *path;   /* FILE.onnx, with its sidecar FILE.json beside it */
+    const char *device; /* "cpu" (NULL), "cuda", "tensorrt", "openvino" or "rocm"; runs or fails */
+    unsigned threads;   /* ONNX Runtime's own for one frame; 0 means 1 */
+} VmafxLearnedConfig;
+
+/* Adds a network on luma planes, or on features, which are then extracted. Loads ONNX Runtime. */
+VMAFX_API VmafxStatus vmafx_add_learned_model(VmafxContext *context,
+                                              const VmafxLearnedConfig *config, VmafxError *error);
+
 /* ---- Scoring frames ---- */
 
 typedef enum VmafxChroma {

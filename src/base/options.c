@@ -174,3 +174,23 @@ void vx_options_suffix(const Option *table, const void *values, char *suffix, si
         }
     }
 }
+
+bool vx_options_from_suffix(const Option *table, void *values, const char *suffix, Arena *arena)
+{
+    for (const Option *option = table; option && option->name && *suffix == '_'; option++) {
+        const size_t length = option->tag ? strlen(option->tag) : 0;
+        if (!length || strncmp(suffix + 1, option->tag, length) != 0 ||
+            !strchr("_", suffix[1 + length]))
+            continue;
+        suffix += 1 + length;
+        char text[64] = "true";
+        if (option->type != OPTION_BOOL) {
+            if (!*suffix++)
+                return false;
+            suffix += vx_format(text, sizeof text, "%.*s", (int)strcspn(suffix, "_"), suffix);
+        }
+        if (vx_option_set(table, values, option->name, text, arena, NULL) != VMAFX_OK)
+            return false;
+    }
+    return !*suffix;
+}

@@ -52,5 +52,8 @@ void vx_option_text(const Option *option, const void *values, char *text, size_t
 /* "_tag_value" for each tagged option that is not at its default. */
 void vx_options_suffix(const Option *table, const void *values, char *suffix, size_t size);
 
+/* The reverse: sets the options that a suffix names. False if it is not one of this table's. */
+bool vx_options_from_suffix(const Option *table, void *values, const char *suffix, Arena *arena);
+
 /* The double that a number becomes as an option: float32, then six significant digits. */
 double vx_option_rounded(double value);

@@ -137,6 +137,17 @@ VmafxStatus vmafx_add_feature(VmafxContext *context, const char *extractor,
     return vx_request_feature(&context->requests, extractor, options, option_count, error);
 }
 
+VmafxStatus vmafx_add_learned_model(VmafxContext *context, const VmafxLearnedConfig *given,
+                                    VmafxError *error)
+{
+    VmafxLearnedConfig config;
+    VX_TRY(vx_take_struct(&config, sizeof config, given, error));
+    VX_TRY(check_open(context, config.path, error));
+    Learned *learned;
+    VX_TRY(vx_learned_load(&learned, &config, context->environment.onnx_runtime, error));
+    return vx_request_learned(&context->requests, learned, error);
+}
+
 const VmafxConfig *vx_context_config(const VmafxContext *context)
 {
     return &context->config;

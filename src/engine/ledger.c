@@ -56,9 +56,11 @@ static VmafxStatus add_columns(Ledger *ledger, Account *account, int rank, Vmafx
         char key[VX_KEY_SIZE];
         char name[VX_KEY_SIZE];
         vx_output_names(instance, output, key, name);
-        const bool aggregate = output->flags & OUTPUT_AGGREGATE;
-        account->columns[i] = vx_table_column(
-            &ledger->table, key, name, aggregate ? VMAFX_SERIES_AGGREGATE : VMAFX_SERIES_FEATURE);
+        VmafxSeriesKind kind =
+            output->flags & OUTPUT_VERDICT ? VMAFX_SERIES_MODEL : VMAFX_SERIES_FEATURE;
+        if (output->flags & OUTPUT_AGGREGATE)
+            kind = VMAFX_SERIES_AGGREGATE;
+        account->columns[i] = vx_table_column(&ledger->table, key, name, kind);
         VX_TRY(claim(account->columns[i], error));
     }
     return VMAFX_OK;
@@ -85,6 +87,22 @@ static VmafxStatus add_predictors(Ledger *ledger, const Requests *requests, unsi
     return VMAFX_OK;
 }
 
+/* Learned models come last, so that the first model in the table is the usual one. */
+static VmafxStatus add_learned(Ledger *ledger, const Requests *requests, VmafxError *error)
+{
+    for (int i = 0; i < ledger->account_count; i++)
+        VX_TRY(add_columns(ledger, &ledger->accounts[i], LEARNED_LOG_RANK, error));
+    for (const Learned *learned = requests->learned; learned; learned = learned->next) {
+        if (learned->sidecar.kind != LEARNED_ON_FEATURES)
+            continue;
+        Predictor *predictor = &ledger->predictors[ledger->predictor_count++];
+        VX_TRY(
+            vx_predictor_bind_learned(predictor, learned, &ledger->table, &ledger->arena, error));
+        VX_TRY(claim(predictor->scores[0], error));
+    }
+    return VMAFX_OK;
+}
+
 VmafxStatus vx_ledger_open(Ledger *ledger, int input, const Plan *plan, const Requests *requests,
                            VmafxError *error)
 {
@@ -100,6 +118,8 @@ VmafxStatus vx_ledger_open(Ledger *ledger, int input, const Plan *plan, const Re
         instances++;
     for (const ModelRequest *request = requests->models; request; request = request->next)
         models++;
+    for (const Learned *learned = requests->learned; learned; learned = learned->next)
+        models++;
     ledger->accounts = vx_arena_alloc(&ledger->arena, instances * sizeof(Account));
     ledger->predictors = vx_arena_alloc(&ledger->arena, 2 * models * sizeof(Predictor));
     if (!ledger->accounts || !ledger->predictors)
@@ -112,7 +132,8 @@ VmafxStatus vx_ledger_open(Ledger *ledger, int input, const Plan *plan, const Re
             VX_TRY(add_columns(ledger, &ledger->accounts[i], rank, error));
     }
     VX_TRY(add_predictors(ledger, requests, VMAFX_PREDICT_SCORE, error));
-    return add_predictors(ledger, requests, VMAFX_PREDICT_BOOTSTRAP, error);
+    VX_TRY(add_predictors(ledger, requests, VMAFX_PREDICT_BOOTSTRAP, error));
+    return add_learned(ledger, requests, error);
 }
 
 /* `source` picks the outputs: 0, OUTPUT_SETTLED or OUTPUT_AGGREGATE. */

@@ -3,6 +3,16 @@
 #include "base/text.h"
 #include "engine/requests.h"
 
+static VmafxStatus find_feature(const Table *table, const char *model, const char *series,
+                                Column **column, VmafxError *error)
+{
+    *column = vx_table_find(table, series);
+    if (!*column)
+        return vx_fail(error, VMAFX_ERROR_NO_SCORE,
+                       "model %s reads %s, which this run does not produce", model, series);
+    return VMAFX_OK;
+}
+
 static VmafxStatus bind_features(Predictor *predictor, const Table *table, Arena *arena,
                                  VmafxError *error)
 {
@@ -16,11 +26,7 @@ static VmafxStatus bind_features(Predictor *predictor, const Table *table, Arena
         for (size_t i = 0; i < entry->feature_count; i++, column++) {
             char key[VX_KEY_SIZE];
             VX_TRY(vx_feature_key(model, &entry->features[i], key, error));
-            *column = vx_table_find(table, key);
-            if (!*column)
-                return vx_fail(error, VMAFX_ERROR_NO_SCORE,
-                               "model %s reads %s, which this run does not produce", model->source,
-                               key);
+            VX_TRY(find_feature(table, model->source, key, column, error));
         }
     }
     return VMAFX_OK;
@@ -66,6 +72,44 @@ VmafxStatus vx_predictor_bind(Predictor *predictor, const VmafxModel *model, uns
     return bind_scores(predictor, table, arena, error);
 }
 
+VmafxStatus vx_predictor_bind_learned(Predictor *predictor, const Learned *learned, Table *table,
+                                      Arena *arena, VmafxError *error)
+{
+    const Sidecar *sidecar = &learned->sidecar;
+    Column **columns = vx_arena_alloc(arena, (1 + sidecar->feature_count) * sizeof(Column *));
+    if (!columns)
+        return vx_out_of_memory(error);
+    *predictor = (Predictor){
+        .learned = learned, .scores = columns, .score_count = 1, .features = columns + 1};
+    for (size_t i = 0; i < sidecar->feature_count; i++)
+        VX_TRY(find_feature(table, learned->path, sidecar->features[i], &predictor->features[i],
+                            error));
+    columns[0] = vx_table_column(table, sidecar->name, sidecar->name, VMAFX_SERIES_MODEL);
+    return columns[0] ? VMAFX_OK : vx_out_of_memory(error);
+}
+
+static VmafxStatus read_features(Column *const *columns, size_t count, const char *model,
+                                 uint32_t frame, double *values, VmafxError *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!vx_column_read(columns[i], frame, &values[i]))
+            return vx_fail(error, VMAFX_ERROR_NO_SCORE, "model %s: %s has no value at frame %u",
+                           model, columns[i]->name, frame);
+    }
+    return VMAFX_OK;
+}
+
+static VmafxStatus run_learned(const Predictor *predictor, uint32_t frame, VmafxError *error)
+{
+    const Learned *learned = predictor->learned;
+    double values[VX_MAX_MODEL_FEATURES];
+    double score;
+    VX_TRY(read_features(predictor->features, learned->sidecar.feature_count, learned->path, frame,
+                         values, error));
+    VX_TRY(vx_learned_predict(learned, values, &score, error));
+    return vx_column_write(predictor->scores[0], frame, score, error);
+}
+
 static VmafxStatus store(Column *column, uint32_t frame, double value, VmafxError *error)
 {
     double stored;
@@ -78,14 +122,14 @@ VmafxStatus vx_predictor_run(const Predictor *predictor, uint32_t frame, VmafxEr
     double values[VX_MAX_MODEL_FEATURES];
     if (vx_column_read(predictor->scores[predictor->score_count - 1], frame, values))
         return VMAFX_OK;
+    if (predictor->learned)
+        return run_learned(predictor, frame, error);
     Column *const *feature = predictor->features;
     for (size_t e = 0; e < predictor->entry_count; e++) {
         const ModelEntry *entry = &predictor->model->entries[predictor->first_entry + e];
-        for (size_t i = 0; i < entry->feature_count; i++, feature++) {
-            if (!vx_column_read(*feature, frame, &values[i]))
-                return vx_fail(error, VMAFX_ERROR_NO_SCORE, "model %s: %s has no value at frame %u",
-                               predictor->model->source, (*feature)->name, frame);
-        }
+        VX_TRY(read_features(feature, entry->feature_count, predictor->model->source, frame, values,
+                             error));
+        feature += entry->feature_count;
         predictor->regressed[e] = vx_model_regress(entry, values);
         VX_TRY(store(predictor->scores[e], frame, vx_model_rescale(entry, predictor->regressed[e]),
                      error));

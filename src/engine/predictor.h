@@ -2,11 +2,13 @@
 #pragma once
 
 #include "engine/table.h"
+#include "learned/learned.h"
 #include "model/model.h"
 
 typedef struct Predictor {
     const VmafxModel *model;
-    size_t first_entry; /* entry 0 alone, or all the bootstrap members */
+    const Learned *learned; /* in place of `model` */
+    size_t first_entry;     /* entry 0 alone, or all the bootstrap members */
     size_t entry_count;
     Column **features; /* of each entry in turn */
     Column **scores;   /* one for each entry, then the bootstrap statistics */
@@ -17,6 +19,9 @@ typedef struct Predictor {
 /* `part` is VMAFX_PREDICT_SCORE or VMAFX_PREDICT_BOOTSTRAP. Adds the score columns to the table. */
 VmafxStatus vx_predictor_bind(Predictor *predictor, const VmafxModel *model, unsigned part,
                               Table *table, Arena *arena, VmafxError *error);
+
+VmafxStatus vx_predictor_bind_learned(Predictor *predictor, const Learned *learned, Table *table,
+                                      Arena *arena, VmafxError *error);
 
 /* Scores that the table has already are kept. */
 VmafxStatus vx_predictor_run(const Predictor *predictor, uint32_t frame, VmafxError *error);

@@ -74,6 +74,12 @@ static json_t *models_of(const VmafxContext *context)
                                            model->built_in ? "version" : "path",
                                            vx_json_string(model->source), "sha256", model->sha256));
     }
+    for (const Learned *model = context->requests.learned; model; model = model->next)
+        list = vx_json_append(list, json_pack("{s:o,s:o,s:s,s:s,s:s}", "name",
+                                              vx_json_string(model->sidecar.name), "path",
+                                              vx_json_string(model->path), "sha256", model->sha256,
+                                              "provider", model->network.provider, "onnx_runtime",
+                                              model->network.version));
     return list;
 }
 

@@ -286,8 +286,80 @@ VmafxStatus vx_request_model(Requests *requests, const VmafxModel *model, unsign
     return status;
 }
 
+/* Turns on an option that adds outputs, such as `debug`, if the output needs it. */
+static void enable_output(const Instance *instance, const Output *output)
+{
+    const Format any = vx_format_of(64, 64, 8, VMAFX_CHROMA_444);
+    for (const Option *option = instance->metric->options; option && option->name; option++) {
+        if (output->wanted && !output->wanted(instance->options, &any) &&
+            option->type == OPTION_BOOL && option->merge == MERGE_EITHER) {
+            bool *flag = (bool *)((char *)instance->options + option->offset);
+            const bool before = *flag;
+            *flag = true;
+            *flag = before || output->wanted(instance->options, &any);
+        }
+    }
+}
+
+/* Requests whatever writes a series, given its key or its name in logs, suffix and all. */
+static VmafxStatus request_series(Requests *requests, const char *series, VmafxError *error)
+{
+    Nearest nearest = {.typed = series};
+    const char *name = vx_short_name(series);
+    for (const Metric *const *metric = vx_metrics; *metric; metric++) {
+        for (const Output *output = (*metric)->outputs; output->name; output++) {
+            const size_t length = strlen(output->name);
+            if (output->flags & (OUTPUT_HIDDEN | OUTPUT_AGGREGATE))
+                continue;
+            vx_nearest_offer(&nearest, output->name);
+            if (strncmp(name, output->name, length) != 0)
+                continue;
+            Draft draft = new_draft(requests);
+            VX_TRY(draft_begin(&draft, *metric, error));
+            if (!vx_options_from_suffix((*metric)->options, draft.instance.options, name + length,
+                                        draft.arena))
+                continue;
+            enable_output(&draft.instance, output);
+            VX_TRY(draft_end(&draft, error));
+            return add_draft(requests, &draft, error);
+        }
+    }
+    return vx_fail(error, VMAFX_ERROR_MODEL,
+                   "feature_order: no extractor provides '%s'; did you mean '%s'?", series,
+                   nearest.name);
+}
+
+static VmafxStatus request_learned(Requests *requests, Learned *learned, VmafxError *error)
+{
+    for (size_t i = 0; i < learned->sidecar.feature_count; i++)
+        VX_TRY(request_series(requests, learned->sidecar.features[i], error));
+    if (learned->sidecar.kind == LEARNED_ON_FEATURES)
+        return VMAFX_OK;
+    const Draft draft = {.instance = {.metric = &learned->metric, .options = learned}};
+    return add_draft(requests, &draft, error);
+}
+
+VmafxStatus vx_request_learned(Requests *requests, Learned *learned, VmafxError *error)
+{
+    const VmafxStatus status = request_learned(requests, learned, error);
+    if (status != VMAFX_OK) {
+        vx_prefix_error(error, "model %s", learned->path);
+        vx_learned_free(learned);
+        return status;
+    }
+    Learned **place = &requests->learned;
+    while (*place)
+        place = &(*place)->next;
+    *place = learned;
+    return VMAFX_OK;
+}
+
 void vx_requests_free(Requests *requests)
 {
+    for (Learned *next; requests->learned; requests->learned = next) {
+        next = requests->learned->next;
+        vx_learned_free(requests->learned);
+    }
     for (ModelRequest *request = requests->models; request; request = request->next)
         vmafx_model_destroy(request->model);
     vx_arena_free(&requests->arena);

@@ -1,6 +1,7 @@
 /* What a run has been asked for: metrics with their options, and models. */
 #pragma once
 
+#include "learned/learned.h"
 #include "metric/metric.h"
 #include "model/model.h"
 
@@ -24,6 +25,7 @@ typedef struct ModelRequest {
 typedef struct Requests {
     Instance *instances;
     ModelRequest *models;
+    Learned *learned;
     bool lenient;
     bool rust; /* every metric that has a twin uses it */
     Warnings *warnings;
@@ -34,6 +36,8 @@ VmafxStatus vx_request_feature(Requests *requests, const char *extractor,
                                const VmafxOption *options, size_t option_count, VmafxError *error);
 VmafxStatus vx_request_model(Requests *requests, const VmafxModel *model, unsigned predict,
                              VmafxError *error);
+/* Takes over the model, whatever the result. */
+VmafxStatus vx_request_learned(Requests *requests, Learned *learned, VmafxError *error);
 void vx_requests_free(Requests *requests);
 
 /* An output's key in the table and its name in logs. */

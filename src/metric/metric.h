@@ -88,6 +88,7 @@ enum {
     OUTPUT_BASE = 4,      /* the series that settle reads */
     OUTPUT_HIDDEN = 8,    /* never reported */
     OUTPUT_NO_SUFFIX = 16,
+    OUTPUT_VERDICT = 32, /* a model's score, not a feature */
 };
 
 /* A table ends with {0}. Its order is the logs', and a row's position is its index in `values`. */

@@ -1,61 +1,26 @@
 /* A model's life: loading, overloads and copies. */
 #include "model/model.h"
 
-#include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "model/built_in.h"
+#include "model/file.h"
 #include "model/regression.h"
 #include "model/sha256.h"
-
-#define MAX_FILE_MIB 64
-#define MAX_FILE_BYTES ((size_t)MAX_FILE_MIB << 20)
 
 typedef struct ModelData {
     atomic_uint owners;
     Arena arena;
 } ModelData;
 
-typedef struct Bytes {
-    char *data;
-    size_t size;
-    size_t capacity;
-} Bytes;
-
-/* The file may be a pipe, whose size shows only at its end. */
-static VmafxStatus read_all(FILE *file, Bytes *bytes, VmafxError *error)
-{
-    struct stat facts;
-    bool too_large = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode) &&
-                     (uint64_t)facts.st_size > MAX_FILE_BYTES;
-    while (!too_large) {
-        const size_t end = VX_MIN(bytes->size + 65536, MAX_FILE_BYTES + 1);
-        if (!vx_reserve(&bytes->data, &bytes->capacity, end, 1))
-            return vx_out_of_memory(error);
-        bytes->size += fread(bytes->data + bytes->size, 1, end - bytes->size, file);
-        if (ferror(file))
-            return vx_bad_model(error, "cannot read it: %s", vx_errno_text(errno).text);
-        if (feof(file))
-            return VMAFX_OK;
-        too_large = bytes->size > MAX_FILE_BYTES;
-    }
-    return vx_bad_model(error, "the file is larger than %d MiB, which no model is", MAX_FILE_MIB);
-}
-
 static VmafxStatus load_file(VmafxModel *model, const VmafxModelConfig *config, VmafxError *error)
 {
     const char *extension = strrchr(config->path, '.');
     if (extension && strcmp(extension, ".pkl") == 0)
         return vx_bad_model(error, ".pkl models are not read; use the model's .json file");
-    FILE *file = fopen(config->path, "rbe");
-    if (!file)
-        return vx_bad_model(error, "cannot open it: %s", vx_errno_text(errno).text);
-    Bytes bytes = {0};
-    VmafxStatus status = read_all(file, &bytes, error);
-    fclose(file);
+    FileBytes bytes;
+    VmafxStatus status = vx_model_file_read(config->path, &bytes, error);
     if (status == VMAFX_OK)
         status = vx_model_read(model, bytes.data, bytes.size, config, &model->data->arena, error);
     if (status == VMAFX_OK)

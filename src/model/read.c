@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "model/file.h"
 #include "model/regression.h"
 
 /* A key whose value is null counts as absent. */
@@ -304,25 +305,13 @@ static VmafxStatus read_root(VmafxModel *model, json_t *root, const VmafxModelCo
                     : read_entry(entries, root, config, arena, error);
 }
 
-static bool begins_with(const char *text, size_t size, const char *start)
-{
-    return size >= strlen(start) && memcmp(text, start, strlen(start)) == 0;
-}
-
 VmafxStatus vx_model_read(VmafxModel *model, const char *text, size_t size,
                           const VmafxModelConfig *config, Arena *arena, VmafxError *error)
 {
-    if (begins_with(text, size, "\xFF\xFE") || begins_with(text, size, "\xFE\xFF"))
-        return vx_bad_model(error, "the file is UTF-16 text; save it as UTF-8");
-    const size_t mark = begins_with(text, size, "\xEF\xBB\xBF") ? 3 : 0;
-
+    json_t *root;
+    VX_TRY(vx_model_file_parse(text, size, &root, error));
     const locale_t previous = uselocale(vx_c_locale());
-    json_error_t problem;
-    json_t *root = json_loadb(text + mark, size - mark,
-                              JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
-    const VmafxStatus status = root ? read_root(model, root, config, arena, error)
-                                    : vx_bad_model(error, "not JSON: line %d, column %d: %s",
-                                                   problem.line, problem.column, problem.text);
+    const VmafxStatus status = read_root(model, root, config, arena, error);
     json_decref(root);
     uselocale(previous);
     return status;

@@ -1,0 +1,298 @@
+#include "learned/network.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "learned/config.h"
+
+static VmafxStatus outcome(const Ort *ort, OrtFailure failure, VmafxStatus status,
+                           VmafxError *error)
+{
+    if (!failure)
+        return VMAFX_OK;
+    vx_set_error(error, status, "ONNX Runtime says: %s", ort->GetErrorMessage(failure));
+    ort->ReleaseStatus(failure);
+    return status;
+}
+
+#define ORT_TRY(call) VX_TRY(outcome(ort, ort->call, VMAFX_ERROR_MODEL, error))
+
+static VmafxStatus load_runtime(Network *network, const char *path, VmafxError *error)
+{
+    static const char *const usual[] = {"libonnxruntime.so.1", "libonnxruntime.so",
+                                        VX_ONNX_PREFIX "/lib/libonnxruntime.so"};
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    for (size_t i = 0; i < VX_COUNT(usual) && !path && !library; i++)
+        library = dlopen(usual[i], RTLD_NOW);
+    const OrtEntry *(*entry)(void) = library ? dlsym(library, "OrtGetApiBase") : NULL;
+    if (!entry)
+        return vx_fail(
+            error, VMAFX_ERROR_BACKEND,
+            "cannot load ONNX Runtime (%s); install it, or name its library in VMAF_ONNX_RUNTIME",
+            dlerror());
+    network->version = entry()->version();
+    void *const *table = entry()->table(ORT_VERSION_NEEDED);
+    if (!table)
+        return vx_fail(error, VMAFX_ERROR_BACKEND,
+                       "ONNX Runtime %s is too old; 1.%d or later is needed", network->version,
+                       ORT_VERSION_NEEDED);
+#define TAKE(position, result, name, parameters) network->ort.name = table[position];
+    ORT_FUNCTIONS(TAKE)
+    return VMAFX_OK;
+}
+
+enum { ON_CPU, ON_CUDA, ON_TENSORRT, ON_OPENVINO, ON_ROCM, DEVICE_COUNT };
+static const char *const devices[DEVICE_COUNT] = {"cpu", "cuda", "tensorrt", "openvino", "rocm"};
+static const char *const providers[DEVICE_COUNT] = {
+    "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider",
+    "OpenVINOExecutionProvider", "ROCMExecutionProvider"};
+
+static VmafxStatus find_device(const char *name, int *device, VmafxError *error)
+{
+    Nearest nearest = {.typed = name};
+    for (*device = 0; *device < DEVICE_COUNT; ++*device) {
+        vx_nearest_offer(&nearest, devices[*device]);
+        if (nearest.distance == 0)
+            return VMAFX_OK;
+    }
+    return vx_fail(error, VMAFX_ERROR_NAME,
+                   "unknown device '%s' for learned models; did you mean '%s'?", name,
+                   nearest.name);
+}
+
+static VmafxStatus require_provider(const Network *network, VmafxError *error)
+{
+    const Ort *ort = &network->ort;
+    char **names;
+    int count;
+    ORT_TRY(GetAvailableProviders(&names, &count));
+    bool found = false;
+    for (int i = 0; i < count; i++)
+        found |= strcmp(names[i], network->provider) == 0;
+    ORT_TRY(ReleaseAvailableProviders(names, count));
+    if (!found)
+        return vx_fail(error, VMAFX_ERROR_BACKEND,
+                       "this ONNX Runtime (%s) was built without %s; install one that has it",
+                       network->version, network->provider);
+    return VMAFX_OK;
+}
+
+static OrtFailure append_with_defaults(OrtObject options, OrtFailure (*create)(OrtObject *),
+                                       OrtFailure (*append)(OrtObject, OrtObject),
+                                       void (*release)(OrtObject))
+{
+    OrtObject settings = NULL;
+    OrtFailure failure = create(&settings);
+    if (failure)
+        return failure;
+    failure = append(options, settings);
+    release(settings);
+    return failure;
+}
+
+static OrtFailure append_provider(const Ort *ort, OrtObject options, int device)
+{
+    switch (device) {
+    case ON_CUDA:
+        return append_with_defaults(options, ort->CreateCUDAProviderOptions,
+                                    ort->SessionOptionsAppendExecutionProvider_CUDA_V2,
+                                    ort->ReleaseCUDAProviderOptions);
+    case ON_TENSORRT:
+        return append_with_defaults(options, ort->CreateTensorRTProviderOptions,
+                                    ort->SessionOptionsAppendExecutionProvider_TensorRT_V2,
+                                    ort->ReleaseTensorRTProviderOptions);
+    case ON_ROCM:
+        return append_with_defaults(options, ort->CreateROCMProviderOptions,
+                                    ort->SessionOptionsAppendExecutionProvider_ROCM,
+                                    ort->ReleaseROCMProviderOptions);
+    default:
+        return ort->SessionOptionsAppendExecutionProvider_OpenVINO_V2(options, NULL, NULL, 0);
+    }
+}
+
+static VmafxStatus create_session(Network *network, const VmafxLearnedConfig *config, int device,
+                                  OrtObject options, VmafxError *error)
+{
+    const Ort *ort = &network->ort;
+    ORT_TRY(SetSessionLogSeverityLevel(options, ORT_LOG_FATAL));
+    ORT_TRY(SetIntraOpNumThreads(options, (int)VX_CLAMP(config->threads, 1, 1024)));
+    if (device != ON_CPU) {
+        /* Otherwise whatever the provider cannot run would go to the CPU without a word. */
+        ORT_TRY(AddSessionConfigEntry(options, "session.disable_cpu_ep_fallback", "1"));
+        VX_TRY(outcome(ort, append_provider(ort, options, device), VMAFX_ERROR_BACKEND, error));
+    }
+    return outcome(
+        ort, ort->CreateSession(network->environment, config->path, options, &network->session),
+        device == ON_CPU ? VMAFX_ERROR_MODEL : VMAFX_ERROR_BACKEND, error);
+}
+
+static VmafxStatus read_shape(const Ort *ort, OrtObject type, const char *name, Shape *shape,
+                              VmafxError *error)
+{
+    OrtObject tensor;
+    int element = 0;
+    ORT_TRY(CastTypeInfoToTensorInfo(type, &tensor));
+    if (tensor)
+        ORT_TRY(GetTensorElementType(tensor, &element));
+    if (element != ORT_FLOAT32)
+        return vx_fail(error, VMAFX_ERROR_MODEL, "'%s' must be a float32 tensor", name);
+    ORT_TRY(GetDimensionsCount(tensor, &shape->axes));
+    if (shape->axes > MOST_AXES)
+        return vx_fail(error, VMAFX_ERROR_MODEL, "'%s' has a shape of %zu axes; the most is %d",
+                       name, shape->axes, MOST_AXES);
+    ORT_TRY(GetDimensions(tensor, shape->length, shape->axes));
+    return VMAFX_OK;
+}
+
+static VmafxStatus read_port(Network *network, bool input, size_t index, char **name, Shape *shape,
+                             VmafxError *error)
+{
+    const Ort *ort = &network->ort;
+    OrtObject allocator;
+    OrtObject type;
+    char *theirs;
+    ORT_TRY(GetAllocatorWithDefaultOptions(&allocator));
+    OrtFailure failure = (input ? ort->SessionGetInputName : ort->SessionGetOutputName)(
+        network->session, index, allocator, &theirs);
+    VX_TRY(outcome(ort, failure, VMAFX_ERROR_MODEL, error));
+    *name = vx_arena_string(&network->arena, theirs);
+    ORT_TRY(AllocatorFree(allocator, theirs));
+    if (!*name)
+        return vx_out_of_memory(error);
+    failure = (input ? ort->SessionGetInputTypeInfo
+                     : ort->SessionGetOutputTypeInfo)(network->session, index, &type);
+    VX_TRY(outcome(ort, failure, VMAFX_ERROR_MODEL, error));
+    const VmafxStatus status = read_shape(ort, type, *name, shape, error);
+    ort->ReleaseTypeInfo(type);
+    return status;
+}
+
+typedef struct ShapeText {
+    char text[96];
+} ShapeText;
+
+static ShapeText shape_text(const Shape *shape)
+{
+    ShapeText result = {""};
+    size_t length = 0;
+    for (size_t i = 0; i < shape->axes; i++) {
+        char number[24];
+        vx_format(number, sizeof number, "%lld", (long long)shape->length[i]);
+        length += vx_format(result.text + length, sizeof result.text - length, "%s%s",
+                            i ? ", " : "", shape->length[i] < 0 ? "any" : number);
+    }
+    return result;
+}
+
+static VmafxStatus read_ports(Network *network, VmafxError *error)
+{
+    const Ort *ort = &network->ort;
+    size_t outputs;
+    ORT_TRY(SessionGetInputCount(network->session, &network->input_count));
+    ORT_TRY(SessionGetOutputCount(network->session, &outputs));
+    if (!network->input_count || network->input_count > MOST_TENSORS || outputs != 1)
+        return vx_fail(error, VMAFX_ERROR_MODEL,
+                       "the network has %zu inputs and %zu outputs; it must have 1 or 2, and 1",
+                       network->input_count, outputs);
+    for (size_t i = 0; i < network->input_count; i++)
+        VX_TRY(read_port(network, true, i, &network->input_names[i], &network->input_shapes[i],
+                         error));
+    Shape shape;
+    VX_TRY(read_port(network, false, 0, &network->output_name, &shape, error));
+    for (size_t i = 0; i < shape.axes; i++) {
+        if (shape.length[i] > 1)
+            return vx_fail(error, VMAFX_ERROR_MODEL,
+                           "output '%s' has the shape [%s]; it must be one number",
+                           network->output_name, shape_text(&shape).text);
+    }
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_network_open(Network *network, const VmafxLearnedConfig *config, const char *runtime,
+                            VmafxError *error)
+{
+    const Ort *ort = &network->ort;
+    int device;
+    VX_TRY(find_device(config->device ? config->device : "cpu", &device, error));
+    network->provider = providers[device];
+    VX_TRY(load_runtime(network, runtime, error));
+    ORT_TRY(CreateEnv(ORT_LOG_FATAL, "vmafx", &network->environment));
+    ORT_TRY(DisableTelemetryEvents(network->environment));
+    VX_TRY(require_provider(network, error));
+    ORT_TRY(CreateCpuMemoryInfo(0, 0, &network->memory));
+    OrtObject options;
+    ORT_TRY(CreateSessionOptions(&options));
+    const VmafxStatus status = create_session(network, config, device, options, error);
+    ort->ReleaseSessionOptions(options);
+    return status == VMAFX_OK ? read_ports(network, error) : status;
+}
+
+void vx_network_close(Network *network)
+{
+    if (network->environment) {
+        network->ort.ReleaseSession(network->session);
+        network->ort.ReleaseMemoryInfo(network->memory);
+        network->ort.ReleaseEnv(network->environment);
+    }
+    vx_arena_free(&network->arena);
+}
+
+VmafxStatus vx_network_accepts(const Network *network, const Shape *shape, VmafxError *error)
+{
+    for (size_t i = 0; i < network->input_count; i++) {
+        const Shape *own = &network->input_shapes[i];
+        bool fits = own->axes == shape->axes;
+        for (size_t k = 0; fits && k < own->axes; k++)
+            fits = own->length[k] < 0 || shape->length[k] < 0 || own->length[k] == shape->length[k];
+        if (!fits)
+            return vx_fail(error, VMAFX_ERROR_MODEL,
+                           "input '%s' has the shape [%s], but must take [%s]",
+                           network->input_names[i], shape_text(own).text, shape_text(shape).text);
+    }
+    return VMAFX_OK;
+}
+
+/* What a run creates, so that one place can release it. */
+typedef struct Run {
+    OrtObject inputs[MOST_TENSORS];
+    OrtObject output;
+    OrtObject output_shape;
+} Run;
+
+static VmafxStatus run_into(const Network *network, Run *run, float *const inputs[],
+                            const Shape *shape, float *result, VmafxError *error)
+{
+    const Ort *ort = &network->ort;
+    size_t count = 1;
+    for (size_t i = 0; i < shape->axes; i++)
+        count *= (size_t)shape->length[i];
+    for (size_t i = 0; i < network->input_count; i++)
+        ORT_TRY(CreateTensorWithDataAsOrtValue(network->memory, inputs[i], count * sizeof(float),
+                                               shape->length, shape->axes, ORT_FLOAT32,
+                                               &run->inputs[i]));
+    ORT_TRY(Run(network->session, NULL, network->input_names, run->inputs, network->input_count,
+                &network->output_name, 1, &run->output));
+    ORT_TRY(GetTensorTypeAndShape(run->output, &run->output_shape));
+    ORT_TRY(GetTensorShapeElementCount(run->output_shape, &count));
+    if (count != 1)
+        return vx_fail(error, VMAFX_ERROR_MODEL,
+                       "output '%s' has a shape of %zu numbers; it must be one",
+                       network->output_name, count);
+    void *data;
+    ORT_TRY(GetTensorMutableData(run->output, &data));
+    memcpy(result, data, sizeof *result);
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_network_run(const Network *network, float *const inputs[], const Shape *shape,
+                           float *result, VmafxError *error)
+{
+    Run run = {0};
+    const VmafxStatus status = run_into(network, &run, inputs, shape, result, error);
+    network->ort.ReleaseTensorTypeAndShapeInfo(run.output_shape);
+    network->ort.ReleaseValue(run.output);
+    for (size_t i = 0; i < MOST_TENSORS; i++)
+        network->ort.ReleaseValue(run.inputs[i]);
+    return status;
+}

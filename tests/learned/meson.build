@@ -1,0 +1,6 @@
+if get_option('onnx') != ''
+  headers = get_option('onnx') / 'include' / 'onnxruntime'
+  test('onnx_interface', executable('onnx_interface', 'interface.c',
+    c_args: ['-isystem' + headers, '-isystem' + headers / 'core' / 'session'],
+    include_directories: core_include), suite: 'full')
+endif
