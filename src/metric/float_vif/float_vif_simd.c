@@ -106,22 +106,19 @@ VX_INLINE vf32 numerators(FloatVifVariant variant, float *const means[MEAN_COUNT
 VX_INLINE int64_t sum_terms(FloatVifVariant variant, float *const means[MEAN_COUNT], int width,
                             bool numerator)
 {
-    enum { RUN = 1 << 16 };
-    int64_t sum = 0;
-    for (int start = 0; start < width; start += RUN) {
-        vi32 wrapped = {0}, high = {0};
-        for (int at = start; at < VX_MIN(start + RUN, width); at += LANES32) {
-            const vf32 terms =
-                numerator ? numerators(variant, means, at) : denominators(variant, means, at);
-            vi32 fixed = v_round_f32(terms * FLOAT_VIF_UNITS);
-            if (VX_UNLIKELY(width - at < LANES32))
-                fixed = v_first_lanes(fixed, width - at);
-            wrapped += fixed;
-            high += fixed >> 16;
-        }
-        sum += v_sum_i32(high) * 65536 + (int64_t)v_sum_u32((vu32)wrapped - ((vu32)high << 16));
+    _Static_assert(4 * VMAFX_MAX_SIDE / LANES32 <= 1 << 16,
+                   "a lane holds a prescaled row's halves");
+    vi32 wrapped = {0}, high = {0};
+    for (int at = 0; at < width; at += LANES32) {
+        const vf32 terms =
+            numerator ? numerators(variant, means, at) : denominators(variant, means, at);
+        vi32 fixed = v_round_f32(terms * FLOAT_VIF_UNITS);
+        if (VX_UNLIKELY(width - at < LANES32))
+            fixed = v_first_lanes(fixed, width - at);
+        wrapped += fixed;
+        high += fixed >> 16;
     }
-    return sum;
+    return v_sum_i32(high) * 65536 + (int64_t)v_sum_u32((vu32)wrapped - ((vu32)high << 16));
 }
 
 static int64_t sum_denominators(FloatVifVariant variant, float *const means[MEAN_COUNT], int width)

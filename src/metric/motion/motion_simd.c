@@ -5,21 +5,25 @@
 #include "metric/filter/samples_simd.h"
 #include "metric/motion/motion.h"
 
-/* A 32-bit lane can add up this many pixels' values, each below 2^16. */
-enum { RUN = 1 << 16, NARROW_DEPTH = 14 };
+enum { NARROW_DEPTH = 14 };
+_Static_assert(VMAFX_MAX_SIDE <= 1 << 16, "a 32-bit lane adds up a row's values");
+
+/* Each loop needs all the registers, so none is inlined beside another. */
+#define OWN_REGISTERS static __attribute__((noinline))
 
 typedef struct Job {
     Plane earlier;
     Plane later;
     int width;
     int height;
+    int depth;
     MotionRows rows;
 } Job;
 
 /* The sum over pixels `from` to `to` of row y, from the frames themselves. */
-VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
+OWN_REGISTERS uint64_t wide_span(const Job *job, int y, int from, int to)
 {
-    const int width = job->width;
+    const int width = job->width, depth = job->depth;
     int32_t *row = job->rows.wide;
     const uint8_t *a[MOTION_TAPS], *b[MOTION_TAPS];
     for (int k = 0; k < MOTION_TAPS; k++) {
@@ -36,18 +40,14 @@ VX_INLINE uint64_t wide_span(const Job *job, int y, int from, int to, int depth)
     }
     MOTION_MIRROR_ROW(row, width);
 
-    uint64_t total = 0;
-    for (int start = from; start < to; start += RUN) {
-        vi32 sum = {0};
-        for (int x = start; x < VX_MIN(start + RUN, to); x += LANES32) {
-            VX_UNROLL
-            for (int k = 0; k < MOTION_TAPS; k++)
-                p[k] = v_load_i32(row + x + k - MOTION_RADIUS);
-            sum += v_first_lanes(v_abs_i32(MOTION_BLUR_32(vi32, vu32, p, 16)), to - x);
-        }
-        total += v_sum_u32((vu32)sum);
+    vi32 sum = {0};
+    for (int x = from; x < to; x += LANES32) {
+        VX_UNROLL
+        for (int k = 0; k < MOTION_TAPS; k++)
+            p[k] = v_load_i32(row + x + k - MOTION_RADIUS);
+        sum += v_first_lanes(v_abs_i32(MOTION_BLUR_32(vi32, vu32, p, 16)), to - x);
     }
-    return total;
+    return v_sum_u32((vu32)sum);
 }
 
 #if defined(SIMD_NEON)
@@ -128,7 +128,7 @@ VX_INLINE vi16 load_difference(const uint8_t *a, const uint8_t *b, ptrdiff_t x, 
 
 /* Takes row y + 2 into the ring and blurs its columns. Lists where the vectors that may have
  * saturated start, and returns their number. */
-VX_INLINE int narrow_columns(Job *job, int y, int depth)
+VX_INLINE int narrow_columns_at(Job *job, int y, int depth)
 {
     int16_t **ring = job->rows.differences;
     int16_t *const r0 = ring[1], *const r1 = ring[2], *const r2 = ring[3], *const r3 = ring[4];
@@ -155,29 +155,33 @@ VX_INLINE int narrow_columns(Job *job, int y, int depth)
     return count;
 }
 
-/* Signed, since the size of a saturated -32768 stays negative until its span is taken away. */
-VX_INLINE uint64_t narrow_span(const int16_t *row, int from, int to)
+OWN_REGISTERS int narrow_columns(Job *job, int y)
 {
-    uint64_t total = 0;
-    for (int start = from; start < to; start += RUN) {
-        const int end = VX_MIN(start + RUN, to);
-        vi32 sum = {0};
-        ptrdiff_t x = start;
-        for (; x + LANES16 <= end; x += LANES16)
-            sum = add_sizes(sum, blur_across(row + x));
-        if (x < end) {
-            const vi16 index = (vi16)(v_index_i32() * 0x20002 + 0x10000);
-            const vm16 inside = v_greater_i16(v_set_i16((int16_t)(end - x)), index);
-            sum = add_sizes(sum, v_keep_16(inside, blur_across(row + x)));
-        }
-        total += (uint64_t)v_sum_i32(sum);
-    }
-    return total;
+    if (job->depth == 8)
+        return narrow_columns_at(job, y, 8);
+    if (job->depth == 10)
+        return narrow_columns_at(job, y, 10);
+    return narrow_columns_at(job, y, VX_MAX(job->depth, 9));
 }
 
-VX_INLINE uint64_t mixed_row(Job *job, int y, int depth)
+/* Signed, since the size of a saturated -32768 stays negative until its span is taken away. */
+OWN_REGISTERS int64_t narrow_span(const int16_t *row, ptrdiff_t from, ptrdiff_t to)
 {
-    const int count = narrow_columns(job, y, depth);
+    vi32 sum = {0};
+    ptrdiff_t x = from;
+    for (; x + LANES16 <= to; x += LANES16)
+        sum = add_sizes(sum, blur_across(row + x));
+    if (x < to) {
+        const vi16 index = (vi16)(v_index_i32() * 0x20002 + 0x10000);
+        const vm16 inside = v_greater_i16(v_set_i16((int16_t)(to - x)), index);
+        sum = add_sizes(sum, v_keep_16(inside, blur_across(row + x)));
+    }
+    return v_sum_i32(sum);
+}
+
+static uint64_t mixed_row(Job *job, int y)
+{
+    const int count = narrow_columns(job, y);
     const int *saturated = job->rows.saturated;
     int16_t *row = job->rows.narrow;
     MOTION_MIRROR_ROW(row, job->width);
@@ -187,27 +191,22 @@ VX_INLINE uint64_t mixed_row(Job *job, int y, int depth)
         while (i + 1 < count && saturated[i + 1] < saturated[i] + LANES16 + 2 * MOTION_RADIUS)
             i++;
         const int to = VX_MIN(saturated[i] + LANES16 + MOTION_RADIUS, job->width);
-        total += wide_span(job, y, from, to, depth) - narrow_span(row, from, to);
+        total += wide_span(job, y, from, to) - narrow_span(row, from, to);
     }
     return total;
 }
 
-VX_INLINE uint64_t measure_strip(Job *job, int start, int end, int depth)
+/* Leaves the ring as the row before `first` would. */
+static void fill_ring(Job *job, int first)
 {
-    const int width = job->width;
-    for (int k = 1; k < MOTION_TAPS && depth <= NARROW_DEPTH; k++) {
-        const int source = vx_mirror(start + k - 1 - MOTION_RADIUS, job->height);
+    for (int k = 1; k < MOTION_TAPS; k++) {
+        const int source = vx_mirror(first + k - 1 - MOTION_RADIUS, job->height);
         const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
-        for (int next = 0; next < width; next += LANES16) {
-            const int x = VX_MIN(next, width - LANES16);
-            v_store_i16(job->rows.differences[k] + x, load_difference(a, b, x, depth));
+        for (int next = 0; next < job->width; next += LANES16) {
+            const int x = VX_MIN(next, job->width - LANES16);
+            v_store_i16(job->rows.differences[k] + x, load_difference(a, b, x, job->depth));
         }
     }
-    uint64_t total = 0;
-    for (int y = start; y < end; y++)
-        total +=
-            depth <= NARROW_DEPTH ? mixed_row(job, y, depth) : wide_span(job, y, 0, width, depth);
-    return total;
 }
 
 void SIMD_NAME(vx_motion_measure)(const Pass *pass, const Frames *frames, int part, void *scratch,
@@ -218,16 +217,17 @@ void SIMD_NAME(vx_motion_measure)(const Pass *pass, const Frames *frames, int pa
         vx_motion_measure_c(pass, frames, part, scratch, sums);
         return;
     }
-    Job job = {frames->reference[pass->reference_history]->plane[0], frames->reference[0]->plane[0],
-               format->width[0], format->height[0],
-               vx_motion_rows(&(Carver){scratch, 0}, format->width[0])};
+    Job job = {.earlier = frames->reference[pass->reference_history]->plane[0],
+               .later = frames->reference[0]->plane[0],
+               .width = format->width[0],
+               .height = format->height[0],
+               .depth = format->depth,
+               .rows = vx_motion_rows(&(Carver){scratch, 0}, format->width[0])};
     const int start = vx_part_start(job.height, part, pass->parts);
     const int end = vx_part_start(job.height, part + 1, pass->parts);
-    uint64_t *total = sums;
-    if (format->depth == 8)
-        *total = measure_strip(&job, start, end, 8);
-    else if (format->depth == 10)
-        *total = measure_strip(&job, start, end, 10);
-    else
-        *total = measure_strip(&job, start, end, VX_MAX(format->depth, 9));
+    const bool narrow = job.depth <= NARROW_DEPTH;
+    if (narrow)
+        fill_ring(&job, start);
+    for (int y = start; y < end; y++)
+        *(uint64_t *)sums += narrow ? mixed_row(&job, y) : wide_span(&job, y, 0, job.width);
 }
