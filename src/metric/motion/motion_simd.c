@@ -137,11 +137,16 @@ VX_INLINE int narrow_columns_at(Job *job, int y, int depth)
 
     const int source = vx_mirror(y + MOTION_RADIUS, job->height);
     const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
+    /* A row is about a page, and the processor's own prefetching stops at each. */
+    const int ahead = VX_MIN(source + 2, job->height - 1);
+    const uint8_t *next_a = vx_row(job->earlier, ahead), *next_b = vx_row(job->later, ahead);
     int *const saturated = job->rows.saturated;
     int count = 0;
     const ptrdiff_t last = job->width - LANES16;
     for (ptrdiff_t next = 0; next < last + LANES16; next += LANES16) {
         const ptrdiff_t x = VX_MIN(next, last);
+        __builtin_prefetch(next_a + (x << (depth > 8)), 0, 2);
+        __builtin_prefetch(next_b + (x << (depth > 8)), 0, 2);
         const vi16 difference = load_difference(a, b, x, depth);
         const vi16 far = v_load_i16(r0 + x) + difference;
         const vi16 near = v_load_i16(r1 + x) + v_load_i16(r3 + x);

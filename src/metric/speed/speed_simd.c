@@ -7,6 +7,7 @@ typedef struct Columns {
     float taps[VX_MAX_TAPS];                /* with the samples' step, a power of two, folded in */
     int tap_count;
     int middle;
+    ptrdiff_t ahead[2]; /* bytes to the rows that the next small row reads */
 } Columns;
 
 /* Samples, or the sums of 2x2 samples. */
@@ -24,11 +25,22 @@ VX_INLINE vi32 load_samples(const uint8_t *const rows[2], int x, bool deep, bool
 
 enum { GROUP = 4 };
 
+/* The rows are too short and scattered for the processor to fetch them early by itself. */
+VX_INLINE void prefetch(const uint8_t *row, int x, int shift)
+{
+    for (int at = 0; at < GROUP * LANES32 << shift; at += VX_ALIGNMENT)
+        __builtin_prefetch(row + (x << shift) + at, 0, 2);
+}
+
 VX_INLINE void filter_group(const Columns *columns, int x, bool deep, bool halved, bool temporal,
                             float *out)
 {
     vf32 sums[GROUP] = {0};
     for (int k = 0; k < columns->tap_count; k++) {
+        for (int p = 0; p <= temporal; p++) {
+            for (int i = 0; i <= halved; i++)
+                prefetch(columns->rows[p][k][i] + columns->ahead[p], x, deep + halved);
+        }
         VX_UNROLL
         for (int i = 0; i < GROUP; i++) {
             const int at = x + i * LANES32;
@@ -63,6 +75,10 @@ static void filter_columns(const SpeedPlan *plan, const FloatSource *source, int
     const int summed_depth = source->depth + 2 * halved;
     Columns columns;
     columns.tap_count = plan->anti_alias.count;
+    const int rows_ahead =
+        y + SPEED_SHRINK + columns.tap_count < plan->scaled.height ? SPEED_SHRINK << halved : 0;
+    columns.ahead[0] = rows_ahead * source->plane.stride;
+    columns.ahead[1] = rows_ahead * source->minus.stride;
     columns.middle = 1 << (summed_depth - 1);
     for (int k = 0; k < columns.tap_count; k++) {
         const int row = vx_mirror(y + k - columns.tap_count / 2, plan->scaled.height) << halved;
