@@ -157,17 +157,18 @@ static void pool_row(const AdmLevel *shape, int level, const uint32_t *weight, c
     const int32_t *below = window->to_neighbours[vx_adm_mirror(y + 1, shape->rows.length) % 3];
     uint64_t row[ADM_BANDS] = {0};
     for (int x = shape->columns.pooled.first; x < shape->columns.pooled.end; x++) {
-        int64_t threshold = (int64_t)window->to_centre[y % 3][x] - beside[x];
+        int64_t shares = (int64_t)window->to_centre[y % 3][x] - beside[x];
         VX_UNROLL
         for (int dx = -1; dx <= 1; dx++) {
             const int at = vx_adm_mirror(x + dx, shape->columns.length);
-            threshold += (int64_t)above[at] + beside[at] + below[at];
+            shares += (int64_t)above[at] + beside[at] + below[at];
         }
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
             const uint32_t signal =
                 signal_of(level == 0, band, weight[band], window->signal[y % 3][band][x]);
-            row[band] += numerator_term(level == 0, band, signal, (uint32_t)threshold,
+            row[band] += numerator_term(level == 0, band, signal,
+                                        threshold_of(level == 0, band, (uint32_t)shares),
                                         shape->term_shift[band]);
         }
     }

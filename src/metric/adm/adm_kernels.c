@@ -51,9 +51,9 @@ VX_INLINE void store_row_parts(GpuThread t, const AdmLevelArguments *args, const
                                int first_series, int count)
 {
     gpu_barrier(t);
-    const int series = t.index / ADM_STEP_Y, row = 1 + t.index % ADM_STEP_Y;
+    const int series = t.index / ADM_TILE_ROWS, row = t.index % ADM_TILE_ROWS;
     const int y = args->first_y + t.group_y * ADM_STEP_Y + row;
-    if (series >= count || !vx_span_has(args->rows.pooled, y))
+    if (series >= count || row < 1 || row > ADM_STEP_Y || !vx_span_has(args->rows.pooled, y))
         return;
     uint64_t sum = 0;
     GPU_UNROLL
@@ -73,7 +73,7 @@ VX_INLINE void pool_reference(GpuThread t, const AdmLevelArguments *args, Tile *
         GPU_UNROLL
         for (int i = 0; i < OUTPUTS; i++)
             sum += denominator_term(level, place->pools[i] ? o->band[band][i] : 0,
-                                    args->reference_term_shift);
+                                    args->reference_term_shift & 31);
         tile->sums[band][place->row][place->slot] = sum;
     }
     store_row_parts(t, args, tile, 0, ADM_BANDS);
@@ -209,13 +209,13 @@ VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const P
         const uint32_t right =
             place->x + i + 1 < args->columns.length ? columns[i + 2] : columns[i + 1];
         const uint32_t left = i == OUTPUTS - 1 && place->x < 0 ? right : columns[i];
-        const uint32_t threshold = left + columns[i + 1] + right + pool->centre[i];
+        const uint32_t shares = left + columns[i + 1] + right + pool->centre[i];
         GPU_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
-            const uint64_t term = numerator_term(level0, band, pool->signal[band][i], threshold,
-                                                 args->term_shift[band]);
-            if (place->pools[i])
-                sums[band] += term;
+            const uint32_t threshold =
+                place->pools[i] ? threshold_of(level0, band, shares) : INT32_MAX;
+            sums[band] += numerator_term(level0, band, pool->signal[band][i], threshold,
+                                         args->term_shift[band] & 31);
         }
     }
     GPU_UNROLL

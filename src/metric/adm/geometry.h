@@ -19,7 +19,7 @@ static inline int vx_span_length(Span span)
 
 VX_INLINE bool vx_span_has(Span span, int i)
 {
-    return i >= span.first && i < span.end;
+    return (unsigned)(i - span.first) < (unsigned)(span.end - span.first);
 }
 
 /* Level -1 is the picture. */

@@ -149,12 +149,15 @@ VX_INLINE void transform(const AdmLevelArguments *args, Source source, int pictu
                            ? 2 * (first - 1)
                            : (first + ADM_PLANE_LEAD) * (source == FROM_FIRST ? 2 : 4);
     const GpuPlane plane = args->source[picture > 0];
-    const uint8_t *rows[4];
-    GPU_UNROLL
-    for (int k = 0; k < 4; k++)
-        rows[k] = gpu_row(plane, VX_MAX(picture - 1, 0),
-                          vx_adm_mirror(2 * y - 1 + k, args->source_height)) +
-                  offset;
+    const uint8_t *top = gpu_row(plane, VX_MAX(picture - 1, 0), 0) + offset;
+    /* vx_adm_mirror, given that row 2y exists. */
+    const int last = args->source_height - 1;
+    const uint32_t stride = (uint32_t)plane.stride;
+    const uint8_t *const rows[4] = {top + (size_t)(uint32_t)gpu_abs(2 * y - 1) * stride,
+                                    top + (size_t)(uint32_t)(2 * y) * stride,
+                                    top + (size_t)(uint32_t)VX_MIN(2 * y + 1, last) * stride,
+                                    top + (size_t)(uint32_t)VX_MIN(2 * y + 2, 2 * (last - y) - 1) *
+                                              stride};
 
     Columns columns;
     filter_columns(rows, source, args->depth, &columns);

@@ -102,13 +102,17 @@ VX_INLINE uint32_t signal_of(bool level0, int band, uint32_t weight, int32_t x)
     return level0 ? weight * (uint32_t)gpu_abs(x) : weighted(false, band, weight, x);
 }
 
+/* The sum of the shares at a place, in the signal's unit. */
+VX_INLINE uint32_t threshold_of(bool level0, int band, uint32_t shares)
+{
+    return !level0 ? shares : band == BAND_D ? shares << 12 : shares << 10;
+}
+
 /* The cube of what a signal exceeds its threshold by. */
 VX_INLINE uint64_t numerator_term(bool level0, int band, uint32_t signal, uint32_t threshold,
                                   int shift)
 {
-    const int32_t difference = (int32_t)(signal - (threshold << (!level0          ? 0
-                                                                 : band == BAND_D ? 12
-                                                                                  : 10)));
+    const int32_t difference = (int32_t)(signal - threshold);
     const int32_t excess = VX_MAX(difference, 0);
     const int square_shift = level0 && band != BAND_D ? 29 : 30;
     const int32_t square = (int32_t)round_shift((int64_t)excess * excess, square_shift);
