@@ -168,6 +168,7 @@ static size_t lay_out(Strip *strip, void *scratch)
         layout->floors = vx_carve(&carver, 4 * (size_t)layout->details);
     }
     carve_comparisons(strip, &carver);
+    vx_carve(&carver, 2 * V_BYTES); /* pooling loads a step beyond each row */
     return carver.used;
 }
 
@@ -336,7 +337,7 @@ typedef struct Row {
     double raised_by; /* 0 before the first gain */
 } Row;
 
-static Spread spread_at(const Window *window, int y)
+VX_INLINE Spread spread_at(const Window *window, int y)
 {
     Spread spread;
     memcpy(spread.signal, window->signal[y % 2], sizeof spread.signal);
@@ -403,7 +404,7 @@ typedef struct Target {
     int around[3];
 } Target;
 
-static PoolRow pool_row_of(const Strip *strip, const Window *window, const Target *target)
+VX_INLINE PoolRow pool_row_of(const Strip *strip, const Window *window, const Target *target)
 {
     const AdmLevel *shape = &strip->plan->level[target->level];
     PoolRow row = {.centre = window->centre[target->y % 2][target->pool],
@@ -411,6 +412,7 @@ static PoolRow pool_row_of(const Strip *strip, const Window *window, const Targe
                    .column_sums = strip->column_sums + LANES32,
                    .count = strip->layout[target->level].details,
                    .length = vx_span_length(shape->columns.detail),
+                   .at_edges = shape->columns.pooled.first == 0,
                    .weight = target->masking->weight[target->level],
                    .shift = shape->term_shift};
     for (int k = 0; k < 3; k++) {
@@ -429,7 +431,7 @@ static void pool_level0(const Strip *strip, const Comparison *comparison, const 
         is_wide[k] = comparison->is_wide[target->around[k] % 3];
     PoolRow narrow = pool_row_of(strip, &comparison->narrow, target);
     narrow.floors = strip->narrow_floors;
-    if (!is_wide[0] && !is_wide[1] && !is_wide[2] && pool_narrow(&narrow, sums))
+    if (!is_wide[0] && !is_wide[1] && !is_wide[2] && pool_narrow(narrow, sums))
         return;
 
     const PoolRow wide = pool_row_of(strip, &comparison->wide[0], target);
@@ -441,7 +443,7 @@ static void pool_level0(const Strip *strip, const Comparison *comparison, const 
         for (int band = 0; band < ADM_BANDS; band++)
             widen(narrow.signal[band], wide.signal[band], wide.count, false);
     }
-    pool_wide(&wide, true, sums);
+    pool_wide(wide, true, sums);
 }
 
 static void pool_row(const Strip *strip, const Comparison *comparison, Target target,
@@ -455,7 +457,7 @@ static void pool_row(const Strip *strip, const Comparison *comparison, Target ta
         pool_level0(strip, comparison, &target, sums);
     } else {
         const PoolRow row = pool_row_of(strip, &comparison->wide[target.level], &target);
-        pool_wide(&row, false, sums);
+        pool_wide(row, false, sums);
     }
     for (int band = 0; band < ADM_BANDS; band++)
         total->band[target.level][band] +=

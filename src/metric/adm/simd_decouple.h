@@ -6,8 +6,6 @@
  */
 #pragma once
 
-#include <fenv.h>
-
 #include "metric/adm/adm.h"
 #include "metric/adm/exact.h"
 #include "metric/adm/simd_ops.h"
@@ -59,7 +57,7 @@ VX_INLINE vi32 settle_angle(Verdict verdict, vi32 oh, vi32 ov, vi32 th, vi32 tv)
 
 static void align_wide(WideBands o, WideBands t, int count, vm32 *aligned)
 {
-    for (int i = 0; i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count; i += LANES32) {
         const vi32 oh = v_load_i32(o.band[BAND_H] + i), ov = v_load_i32(o.band[BAND_V] + i);
         const vi32 th = v_load_i32(t.band[BAND_H] + i), tv = v_load_i32(t.band[BAND_V] + i);
         const vf32 a = v_i32_to_f32(oh), b = v_i32_to_f32(ov);
@@ -75,7 +73,7 @@ static void align_wide(WideBands o, WideBands t, int count, vm32 *aligned)
 
 static void align_narrow(NarrowBands o, NarrowBands t, int count, vm16 *aligned)
 {
-    for (int i = 0; i < count; i += LANES16) {
+    for (ptrdiff_t i = 0; i < count; i += LANES16) {
         const vi16 oh = v_load_i16(o.band[BAND_H] + i), ov = v_load_i16(o.band[BAND_V] + i);
         const vi16 th = v_load_i16(t.band[BAND_H] + i), tv = v_load_i16(t.band[BAND_V] + i);
         const vi16 from[2] = {v_zip_low_16(oh, ov), v_zip_high_16(oh, ov)};
@@ -122,16 +120,16 @@ VX_INLINE vi32 restore_truncating(vi32 o, vi32 t)
 __attribute__((noinline)) static void restore_row_truncating(const int32_t *o, const int32_t *t,
                                                              int count, int32_t *restored)
 {
-    for (int i = 0; i < count; i += LANES32)
+    for (ptrdiff_t i = 0; i < count; i += LANES32)
         v_store_i32(restored + i, restore_truncating(v_load_i32(o + i), v_load_i32(t + i)));
 }
 
 static void restore_wide(WideBands o, WideBands t, int count, WideBands restored)
 {
-    fesetround(FE_TOWARDZERO);
+    const unsigned rounding = v_round_toward_zero();
     for (int band = 0; band < ADM_BANDS; band++)
         restore_row_truncating(o.band[band], t.band[band], count, restored.band[band]);
-    fesetround(FE_TONEAREST);
+    v_restore_rounding(rounding);
 }
 
 typedef enum GainKind { GAIN_NONE, GAIN_WHOLE, GAIN_FRACTIONAL } GainKind;
@@ -156,7 +154,7 @@ VX_INLINE vi32 times_gain(vi32 a, GainKind kind, double gain)
 VX_INLINE void apply_gain_of_kind(WideBands restored, WideBands t, const vm32 *aligned, int count,
                                   GainKind kind, double gain, WideBands out)
 {
-    for (int i = 0; i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count; i += LANES32) {
         const vm32 mask = *aligned++;
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
@@ -221,13 +219,13 @@ VX_INLINE vi32 total_shares(Shares shares)
 }
 
 /* The restored (0) or the added (1) part, which is the signal of that pool. */
-VX_INLINE vi32 load_part(WideBands restored, WideBands t, int part, int band, int i)
+VX_INLINE vi32 load_part(WideBands restored, WideBands t, int part, int band, ptrdiff_t i)
 {
     const vi32 value = v_load_i32(restored.band[band] + i);
     return part == POOL_DETAIL ? value : v_load_i32(t.band[band] + i) - value;
 }
 
-VX_INLINE void store_shares(const Spread *out, int pool, int i, vi32 neighbours, vi32 centre)
+VX_INLINE void store_shares(const Spread *out, int pool, ptrdiff_t i, vi32 neighbours, vi32 centre)
 {
     v_store_i32((int32_t *)out->neighbours[pool] + i, neighbours);
     v_store_i32((int32_t *)out->centre[pool] + i, centre - neighbours);
@@ -240,7 +238,7 @@ VX_INLINE void spread_wide(WideBands restored, WideBands t, int count, const uin
     const uint32_t straight = weight[BAND_H], diagonal = weight[BAND_D];
     VX_UNROLL
     for (int part = 0; part < ADM_POOLS; part++) {
-        for (int i = 0; i < count; i += LANES32) {
+        for (ptrdiff_t i = 0; i < count; i += LANES32) {
             Shares neighbours = start_shares(THIRTIETH), centre = start_shares(FIFTEENTH);
             VX_UNROLL
             for (int band = 0; band < ADM_BANDS; band++) {
@@ -266,7 +264,7 @@ static void spread_wide_level0(WideBands restored, WideBands t, int count, const
                                Spread out)
 {
     for (int part = 0; part < ADM_POOLS; part++) {
-        for (int i = 0; i < count; i += LANES32) {
+        for (ptrdiff_t i = 0; i < count; i += LANES32) {
             vi32 neighbours = {0}, centre = {0};
             VX_UNROLL
             for (int band = 0; band < ADM_BANDS; band++) {
@@ -314,7 +312,7 @@ VX_INLINE vu16 spread_narrow(NarrowBands o, NarrowBands t, const vm16 *aligned, 
     const vi16 full_gain = v_set_i16((int16_t)masking->gain);
     const vi16 gain_cap = v_set_i16((int16_t)(INT16_MAX / masking->gain));
     vu16 peak = {0};
-    for (int i = 0; i < count; i += LANES16) {
+    for (ptrdiff_t i = 0; i < count; i += LANES16) {
         const vm16 mask = gain ? *aligned++ : (vm16){0};
         const vi16 factor = v_select_16(mask, full_gain, v_set_i16(1));
         const vi16 cap = v_select_16(mask, gain_cap, v_set_i16(INT16_MAX));

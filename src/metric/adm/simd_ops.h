@@ -1,6 +1,8 @@
 /* Vector operations that only ADM needs. */
 #pragma once
 
+#include <fenv.h>
+
 #include "simd/simd.h"
 
 // clang-format off
@@ -95,4 +97,26 @@ VX_INLINE vi32 v_odd_to_even(vi32 a)
 VX_INLINE vi32 v_clamp_i32(vi32 a, vi32 low, vi32 high)
 {
     return v_min_i32(v_max_i32(a, low), high);
+}
+
+/* Changes the thread's rounding mode, and returns what v_restore_rounding takes. */
+VX_INLINE unsigned v_round_toward_zero(void)
+{
+#if defined(SIMD_NEON)
+    const unsigned before = (unsigned)fegetround();
+    fesetround(FE_TOWARDZERO);
+#else
+    const unsigned before = _mm_getcsr(); /* fesetround would also set the slow x87 word */
+    _mm_setcsr(before | _MM_ROUND_TOWARD_ZERO);
+#endif
+    return before;
+}
+
+VX_INLINE void v_restore_rounding(unsigned before)
+{
+#if defined(SIMD_NEON)
+    fesetround((int)before);
+#else
+    _mm_setcsr(before);
+#endif
 }

@@ -65,7 +65,7 @@ static uint64_t wide_denominator(const int32_t *o, const int32_t *inside, int co
 {
     const vu64 square_shift = v_set_u64(level == 2 ? 30 : 31);
     Cubes cubes = start_cubes(shift, 0);
-    for (int i = 0; i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count; i += LANES32) {
         vu32 magnitude = (vu32)(v_abs_i32(v_load_i32(o + i)) & v_load_i32(inside + i));
         VX_UNROLL
         for (int half = 0; half < 2; half++) {
@@ -103,7 +103,7 @@ VX_INLINE int64_t long_total(LongSum sum)
 static uint64_t narrow_denominator(const int16_t *o, const int16_t *inside, int count)
 {
     LongSum coarse = {{0}, {0}}, twice_fine = {{0}, {0}};
-    for (int i = 0; i < count; i += LANES16) {
+    for (ptrdiff_t i = 0; i < count; i += LANES16) {
         const vi16 a = v_abs_i16(v_load_i16(o + i)) & v_load_i16(inside + i);
         add_long(&coarse, v_dot2(a, v_mulround_i16(a, a)));
         add_long(&twice_fine, v_dot2(a, (vi16)((vu16)a * ((vu16)a + (vu16)a))));
@@ -120,36 +120,76 @@ typedef struct PoolRow {
     void *column_sums;         /* scratch, with room for one lane more on either side */
     int32_t *lists[ADM_BANDS]; /* scratch */
     int count;
-    int length; /* lanes before the padding */
+    int length;    /* lanes before the padding */
+    bool at_edges; /* the pooled columns reach those of the band */
     const uint32_t *weight;
     const int *shift;
 } PoolRow;
 
-/* The signals of level 0 are not yet weighted. */
-VX_INLINE void pool_wide(const PoolRow *given, bool level0, uint64_t sums[ADM_BANDS])
-{
-    const PoolRow row = *given;
-    int32_t *columns = row.column_sums;
-    for (int i = 0; i < row.count; i += LANES32)
-        v_store_i32(columns + i, v_load_i32((const int32_t *)row.neighbours[0] + i) +
-                                     v_load_i32((const int32_t *)row.neighbours[1] + i) +
-                                     v_load_i32((const int32_t *)row.neighbours[2] + i));
-    columns[-1] = columns[1];
-    columns[row.length] = columns[row.length - 1];
+/* One vector of a row. It is loaded a step ahead of its use, and so one step beyond the row's end:
+ * a load may have to wait for the addresses of earlier stores, and those of a list come late. */
+typedef struct Step {
+    vi32 shares;
+    vi32 signal[ADM_BANDS];
+    vi32 floors[2];
+} Step;
 
+VX_INLINE vi32 load_at(const void *row, ptrdiff_t byte)
+{
+    return v_load_i32((const uint8_t *)row + byte);
+}
+
+/* Narrow sums saturate. */
+VX_INLINE vi32 add_lanes(vi32 a, vi32 b, ptrdiff_t lane)
+{
+    return lane == 4 ? a + b : (vi32)v_adds_u16((vu16)a, (vu16)b);
+}
+
+/* Here and below, `lane` is a lane's size in bytes and `at` a position in bytes. */
+VX_INLINE void add_neighbour_rows(const PoolRow *row, ptrdiff_t lane)
+{
+    uint8_t *columns = row->column_sums;
+    for (ptrdiff_t at = 0; at < row->count * lane; at += V_BYTES) {
+        const vi32 two =
+            add_lanes(load_at(row->neighbours[0], at), load_at(row->neighbours[1], at), lane);
+        v_store_i32(columns + at, add_lanes(two, load_at(row->neighbours[2], at), lane));
+    }
+    if (row->at_edges) {
+        memcpy(columns - lane, columns + lane, (size_t)lane);
+        memcpy(columns + row->length * lane, columns + (row->length - 1) * lane, (size_t)lane);
+    }
+}
+
+VX_INLINE Step load_step(const PoolRow *row, ptrdiff_t at, ptrdiff_t lane)
+{
+    const void *columns = row->column_sums;
+    const vi32 sides = add_lanes(load_at(columns, at - lane), load_at(columns, at + lane), lane);
+    const vi32 middle = add_lanes(load_at(columns, at), load_at(row->centre, at), lane);
+    Step step = {.shares = add_lanes(sides, middle, lane)};
+    VX_UNROLL
+    for (int band = 0; band < ADM_BANDS; band++)
+        step.signal[band] = load_at(row->signal[band], at);
+    VX_UNROLL
+    for (int k = 0; k < 4 / lane; k++)
+        step.floors[k] = load_at(row->floors, at * (4 / lane) + k * V_BYTES);
+    return step;
+}
+
+/* The signals of level 0 are not yet weighted. */
+VX_INLINE void pool_wide(PoolRow row, bool level0, uint64_t sums[ADM_BANDS])
+{
+    add_neighbour_rows(&row, 4);
     int32_t *ends[ADM_BANDS] = {row.lists[0], row.lists[1], row.lists[2]};
-    for (int i = 0; i < row.count; i += LANES32) {
-        const vi32 threshold = v_load_i32(columns + i - 1) + v_load_i32(columns + i) +
-                               v_load_i32(columns + i + 1) +
-                               v_load_i32((const int32_t *)row.centre + i);
-        const vi32 floor = v_load_i32(row.floors + i);
+    Step next = load_step(&row, 0, 4);
+    for (ptrdiff_t at = 0; at < (ptrdiff_t)row.count * 4; at += V_BYTES) {
+        const Step step = next;
+        next = load_step(&row, at + V_BYTES, 4);
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
-            const vi32 signal = v_load_i32((const int32_t *)row.signal[band] + i);
-            const vi32 excess = level0 ? signal * (int32_t)row.weight[band] -
-                                             (threshold << (band == BAND_D ? 12 : 10))
-                                       : signal - threshold;
-            ends[band] = v_append_32(ends[band], excess, v_greater_i32(excess, floor));
+            const vi32 excess = level0 ? step.signal[band] * (int32_t)row.weight[band] -
+                                             (step.shares << (band == BAND_D ? 12 : 10))
+                                       : step.signal[band] - step.shares;
+            ends[band] = v_append_32(ends[band], excess, v_greater_i32(excess, step.floors[0]));
         }
     }
     VX_UNROLL
@@ -183,39 +223,29 @@ VX_INLINE uint64_t cube_pairs(const int32_t *list, int32_t *end, int band, int w
 }
 
 /* Thresholds saturate. False if that may have let a coefficient pass. */
-static bool pool_narrow(const PoolRow *given, uint64_t sums[ADM_BANDS])
+VX_INLINE bool pool_narrow(PoolRow row, uint64_t sums[ADM_BANDS])
 {
-    const PoolRow row = *given;
-    uint16_t *columns = row.column_sums;
-    for (int i = 0; i < row.count; i += LANES16)
-        v_store_u16(columns + i,
-                    v_adds_u16(v_adds_u16(v_load_u16((const uint16_t *)row.neighbours[0] + i),
-                                          v_load_u16((const uint16_t *)row.neighbours[1] + i)),
-                               v_load_u16((const uint16_t *)row.neighbours[2] + i)));
-    columns[-1] = columns[1];
-    columns[row.length] = columns[row.length - 1];
-
+    add_neighbour_rows(&row, 2);
     const vi16 straight =
         v_set_pair(-ESTIMATE_UNIT, VX_CEIL_DIV(row.weight[BAND_H], 1024 / ESTIMATE_UNIT));
     const vi16 diagonal =
         v_set_pair(-ESTIMATE_UNIT, VX_CEIL_DIV(row.weight[BAND_D], 4096 / ESTIMATE_UNIT));
     int32_t *ends[ADM_BANDS] = {row.lists[0], row.lists[1], row.lists[2]};
-    for (int i = 0; i < row.count; i += LANES16) {
-        const vu16 sides = v_adds_u16(v_load_u16(columns + i - 1), v_load_u16(columns + i + 1));
-        const vu16 middle =
-            v_adds_u16(v_load_u16(columns + i), v_load_u16((const uint16_t *)row.centre + i));
-        const vi16 threshold = (vi16)(v_adds_u16(sides, middle) ^ 0x8000);
-        const vi32 floors[2] = {v_load_i32(row.floors + i), v_load_i32(row.floors + i + LANES32)};
+    Step next = load_step(&row, 0, 2);
+    for (ptrdiff_t at = 0; at < (ptrdiff_t)row.count * 2; at += V_BYTES) {
+        const Step step = next;
+        next = load_step(&row, at + V_BYTES, 2);
+        const vi16 threshold = (vi16)((vu16)step.shares ^ 0x8000);
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
-            const vi16 signal = v_load_i16((const int16_t *)row.signal[band] + i);
+            const vi16 signal = (vi16)step.signal[band];
             VX_UNROLL
             for (int k = 0; k < 2; k++) {
                 const vi16 pairs =
                     k ? v_zip_high_16(threshold, signal) : v_zip_low_16(threshold, signal);
                 const vi32 estimate = v_dot2(pairs, band == BAND_D ? diagonal : straight);
                 ends[band] =
-                    v_append_32(ends[band], (vi32)pairs, v_greater_i32(estimate, floors[k]));
+                    v_append_32(ends[band], (vi32)pairs, v_greater_i32(estimate, step.floors[k]));
             }
         }
     }

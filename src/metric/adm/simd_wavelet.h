@@ -36,13 +36,13 @@ typedef struct PictureRows {
     void *above;
 } PictureRows;
 
-VX_INLINE void prefetch_rows(PictureRows rows, int byte)
+VX_INLINE void prefetch_rows(PictureRows rows, ptrdiff_t byte)
 {
-    __builtin_prefetch(rows.upper + byte + rows.ahead, 0, 2);
-    __builtin_prefetch(rows.lower + byte + rows.ahead, 0, 2);
+    __builtin_prefetch(rows.upper + byte + rows.ahead);
+    __builtin_prefetch(rows.lower + byte + rows.ahead);
 }
 
-VX_INLINE vi16 load_samples(const uint8_t *row, int x, Samples samples)
+VX_INLINE vi16 load_samples(const uint8_t *row, ptrdiff_t x, Samples samples)
 {
     if (samples == SAMPLES_8)
         return (vi16)v_load_u8_as_16(row + x);
@@ -58,11 +58,11 @@ VX_INLINE void filter_word_columns(PictureRows rows, int count, Samples samples,
                                  v_set_i32(half)};
     const vi32 shift = v_set_i32(depth);
     vi16 *above = rows.above;
-    for (int i = 0; i < count; i += LANES16) {
+    for (ptrdiff_t i = 0; i < count; i += LANES16) {
         vi32 pairs[FILTERS][2];
         VX_UNROLL
         for (int k = 0; k < 2; k++, above += 2) {
-            const int x = 2 * i + k * LANES16;
+            const ptrdiff_t x = 2 * i + k * LANES16;
             const vi16 upper = load_samples(rows.upper, x, samples);
             const vi16 lower = load_samples(rows.lower, x, samples);
             const vi16 below[2] = {v_zip_low_16(upper, lower), v_zip_high_16(upper, lower)};
@@ -125,7 +125,7 @@ VX_INLINE vi32 filter_bytes(int filter, vu8 above, vu8 below)
 VX_INLINE void filter_byte_columns(PictureRows rows, int count, int filters, Columns out)
 {
     vu8 *above = rows.above;
-    for (int i = 0; i < count; i += LANES16, above += 2) {
+    for (ptrdiff_t i = 0; i < count; i += LANES16, above += 2) {
         const vu8 upper = v_load_u8(rows.upper + 2 * i), lower = v_load_u8(rows.lower + 2 * i);
         const vu8 before[2] = {above[0], above[1]};
         const vu8 below[2] = {v_zip_low_8(upper, lower), v_zip_high_8(upper, lower)};
@@ -162,7 +162,7 @@ static void filter_narrow_row(int32_t *const columns[2], int count, int excess, 
     const int32_t *even_pairs = columns[0], *odd_pairs = columns[1];
     const vi32 start[FILTERS] = {v_set_i32(32768 - excess * TAP_SUM), v_set_i32(32768)};
     int16_t *const out[FILTERS] = {low, high};
-    for (int i = 0; 2 * i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count / 2; i += LANES32) {
         const vi16 even = v_load_i16(even_pairs + i), odd = v_load_i16(odd_pairs + i);
         const vi16 next = v_load_i16(even_pairs + i + 1);
         VX_UNROLL
@@ -197,7 +197,7 @@ VX_INLINE vi32 filter_halves(int filter, Halves first, Halves second, int shift)
     return fine + coarse + coarse;
 }
 
-VX_INLINE void store_halves(int32_t *const rows[2], int i, vi32 first, vi32 second)
+VX_INLINE void store_halves(int32_t *const rows[2], ptrdiff_t i, vi32 first, vi32 second)
 {
     const Halves halves = split(first, second);
     v_store_i16(rows[0] + i, halves.low);
@@ -208,7 +208,7 @@ VX_INLINE void store_halves(int32_t *const rows[2], int i, vi32 first, vi32 seco
 static void filter_narrow_columns(const void *const rows[4], int count, Columns out)
 {
     const int32_t *const in[4] = {rows[0], rows[1], rows[2], rows[3]};
-    for (int i = 0; i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count; i += LANES32) {
         vi32 r[4];
         VX_UNROLL
         for (int k = 0; k < 4; k++)
@@ -226,11 +226,11 @@ static void filter_narrow_columns(const void *const rows[4], int count, Columns 
 static void filter_wide_columns(const void *const rows[4], int count, Columns out)
 {
     const int32_t *const in[4] = {rows[0], rows[1], rows[2], rows[3]};
-    for (int i = 0; i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count; i += LANES32) {
         vi32 sums[FILTERS][2];
         VX_UNROLL
         for (int k = 0; k < 2; k++) {
-            const int x = 2 * i + k * LANES32;
+            const ptrdiff_t x = 2 * i + k * LANES32;
             const Halves above = split(v_load_i32(in[0] + x), v_load_i32(in[1] + x));
             const Halves below = split(v_load_i32(in[2] + x), v_load_i32(in[3] + x));
             VX_UNROLL
@@ -249,7 +249,7 @@ VX_INLINE void filter_wide_row(int32_t *const columns[2], int count, int shift, 
                                int32_t *high)
 {
     const int32_t *low_halves = columns[0], *high_halves = columns[1];
-    for (int i = 0; i < count; i += LANES32) {
+    for (ptrdiff_t i = 0; i < count; i += LANES32) {
         const Halves first = {v_load_i16(low_halves + i), v_load_i16(high_halves + i)};
         const Halves second = {v_load_i16(low_halves + i + 1), v_load_i16(high_halves + i + 1)};
         v_store_i32(low + i, filter_halves(LOW_PASS, first, second, shift));
