@@ -142,7 +142,7 @@ static size_t scratch_size(const CambiPlan *plan, const CambiGeometry *geometry)
     return carver.used;
 }
 
-static void measure(const CambiJob *job, void *scratch)
+__attribute__((nonnull)) static void measure(const CambiJob *job, void *scratch)
 {
     Work work = lay_out(job->plan, job->geometry, &(Carver){.base = scratch});
     masker_start(&work.masker, job);

@@ -61,10 +61,11 @@ VX_INLINE float hvs_variance_ratio(const int32_t *samples)
     float parts[4] = {0};
     VX_UNROLL
     for (int i = 0; i < HVS_TERMS; i++) {
+        const int k = HVS_QUADRANT(i);
         const float from_block = (float)samples[i] - mean;
-        const float from_quadrant = (float)samples[i] - (float)sums[HVS_QUADRANT(i)] / 16;
+        const float from_quadrant = (float)samples[i] - (float)sums[k] / 16;
         whole += from_block * from_block;
-        parts[HVS_QUADRANT(i)] += from_quadrant * from_quadrant;
+        parts[k] += from_quadrant * from_quadrant;
     }
     float within = 0;
     VX_UNROLL
