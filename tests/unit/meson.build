@@ -13,3 +13,8 @@ foreach name : [
 endforeach
 
 test('embed_models', python, args: files('test_embed_models.py'), suite: 'unit', timeout: 120)
+
+test('allocation', executable('allocation', 'allocation.c',
+  link_args: '-Wl,--wrap=calloc,--wrap=free,--wrap=pthread_create',
+  include_directories: core_include,
+  dependencies: [core_dependency, cmocka]), suite: 'unit', timeout: 300)
