@@ -214,6 +214,9 @@ static VmafxStatus take_output_flag(Arguments *arguments, const Given *given, Vm
     case FLAG_SUMMARY:
         arguments->summary = given->value;
         return VMAFX_OK;
+    case FLAG_REPORT:
+        arguments->report = given->value;
+        return VMAFX_OK;
     case FLAG_MIN_SCORE:
         return take_min_score(given, arguments, error);
     default:

@@ -1,7 +1,7 @@
 /* The `vmaf` program: what the command line asks for, and the parts that act on it. */
 #pragma once
 
-#include <jansson.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "vmafx.h"
@@ -79,6 +79,7 @@ typedef struct Arguments {
     bool has_min_score;
     double min_score;
     const char *summary;
+    const char *report;
     char excluded_backends[32];
 } Arguments;
 
@@ -97,57 +98,34 @@ void watch_signals(void);
 void start_progress(bool shown);
 void end_progress(void);
 bool on_progress(void *user, uint64_t done, uint64_t total);
-void on_warning(void *user, int input, const char *code, const char *message);
+void print_warning(const char *code, const char *message);
 
 /* ---- run.c ---- */
-
-/* One distorted input and its scores. */
-typedef struct Result {
-    const char *path;
-    char *log_path;
-    VmafxLog *log;
-    VmafxContext *context;
-    unsigned input; /* its number in that context */
-    json_t *receipt;
-} Result;
 
 typedef struct Run {
     const Arguments *arguments;
     VmafxModel *models[MAX_REQUESTS];
     VmafxContext *context;
-    Result results[VMAFX_MAX_INPUTS];
-    size_t result_count;
+    char *log_paths[VMAFX_MAX_INPUTS];
+    VmafxLog *logs[VMAFX_MAX_INPUTS + 2]; /* also the summary and the report */
+    size_t log_count;
+    atomic_bool warned; /* about the inputs */
     bool interrupted;
 } Run;
 
-/* The run is for free_run even after a failure. */
+/* Scores and writes the files. The run is for free_run even after a failure. */
 VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error);
 void free_run(Run *run);
 
-/* NaN if there is no such value. */
-double pooled(const Result *result, const char *series, const char *method);
-
-/* The series that sum a run up: the models' scores, or without any the features. NULL at the end.
- */
-const char *headline_series(const Result *result, unsigned position);
+/* NaN if there is no such series. */
+double mean_of(const Run *run, unsigned input, const char *series);
 
 /* ---- outputs.c ---- */
 
 /* Names each input's log, and checks that no output would overwrite an input or another output. */
 VmafxStatus plan_outputs(Run *run, VmafxError *error);
 
-/* Writes a file whole or not at all; "-" is standard output. */
-typedef VmafxStatus Writer(const Run *run, FILE *file, VmafxError *error);
-VmafxStatus write_whole(const char *path, Writer *writer, const Run *run, VmafxError *error);
+/* ---- scores.c ---- */
 
-/* ---- summary.c ---- */
-
-void print_scores(const Run *run, FILE *file);
-Writer write_summary;
-
-/* One line of the table. */
-json_t *summary_row(const Result *result, const char *series);
-
-/* JSON has neither infinities nor text that is not UTF-8. */
-json_t *json_score(double value);
-json_t *json_text(const char *text);
+/* The means of one input, or the table of several, where the logs leave room for them. */
+VmafxStatus print_scores(const Run *run, VmafxError *error);

@@ -54,6 +54,7 @@ static const Flag flags[FLAG_END] = {
     [FLAG_FRAMES] = {"frames", true, 0},
     [FLAG_NDJSON] = {"ndjson", false, 0},
     [FLAG_SUMMARY] = {"summary", true, 0},
+    [FLAG_REPORT] = {"report", true, 0},
     [FLAG_SCALE] = {"scale", true, 0},
     [FLAG_ALIGN] = {"align", true, 0},
     [FLAG_STRICT] = {"strict", false, 0},

@@ -49,6 +49,7 @@ typedef enum FlagId {
     FLAG_FRAMES,
     FLAG_NDJSON,
     FLAG_SUMMARY,
+    FLAG_REPORT,
     FLAG_SCALE,
     FLAG_ALIGN,
     FLAG_STRICT,

@@ -1,4 +1,7 @@
 /* --help and the --list flags. */
+#include <jansson.h>
+#include <unistd.h>
+
 #include "cli.h"
 
 static const char *const help[] = {
@@ -10,7 +13,7 @@ static const char *const help[] = {
     "  vmaf -r ref.y4m -d dis.y4m\n"
     "  vmaf -r ref.y4m -d dis.y4m -m vmaf_v0.6.1neg --feature psnr -o scores.json\n"
     "  vmaf -r ref.yuv -d dis.yuv -w 1920 -h 1080 -p 420 -b 10\n"
-    "  vmaf -r master.mov -d 1080p.mp4 -d 720p.mp4 -d 360p.mkv --summary ladder.csv\n"
+    "  vmaf -r master.mov -d 1080p.mp4 -d 720p.mp4 -d 360p.mkv --report ladder.html\n"
     "  ffmpeg -i dis.mp4 -f yuv4mpegpipe - | vmaf -r ref.y4m -d -\n",
 
     "Inputs (Y4M, raw video, containers or still images; - is standard input):\n"
@@ -46,6 +49,7 @@ static const char *const help[] = {
     "  --precision legacy|max|full|1..17\n"
     "  --pool LIST                also pool by median, stddev or percN, as in median,perc5\n"
     "  --summary FILE.csv|.json   one line for each distorted video\n"
+    "  --report FILE.html         one page with charts and the worst frames\n"
     "  --strict                   exit 3 after a warning about the inputs\n"
     "  --min_score X              exit 4 if a model's mean is below X\n"
     "  -q, --quiet                no progress bar\n",
@@ -73,6 +77,44 @@ void print_help(void)
         printf("%s%s", i ? "\n" : "", help[i]);
 }
 
+static const char *text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static void print_words(const char *heading, const json_t *words)
+{
+    for (size_t i = 0; i < json_array_size(words); i++)
+        printf("%s%s", i ? ", " : heading, json_string_value(json_array_get(words, i)));
+}
+
+static void print_model(const json_t *model)
+{
+    printf("%-28s %s%s\n", text_of(model, "name"), text_of(model, "description"),
+           json_is_true(json_object_get(model, "default")) ? " (default)" : "");
+    if (*text_of(model, "remedy"))
+        printf("%-28s MISSING: %s\n", "", text_of(model, "remedy"));
+}
+
+static void print_feature(const json_t *feature)
+{
+    printf("%s: %s", text_of(feature, "name"), text_of(feature, "summary"));
+    print_words("\n  back ends: ", json_object_get(feature, "backends"));
+    print_words("\n  outputs: ", json_object_get(feature, "outputs"));
+    const json_t *options = json_object_get(feature, "options");
+    for (size_t i = 0; i < json_array_size(options); i++) {
+        const json_t *option = json_array_get(options, i);
+        printf("\n  %s=", text_of(option, "name"));
+        json_dumpf(json_object_get(option, "default"), stdout,
+                   JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+        printf("  %s", text_of(option, "help"));
+        print_words(": ", json_object_get(option, "choices"));
+    }
+    puts("\n");
+}
+
+/* JSON for programs, and text for a person at a terminal. */
 VmafxStatus print_listing(Action action, VmafxError *error)
 {
     const VmafxTopic topic = action == ACTION_LIST_MODELS     ? VMAFX_TOPIC_MODELS
@@ -80,7 +122,14 @@ VmafxStatus print_listing(Action action, VmafxError *error)
                                                               : VMAFX_TOPIC_BACKENDS;
     char *text;
     TRY(vmafx_describe(topic, &text, error));
-    puts(text);
+    json_t *listing =
+        topic != VMAFX_TOPIC_BACKENDS && isatty(STDOUT_FILENO) ? json_loads(text, 0, NULL) : NULL;
+    const json_t *list = json_object_iter_value(json_object_iter(listing));
+    for (size_t i = 0; i < json_array_size(list); i++)
+        (topic == VMAFX_TOPIC_MODELS ? print_model : print_feature)(json_array_get(list, i));
+    if (!listing)
+        puts(text);
+    json_decref(listing);
     vmafx_free(text);
     return VMAFX_OK;
 }

@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli.h"
 
@@ -36,33 +35,17 @@ static int report_failure(VmafxStatus status, const VmafxError *error)
     }
 }
 
-static bool warned_of_inputs(const Result *result)
+static bool scores_too_low(const Run *run, unsigned input)
 {
-    static const char *const codes[] = {"aspect",     "frame_rate", "interlaced", "length",
-                                        "misaligned", "model_fit",  "range",      "format_change",
-                                        "damaged",    "subsample",  "transfer"};
-    size_t at;
-    const json_t *warning;
-    json_array_foreach (json_object_get(result->receipt, "warnings"), at, warning) {
-        const char *code = json_string_value(json_object_get(warning, "code"));
-        for (size_t i = 0; code && i < COUNT(codes); i++) {
-            if (!strcmp(code, codes[i]))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool scores_too_low(const Arguments *arguments, const Result *result)
-{
+    const Arguments *arguments = run->arguments;
     bool low = false;
     for (size_t i = 0; i < arguments->requests.model_count; i++) {
         const char *name = arguments->requests.models[i].config.name;
-        const double mean = pooled(result, name, "mean");
+        const double mean = mean_of(run, input, name);
         if (mean >= arguments->min_score)
             continue;
         fprintf(stderr, "vmaf: the mean %s of \"%s\" is %f, below --min_score %g\n", name,
-                result->path, mean, arguments->min_score);
+                arguments->distorted[input].path, mean, arguments->min_score);
         low = true;
     }
     return low;
@@ -70,38 +53,18 @@ static bool scores_too_low(const Arguments *arguments, const Result *result)
 
 static int verdict(const Run *run)
 {
+    const Arguments *arguments = run->arguments;
     if (run->interrupted) {
         fputs("vmaf: interrupted: the results cover only the frames done so far\n", stderr);
         return EXIT_INTERRUPTED;
     }
-    bool warned = false;
     bool low = false;
-    for (size_t i = 0; i < run->result_count; i++) {
-        warned |= run->arguments->strict && warned_of_inputs(&run->results[i]);
-        low |= run->arguments->has_min_score && scores_too_low(run->arguments, &run->results[i]);
-    }
-    if (warned)
-        fputs("vmaf: --strict: there were warnings about the inputs\n", stderr);
-    return warned ? EXIT_WARNED : low ? EXIT_LOW_SCORE : 0;
-}
-
-static bool is_standard_output(const char *path)
-{
-    return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"));
-}
-
-static VmafxStatus present(const Run *run, VmafxError *error)
-{
-    const Arguments *arguments = run->arguments;
-    const bool taken =
-        is_standard_output(arguments->log.path) || is_standard_output(arguments->summary);
-    if (!taken && (!arguments->log.path || run->result_count > 1))
-        print_scores(run, stdout);
-    else if (!arguments->quiet && isatty(STDERR_FILENO))
-        print_scores(run, stderr);
-    if (arguments->summary)
-        TRY(write_whole(arguments->summary, write_summary, run, error));
-    return VMAFX_OK;
+    for (unsigned i = 0; arguments->has_min_score && i < arguments->config.inputs; i++)
+        low |= scores_too_low(run, i);
+    if (!arguments->strict || !run->warned)
+        return low ? EXIT_LOW_SCORE : 0;
+    fputs("vmaf: --strict: there were warnings about the inputs\n", stderr);
+    return EXIT_WARNED;
 }
 
 static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError *error)
@@ -120,7 +83,7 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
     Run run;
     VmafxStatus status = score(&run, arguments, error);
     if (status == VMAFX_OK)
-        status = present(&run, error);
+        status = print_scores(&run, error);
     if (status == VMAFX_OK)
         *exit_status = verdict(&run);
     free_run(&run);

@@ -1,6 +1,6 @@
 /* The files that the program writes: their names, and that writing them harms nothing. */
 #include <errno.h>
-#include <fcntl.h>
+
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -79,25 +79,6 @@ static bool same_output(const char *a, const char *b)
     return !strcmp(a, b) || (resolve(a, first) && resolve(b, second) && !strcmp(first, second));
 }
 
-static VmafxStatus cannot_write(const char *path, VmafxError *error)
-{
-    return fail(error, VMAFX_ERROR_OUTPUT, "cannot write \"%s\": %s", path, strerror(errno));
-}
-
-static VmafxStatus check_writable(const char *path, VmafxError *error)
-{
-    struct stat facts;
-    char target[PATH_MAX];
-    if (!strcmp(path, "-"))
-        return VMAFX_OK;
-    if (stat(path, &facts))
-        return *path && resolve(path, target) && !access(dirname(target), W_OK)
-                   ? VMAFX_OK
-                   : cannot_write(path, error);
-    errno = EISDIR;
-    return S_ISDIR(facts.st_mode) || access(path, W_OK) ? cannot_write(path, error) : VMAFX_OK;
-}
-
 VmafxStatus plan_outputs(Run *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
@@ -105,13 +86,13 @@ VmafxStatus plan_outputs(Run *run, VmafxError *error)
     size_t count = 0;
     if (arguments->summary)
         outputs[count++] = arguments->summary;
-    for (size_t i = 0; i < count; i++)
-        TRY(check_writable(outputs[i], error));
-    for (size_t i = 0; arguments->log.path && i < run->result_count; i++) {
-        Result *result = &run->results[i];
-        outputs[count++] = result->log_path = fill_in_stem(arguments->log.path, result->path);
-        if (!result->log_path)
+    if (arguments->report)
+        outputs[count++] = arguments->report;
+    for (size_t i = 0; arguments->log.path && i < arguments->config.inputs; i++) {
+        run->log_paths[i] = fill_in_stem(arguments->log.path, arguments->distorted[i].path);
+        if (!run->log_paths[i])
             return out_of_memory(error);
+        outputs[count++] = run->log_paths[i];
     }
     for (size_t i = 0; i < count; i++) {
         TRY(protect_inputs(arguments, outputs[i], error));
@@ -124,35 +105,4 @@ VmafxStatus plan_outputs(Run *run, VmafxError *error)
         }
     }
     return VMAFX_OK;
-}
-
-static VmafxStatus write_and_close(FILE *file, const char *path, Writer *writer, const Run *run,
-                                   VmafxError *error)
-{
-    if (!file)
-        return cannot_write(path, error);
-    const VmafxStatus status = writer(run, file, error);
-    const bool failed = ferror(file);
-    return (fclose(file) || failed) && status == VMAFX_OK ? cannot_write(path, error) : status;
-}
-
-VmafxStatus write_whole(const char *path, Writer *writer, const Run *run, VmafxError *error)
-{
-    struct stat facts;
-    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
-        return writer(run, stdout, error);
-    if (!stat(path, &facts) && !S_ISREG(facts.st_mode))
-        return write_and_close(fopen(path, "we"), path, writer, run, error);
-
-    char target[PATH_MAX];
-    char draft[PATH_MAX + 32];
-    if (!resolve(path, target))
-        return cannot_write(path, error);
-    snprintf(draft, sizeof draft, "%s.%ld.tmp", target, (long)getpid());
-    VmafxStatus status = write_and_close(fopen(draft, "wxe"), path, writer, run, error);
-    if (status == VMAFX_OK && rename(draft, target))
-        status = cannot_write(path, error);
-    if (status != VMAFX_OK)
-        unlink(draft);
-    return status;
 }

@@ -1,6 +1,7 @@
 /* From the arguments to scores and logs. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli.h"
 
@@ -18,117 +19,108 @@ static VmafxStatus load_models(Run *run, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus add_requests(const Run *run, VmafxContext *context, VmafxError *error)
+static VmafxStatus add_requests(const Run *run, VmafxError *error)
 {
     const Requests *requests = &run->arguments->requests;
     const unsigned predict = run->arguments->no_prediction ? VMAFX_PREDICT_NONE : VMAFX_PREDICT_ALL;
     for (size_t i = 0; i < requests->model_count; i++)
-        TRY(vmafx_add_model(context, run->models[i], predict, error));
+        TRY(vmafx_add_model(run->context, run->models[i], predict, error));
     for (size_t i = 0; i < requests->feature_count; i++) {
         const FeatureRequest *feature = &requests->features[i];
-        TRY(vmafx_add_feature(context, feature->text, feature->options, feature->option_count,
+        TRY(vmafx_add_feature(run->context, feature->text, feature->options, feature->option_count,
                               error));
     }
     return VMAFX_OK;
 }
 
-static VmafxStatus open_log(const Run *run, Result *result, VmafxError *error)
+static VmafxStatus open_log(Run *run, const char *path, VmafxLogFormat format, unsigned input,
+                            VmafxError *error)
 {
     VmafxLogConfig config = run->arguments->log;
-    config.path = result->log_path;
-    config.input = result->input;
-    return config.path ? vmafx_log_open(&result->log, result->context, &config, error) : VMAFX_OK;
+    config.path = path;
+    config.format = format;
+    config.input = input;
+    config.files = &run->arguments->files;
+    return path ? vmafx_log_open(&run->logs[run->log_count++], run->context, &config, error)
+                : VMAFX_OK;
 }
 
-static VmafxStatus read_receipt(Result *result, VmafxError *error)
+static VmafxStatus open_logs(Run *run, VmafxError *error)
 {
-    char *text;
-    TRY(vmafx_receipt(result->context, result->input, &text, error));
-    json_decref(result->receipt);
-    result->receipt = json_loads(text, 0, NULL);
-    vmafx_free(text);
-    return result->receipt ? VMAFX_OK : out_of_memory(error);
+    const Arguments *arguments = run->arguments;
+    for (unsigned i = 0; i < arguments->config.inputs; i++)
+        TRY(open_log(run, run->log_paths[i], arguments->log.format, i, error));
+    const bool json = arguments->summary && has_extension(arguments->summary, "json");
+    TRY(open_log(run, arguments->summary, json ? VMAFX_LOG_TABLE_JSON : VMAFX_LOG_TABLE_CSV, 0,
+                 error));
+    return open_log(run, arguments->report, VMAFX_LOG_HTML, 0, error);
 }
 
-static VmafxStatus score_together(Run *run, VmafxError *error)
+static void on_warning(void *user, int input, const char *code, const char *message)
 {
-    VmafxConfig config = run->arguments->config;
-    config.on_warning = on_warning;
-    TRY(vmafx_create(&run->context, &config, error));
-    TRY(add_requests(run, run->context, error));
-    for (unsigned i = 0; i < run->result_count; i++) {
-        run->results[i].context = run->context;
-        run->results[i].input = i;
-        TRY(open_log(run, &run->results[i], error));
+    static const char *const about_inputs[] = {
+        "aspect", "damaged",    "depth",     "format_change", "frame_rate", "interlaced",
+        "length", "misaligned", "model_fit", "range",         "subsample",  "transfer"};
+    Run *run = user;
+    (void)input;
+    print_warning(code, message);
+    for (size_t i = 0; i < COUNT(about_inputs); i++) {
+        if (!strcmp(code, about_inputs[i]))
+            run->warned = true;
     }
+}
+
+static bool has_scores(const Run *run)
+{
+    VmafxSeries series = {.size = sizeof series};
+    return vmafx_series(run->context, 0, 0, &series) && series.end_frame > series.first_frame;
+}
+
+static VmafxStatus score_files(Run *run, VmafxError *error)
+{
     VmafxFiles files = run->arguments->files;
     files.map_files = true;
     files.on_progress = on_progress;
+    watch_signals();
     start_progress(!run->arguments->quiet);
     const VmafxStatus status = vmafx_score_files(run->context, &files, error);
     end_progress();
-    return status;
-}
-
-static bool has_scores(const Result *result)
-{
-    VmafxSeries series = {.size = sizeof series};
-    return vmafx_series(result->context, result->input, 0, &series) &&
-           series.end_frame > series.first_frame;
+    run->interrupted = status == VMAFX_ERROR_CANCELLED && has_scores(run);
+    return run->interrupted ? VMAFX_OK : status;
 }
 
 VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error)
 {
-    *run = (Run){.arguments = arguments, .result_count = arguments->config.inputs};
-    for (size_t i = 0; i < run->result_count; i++)
-        run->results[i].path = arguments->distorted[i].path;
+    *run = (Run){.arguments = arguments};
+    VmafxConfig config = arguments->config;
+    config.on_warning = on_warning;
+    config.user = run;
     TRY(plan_outputs(run, error));
     TRY(load_models(run, error));
-    watch_signals();
-    const VmafxStatus status = score_together(run, error);
-    run->interrupted = status == VMAFX_ERROR_CANCELLED && has_scores(run->results);
-    if (!run->interrupted)
-        TRY(status);
-    for (Result *result = run->results; result < run->results + run->result_count; result++) {
-        TRY(read_receipt(result, error));
-        if (result->log)
-            TRY(vmafx_log_write(result->log, error));
-    }
+    TRY(vmafx_create(&run->context, &config, error));
+    TRY(add_requests(run, error));
+    TRY(open_logs(run, error));
+    TRY(score_files(run, error));
+    for (size_t i = 0; i < run->log_count; i++)
+        TRY(vmafx_log_write(run->logs[i], error));
     return VMAFX_OK;
 }
 
 void free_run(Run *run)
 {
-    for (Result *result = run->results; result < run->results + run->result_count; result++) {
-        vmafx_log_destroy(result->log);
-        json_decref(result->receipt);
-        free(result->log_path);
-    }
+    for (size_t i = 0; i < run->log_count; i++)
+        vmafx_log_destroy(run->logs[i]);
+    for (size_t i = 0; i < VMAFX_MAX_INPUTS; i++)
+        free(run->log_paths[i]);
     vmafx_destroy(run->context);
     for (size_t i = 0; i < MAX_REQUESTS; i++)
         vmafx_model_destroy(run->models[i]);
 }
 
-double pooled(const Result *result, const char *series, const char *method)
+double mean_of(const Run *run, unsigned input, const char *series)
 {
     double value;
     const VmafxStatus status =
-        vmafx_pool(result->context, result->input, series, method, VMAFX_ALL_FRAMES, &value, NULL);
+        vmafx_pool(run->context, input, series, "mean", VMAFX_ALL_FRAMES, &value, NULL);
     return status == VMAFX_OK ? value : NAN;
-}
-
-static const char *series_of_kind(const Result *result, VmafxSeriesKind kind, unsigned position)
-{
-    VmafxSeries series = {.size = sizeof series};
-    for (unsigned i = 0; vmafx_series(result->context, result->input, i, &series); i++) {
-        if (series.kind == kind && !position--)
-            return series.name;
-    }
-    return NULL;
-}
-
-const char *headline_series(const Result *result, unsigned position)
-{
-    const bool models = series_of_kind(result, VMAFX_SERIES_MODEL, 0);
-    return series_of_kind(result, models ? VMAFX_SERIES_MODEL : VMAFX_SERIES_FEATURE, position);
 }

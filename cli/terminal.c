@@ -1,7 +1,7 @@
 /* Progress, warnings and signals. */
 #include <inttypes.h>
 #include <signal.h>
-#include <stdatomic.h>
+
 #include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -103,10 +103,8 @@ bool on_progress(void *user, uint64_t done, uint64_t total)
     return !interrupted;
 }
 
-void on_warning(void *user, int input, const char *code, const char *message)
+void print_warning(const char *code, const char *message)
 {
-    (void)user;
-    (void)input;
     const char *clear = progress.shown ? CLEAR_LINE : "";
     const char *rest = strcmp(code, "length") ? NULL : strstr(message, "\". Only ");
     if (rest) /* scripts look for libvmaf's line */

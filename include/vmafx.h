@@ -278,6 +278,24 @@ typedef struct VmafxFiles {
 VMAFX_API VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files,
                                         VmafxError *error);
 
+typedef struct VmafxStill {
+    unsigned input;
+    uint32_t frame;
+    unsigned max_side; /* a larger picture is shrunk by a whole factor; 0: no limit */
+    bool crop;         /* do not shrink, but cut out the area that differs most */
+
+    /* Results. The images are the reference, then the distorted frame, each for vmafx_free. */
+    void *png[2];
+    size_t png_bytes[2];
+    unsigned left; /* of the area shown */
+    unsigned top;
+} VmafxStill;
+
+/* Reads frames again, as PNG images of the pairs that vmafx_score_files made or would make of
+ * `files`. One call decodes each file once. A pair that involves a pipe gets no images. */
+VMAFX_API VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *files,
+                                        VmafxStill *stills, size_t count, VmafxError *error);
+
 /* ---- Results. `input` numbers the distorted inputs from 0. None of these calls waits. ---- */
 
 typedef enum VmafxSeriesKind {
@@ -339,6 +357,12 @@ typedef enum VmafxLogFormat {
     VMAFX_LOG_CSV,
     VMAFX_LOG_SUB,
     VMAFX_LOG_NDJSON, /* written frame by frame while scoring */
+
+    /* These cover all inputs, with the models' scores or, without any, the features. */
+    VMAFX_LOG_TABLE, /* for people: size, bit rate, mean, low percentiles and minimum */
+    VMAFX_LOG_TABLE_CSV,
+    VMAFX_LOG_TABLE_JSON,
+    VMAFX_LOG_HTML, /* one page with charts, which needs no other file */
 } VmafxLogFormat;
 
 typedef struct VmafxLogConfig {
@@ -348,6 +372,10 @@ typedef struct VmafxLogConfig {
     unsigned input;
     unsigned precision; /* significant digits, 1 to 17; 0: libvmaf's format */
     const char *pool;   /* further pooling methods, with commas between */
+
+    /* What was scored, for the worst frames in HTML; or NULL. It must last until the log is
+     * written. */
+    const VmafxFiles *files;
 } VmafxLogConfig;
 
 /* Checks that the log can be written. An existing file is untouched until vmafx_log_write. */

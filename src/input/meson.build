@@ -1,6 +1,6 @@
 core_sources += files('align.c', 'checks.c', 'container.c', 'convert.c', 'job.c', 'matcher.c',
-                      'planar.c', 'prefetch.c', 'provenance.c', 'raw.c', 'recycler.c',
-                      'score_files.c', 'source.c', 'stream.c', 'y4m.c')
+                      'planar.c', 'png.c', 'prefetch.c', 'provenance.c', 'raw.c', 'recycler.c',
+                      'score_files.c', 'source.c', 'stills.c', 'stream.c', 'y4m.c')
 
 ffmpeg_libraries = [
   dependency('libavformat', version: '>= 59', required: get_option('ffmpeg'), include_type: 'system'),

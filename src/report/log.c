@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/output_file.h"
+#include "report/overview.h"
 #include "report/sheet.h"
 
 struct VmafxLog {
@@ -90,7 +91,7 @@ VmafxStatus vmafx_log_open(VmafxLog **result, VmafxContext *context, const Vmafx
     VmafxLogConfig config;
     VX_TRY(vx_take_struct(&config, sizeof config, given, error));
     VX_TRY(vx_check_input(context, config.input, error));
-    if (!config.path || (unsigned)config.format > VMAFX_LOG_NDJSON || config.precision > 17)
+    if (!config.path || (unsigned)config.format > VMAFX_LOG_HTML || config.precision > 17)
         return vx_fail(error, VMAFX_ERROR_USAGE,
                        "a log needs a path, a known format and at most 17 digits");
     VmafxLog *log = vx_alloc(sizeof *log);
@@ -125,6 +126,16 @@ static VmafxStatus write_sheet(VmafxLog *log, json_t *receipt, VmafxError *error
     return status == VMAFX_OK ? vx_output_commit(&log->file, error) : status;
 }
 
+static VmafxStatus write_overview(VmafxLog *log, VmafxError *error)
+{
+    VX_TRY(begin(log, error));
+    const locale_t previous = uselocale(vx_c_locale());
+    const VmafxStatus status =
+        vx_write_overview(log->file.stream, log->context, &log->config, error);
+    uselocale(previous);
+    return status == VMAFX_OK ? vx_output_commit(&log->file, error) : status;
+}
+
 VmafxStatus vmafx_log_write(VmafxLog *log, VmafxError *error)
 {
     if (!log || log->written)
@@ -132,7 +143,10 @@ VmafxStatus vmafx_log_write(VmafxLog *log, VmafxError *error)
     log->written = true;
     vx_context_stop_listening(log->context, log->config.input, &log->listener);
     json_t *receipt = vx_context_receipt(log->context, log->config.input);
-    const VmafxStatus status = receipt ? write_sheet(log, receipt, error) : vx_out_of_memory(error);
+    const VmafxStatus status = !receipt ? vx_out_of_memory(error)
+                               : log->config.format >= VMAFX_LOG_TABLE
+                                   ? write_overview(log, error)
+                                   : write_sheet(log, receipt, error);
     json_decref(receipt);
     vx_output_close(&log->file);
     return status;

@@ -1,9 +1,16 @@
 core_sources += files(
   'escape.c',
+  'html.c',
   'json.c',
   'log.c',
   'output_file.c',
+  'overview.c',
   'rows.c',
   'sheet.c',
   'xml.c',
 )
+
+core_sources += custom_target('report_page',
+  input: ['page.html', 'page.css', 'page.js'],
+  output: 'report_page.c',
+  command: [python, files('../../scripts/embed_page.py'), '@INPUT@', '@OUTPUT@'])
