@@ -194,6 +194,26 @@ static VmafxStatus take_scoring_flag(Parser *parser, const Given *given, VmafxEr
     }
 }
 
+static VmafxStatus take_learned_flag(Arguments *arguments, const Given *given, VmafxError *error)
+{
+    Requests *requests = &arguments->requests;
+    switch (given->id) {
+    case FLAG_TINY_MODEL:
+        if (requests->learned_count == MAX_REQUESTS)
+            return usage_error(error, "at most %d learned models fit one run", MAX_REQUESTS);
+        requests->learned[requests->learned_count++] = given->value;
+        return VMAFX_OK;
+    case FLAG_TINY_DEVICE:
+        arguments->learned.device = given->value;
+        return VMAFX_OK;
+    case FLAG_TINY_THREADS:
+        return take_unsigned(given, &arguments->learned.threads, error);
+    default:
+        arguments->no_reference |= given->id == FLAG_NO_REFERENCE;
+        return VMAFX_OK;
+    }
+}
+
 static VmafxStatus take_output_flag(Arguments *arguments, const Given *given, VmafxError *error)
 {
     switch (given->id) {
@@ -242,7 +262,14 @@ static Action action_of(FlagId id)
 static VmafxStatus settle_inputs(const Parser *parser, VmafxError *error)
 {
     Arguments *arguments = parser->arguments;
-    if (!arguments->files.reference.path)
+    const Requests *requests = &arguments->requests;
+    if (arguments->no_reference && arguments->files.reference.path)
+        return usage_error(error, "--no-reference and -r contradict each other: leave one out");
+    if (arguments->no_reference && !requests->model_count && !requests->feature_count &&
+        !requests->learned_count)
+        return usage_error(error,
+                           "--no-reference needs --tiny-model, or a --feature such as cambi");
+    if (!arguments->no_reference && !arguments->files.reference.path)
         return usage_error(error, "the reference video is missing: give it with -r or --reference");
     if (!arguments->config.inputs)
         return usage_error(error, "the distorted video is missing: give it with -d or --distorted");
@@ -297,8 +324,10 @@ static VmafxStatus settle_outputs(Arguments *arguments, VmafxError *error)
     if (summary && strcmp(summary, "-") != 0 && !has_extension(summary, "csv") &&
         !has_extension(summary, "json"))
         return usage_error(error, "--summary takes a .csv or .json file, not \"%s\"", summary);
-    if (arguments->has_min_score && arguments->no_prediction)
-        return usage_error(error, "--min_score needs a model's score, which -n leaves out");
+    const Requests *requests = &arguments->requests;
+    if (arguments->has_min_score &&
+        (arguments->no_prediction || requests->model_count + requests->learned_count == 0))
+        return usage_error(error, "--min_score needs a model's score, and this run has none");
     return VMAFX_OK;
 }
 
@@ -307,6 +336,7 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
     arguments->config = VMAFX_INIT(VmafxConfig, .threads = vmafx_core_count());
     arguments->files = VMAFX_INIT(VmafxFiles, .distorted = arguments->distorted);
     arguments->log = VMAFX_INIT(VmafxLogConfig, .format = VMAFX_LOG_XML);
+    arguments->learned.size = sizeof arguments->learned;
     Parser parser = {.arguments = arguments};
     Words rest = {.next = words + (count > 0), .end = words + count};
     for (;;) {
@@ -319,9 +349,10 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
             return VMAFX_OK;
         TRY(take_input_flag(&parser, &given, error));
         TRY(take_scoring_flag(&parser, &given, error));
+        TRY(take_learned_flag(arguments, &given, error));
         TRY(take_output_flag(arguments, &given, error));
     }
-    if (!arguments->requests.model_count && !arguments->no_prediction)
+    if (!arguments->requests.model_count && !arguments->no_prediction && !arguments->no_reference)
         TRY(request_model(&arguments->requests, "version=vmaf_v0.6.1", error));
     TRY(settle_inputs(&parser, error));
     TRY(settle_backend(&parser, error));

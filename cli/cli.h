@@ -45,6 +45,8 @@ typedef struct Requests {
     size_t model_count;
     FeatureRequest features[MAX_REQUESTS];
     size_t feature_count;
+    const char *learned[MAX_REQUESTS];
+    size_t learned_count;
 } Requests;
 
 VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error);
@@ -52,6 +54,9 @@ VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *er
 VmafxStatus request_aom_ctc(Requests *requests, const char *version, VmafxError *error);
 VmafxStatus request_nflx_ctc(Requests *requests, const char *version, VmafxError *error);
 void free_requests(Requests *requests);
+
+/* Whether a series is that of a model given by --model. */
+bool is_trained(const Requests *requests, const char *series);
 
 /* The built-in name or the path. */
 const char *model_label(const ModelRequest *model);
@@ -69,11 +74,13 @@ typedef struct Arguments {
     Action action;
     Requests requests;
     VmafxConfig config;
+    VmafxLearnedConfig learned; /* all but the path */
     VmafxFiles files;
     VmafxSource distorted[VMAFX_MAX_INPUTS];
     VmafxLogConfig log; /* its path may hold {} */
     bool format_given;
     bool no_prediction;
+    bool no_reference;
     bool quiet;
     bool strict;
     bool has_min_score;
@@ -116,6 +123,9 @@ typedef struct Run {
 /* Scores and writes the files. The run is for free_run even after a failure. */
 VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error);
 void free_run(Run *run);
+
+/* The series of trained and learned models; NULL past the last one. */
+const char *model_series(const Run *run, unsigned position);
 
 /* NaN if there is no such series. */
 double mean_of(const Run *run, unsigned input, const char *series);

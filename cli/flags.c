@@ -59,6 +59,10 @@ static const Flag flags[FLAG_END] = {
     [FLAG_ALIGN] = {"align", true, 0},
     [FLAG_STRICT] = {"strict", false, 0},
     [FLAG_MIN_SCORE] = {"min_score", true, 0},
+    [FLAG_TINY_MODEL] = {"tiny-model", true, 0},
+    [FLAG_TINY_DEVICE] = {"tiny-device", true, 0},
+    [FLAG_TINY_THREADS] = {"tiny-threads", true, 0},
+    [FLAG_NO_REFERENCE] = {"no-reference", false, 0},
 };
 
 enum { LONGEST_NAME = 32 };

@@ -54,6 +54,10 @@ typedef enum FlagId {
     FLAG_ALIGN,
     FLAG_STRICT,
     FLAG_MIN_SCORE,
+    FLAG_TINY_MODEL,
+    FLAG_TINY_DEVICE,
+    FLAG_TINY_THREADS,
+    FLAG_NO_REFERENCE,
     FLAG_END,
 } FlagId;
 

@@ -40,6 +40,8 @@ static const char *const help[] = {
     "  -n, --no_prediction        features only\n"
     "  --aom_ctc v1.0..v7.0       AOM's common test conditions\n"
     "  --nflx_ctc v1.0            Netflix's\n"
+    "  --tiny-model FILE.onnx     a learned model; also --tiny-device NAME, --tiny-threads N\n"
+    "  --no-reference             score without -r, by measures that need none\n"
     "  --list-models, --list-features\n",
 
     "Results (without -o, the means go to standard output):\n"

@@ -39,8 +39,10 @@ static bool scores_too_low(const Run *run, unsigned input)
 {
     const Arguments *arguments = run->arguments;
     bool low = false;
-    for (size_t i = 0; i < arguments->requests.model_count; i++) {
-        const char *name = arguments->requests.models[i].config.name;
+    const char *name;
+    for (unsigned i = 0; (name = model_series(run, i)); i++) {
+        if (arguments->requests.model_count && !is_trained(&arguments->requests, name))
+            continue; /* a learned model has a scale of its own */
         const double mean = mean_of(run, input, name);
         if (mean >= arguments->min_score)
             continue;

@@ -50,6 +50,8 @@ static VmafxStatus protect_inputs(const Arguments *arguments, const char *output
         clash |= overwrites(output, arguments->distorted[i].path);
     for (size_t i = 0; i < arguments->requests.model_count; i++)
         clash |= overwrites(output, arguments->requests.models[i].config.path);
+    for (size_t i = 0; i < arguments->requests.learned_count; i++)
+        clash |= overwrites(output, arguments->requests.learned[i]);
     if (clash)
         return fail(error, VMAFX_ERROR_OUTPUT,
                     "\"%s\" is an input and would be overwritten: choose another output name",

@@ -105,6 +105,11 @@ static bool name_is_taken(const Requests *requests, const ModelRequest *model, c
     return false;
 }
 
+bool is_trained(const Requests *requests, const char *series)
+{
+    return name_is_taken(requests, requests->models + requests->model_count, series);
+}
+
 VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error)
 {
     if (requests->model_count == MAX_REQUESTS)

@@ -30,6 +30,11 @@ static VmafxStatus add_requests(const Run *run, VmafxError *error)
         TRY(vmafx_add_feature(run->context, feature->text, feature->options, feature->option_count,
                               error));
     }
+    VmafxLearnedConfig learned = run->arguments->learned;
+    for (size_t i = 0; i < requests->learned_count; i++) {
+        learned.path = requests->learned[i];
+        TRY(vmafx_add_learned_model(run->context, &learned, error));
+    }
     return VMAFX_OK;
 }
 
@@ -59,8 +64,8 @@ static VmafxStatus open_logs(Run *run, VmafxError *error)
 static void on_warning(void *user, int input, const char *code, const char *message)
 {
     static const char *const about_inputs[] = {
-        "aspect", "damaged",    "depth",     "format_change", "frame_rate", "interlaced",
-        "length", "misaligned", "model_fit", "range",         "subsample",  "transfer"};
+        "aspect", "damaged",    "mixed_formats", "format_change", "frame_rate", "interlaced",
+        "length", "misaligned", "model_fit",     "range",         "subsample",  "transfer"};
     Run *run = user;
     (void)input;
     print_warning(code, message);
@@ -115,6 +120,16 @@ void free_run(Run *run)
     vmafx_destroy(run->context);
     for (size_t i = 0; i < MAX_REQUESTS; i++)
         vmafx_model_destroy(run->models[i]);
+}
+
+const char *model_series(const Run *run, unsigned position)
+{
+    VmafxSeries series = {.size = sizeof series};
+    for (unsigned i = 0; vmafx_series(run->context, 0, i, &series); i++) {
+        if (series.kind == VMAFX_SERIES_MODEL && !position--)
+            return series.name;
+    }
+    return NULL;
 }
 
 double mean_of(const Run *run, unsigned input, const char *series)

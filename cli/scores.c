@@ -39,7 +39,7 @@ static void print_features(const Run *run, FILE *file)
 {
     VmafxSeries series = {.size = sizeof series};
     for (unsigned i = 0; vmafx_series(run->context, 0, i, &series); i++) {
-        if (series.kind == VMAFX_SERIES_FEATURE)
+        if (series.kind == VMAFX_SERIES_FEATURE || series.kind == VMAFX_SERIES_MODEL)
             print_line(run, file, series.name, series.name);
     }
 }
@@ -52,6 +52,11 @@ static void print_models(const Run *run, FILE *file)
     for (size_t i = 0; i < requests->model_count; i++) {
         if (vmafx_model_member_count(run->models[i]))
             print_interval(run, file, &requests->models[i]);
+    }
+    const char *series;
+    for (unsigned i = 0; (series = model_series(run, i)); i++) {
+        if (!is_trained(requests, series))
+            print_line(run, file, series, series);
     }
 }
 
@@ -83,6 +88,7 @@ VmafxStatus print_scores(const Run *run, VmafxError *error)
         return VMAFX_OK;
     if (several)
         return print_table(run, aside ? "/dev/stderr" : "-", error);
-    (arguments->no_prediction ? print_features : print_models)(run, aside ? stderr : stdout);
+    const bool features = arguments->no_prediction || !model_series(run, 0);
+    (features ? print_features : print_models)(run, aside ? stderr : stdout);
     return VMAFX_OK;
 }

@@ -255,7 +255,7 @@ typedef struct VmafxSource {
 
 typedef struct VmafxFiles {
     size_t size;
-    VmafxSource reference;
+    VmafxSource reference;        /* without a path, for measures that read none */
     const VmafxSource *distorted; /* one for each input of the context */
     VmafxFormat raw_format;       /* for inputs that are neither Y4M nor in a container */
     uint32_t frame_limit;         /* the videos end after this many frames; 0: no limit */

@@ -216,8 +216,7 @@ VmafxStatus vx_align_end(Job *job, VmafxError *error)
     /* After a large offset, the frames that match lie beyond the end of the shorter input. */
     const int64_t end = job->alignment->watches[0].end;
     VX_TRY(match_until(job, end - MATCH_REACH, error));
-    for (Track *track = job->tracks; job->uneven && track < job->tracks + job->track_count;
-         track++) {
+    for (Track *track = job->tracks; job->uneven && track < job->end; track++) {
         bool got = true;
         for (int i = 0; got && i < MATCH_REACH; i++)
             (void)mark_next(job, track, &got, NULL); /* these frames are not scored */
@@ -251,7 +250,7 @@ VmafxStatus vx_align_ahead(Job *job, VmafxError *error)
         VX_TRY(mark_next(job, job->tracks, &more, error));
         more &= !limit || job->alignment->watches->end < limit + MATCH_REACH;
         bool wanted = false;
-        for (Track *track = job->tracks + 1; track < job->tracks + job->track_count; track++) {
+        for (Track *track = job->distorted; track < job->end; track++) {
             VX_TRY(catch_up(job, track, !more, error));
             wanted |= !track->ended;
         }

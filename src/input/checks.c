@@ -67,10 +67,12 @@ static void check_track(const Job *job, const Track *track)
                 "\"%s\" is interlaced and is scored as whole frames. The models were trained on "
                 "progressive video: deinterlace both inputs alike",
                 source->name);
-    if (track == job->tracks)
+    if (track == job->reference)
         return;
-    check_geometry(warnings, &job->tracks[0].source, track);
-    check_colour(warnings, &job->tracks[0].source, track);
+    if (job->reference) {
+        check_geometry(warnings, &job->reference->source, track);
+        check_colour(warnings, &job->reference->source, track);
+    }
     const unsigned subsample = vx_context_config(job->context)->subsample;
     if (subsample % 2 == 0 && source->video.predicted)
         vx_warn(warnings, track->input, "subsample",
@@ -93,7 +95,7 @@ static void check_model(const Job *job, const VmafxModel *model)
                 "the model %s is for 2160p video, but the reference is %ux%u: use a 1080p model, "
                 "or scale both inputs to 3840x2160",
                 name, format->width, format->height);
-    for (const Track *track = job->tracks; track < job->tracks + job->track_count; track++) {
+    for (const Track *track = job->tracks; track < job->end; track++) {
         const Transfer transfer = track->source.video.transfer;
         if (!is_hdr(transfer))
             continue;
@@ -101,7 +103,7 @@ static void check_model(const Job *job, const VmafxModel *model)
                 "the model %s was trained on SDR video, but \"%s\" is HDR (%s): its scores rank "
                 "encodes only roughly",
                 name, track->source.name, vx_transfer_name(transfer));
-        if (track == job->tracks)
+        if (track == job->reference)
             break;
     }
 }
@@ -118,7 +120,7 @@ void vx_job_check(const Job *job)
 void vx_job_check_frames(const Job *job)
 {
     Warnings *warnings = vx_context_warnings(job->context);
-    for (const Track *track = job->tracks; track < job->tracks + job->track_count; track++) {
+    for (const Track *track = job->tracks; track < job->end; track++) {
         if (track->first_damaged)
             vx_warn(warnings, track->input, "damaged",
                     "\"%s\" has decoding errors, first near frame %" PRIu64 ". It is scored as "

@@ -45,17 +45,22 @@ static VmafxStatus take_files(Job *job, const VmafxFiles *given, VmafxError *err
     VX_TRY(choose("scaling method", vx_scale_names, files->scale, &scale, error));
     VX_TRY(choose("alignment", vx_align_names, files->align, &align, error));
     job->scale = (ScaleMethod)scale;
-    job->align = (AlignMode)align;
+    job->align = files->reference.path ? (AlignMode)align : ALIGN_OFF;
     return VMAFX_OK;
 }
 
 static VmafxStatus open_streams(Job *job, uint32_t inputs, VmafxError *error)
 {
-    for (int input = VX_WHOLE_RUN; input < (int)vx_context_config(job->context)->inputs; input++) {
+    job->reference = job->files.reference.path ? job->tracks : NULL;
+    job->distorted = job->tracks + (job->reference != NULL);
+    job->end = job->tracks;
+    for (int input = job->reference ? VX_WHOLE_RUN : 0;
+         input < (int)vx_context_config(job->context)->inputs; input++) {
         if (input >= 0 && !(inputs >> input & 1))
             continue;
         const VmafxSource *given = input < 0 ? &job->files.reference : &job->files.distorted[input];
         job->tracks[job->track_count++] = (Track){.input = input, .skip = given->skip_frames};
+        job->end++;
         VX_TRY(vx_streams_add(&job->streams, given->path, error));
     }
     return job->align == ALIGN_AUTO ? vx_streams_spool(&job->streams, error) : VMAFX_OK;
@@ -64,11 +69,12 @@ static VmafxStatus open_streams(Job *job, uint32_t inputs, VmafxError *error)
 /* RGB has no range or matrix of its own, so it takes those of the video it is compared with. */
 static void settle_rgb(Job *job)
 {
-    const Track *end = job->tracks + job->track_count;
+
     const Track *model = job->tracks;
-    while (model < end && model->source.video.rgb)
+    while (model < job->end && model->source.video.rgb)
         model++;
-    for (Track *track = job->tracks; model < end && track < end; track++) {
+    for (Track *track = job->tracks; job->reference && model < job->end && track < job->end;
+         track++) {
         Video *video = &track->source.video;
         if (!video->rgb)
             continue;
@@ -99,14 +105,21 @@ static void close_sources(Job *job)
     }
 }
 
-/* The reference's size and chroma, at the greatest depth. Grey is scored as 4:2:0. */
+/* The reference's size and chroma, at the greater depth. Grey is scored as 4:2:0. */
+VmafxFormat vx_format_alone(const Job *job, const Track *track)
+{
+    VmafxFormat format = (job->reference ? job->reference : track)->source.video.format;
+    format.depth = VX_MAX(format.depth, track->source.video.format.depth);
+    if (format.chroma == VMAFX_CHROMA_400)
+        format.chroma = VMAFX_CHROMA_420;
+    return format;
+}
+
 static void choose_format(Job *job)
 {
-    job->format = job->tracks[0].source.video.format;
-    if (job->format.chroma == VMAFX_CHROMA_400)
-        job->format.chroma = VMAFX_CHROMA_420;
-    for (size_t i = 1; i < job->track_count; i++)
-        job->format.depth = VX_MAX(job->format.depth, job->tracks[i].source.video.format.depth);
+    job->format = vx_format_alone(job, job->distorted);
+    for (const Track *track = job->distorted; track < job->end; track++)
+        job->format.depth = VX_MAX(job->format.depth, track->source.video.format.depth);
 }
 
 VmafxStatus vx_job_open(Job **opened, VmafxContext *context, const VmafxFiles *files,
@@ -132,7 +145,8 @@ VmafxStatus vx_job_prepare(Job *job, const VmafxNeeds *needs, VmafxError *error)
 {
     for (size_t i = 0; i < job->track_count; i++) {
         Track *track = &job->tracks[i];
-        const unsigned planes = i ? needs->distorted_planes : needs->reference_planes;
+        const unsigned planes =
+            track == job->reference ? needs->reference_planes : needs->distorted_planes;
         VX_TRY(vx_conversion_init(&track->conversion, &track->source, &job->format,
                                   planes | PLANES_LUMA, job->scale, error));
         track->source.map = job->files.map_files && !needs->on_device && track->conversion.identity;

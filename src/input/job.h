@@ -37,7 +37,10 @@ typedef struct Job {
     Alignment *alignment;
     bool uneven; /* an input ended before another */
     Streams streams;
-    Track tracks[VX_MAX_STREAMS]; /* the reference first */
+    Track tracks[VX_MAX_STREAMS]; /* the reference first, if there is one */
+    Track *reference;             /* or NULL */
+    Track *distorted;             /* the first of them */
+    Track *end;
     size_t track_count;
     VmafxFormat format;
     VmafxNeeds needs;
@@ -51,6 +54,9 @@ typedef struct Job {
 VmafxStatus vx_job_open(Job **job, VmafxContext *context, const VmafxFiles *files, uint32_t inputs,
                         VmafxError *error);
 void vx_job_close(Job *job);
+
+/* The format in which a distorted track would be scored alone. */
+VmafxFormat vx_format_alone(const Job *job, const Track *track);
 
 /* Sets up the conversions and the reading threads, for the planes in `needs`. */
 VmafxStatus vx_job_prepare(Job *job, const VmafxNeeds *needs, VmafxError *error);

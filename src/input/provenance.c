@@ -58,7 +58,7 @@ static void add_conversions(Steps *steps, const Job *job, const Track *track)
     const Conversion *conversion = &track->conversion;
     char from[32];
     char to[32];
-    steps->role = track == job->tracks ? "reference" : "distorted";
+    steps->role = track == job->reference ? "reference" : "distorted";
     const char *scaler = vx_scale_names[job->scale == SCALE_NONE ? SCALE_BICUBIC : job->scale];
     if (*video->decoded_as) {
         static const char *const matrices[] = {"BT.601", "BT.601", "BT.709", "BT.2020"};
@@ -91,7 +91,8 @@ static void add_conversions(Steps *steps, const Job *job, const Track *track)
 static json_t *conversions(const Job *job, const Track *track)
 {
     Steps steps = {.list = json_array()};
-    add_conversions(&steps, job, job->tracks);
+    if (job->reference)
+        add_conversions(&steps, job, job->reference);
     add_conversions(&steps, job, track);
     if (!steps.failed)
         return steps.list;
@@ -115,8 +116,10 @@ static json_t *alignment(const Job *job, const Track *track)
 VmafxStatus vx_job_record(const Job *job, VmafxError *error)
 {
     VmafxContext *context = job->context;
-    VX_TRY(vx_context_record(context, VX_WHOLE_RUN, "reference", describe(job->tracks), error));
-    for (const Track *track = job->tracks + 1; track < job->tracks + job->track_count; track++) {
+    if (job->reference)
+        VX_TRY(
+            vx_context_record(context, VX_WHOLE_RUN, "reference", describe(job->reference), error));
+    for (const Track *track = job->distorted; track < job->end; track++) {
         VX_TRY(vx_context_record(context, track->input, "distorted", describe(track), error));
         VX_TRY(vx_context_record(context, track->input, "conversions", conversions(job, track),
                                  error));

@@ -1,5 +1,6 @@
 /* Feeds a context from files. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "input/align.h"
 
@@ -95,7 +96,7 @@ static void warn_of_length(Job *job, const Track *track, const Track *shorter)
 /* Reads a track's frame for reference frame `index`, and gives `lent` a size if it takes part. */
 static VmafxStatus pair(Job *job, Track *track, uint64_t index, VmafxFrame *lent, VmafxError *error)
 {
-    const bool has_reference = !job->tracks[0].ended;
+    const bool has_reference = !job->reference || !job->reference->ended;
     uint64_t own_index;
     if (!vx_aligned_index(track, index, &own_index)) {
         /* The frame before stands in for a dropped one, so that the reference's motion runs on. */
@@ -109,7 +110,7 @@ static VmafxStatus pair(Job *job, Track *track, uint64_t index, VmafxFrame *lent
     track->left = !frame || !has_reference;
     if (!track->left)
         *lent = VMAFX_INIT(VmafxFrame, .unscored = !in_range(job, index));
-    else if ((frame || has_reference) && in_range(job, index) && track->scored)
+    else if ((frame || has_reference) && in_range(job, index) && track->scored && job->reference)
         warn_of_length(job, track, frame ? job->tracks : track);
     return VMAFX_OK;
 }
@@ -119,11 +120,12 @@ static VmafxStatus step(Job *job, uint32_t index, bool *more, VmafxError *error)
 {
     VmafxFrame frames[VX_MAX_STREAMS];
     Frame *reference;
-    VX_TRY(vx_track_frame(job->tracks, index, &reference, error));
+    if (job->reference)
+        VX_TRY(vx_track_frame(job->reference, index, &reference, error));
     frames[0] = VMAFX_INIT(VmafxFrame, .unscored = false);
     bool paired = false;
     *more = false;
-    for (size_t i = 1; i < job->track_count; i++) {
+    for (size_t i = job->reference != NULL; i < job->track_count; i++) {
         frames[i].size = 0;
         if (!job->tracks[i].left)
             VX_TRY(pair(job, &job->tracks[i], index, &frames[i], error));
@@ -140,7 +142,7 @@ static VmafxStatus step(Job *job, uint32_t index, bool *more, VmafxError *error)
 
 static VmafxStatus refuse_unscored(const Job *job, VmafxError *error)
 {
-    for (const Track *track = job->tracks + 1; track < job->tracks + job->track_count; track++) {
+    for (const Track *track = job->distorted; track < job->end; track++) {
         if (track->scored)
             continue;
         const Source *source = track->ended ? &track->source : &job->tracks[0].source;
@@ -178,11 +180,13 @@ static VmafxStatus feed(Job *job, VmafxError *error)
 static uint64_t expected_frames(const Job *job)
 {
     const VmafxFiles *files = &job->files;
-    uint64_t counts[2] = {0}; /* of the reference, and of the longest distorted input */
+    uint64_t counts[2] = {
+        job->reference ? 0 : UINT64_MAX}; /* of the reference, and of the longest distorted input */
     for (size_t i = 0; i < job->track_count; i++) {
         const uint64_t count = job->tracks[i].source.video.frame_count;
         const uint64_t left = count ? count - VX_MIN(count, job->tracks[i].skip) : UINT64_MAX;
-        counts[i > 0] = VX_MAX(counts[i > 0], left);
+        const bool distorted = &job->tracks[i] != job->reference;
+        counts[distorted] = VX_MAX(counts[distorted], left);
     }
     uint64_t end = VX_MIN(counts[0], counts[1]);
     if (files->frame_limit)
@@ -194,8 +198,12 @@ static uint64_t expected_frames(const Job *job)
 
 static VmafxStatus prepare(Job *job, VmafxError *error)
 {
+    if (!job->reference && job->needs.reference_planes)
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "a model or feature reads the reference, but none is given: name it, or ask "
+                       "only for measures that need none, such as cambi");
     vx_recycler_init(&job->loans, sizeof(Loan));
-    for (const Track *track = job->tracks; track < job->tracks + job->track_count; track++)
+    for (const Track *track = job->tracks; track < job->end; track++)
         VX_TRY(vx_context_name_source(job->context, track->input, track->source.name, error));
     if (job->align == ALIGN_AUTO) {
         VX_TRY(vx_job_prepare(job, &(VmafxNeeds){0}, error));
@@ -238,30 +246,29 @@ static VmafxStatus run(Job *job, VmafxError *error)
     return status;
 }
 
-/*
- * A pair is scored at the greater of its two depths, and a pass has one depth. So that each input
- * gets the scores it would get alone, those that need another depth get a pass of their own.
- */
+/* A pass has one format. So that each input gets the scores it would get alone, those that need
+ * another format get a pass of their own. */
 static size_t plan_passes(const Job *job, uint32_t passes[VMAFX_MAX_INPUTS])
 {
-    uint32_t by_depth[17] = {0};
-    bool reopens = job->tracks[0].source.stream->reopens;
-    for (const Track *track = job->tracks + 1; track < job->tracks + job->track_count; track++) {
-        const unsigned own = track->source.video.format.depth;
-        by_depth[VX_MAX(own, job->tracks[0].source.video.format.depth)] |= 1U << track->input;
-        reopens &= track->source.stream->reopens;
-    }
+    VmafxFormat formats[VMAFX_MAX_INPUTS];
     size_t count = 0;
-    for (size_t depth = 0; depth < VX_COUNT(by_depth); depth++) {
-        if (by_depth[depth])
-            passes[count++] = by_depth[depth];
+    bool reopens = job->tracks[0].source.stream->reopens;
+    for (const Track *track = job->distorted; track < job->end; track++) {
+        formats[count] = vx_format_alone(job, track);
+        passes[count] = 0;
+        size_t pass = 0;
+        while (memcmp(&formats[pass], &formats[count], sizeof *formats) != 0)
+            pass++;
+        passes[pass] |= 1U << track->input;
+        count += pass == count;
+        reopens &= track->source.stream->reopens;
     }
     if (count == 1 || reopens)
         return count;
-    vx_warn(vx_context_warnings(job->context), VX_WHOLE_RUN, "depth",
-            "the distorted inputs differ in depth and a pipe can be read only once, so all are "
-            "scored at %u bits. Alone, the shallower ones would score slightly differently",
-            job->format.depth);
+    vx_warn(vx_context_warnings(job->context), VX_WHOLE_RUN, "mixed_formats",
+            "the distorted inputs differ in format and a pipe can be read only once, so all are "
+            "scored as %ux%u at %u bits. Alone, some would score differently",
+            job->format.width, job->format.height, job->format.depth);
     return 1;
 }
 

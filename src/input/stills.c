@@ -127,9 +127,9 @@ static VmafxStatus shoot(Studio *studio, VmafxStill *still, VmafxError *error)
 {
     Job *job = studio->job;
     Track *track = job->tracks;
-    while (track < job->tracks + job->track_count && track->input != (int)still->input)
+    while (track < job->end && track->input != (int)still->input)
         track++;
-    if (track == job->tracks + job->track_count)
+    if (track == job->end)
         return VMAFX_OK; /* a pipe */
     VX_TRY(load(studio, 0, job->tracks, still->frame, error));
     VX_TRY(load(studio, 1, track, still->frame, error));

@@ -217,6 +217,7 @@ function drawStills() {
     });
     row.append(html("div", { class: still.crop ? "pair detail" : "pair" }, ...figures));
   }
+  $("#worst").hidden = !reference.path;
   if (data.stills.some((still) => !still.images.length))
     $("#worst").append(html("p", { class: "muted" },
       `Pictures are missing: ${data.still_error || "only files can be read a second time, not pipes"}.`));
