@@ -25,7 +25,7 @@ from typing import Any
 Log = dict[str, Any]
 
 # Width, height, depth and the noise's share of the range.
-PAIRS = [(352, 288, 8, 0.03), (417, 323, 10, 0.02), (400, 320, 16, 1.0)]
+PAIRS = [(352, 288, 8, 0.03), (417, 323, 10, 0.02), (400, 320, 12, 1.0)]
 MODELS = ["vmaf_v0.6.1", "vmaf_v0.6.1neg", "vmaf_v1.0.16_3d0h", "vmaf_float_v0.6.1"]
 
 

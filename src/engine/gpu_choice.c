@@ -140,6 +140,7 @@ static VmafxStatus try_backend(GpuLane **result, const char *backend, const Wish
         return vx_out_of_memory(error);
     lane->backend = backend;
     lane->plan = wish->plan;
+    lane->check_range = !wish->config->lenient && wish->plan->format.depth % 8;
     const GpuRequest request = {wish->config->device, wish->config->device_context,
                                 wish->automatic};
     VmafxStatus status = vx_gpu_start(&lane->gpu, backend, request, error);

@@ -1,5 +1,6 @@
 /* A frame's way through a GPU lane. */
 #include <string.h>
+#include <sys/mman.h>
 
 #include "engine/gpu_state.h"
 #include "gpu/ingest.h"
@@ -18,8 +19,14 @@ static VmafxStatus stage(GpuLane *lane, Slot *slot, int picture, VmafxError *err
 {
     const GpuLayout *layout = &lane->layout;
     GpuSlot *own = &lane->slots[slot->number];
-    if (!own->staging)
-        VX_TRY(vx_gpu_create(&lane->gpu, GPU_PINNED, layout->bytes, &own->staging, error));
+    if (!own->staging) {
+        void *pages = mmap(NULL, staging_size(lane), PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED)
+            return vx_out_of_memory(error);
+        (void)madvise(pages, staging_size(lane), MADV_HUGEPAGE);
+        own->staging = pages;
+    }
     for (int p = 0; p < 3; p++) {
         if (layout->planes[picture > 0] >> p & 1) {
             slot->pictures[picture].plane[p] =
@@ -33,6 +40,7 @@ static VmafxStatus stage(GpuLane *lane, Slot *slot, int picture, VmafxError *err
 typedef struct Batch {
     IngestArguments arguments;
     int count;
+    void *stream;
 } Batch;
 
 static VmafxStatus flush(GpuLane *lane, Batch *batch, VmafxError *error)
@@ -41,9 +49,7 @@ static VmafxStatus flush(GpuLane *lane, Batch *batch, VmafxError *error)
     batch->count = 0;
     if (grid.y == 0)
         return VMAFX_OK;
-    if (!lane->ingest)
-        VX_TRY(vx_gpu_find(&lane->gpu, "ingest", sizeof batch->arguments, &lane->ingest, error));
-    return GPU_CALL(&lane->gpu, launch, lane->ingest_stream, lane->ingest, grid, &batch->arguments,
+    return GPU_CALL(&lane->gpu, launch, batch->stream, lane->ingest, grid, &batch->arguments,
                     error);
 }
 
@@ -65,6 +71,25 @@ static IngestPlane ingest_plane(const GpuLane *lane, const GpuSlot *own, const V
                          .shift = frame->semiplanar && depth > 8 ? 16 - depth : 0};
 }
 
+/* Without a frame, the picture is in place already and only its range is checked. */
+static VmafxStatus add_picture(GpuLane *lane, Batch *batch, const GpuSlot *own,
+                               const VmafxFrame *frame, int picture, VmafxError *error)
+{
+    for (int p = 0; p < 3; p++) {
+        if (!(lane->layout.planes[picture > 0] >> p & 1))
+            continue;
+        IngestPlane plane = ingest_plane(lane, own, frame ? frame : &(VmafxFrame){0}, picture, p);
+        if (!frame) {
+            plane.from = plane.to;
+            plane.from_stride = plane.to_stride;
+        }
+        batch->arguments.plane[batch->count++] = plane;
+        if (batch->count == INGEST_PLANES)
+            VX_TRY(flush(lane, batch, error));
+    }
+    return VMAFX_OK;
+}
+
 static VmafxStatus follow_caller(GpuLane *lane, const VmafxFrame *frame, const VmafxFrame *previous,
                                  VmafxError *error)
 {
@@ -81,7 +106,7 @@ static VmafxStatus ingest(GpuLane *lane, const Slot *slot, const VmafxFrame *fra
                           VmafxError *error)
 {
     GpuSlot *own = &lane->slots[slot->number];
-    Batch batch = {.arguments.depth = lane->layout.format.depth};
+    Batch batch = {.arguments.depth = lane->layout.format.depth, .stream = lane->ingest_stream};
     const VmafxFrame *previous = NULL;
     bool all_lent = true;
     for (int picture = 0; picture <= lane->plan->inputs; picture++) {
@@ -91,12 +116,7 @@ static VmafxStatus ingest(GpuLane *lane, const Slot *slot, const VmafxFrame *fra
         VX_TRY(follow_caller(lane, frame, previous, error));
         previous = frame;
         all_lent &= frame->release != NULL;
-        for (int p = 0; p < 3; p++) {
-            if (lane->layout.planes[picture > 0] >> p & 1)
-                batch.arguments.plane[batch.count++] = ingest_plane(lane, own, frame, picture, p);
-            if (batch.count == INGEST_PLANES)
-                VX_TRY(flush(lane, &batch, error));
-        }
+        VX_TRY(add_picture(lane, &batch, own, frame, picture, error));
     }
     if (!previous)
         return VMAFX_OK;
@@ -137,11 +157,36 @@ static VmafxStatus transfer(GpuLane *lane, const Slot *slot, Route route, VmafxE
     return VMAFX_OK;
 }
 
+/* The workers have touched the pages by now, in parallel, which is most of the cost of pinning.
+ * Where it is refused, the copies are only slower. */
+static VmafxStatus pin_staging(GpuLane *lane, GpuSlot *own, VmafxError *error)
+{
+    if (!own->staging || own->pinning_tried)
+        return VMAFX_OK;
+    own->pinning_tried = true;
+    if (GPU_CALL(&lane->gpu, pin, own->staging, staging_size(lane), NULL) != VMAFX_OK)
+        return VMAFX_OK;
+    return vx_gpu_adopt(&lane->gpu, GPU_PAGES, own->staging, error);
+}
+
+/* The device does this in microseconds; the host would read each frame a second time. */
+static VmafxStatus check_uploads(GpuLane *lane, const Slot *slot, VmafxError *error)
+{
+    const GpuSlot *own = &lane->slots[slot->number];
+    Batch batch = {.arguments.depth = lane->layout.format.depth, .stream = own->stream};
+    for (int picture = 0; picture <= lane->plan->inputs && lane->check_range; picture++) {
+        if (slot->routes[picture] == ROUTE_HOST)
+            VX_TRY(add_picture(lane, &batch, own, NULL, picture, error));
+    }
+    return flush(lane, &batch, error);
+}
+
 VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error)
 {
     Gpu *gpu = &lane->gpu;
     const Plan *plan = lane->plan;
     GpuSlot *own = &lane->slots[slot->number];
+    VX_TRY(pin_staging(lane, own, error));
     VX_TRY(transfer(lane, slot, ROUTE_HOST, error));
     if (own->ingesting)
         VX_TRY(GPU_CALL(gpu, follow, lane->upload_stream, own->ingested, error));
@@ -152,6 +197,7 @@ VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error
     if (plan->sums_size > 0)
         VX_TRY(GPU_CALL(gpu, clear, own->stream, own->results, plan->sums_size, error));
     VX_TRY(GPU_CALL(gpu, follow, own->stream, lane->uploaded, error));
+    VX_TRY(check_uploads(lane, slot, error));
     for (int i = 0; i < plan->job_count; i++) {
         if (vx_slot_runs(slot, &plan->jobs[i]))
             VX_TRY(vx_gpu_program_run(&own->programs[i], own->stream, error));
@@ -179,7 +225,7 @@ VmafxStatus vx_gpu_lane_collect(GpuLane *lane, Slot *slot, VmafxError *error)
 unsigned vx_gpu_lane_excess(const GpuLane *lane, const Slot *slot, int picture)
 {
     const GpuSlot *own = &lane->slots[slot->number];
-    return own->issued ? *excess_in(lane, own->read_back, picture) : 0;
+    return own->issued && lane->check_range ? *excess_in(lane, own->read_back, picture) : 0;
 }
 
 void vx_gpu_lane_settle(GpuLane *lane)

@@ -31,7 +31,7 @@ VmafxStatus vx_gpu_lane_import(GpuLane *lane, VmafxHandleType type, int fd, size
 /* There are as many slots as this, and one more for each frame of history. */
 int vx_gpu_lane_in_flight(const GpuLane *lane);
 
-/* Sets slot->pictures to pinned memory where the host needs them, and starts to copy the frames
+/* Sets slot->pictures to staging memory where the host needs them, and starts to copy the frames
  * that are on the device; it waits for those that are not lent. slot->routes says which. */
 VmafxStatus vx_gpu_lane_admit(GpuLane *lane, Slot *slot, const VmafxFrame *frames,
                               VmafxError *error);
@@ -42,7 +42,7 @@ VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error
 /* Waits until the device has done with the slot, issued or not, and fills in the jobs' sums. */
 VmafxStatus vx_gpu_lane_collect(GpuLane *lane, Slot *slot, VmafxError *error);
 
-/* After collecting: a sample of a picture from the device that exceeds the depth, or 0. */
+/* After collecting: a sample that exceeds the depth, unless those are allowed; or 0. */
 unsigned vx_gpu_lane_excess(const GpuLane *lane, const Slot *slot, int picture);
 
 /* Waits until the device reads no caller's frame, if it still answers. */

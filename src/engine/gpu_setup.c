@@ -1,5 +1,8 @@
 /* A GPU lane's memory, streams and programs. */
+#include <sys/mman.h>
+
 #include "engine/gpu_state.h"
+#include "gpu/ingest.h"
 
 static_assert(VX_MAX_HISTORY <= GPU_MAX_AGE, "programs must reach every frame of history");
 
@@ -7,7 +10,7 @@ static_assert(VX_MAX_HISTORY <= GPU_MAX_AGE, "programs must reach every frame of
 static int frames_in_flight(const GpuLane *lane, unsigned threads, uint64_t frame_count)
 {
     const size_t budget = VX_MIN(lane->gpu.facts.memory / 8, (size_t)512 << 20);
-    const size_t wanted = GPU_STREAMS + VX_MIN(threads, 12);
+    const size_t wanted = 2 * GPU_STREAMS + VX_MIN(threads, 8);
     const size_t frames = VX_CLAMP(budget / lane->layout.bytes, 2, wanted);
     return (int)(frame_count ? VX_MIN(frames, frame_count) : frames);
 }
@@ -73,6 +76,7 @@ VmafxStatus vx_gpu_lane_prepare(GpuLane *lane, const Dispatch *dispatch_of_job, 
     VX_TRY(vx_gpu_create(gpu, GPU_STREAM, 0, &lane->upload_stream, error));
     VX_TRY(vx_gpu_create(gpu, GPU_EVENT, 0, &lane->caller_ready, error));
     VX_TRY(vx_gpu_create(gpu, GPU_EVENT, 0, &lane->uploaded, error));
+    VX_TRY(vx_gpu_find(gpu, "ingest", sizeof(IngestArguments), &lane->ingest, error));
     for (int i = 0; i < slot_count; i++)
         VX_TRY(allocate_slot(lane, i, error));
     for (int i = 0; i < slot_count; i++) {
@@ -90,6 +94,8 @@ void vx_gpu_lane_close(GpuLane *lane)
     for (int i = 0; i < lane->slot_count; i++) {
         for (int job = 0; lane->slots[i].programs && job < lane->plan->job_count; job++)
             vx_gpu_program_free(&lane->slots[i].programs[job]);
+        if (lane->slots[i].staging)
+            munmap(lane->slots[i].staging, staging_size(lane));
     }
     vx_arena_free(&lane->arena);
     vx_free(lane);

@@ -10,13 +10,13 @@ enum { GPU_STREAMS = 4 };
 
 typedef struct GpuSlot {
     uint8_t *pictures; /* on the device, in the lane's layout */
-    uint8_t *staging;  /* the same, pinned; allocated on first use */
+    uint8_t *staging;  /* the same on the host; mapped on first use, and pinned once it is filled */
     uint8_t *results;  /* on the device: the plan's sums, then each picture's excess */
     uint8_t *read_back;
     GpuProgram *programs; /* of each job */
     void *stream;
     void *ingested, *done; /* events */
-    bool ingesting, issued;
+    bool pinning_tried, ingesting, issued;
 } GpuSlot;
 
 struct GpuLane {
@@ -24,6 +24,7 @@ struct GpuLane {
     const char *backend;
     const Plan *plan;
     int jobs_taken;
+    bool check_range;
     GpuLayout layout;
     size_t results_size;
     int in_flight;
@@ -36,6 +37,13 @@ struct GpuLane {
     void *ingest_stream, *caller_ready;
     void *upload_stream, *uploaded;
 };
+
+/* Whole huge pages, unless frames are small. */
+static inline size_t staging_size(const GpuLane *lane)
+{
+    const size_t page = lane->layout.bytes > 1 << 20 ? 2 << 20 : 64 << 10;
+    return VX_ROUND_UP(lane->layout.bytes, page);
+}
 
 typedef enum Dispatch { DISPATCH_DEFAULT, DISPATCH_DIRECT, DISPATCH_GRAPH } Dispatch;
 

@@ -225,10 +225,9 @@ static VmafxStatus place_on_gpu(Pipeline *pipeline, Slot *slot, const VmafxFrame
     }
     VmafxStatus status = vx_gpu_lane_admit(setup->gpu, slot, frames, error);
     for (int i = 0; i <= plan->inputs && status == VMAFX_OK; i++) {
-        slot->loading[i] = slot->routes[i] != ROUTE_HOST ? LOAD_NOTHING
-                           : frames[i].release           ? LOAD_FETCH
-                                                         : LOAD_CHECK;
-        if (slot->loading[i] == LOAD_CHECK)
+        const bool staged = slot->routes[i] == ROUTE_HOST;
+        slot->loading[i] = staged && frames[i].release ? LOAD_FETCH : LOAD_NOTHING;
+        if (staged && !frames[i].release)
             status = vx_frame_load(&frames[i], &plan->format, &slot->pictures[i], error);
     }
     if (status != VMAFX_OK)

@@ -79,6 +79,15 @@ static void claim(Pipeline *pipeline, Task task)
     }
 }
 
+static VmafxStatus check_range(const PipelineSetup *setup, const Slot *slot, int picture,
+                               VmafxError *error)
+{
+    if (vx_picture_check_range(&slot->pictures[picture], &setup->plan->format, error) == VMAFX_OK)
+        return VMAFX_OK;
+    vx_prefix_error(error, "%s: frame %u", setup->names[picture], slot->index);
+    return error->status;
+}
+
 static VmafxStatus load(const Pipeline *pipeline, Slot *slot, int picture, VmafxError *error)
 {
     const PipelineSetup *setup = &pipeline->setup;
@@ -87,11 +96,7 @@ static VmafxStatus load(const Pipeline *pipeline, Slot *slot, int picture, Vmafx
                              error));
     if (setup->gpu)
         vx_slot_release(slot, picture, picture + 1);
-    if (!setup->check_range ||
-        vx_picture_check_range(&slot->pictures[picture], &setup->plan->format, error) == VMAFX_OK)
-        return VMAFX_OK;
-    vx_prefix_error(error, "%s: frame %u", setup->names[picture], slot->index);
-    return error->status;
+    return setup->check_range && !setup->gpu ? check_range(setup, slot, picture, error) : VMAFX_OK;
 }
 
 static VmafxStatus collect(const Pipeline *pipeline, Slot *slot, VmafxError *error)
@@ -101,14 +106,18 @@ static VmafxStatus collect(const Pipeline *pipeline, Slot *slot, VmafxError *err
     const VmafxStatus status = vx_gpu_lane_collect(setup->gpu, slot, error);
     vx_slot_release(slot, 0, 1 + plan->inputs);
     VX_TRY(status);
-    for (int picture = 0; picture <= plan->inputs && setup->check_range; picture++) {
+    for (int picture = 0; picture <= plan->inputs; picture++) {
         const unsigned sample = vx_gpu_lane_excess(setup->gpu, slot, picture);
-        if (sample)
-            return vx_fail(error, VMAFX_ERROR_FRAME,
-                           "%s: frame %u: a sample is %u, but %d bits reach only %d; check the bit "
-                           "depth, and set `semiplanar` for P010",
-                           setup->names[picture], slot->index, sample, plan->format.depth,
-                           (1 << plan->format.depth) - 1);
+        if (!sample)
+            continue;
+        /* The staging still has the picture, so the host can say where. */
+        if (slot->routes[picture] == ROUTE_HOST)
+            VX_TRY(check_range(setup, slot, picture, error));
+        return vx_fail(error, VMAFX_ERROR_FRAME,
+                       "%s: frame %u: a sample is %u, but %d bits reach only %d; check the bit "
+                       "depth, and set `semiplanar` for P010",
+                       setup->names[picture], slot->index, sample, plan->format.depth,
+                       (1 << plan->format.depth) - 1);
     }
     return VMAFX_OK;
 }

@@ -27,6 +27,7 @@ typedef enum GpuObject {
     GPU_EVENT,
     GPU_SLEEPING_EVENT, /* for long waits, in which a thread should not spin */
     GPU_GRAPH,          /* made by end_recording */
+    GPU_PAGES,          /* the host's own memory, after pin */
     GPU_IMPORTED,       /* made by import */
 } GpuObject;
 
@@ -51,6 +52,8 @@ typedef struct GpuDriver {
 
     VmafxStatus (*create)(GpuDevice *device, GpuObject kind, size_t bytes, void **object,
                           VmafxError *error);
+    /* Makes whole pages quick to copy, until they are destroyed as GPU_PAGES. */
+    VmafxStatus (*pin)(GpuDevice *device, void *pages, size_t bytes, VmafxError *error);
     VmafxStatus (*import)(GpuDevice *device, GpuImport import, void **object, void **address,
                           VmafxError *error);
     void (*destroy)(GpuDevice *device, GpuObject kind, void *object); /* a stream drains first */
@@ -81,8 +84,8 @@ typedef struct GpuDriver {
 /* The table of the functions PREFIX_open, PREFIX_close and so on. */
 #define GPU_DRIVER_TABLE(prefix)                                                                   \
     {                                                                                              \
-        prefix##_open, prefix##_close, prefix##_create, prefix##_import, prefix##_destroy,         \
-            prefix##_find, prefix##_copy, prefix##_clear, prefix##_launch,                         \
+        prefix##_open, prefix##_close, prefix##_create, prefix##_pin, prefix##_import,             \
+            prefix##_destroy, prefix##_find, prefix##_copy, prefix##_clear, prefix##_launch,       \
             prefix##_begin_recording, prefix##_end_recording, prefix##_replay, prefix##_signal,    \
             prefix##_follow, prefix##_wait                                                         \
     }

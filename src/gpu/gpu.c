@@ -44,8 +44,8 @@ VmafxStatus vx_gpu_adopt(Gpu *gpu, GpuObject kind, void *object, VmafxError *err
         GPU_CALL(gpu, destroy, kind, object);
         return vx_out_of_memory(error);
     }
-    *owned = (GpuOwned){gpu->owned, kind, object};
-    gpu->owned = owned;
+    *owned = (GpuOwned){.kind = kind, .object = object};
+    owned->next = __atomic_exchange_n(&gpu->owned, owned, __ATOMIC_ACQ_REL);
     return VMAFX_OK;
 }
 

@@ -22,7 +22,8 @@ void vx_gpu_close(Gpu *gpu);
 /* `object` is the address of a pointer. */
 VmafxStatus vx_gpu_create(Gpu *gpu, GpuObject kind, size_t bytes, void *object, VmafxError *error);
 
-/* Takes over an object that the driver made; if that fails, the object is destroyed. */
+/* Takes over an object that the driver made; if that fails, the object is destroyed. Any thread may
+ * call it. */
 VmafxStatus vx_gpu_adopt(Gpu *gpu, GpuObject kind, void *object, VmafxError *error);
 
 /* Fails unless the kernel exists and takes arguments of that size. */

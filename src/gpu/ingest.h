@@ -1,4 +1,5 @@
-/* The kernel that copies a caller's device planes into the layout that the metrics expect. */
+/* The kernel that copies a caller's device planes into the layout that the metrics expect, and
+ * checks their range. */
 #pragma once
 
 #include "gpu/kernel.h"
@@ -9,7 +10,7 @@ enum { INGEST_THREADS = 256, INGEST_ROWS = 4, INGEST_PLANES = 6 };
 typedef struct IngestPlane {
     const uint8_t *from; /* at any address */
     int64_t from_stride;
-    uint8_t *to;
+    uint8_t *to;      /* if it is `from`, nothing is written */
     uint32_t *excess; /* raised to any sample that exceeds the depth */
     int to_stride;
     int row_bytes; /* of `to` */

@@ -50,7 +50,8 @@ GPU_KERNEL(ingest, IngestArguments, GpuNoLocal, INGEST_THREADS)
             words.word[i] = words.word[i] >> plane.shift & kept;
             highest = gpu_max_x2(highest, words.word[i]);
         }
-        gpu_store128(plane.to + y * plane.to_stride + x, words);
+        if (plane.to != plane.from)
+            gpu_store128(plane.to + y * plane.to_stride + x, words);
     }
     highest = VX_MAX(highest >> 16, highest & 0xffff);
     if (highest >> args->depth != 0)

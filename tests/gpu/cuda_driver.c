@@ -137,6 +137,17 @@ UNIT_TEST(a_further_frame_costs_one_upload_its_graphs_and_one_read_back)
     assert_int_equal(calls_of(20).replays, 0);
 }
 
+UNIT_TEST(staging_is_pinned_once_and_works_unpinned)
+{
+    static Outcome pinned;
+    calls_of(40);
+    assert_in_range(mock_cuda.pins, 2, 20);
+    pinned = outcome;
+    setenv("MOCK_CUDA_FAULT", "no_pinning", 1);
+    calls_of(40);
+    assert_true(outcomes_equal(&pinned, &outcome));
+}
+
 UNIT_TEST(a_failure_of_any_call_is_reported_and_leaks_nothing)
 {
     static Outcome expected;
@@ -168,6 +179,7 @@ int main(void)
         cmocka_unit_test_teardown(the_device_is_chosen_by_number_or_context, reset),
         cmocka_unit_test_teardown(a_further_frame_costs_one_upload_its_graphs_and_one_read_back,
                                   reset),
+        cmocka_unit_test_teardown(staging_is_pinned_once_and_works_unpinned, reset),
         cmocka_unit_test_teardown(a_failure_of_any_call_is_reported_and_leaks_nothing, reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

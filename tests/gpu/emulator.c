@@ -172,6 +172,11 @@ static VmafxStatus emulator_create(GpuDevice *device, GpuObject kind, size_t byt
     return VMAFX_OK;
 }
 
+static VmafxStatus emulator_pin(GpuDevice *device, void *pages, size_t bytes, VmafxError *error)
+{
+    return VMAFX_OK;
+}
+
 static VmafxStatus emulator_import(GpuDevice *device, GpuImport import, void **object,
                                    void **address, VmafxError *error)
 {
@@ -184,7 +189,7 @@ static void emulator_destroy(GpuDevice *device, GpuObject kind, void *object)
         drain(device, object);
     else if (kind == GPU_GRAPH)
         free_works(object);
-    else
+    else if (kind != GPU_PAGES)
         free(object);
 }
 

@@ -75,6 +75,8 @@ typedef struct CuExternalBuffer {
     X(cuMemFree_v2, void *memory) \
     X(cuMemHostAlloc, void **memory, size_t bytes, unsigned flags) \
     X(cuMemFreeHost, void *memory) \
+    X(cuMemHostRegister_v2, void *memory, size_t bytes, unsigned flags) \
+    X(cuMemHostUnregister, void *memory) \
     X(cuMemcpyHtoDAsync_v2, void *to, const void *from, size_t bytes, void *stream) \
     X(cuMemcpyDtoHAsync_v2, void *to, const void *from, size_t bytes, void *stream) \
     X(cuMemsetD8Async, void *memory, unsigned char value, size_t bytes, void *stream) \

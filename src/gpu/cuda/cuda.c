@@ -89,6 +89,11 @@ static VmafxStatus cuda_create(GpuDevice *device, GpuObject kind, size_t bytes, 
     }
 }
 
+static VmafxStatus cuda_pin(GpuDevice *device, void *pages, size_t bytes, VmafxError *error)
+{
+    return CALL(cuMemHostRegister_v2, pages, bytes, 0);
+}
+
 typedef struct Imported {
     void *address;
     size_t bytes;
@@ -192,6 +197,9 @@ static void cuda_destroy(GpuDevice *device, GpuObject kind, void *object)
         break;
     case GPU_GRAPH:
         IN_CONTEXT(device, cuGraphExecDestroy, object);
+        break;
+    case GPU_PAGES:
+        IN_CONTEXT(device, cuMemHostUnregister, object);
         break;
     case GPU_IMPORTED:
         drop_import(device, object);

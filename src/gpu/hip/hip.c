@@ -117,6 +117,11 @@ static VmafxStatus hip_create(GpuDevice *device, GpuObject kind, size_t bytes, v
     }
 }
 
+static VmafxStatus hip_pin(GpuDevice *device, void *pages, size_t bytes, VmafxError *error)
+{
+    return CALL(hipHostRegister, pages, bytes, hipHostRegisterDefault);
+}
+
 #ifdef __HIP_PLATFORM_NVIDIA__
 
 static void drop_import(GpuDevice *, void *)
@@ -199,6 +204,9 @@ static void hip_destroy(GpuDevice *device, GpuObject kind, void *object)
         break;
     case GPU_GRAPH:
         (void)ON_DEVICE(hipGraphExecDestroy, (hipGraphExec_t)object);
+        break;
+    case GPU_PAGES:
+        (void)ON_DEVICE(hipHostUnregister, object);
         break;
     case GPU_IMPORTED:
         drop_import(device, object);

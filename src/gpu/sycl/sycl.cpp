@@ -114,6 +114,12 @@ VmafxStatus sycl_create(GpuDevice *device, GpuObject kind, size_t bytes, void **
     });
 }
 
+VmafxStatus sycl_pin(GpuDevice *device, void *pages, size_t bytes, VmafxError *error)
+{
+    return guarded("pinning", error,
+                   [&] { experimental::prepare_for_device_copy(pages, bytes, device->queue); });
+}
+
 struct Imported {
     const sycl::queue &queue;
     int fd;
@@ -165,6 +171,8 @@ void sycl_destroy(GpuDevice *device, GpuObject kind, void *object)
             delete static_cast<sycl::event *>(object);
         else if (kind == GPU_GRAPH)
             delete static_cast<Graph *>(object);
+        else if (kind == GPU_PAGES)
+            experimental::release_from_device_copy(object, device->queue);
         else if (kind == GPU_IMPORTED)
             delete static_cast<Imported *>(object);
         else

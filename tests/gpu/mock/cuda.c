@@ -174,6 +174,9 @@ SIMPLE(cuMemAlloc_v2, (void **memory, size_t bytes), create(GPU_MEMORY, bytes, m
 SIMPLE(cuMemFree_v2, (void *memory), destroy(GPU_MEMORY, memory))
 SIMPLE(cuMemHostAlloc, (void **memory, size_t bytes, unsigned flags), create(GPU_PINNED, bytes, memory))
 SIMPLE(cuMemFreeHost, (void *memory), destroy(GPU_PINNED, memory))
+SIMPLE(cuMemHostRegister_v2, (void *memory, size_t bytes, unsigned flags),
+       fault("no_pinning") ? CU_NOT_SUPPORTED : ((void)mock_cuda.pins++, count_alive(CU_SUCCESS, 1)))
+SIMPLE(cuMemHostUnregister, (void *memory), destroy(GPU_PAGES, memory))
 SIMPLE(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t bytes, void *stream),
        (void)mock_cuda.uploads++, EMULATE(copy, stream, GPU_TO_DEVICE, to, from, bytes))
 SIMPLE(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t bytes, void *stream),

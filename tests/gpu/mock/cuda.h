@@ -10,7 +10,7 @@
 
 typedef struct MockCuda {
     atomic_long alive; /* contexts, modules, memory and other objects */
-    atomic_long launches, replays, uploads, downloads;
+    atomic_long launches, replays, uploads, downloads, pins;
     atomic_long calls;   /* that can fail */
     long failing_call;   /* the one with this number does, counting from 1 */
     size_t memory_limit; /* for one allocation, or 0 */

@@ -87,6 +87,8 @@ FORWARD(hipMalloc, (void **memory, size_t bytes), cuMemAlloc_v2(memory, bytes))
 FORWARD(hipFree, (void *memory), cuMemFree_v2(memory))
 FORWARD(hipHostMalloc, (void **memory, size_t bytes, unsigned flags), cuMemHostAlloc(memory, bytes, 0))
 FORWARD(hipHostFree, (void *memory), cuMemFreeHost(memory))
+FORWARD(hipHostRegister, (void *memory, size_t bytes, unsigned flags), cuMemHostRegister_v2(memory, bytes, 0))
+FORWARD(hipHostUnregister, (void *memory), cuMemHostUnregister(memory))
 FORWARD(hipMemcpyAsync, (void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream),
         cuMemcpyHtoDAsync_v2(to, from, bytes, stream))
 FORWARD(hipMemsetAsync, (void *memory, int value, size_t bytes, hipStream_t stream),
