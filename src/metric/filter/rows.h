@@ -61,5 +61,5 @@ enum { FLOAT_MARGIN = 32 };
 static inline float *vx_carve_row(Carver *carver, int count)
 {
     float *row = vx_carve(carver, sizeof(float) * (vx_padded_floats(count) + 2 * FLOAT_MARGIN));
-    return row ? row + FLOAT_MARGIN : NULL;
+    return carver->base ? row + FLOAT_MARGIN : NULL;
 }

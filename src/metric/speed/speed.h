@@ -92,7 +92,7 @@ struct SpeedKernels {
 };
 VX_DECLARE_FORMS(const SpeedKernels, vx_speed_kernels);
 
-MeasureFunction vx_speed_measure;
+__attribute__((nonnull)) MeasureFunction vx_speed_measure;
 size_t vx_speed_measure_scratch(const SpeedPlan *plan);
 VmafxStatus vx_speed_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
 
@@ -105,7 +105,8 @@ typedef struct SpeedFit {
 } SpeedFit;
 
 /* False if the plane is singular. */
-bool vx_speed_fit(const SpeedPlan *plan, const float *small, void *scratch, SpeedFit *fit);
+__attribute__((nonnull)) bool vx_speed_fit(const SpeedPlan *plan, const float *small, void *scratch,
+                                           SpeedFit *fit);
 size_t vx_speed_fit_scratch(const SpeedPlan *plan);
 
 VmafxStatus vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch,
