@@ -48,7 +48,8 @@ if get_option('sycl') != ''
   subdir('sycl')
   modules += custom_target(input: [sycl_objects, sycl_support], output: 'vmafx_sycl.so',
     command: [icpx, sycl_flags, '-shared', '@INPUT@', '-o', '@OUTPUT@', module_exports,
-              '-fsycl-max-parallel-link-jobs=2', '-Wl,-rpath,' + sycl_libraries],
+              '-Wl,--undefined=vmafx_gpu_driver', '-fsycl-max-parallel-link-jobs=2',
+              '-Wl,-rpath,' + sycl_libraries],
     install: true,
     install_dir: module_dir)
 

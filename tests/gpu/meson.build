@@ -25,7 +25,11 @@ if nvcc.found()
 endif
 
 if get_option('hip') == 'amd'
-  test('hip_pipeline', executable('hip_pipeline', 'pipeline.c', link_with: [gpu_job, mock_hip],
-    link_args: '-Wl,--no-as-needed', kwargs: gpu_test),
-    args: 'hip', depends: modules, suite: 'modules', timeout: 300)
+  test('hip_pipeline', gpu_pipeline, args: 'hip', env: {'LD_PRELOAD': mock_hip.full_path()},
+    depends: [modules, mock_hip], suite: 'full', timeout: 300)
+endif
+
+# These fail, and do not skip, if SYCL has lost its device.
+if get_option('sycl') != ''
+  test('sycl_pipeline', gpu_pipeline, args: 'sycl', depends: modules, suite: 'full', timeout: 900)
 endif
