@@ -23,6 +23,11 @@ add_project_arguments(
   '-DVX_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),
   language: 'c')
 
+# GCC 12 drops a rounding to float32 when it pairs two of them in straight-line code.
+if cc.get_id() == 'gcc'
+  add_project_arguments('-fno-tree-slp-vectorize', language: 'c')
+endif
+
 public_include = include_directories('include')
 subdir('src')
 subdir('cli')

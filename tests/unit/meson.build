@@ -5,6 +5,7 @@ foreach name : [
   'model',
   'motion_series',
   'options',
+  'rounding',
   'vif_statistic',
 ]
   test(name, executable(name, name + '.c',
