@@ -1,4 +1,5 @@
 foreach name : [
+  'adm_shortcuts',
   'cambi',
   'engine',
   'ciede_formula',

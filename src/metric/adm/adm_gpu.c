@@ -1,21 +1,11 @@
 #include "metric/adm/adm_gpu.h"
 
 #include <assert.h>
-#include <math.h>
 
 #include "gpu/program.h"
 #include "metric/adm/adm.h"
 
 static_assert(ADM_MOST_MASKINGS >= VX_MAX_VARIANTS, "each variant may need a masking");
-
-static Gain gain_in_integers(double gain)
-{
-    const int fraction_bits = 52 - ilogb(gain);
-    return (Gain){.mantissa = (uint64_t)ldexp(gain, fraction_bits),
-                  .fraction_bits = fraction_bits,
-                  .whole = gain == floor(gain) ? (int32_t)gain : 0,
-                  .most = (int32_t)(INT32_MAX / gain)};
-}
 
 static void place_tiles(AdmLevelArguments *args)
 {

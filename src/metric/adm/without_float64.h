@@ -49,6 +49,15 @@ typedef struct Gain {
     int32_t most;  /* the largest value whose product with that fits */
 } Gain;
 
+/* For the host. */
+static inline Gain gain_in_integers(double gain)
+{
+    const int fraction_bits = 52 - __builtin_ilogb(gain);
+    const Gain parts = {(uint64_t)__builtin_ldexp(gain, fraction_bits), fraction_bits,
+                        gain == (int32_t)gain ? (int32_t)gain : 0, (int32_t)(INT32_MAX / gain)};
+    return parts;
+}
+
 /* The float64 product, truncated; it saturates. */
 GPU_COLD int32_t times_fraction(int32_t value, uint64_t mantissa, int fraction_bits)
 {
