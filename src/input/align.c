@@ -199,8 +199,7 @@ static VmafxStatus conclude(Job *job, VmafxError *error)
 {
     for (size_t i = 1; i < job->track_count; i++) {
         Track *track = &job->tracks[i];
-        track->path = vx_matcher_path(&job->alignment->watches[i].matcher, job->alignment->first,
-                                      &track->path_length);
+        track->path = vx_matcher_path(&job->alignment->watches[i].matcher, &track->path_length);
         if (!track->path)
             return vx_out_of_memory(error);
         warn_of_path(job, track);

@@ -15,13 +15,24 @@ _Static_assert((COLUMNS * BANDS) == SIGNATURE_CELLS, "one cell for each patch");
 
 /* bench/alignment.py measures the effect of these. */
 #define CONTRAST 800.0F     /* a signature's RMS; distances then fit 31 bits */
-#define LEAST_CONTRAST 2.0F /* in 8-bit steps: flatter pictures are not amplified further */
+#define LEAST_CONTRAST 3.0F /* in 8-bit steps: flatter pictures say nothing */
 #define NOISE 0.4F          /* in 8-bit steps: differences below it say nothing */
+#define FROZEN_NOISE 2.5F   /* times as much, in squares, for a frame that fits twice */
 #define CHANGE_PRICE 4.0F
 #define HIGHEST_RATIO 14.0F /* enough for one wrong frame to pay for two changes */
 #define PRESENT_TOLERANCE 1.3F
 #define OTHER_TOLERANCE 1.05F
+#define MOST_GAIN 1.25F /* between two forms of one frame; another range makes 1.16 */
+#define LAG_DOUBT 0.3F  /* for each 8-bit step of coding error */
+#define MOST_DOUBT 3.0F
 #define UNRELATED (0.5F * SIGNATURE_CELLS * CONTRAST * CONTRAST) /* a correlation of 0.75 */
+
+/* How one distorted frame fits at each offset. */
+typedef struct Fit {
+    float distances[MATCH_STATES];
+    float noise;
+    int nearest;
+} Fit;
 
 VX_INLINE int patch_sum(const uint8_t *corner, ptrdiff_t stride, bool deep)
 {
@@ -87,9 +98,16 @@ static float distance(const Signature *a, const Signature *b, float enough)
     return (float)sum;
 }
 
+/* In a fade, a frame of quite another brightness is not the one, however alike its pattern. */
+static bool similar_contrast(const Signature *a, const Signature *b)
+{
+    return a->level < MOST_GAIN * b->level && b->level < MOST_GAIN * a->level;
+}
+
 void vx_matcher_init(Matcher *matcher, int64_t first_frame)
 {
-    *matcher = (Matcher){.best = MATCH_REACH, .usual_distance = INFINITY};
+    *matcher = (Matcher){
+        .first_frame = first_frame, .best = MATCH_REACH, .usual_distance = INFINITY, .nearest = -1};
     for (int i = 0; i < MATCH_STATES; i++) {
         matcher->cost[i] = i == MATCH_REACH ? 0 : CHANGE_PRICE;
         matcher->last[i] = (Segment){.start = first_frame, .offset = i - MATCH_REACH};
@@ -137,21 +155,61 @@ static void advance(Matcher *matcher, int64_t frame, const float *distances, flo
         matcher->cost[i] -= lowest;
 }
 
+static void measure(const Matcher *matcher, int64_t frame, const Signature *distorted,
+                    const Signature *const *candidates, int64_t reference_end, Fit *fit)
+{
+    const float present = distance(distorted, candidates[matcher->best], INFINITY);
+    fit->noise = SIGNATURE_CELLS * NOISE * NOISE * distorted->level * distorted->level;
+    fit->nearest = matcher->best;
+    fit->distances[matcher->best] = present;
+    for (int i = 0; i < MATCH_STATES; i++) {
+        const int64_t shown = frame + matcher->last[i].offset;
+        const float least = fit->distances[fit->nearest];
+        float found = present; /* beyond the reference's ends: neither better nor worse */
+        if (i != matcher->best && shown >= matcher->first_frame && shown < reference_end)
+            found = candidates[i] ? distance(distorted, candidates[i],
+                                             (least + FROZEN_NOISE * fit->noise) * HIGHEST_RATIO)
+                                  : INFINITY;
+        if (found < present && !similar_contrast(distorted, candidates[i]))
+            found = present;
+        fit->distances[i] = found;
+        fit->nearest = found < least ? i : fit->nearest;
+    }
+}
+
+/*
+ * An encoder keeps old content where it can: the grain of a still scene, or anything when it is
+ * starved. So the same frame fitting twice counts for less, and the worse the fit, the more an
+ * earlier frame has to win by. Adds the noise, and returns the least distance.
+ */
+static float allow_for_encoder(Matcher *matcher, int64_t frame, Fit *fit)
+{
+    const int64_t nearest = frame + matcher->last[fit->nearest].offset;
+    const float noise = nearest == matcher->nearest ? FROZEN_NOISE * fit->noise : fit->noise;
+    const float coding_error = NOISE * sqrtf(fit->distances[fit->nearest] / fit->noise);
+    const float doubt = VX_MIN(1 + LAG_DOUBT * coding_error, MOST_DOUBT);
+    const float present = fit->distances[matcher->best] + noise;
+    float least = present;
+    matcher->nearest = nearest;
+    for (int i = 0; i < MATCH_STATES; i++) {
+        float found = fit->distances[i] + noise;
+        if (i < matcher->best && found < present)
+            found = VX_MIN(found * doubt, present);
+        fit->distances[i] = found;
+        least = VX_MIN(least, found);
+    }
+    return least;
+}
+
 bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted,
                      const Signature *const candidates[MATCH_STATES], int64_t reference_end)
 {
-    if (!candidates[matcher->best])
+    /* An encoder flattens the dim end of a fade, which then fits any black frame best. */
+    if (!candidates[matcher->best] || distorted->level * LEAST_CONTRAST > 0.999F * CONTRAST)
         return true;
-    const float noise = SIGNATURE_CELLS * NOISE * NOISE * distorted->level * distorted->level;
-    const float present = noise + distance(distorted, candidates[matcher->best], INFINITY);
-    float distances[MATCH_STATES];
-    float least = present;
-    for (int i = 0; i < MATCH_STATES; i++) {
-        distances[i] = candidates[i]
-                           ? noise + distance(distorted, candidates[i], least * HIGHEST_RATIO)
-                           : INFINITY;
-        least = VX_MIN(least, distances[i]);
-    }
+    Fit fit;
+    measure(matcher, frame, distorted, candidates, reference_end, &fit);
+    const float least = allow_for_encoder(matcher, frame, &fit);
     /* A frame that the reference lacks still has a nearest one, which is no evidence. */
     const bool beyond = frame + matcher->last[matcher->best].offset >= reference_end;
     if (least > UNRELATED || (beyond && least > 2 * matcher->usual_distance))
@@ -160,7 +218,7 @@ bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted
         isinf(matcher->usual_distance) ? least : 0.75F * matcher->usual_distance + 0.25F * least;
     if (!keep_best_segment(matcher))
         return false;
-    advance(matcher, frame, distances, least);
+    advance(matcher, frame, fit.distances, least);
     return true;
 }
 
@@ -181,24 +239,25 @@ void vx_matcher_follow(Matcher *matcher)
 }
 
 /* Whatever comes before the reference's first frame belongs to the first segment. */
-static const Segment *before(const Matcher *matcher, const Segment *segment, int64_t first_frame)
+static const Segment *before(const Matcher *matcher, const Segment *segment)
 {
-    const bool first = segment->start + segment->offset <= first_frame && segment->offset < 0;
+    const bool first =
+        segment->start + segment->offset <= matcher->first_frame && segment->offset < 0;
     return segment->previous && !first ? &matcher->closed[segment->previous - 1] : NULL;
 }
 
-Segment *vx_matcher_path(const Matcher *matcher, int64_t first_frame, size_t *count)
+Segment *vx_matcher_path(const Matcher *matcher, size_t *count)
 {
     const Segment *last = &matcher->last[matcher->best];
     size_t length = 1;
-    for (const Segment *at = last; (at = before(matcher, at, first_frame));)
+    for (const Segment *at = last; (at = before(matcher, at));)
         length++;
     Segment *path = vx_alloc(length * sizeof *path);
     if (!path)
         return NULL;
     *count = length;
-    for (const Segment *at = last; at; at = before(matcher, at, first_frame))
+    for (const Segment *at = last; at; at = before(matcher, at))
         path[--length] = *at;
-    path[0].start = first_frame;
+    path[0].start = matcher->first_frame;
     return path;
 }

@@ -27,6 +27,7 @@ typedef struct Segment {
 } Segment;
 
 typedef struct Matcher {
+    int64_t first_frame;
     int64_t centre;
     int best;
     float cost[MATCH_STATES];
@@ -35,6 +36,7 @@ typedef struct Matcher {
     size_t closed_count;
     size_t closed_capacity;
     float usual_distance;
+    int64_t nearest; /* the reference frame that fitted the latest frame best */
 } Matcher;
 
 void vx_matcher_init(Matcher *matcher, int64_t first_frame);
@@ -49,4 +51,4 @@ bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted
 void vx_matcher_follow(Matcher *matcher);
 
 /* The likeliest segments in order, at least one, for vx_free. NULL if out of memory. */
-Segment *vx_matcher_path(const Matcher *matcher, int64_t first_frame, size_t *count);
+Segment *vx_matcher_path(const Matcher *matcher, size_t *count);

@@ -21,7 +21,8 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const key = (input) => html("span", { class: "key", style: `background:${input.colour}` });
 
-const score = (value) => (value == null ? "–" : value.toFixed(Math.abs(value) < 2 ? 4 : 2));
+const decimals = (shown) => (inputs.some((input) => Math.abs(input.series[shown].max) > 2) ? 2 : 4);
+const score = (value, shown = metric) => (value == null ? "–" : value.toFixed(decimals(shown)));
 const size = (facts) => (facts.width ? `${facts.width}×${facts.height}` : "–");
 function scaled(value, unit) {
   if (!value) return "–";
@@ -165,7 +166,7 @@ function drawRates() {
   const box = $("#rate");
   const shown = rated().sort((a, b) => a.facts.bit_rate - b.facts.bit_rate);
   const mean = (input) => input.series[metric].mean;
-  const chart = plot(box, rateAxis(shown.map((input) => input.facts.bit_rate), box.clientWidth / 80),
+  const chart = plot(box, rateAxis(shown.map((input) => input.facts.bit_rate), box.clientWidth / 95),
                      scoreAxis(shown.map(mean)), "bit rate");
   const points = shown.map((input) => ({ input, cx: chart.x(input.facts.bit_rate), cy: chart.y(mean(input)) }));
   const dot = ({ input, cx, cy }, r) => svg("circle", { cx, cy, r, style: `fill:${input.colour}` });
@@ -209,7 +210,7 @@ function drawStills() {
     if (!still.crop) {
       row = html("div", { class: "stills" });
       $("#worst").append(html("h3", {}, key(input), `${input.name} · ${frameLabel(still.frame)} · ${data.metrics[0]} `,
-                              html("b", {}, score(valueAt(input.series[0], still.frame)))), row);
+                              html("b", {}, score(valueAt(input.series[0], still.frame), 0))), row);
     }
     const figures = still.images.map((src, side) => {
       const caption = ["Reference", "Distorted"][side] + (still.crop ? `, detail at ${still.left}, ${still.top}` : "");

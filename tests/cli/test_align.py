@@ -1,0 +1,131 @@
+"""--align."""
+
+import json
+
+import numpy as np
+import pytest
+from support.clips import Clip, make_clip, noise
+from support.program import series_of
+
+PAIR = "-r a.y4m -d b.y4m"
+CHEAP = "-n --feature psnr --feature motion"
+GREY = [np.full((32, 48), 128)] * 2
+COUNT = 200
+
+
+@pytest.fixture(scope="module")
+def pan():
+    """The luma of a reference and of its distorted form."""
+    wide = [make_clip("natural", s, 96 + 5 * COUNT, 64, frames=1).frames[0][0] for s in (0, 1)]
+    return [[picture[:, 5 * i : 5 * i + 96] for i in range(COUNT)] for picture in wide]
+
+
+def write(path, lumas):
+    Clip([[np.clip(luma, 0, 255), *GREY] for luma in lumas]).write(path)
+
+
+def segments(log):
+    return [(s["frame"], s["offset"]) for s in log["provenance"]["alignment"]["segments"]]
+
+
+# The frames of the reference, those of the distorted video, and the segments.
+WHOLE = list(range(100))
+FAULTS = {
+    "late by 1": (WHOLE, WHOLE[1:], [(0, 1)]),
+    "late by 60": (WHOLE, WHOLE[60:], [(0, 60)]),
+    "early by 60": (WHOLE[60:], WHOLE, [(0, -60)]),
+    "shifted": (WHOLE[:70], WHOLE[30:], [(0, 30)]),
+    "drop": (WHOLE, WHOLE[:24] + WHOLE[25:], [(0, 0), (24, 1)]),
+    "repeat": (WHOLE, WHOLE[:24] + WHOLE[23:], [(0, 0), (24, -1)]),
+    "freeze": (WHOLE, [*WHOLE[:24], 23, *WHOLE[25:]], [(0, 0), (24, -1), (25, 0)]),
+    "several": (WHOLE, WHOLE[2:30] + WHOLE[40:80] + WHOLE[79:], [(0, 2), (28, 12), (68, 11)]),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_faults_are_found_and_corrected(desk, pan, fault):
+    ours, theirs, expected = FAULTS[fault]
+    write(desk / "a.y4m", [pan[0][i] for i in ours])
+    write(desk / "b.y4m", [pan[1][i] for i in theirs])
+    write(desk / "whole.y4m", [pan[1][i] for i in ours])
+    checked = desk.log(f"{PAIR} {CHEAP}")
+    assert segments(checked) == expected
+    (message,) = (w["message"] for w in checked["warnings"] if w["code"] == "misaligned")
+    assert f"frame {expected[-1][0]}" in message
+    assert f"offset {expected[-1][1]:+}" in message
+
+    corrected = desk.log(f"{PAIR} {CHEAP} --align auto")
+    assert segments(corrected) == expected
+    assert corrected["provenance"]["alignment"]["corrected"]
+    true = desk.scores(f"-r a.y4m -d whole.y4m {CHEAP}")["psnr_y"]
+    found = {frame["frameNum"]: frame["metrics"]["psnr_y"] for frame in corrected["frames"]}
+    assert found == {n: true[n] for n, frame in enumerate(ours) if frame in theirs}
+    assert "misaligned" not in desk.warnings(f"{PAIR} {CHEAP} --align off")
+
+
+def test_a_corrected_offset_scores_as_skipping_does(desk, pan):
+    write(desk / "a.y4m", pan[0][:30])
+    write(desk / "b.y4m", pan[1][3:30])
+    expected = desk.scores(f"{PAIR} --frame_skip_ref 3")
+    assert desk.scores(f"{PAIR} --align auto") == expected
+    data = (desk / "b.y4m").read_bytes()
+    assert desk.scores("-r a.y4m -d - --align auto", input=data, text=False) == expected
+    parts = [desk.scores(f"{PAIR} --align auto --frames {r}")["vmaf"] for r in (":4", "4:9", "9:")]
+    assert [value for part in parts for value in part] == expected["vmaf"]
+
+
+def test_repeats_may_add_up_beyond_the_reach(desk, pan):
+    write(desk / "a.y4m", pan[0])
+    write(desk / "b.y4m", [luma for luma in pan[1] for _ in range(2)])
+    write(desk / "once.y4m", pan[1])
+    once = desk.scores(f"-r a.y4m -d once.y4m {CHEAP}")
+    assert desk.scores(f"{PAIR} {CHEAP} --align auto") == once
+
+
+def test_each_input_of_a_ladder_is_aligned_as_alone(desk, pan):
+    write(desk / "a.y4m", pan[0][:30])
+    inputs = {"b": pan[1][4:30], "c": pan[1][:9] + pan[1][11:20], "d": pan[1][:30]}
+    for name, lumas in inputs.items():
+        write(desk / f"{name}.y4m", lumas)
+    desk.run(f"{PAIR} -d c.y4m -d d.y4m --align auto --precision max -o {{}}.json")
+    for name in inputs:
+        together = json.loads((desk / f"{name}.json").read_text())
+        assert series_of(together) == desk.scores(f"-r a.y4m -d {name}.y4m --align auto")
+
+
+def test_a_long_video_is_checked_throughout_on_any_thread_count(desk, pan):
+    order = [*range(COUNT), *range(COUNT)] * 2
+    write(desk / "a.y4m", [pan[0][i] for i in order])
+    write(desk / "b.y4m", [pan[1][i] for i in order[:700] + order[701:]])
+    for flags in ("--threads 0", "--threads 5"):
+        assert segments(desk.log(f"{PAIR} {CHEAP} {flags}")) == [(0, 0), (700, 1)]
+    assert segments(desk.log(f"{PAIR} {CHEAP} --subsample 3")) == [(0, 0), (702, 1)]
+
+
+def grain(seed):
+    return noise(*np.indices((64, 96)), seed) // 4096 - 8
+
+
+def blocks(luma):
+    return (luma.reshape(4, 16, 6, 16).sum((1, 3)) // 256).repeat(16, 0).repeat(16, 1)
+
+
+HARMLESS = {
+    "still": lambda ref, dis, i: (ref[0], dis[0]),
+    "frozen grain": lambda ref, dis, i: (ref[0] + grain(i), ref[0] + grain(0)),
+    "darker fade": lambda ref, dis, i: (ref[0] * i // 60, dis[0] * i // 66),
+    "cuts": lambda ref, dis, i: (ref[i // 7 * 20], dis[i // 7 * 20]),
+    "loop": lambda ref, dis, i: (ref[i % 10], dis[i % 10]),
+    "very poor": lambda ref, dis, i: (ref[i], blocks(ref[i - i % 2])),
+    "black": lambda ref, dis, i: (0 * ref[0], 0 * ref[0]),
+    "unrelated": lambda ref, dis, i: (ref[i], 128 + 9 * grain(i)),
+}
+
+
+@pytest.mark.parametrize("scene", HARMLESS)
+def test_no_false_alarm(desk, pan, scene):
+    ours, theirs = zip(*(HARMLESS[scene](*pan, i) for i in range(60)), strict=True)
+    write(desk / "a.y4m", ours)
+    write(desk / "b.y4m", theirs)
+    assert not desk.warnings(f"{PAIR} {CHEAP}")
+    assert desk.scores(f"{PAIR} {CHEAP} --align auto") == desk.scores(f"{PAIR} {CHEAP}")

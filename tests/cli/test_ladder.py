@@ -1,0 +1,152 @@
+"""Several distorted inputs: their logs, the table, and the report."""
+
+import base64
+import csv
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import xml.etree.ElementTree as xml
+import zlib
+from urllib.parse import unquote
+
+import numpy as np
+import pytest
+from support.clips import Clip, make_clip
+from support.program import series_of
+
+HOSTILE = '=a,"b"\'<!--<script>&amp;<img src=x onerror=document.write(1)>é'
+
+
+def test_each_input_scores_as_it_does_alone(desk, clips):
+    clips[1][:5].write(desk / "short.y4m")
+    make_clip("natural", 2, 96, 64, 10, frames=12).write(desk / "deep.y4m")
+    names, flags = ("dis", "deep", "short"), "--feature psnr=enable_apsnr=true --precision max"
+    inputs = " ".join(f"-d {name}.y4m" for name in names)
+    done = desk.run(f"-r ref.y4m {inputs} {flags} -o {{}}.json --summary all.json")
+    rows = json.loads((desk / "all.json").read_text())
+    for name, row, line in zip(names, rows, done.stdout.splitlines()[1:], strict=True):
+        together = json.loads((desk / f"{name}.json").read_text())
+        alone = desk.log(f"-r ref.y4m -d {name}.y4m {flags}")
+        assert together | {"fps": 0} == alone | {"fps": 0}
+        values = series_of(alone)["vmaf"]
+        expected = [np.mean(values), *np.percentile(values, (1, 5)), min(values)]
+        assert [row[key] for key in ("mean", "perc1", "perc5", "min")] == pytest.approx(expected)
+        assert line.split()[:2] == [row["file"], "96x64"]
+        assert list(map(float, line.split()[-4:])) == pytest.approx(expected)
+
+
+def test_mixed_depths_from_a_pipe_are_warned_of(desk, clips):
+    make_clip("natural", 2, 96, 64, 10, frames=12).write(desk / "deep.y4m")
+    done = desk.run("-r - -d dis.y4m -d deep.y4m", input=clips[0].y4m(), text=False)
+    assert b"[mixed_formats]" in done.stderr
+
+
+def test_hostile_names_stay_text(desk):
+    shutil.copy(desk / "dis.y4m", desk / HOSTILE)
+    model = shlex.quote(f"version=vmaf_v0.6.1:name={HOSTILE}")
+    line = f"-r ref.y4m -d {shlex.quote(HOSTILE)} -m {model}"
+    desk.run(f"{line} --summary a.csv -o a.xml")
+    desk.run(f"{line} --summary a.json")
+    (row,) = csv.DictReader((desk / "a.csv").read_text().splitlines())
+    assert row["file"] == row["metric"] == f"'{HOSTILE}"
+    assert json.loads((desk / "a.json").read_text())[0]["file"] == HOSTILE
+    assert xml.parse(desk / "a.xml").findall("pooled_metrics/metric")[-1].get("name") == HOSTILE
+    assert desk.log(line)["provenance"]["distorted"]["path"] == HOSTILE
+
+
+def test_a_name_that_is_not_utf8(desk):
+    name = os.fsdecode(b"caf\xe9.y4m")
+    shutil.copy(desk / "dis.y4m", desk / name)
+    desk.run(f"-r ref.y4m -d {name} --summary a.json --report a.html")
+    assert json.loads((desk / "a.json").read_text())[0]["file"] == "caf?.y4m"
+    assert data_of(desk / "a.html")["stills"][0]["images"]
+
+
+def data_of(path):
+    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', path.read_text(), re.S)[1])
+
+
+def red_of(url):
+    """The red channel of one of our PNG images, which use the filter "average" throughout."""
+    png = base64.b64decode(url.removeprefix("data:image/png;base64,"))
+    width, height = np.frombuffer(png[16:24], ">u4")
+    rows = np.frombuffer(zlib.decompress(png[41:-16]), "u1").reshape(height, -1)[:, 1::3].tolist()
+    red = [[0] * (width + 1)]
+    for row in rows:
+        red.append([0])
+        for x, value in enumerate(row):
+            red[-1].append((value + (red[-1][x] + red[-2][x + 1]) // 2) % 256)
+    return np.array(red)[1:, 1:]
+
+
+def test_the_report_shows_the_worst_frame_and_its_worst_area(desk):
+    wide = make_clip("natural", 0, 700, 64, frames=1).frames[0][0] // 2 + 40
+    grey = [np.full((32, 320), 128)] * 2
+    ref = [wide[:, 5 * i : 5 * i + 640].copy() for i in range(10)]
+    dis = [luma.copy() for luma in ref]
+    dis[6][32:, 500:] = 30
+    Clip([[luma, *grey] for luma in ref]).write(desk / "a.y4m")
+    Clip([[luma, *grey] for luma in dis[2:]]).write(desk / "b.y4m")
+    values = desk.scores("-r a.y4m -d b.y4m --align auto --report a.html")["vmaf"]
+    data = data_of(desk / "a.html")
+    assert data["inputs"][0]["series"][0]["values"] == pytest.approx(values)
+    whole, detail = data["stills"][:2]
+    assert (whole["frame"], detail["frame"], detail["left"], detail["top"]) == (6, 6, 320, 32)
+    assert red_of(whole["images"][0]).shape == (32, 320)
+    for url, luma in zip(detail["images"], (ref[6], dis[6]), strict=True):
+        assert np.abs(red_of(url) - (luma[32:, 320:] - 16) * 255 / 219).max() <= 0.5
+
+
+def test_a_report_on_a_pipe_has_scores_but_no_pictures(desk, clips):
+    desk.run("-r ref.y4m -d - --report a.html", input=clips[1].y4m(), text=False)
+    data = data_of(desk / "a.html")
+    assert len(data["inputs"][0]["series"][0]["values"]) == 12
+    assert not any(still["images"] for still in data["stills"])
+
+
+PROBE = """<script>addEventListener("load", () => {
+  const chart = document.querySelector("#time"), edge = chart.getBoundingClientRect();
+  chart.dispatchEvent(new PointerEvent("pointermove", {clientX: edge.right, clientY: edge.top}));
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const seen = {
+    tip: chart.querySelector(".tip").innerText,
+    files: all("td:first-child").map((cell) => cell.textContent),
+    traces: all(".trace").filter((path) => path.getTotalLength() > 100).length,
+    points: all("#rate circle").length,
+    widths: all("img").map((image) => image.naturalWidth),
+    warnings: all("#warnings li b").map((code) => code.textContent),
+    overflow: document.documentElement.scrollWidth > innerWidth,
+    fetched: performance.getEntriesByType("resource").length,
+  };
+  document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "END";
+})</script>"""
+
+
+@pytest.mark.full
+def test_the_report_in_a_browser(desk, clips):
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if not browser:
+        pytest.skip("Chromium is not installed")
+    (desk / HOSTILE).write_bytes(clips[1][:9].y4m())
+    desk.run(f"-r ref.y4m -d dis.y4m -d {shlex.quote(HOSTILE)} --report a.html")
+    (desk / "probed.html").write_text((desk / "a.html").read_text() + PROBE)
+    flags = "--headless --no-sandbox --disable-gpu --window-size=500,900 --dump-dom"
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command = [browser, *flags.split(), *offline, f"--user-data-dir={desk / 'profile'}"]
+    command.append((desk / "probed.html").as_uri())
+    page = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
+    seen = json.loads(unquote(re.search("SEEN(%.*)END", page)[1]))
+    last = desk.scores("-r ref.y4m -d dis.y4m")["vmaf"][-1]
+    assert seen == {
+        "tip": f"Frame 11 (0:00.44)\n{last:.2f} dis.y4m",
+        "files": ["dis.y4m", HOSTILE],
+        "traces": 2,
+        "points": 2,
+        "widths": [96] * 8,
+        "warnings": ["length"],
+        "overflow": False,
+        "fetched": 0,
+    }
