@@ -18,6 +18,7 @@ typedef struct GpuFacts {
     size_t memory; /* bytes in all */
     bool is_cpu;   /* a processor that poses as a device */
     bool lacks_graphs;
+    bool has_matrices; /* gpu_matrix_add works */
 } GpuFacts;
 
 typedef enum GpuObject {

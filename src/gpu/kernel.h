@@ -97,6 +97,7 @@ typedef struct GpuKernel {
 #include "base/picture.h"
 #include "gpu/dialect/arithmetic.h"
 #include "gpu/dialect/group.h"
+#include "gpu/dialect/matrix.h"
 
 /* Row y of a plane; `input` is 0 for the reference. */
 VX_INLINE const uint8_t *gpu_row(GpuPlane plane, int input, int y)

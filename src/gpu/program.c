@@ -19,6 +19,11 @@ GpuPlane vx_gpu_distorted(const GpuProgram *program, int plane, int age)
     return plane_of(program, 1, plane, age);
 }
 
+bool vx_gpu_has_matrices(const GpuProgram *program)
+{
+    return program->gpu->facts.has_matrices;
+}
+
 void *vx_gpu_sums(const GpuProgram *program)
 {
     return program->sums;

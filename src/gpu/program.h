@@ -15,6 +15,9 @@ typedef struct GpuProgram GpuProgram;
 GpuPlane vx_gpu_reference(const GpuProgram *program, int plane, int age);
 GpuPlane vx_gpu_distorted(const GpuProgram *program, int plane, int age);
 
+/* Whether kernels that use gpu_matrix_add can run. */
+bool vx_gpu_has_matrices(const GpuProgram *program);
+
 /* pass->sums_size bytes: zero before the first step, and read back after the last. */
 void *vx_gpu_sums(const GpuProgram *program);
 

@@ -133,6 +133,7 @@ static VmafxStatus emulator_open(GpuDevice **opened, GpuRequest request, GpuFact
     device->default_stream = new_stream(device);
     *facts = (GpuFacts){.memory = (size_t)8 << 30, .is_cpu = true};
     snprintf(facts->name, sizeof facts->name, "emulator with %d lanes", lanes[request.index]);
+    facts->has_matrices = lanes[request.index] == GPU_MATRIX_LANES;
     return VMAFX_OK;
 }
 

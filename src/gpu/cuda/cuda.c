@@ -56,6 +56,7 @@ static VmafxStatus cuda_open(GpuDevice **opened, GpuRequest request, GpuFacts *f
         return vx_out_of_memory(error);
     VX_TRY(vx_cuda_load(&device->api, error));
     VX_TRY(take_context(device, request, error));
+    facts->has_matrices = true;
     VX_TRY(CALL_BARE(cuDeviceGetName, facts->name, sizeof facts->name - 1, device->number));
     return CALL_BARE(cuDeviceTotalMem_v2, &facts->memory, device->number);
 }

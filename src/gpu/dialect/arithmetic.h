@@ -164,3 +164,12 @@ VX_INLINE float gpu_float_toward_zero(uint32_t x)
 {
     return GPU_EITHER(__uint2float_rz(x), (float)(x & ~(0xFFu >> VX_MIN(gpu_clz32(x), 8))));
 }
+
+/* x itself, but the compiler forgets how it was made, and so cannot rewrite what uses it. */
+VX_INLINE uint32_t gpu_opaque(uint32_t x)
+{
+#ifdef GPU_NVIDIA
+    asm("" : "+r"(x));
+#endif
+    return x;
+}

@@ -77,7 +77,7 @@ CuResult cuDevicePrimaryCtxRetain(void **context, int device)
     MAY_FAIL();
     pthread_mutex_lock(&contexts_lock);
     if (contexts[device].holders++ == 0)
-        emulator_driver.open(&contexts[device].device, (GpuRequest){.index = device},
+        emulator_driver.open(&contexts[device].device, (GpuRequest){0},
                              &(GpuFacts){0}, NULL);
     pthread_mutex_unlock(&contexts_lock);
     *context = &contexts[device];
