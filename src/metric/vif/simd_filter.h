@@ -11,6 +11,14 @@
 #include "metric/vif/formula.h"
 #include "simd/simd.h"
 
+#if defined(__SANITIZE_ADDRESS__)
+/* Unrolled and specialised, with every access checked, this takes a minute to compile. */
+#undef VX_UNROLL
+#undef VX_INLINE
+#define VX_UNROLL
+#define VX_INLINE static inline
+#endif
+
 enum { MOST_STREAMS = 5, ROWS_AT_ONCE = 4 };
 
 typedef struct Sums {
@@ -63,37 +71,43 @@ VX_INLINE Pair pair_rows(vu16 upper, vu16 lower)
 V_OP1(vu16, low_words, Sums, vuzp1q_u16(U16(a.half[0]), U16(a.half[1])))
 V_OP1(vu16, high_words, Sums, vuzp2q_u16(U16(a.half[0]), U16(a.half[1])))
 
-VX_INLINE void add_tap(Sums *sums, vu16 samples, int scale, int offset)
+typedef struct Taps {
+    int16_t tap[2];
+} Taps;
+
+VX_INLINE Taps taps_at(int scale, int offset)
 {
-    const int16_t tap = (int16_t)tap_at(scale, offset);
+    return (Taps){{(int16_t)tap_at(scale, offset), (int16_t)tap_at(scale, offset + 1)}};
+}
+
+VX_INLINE void add_tap(Sums *sums, vu16 samples, int16_t tap)
+{
     if (tap == 0)
         return;
     sums->half[0] = (vi32)vmlal_n_s16(S32(sums->half[0]), vget_low_s16(S16(samples)), tap);
     sums->half[1] = (vi32)vmlal_high_n_s16(S32(sums->half[1]), S16(samples), tap);
 }
 
-/* Adds the pair whose upper row is `offset` rows below the output. */
-VX_INLINE void add_rows(Sums *sums, Pair pair, int scale, int offset)
+VX_INLINE void add_rows(Sums *sums, Pair pair, Taps taps)
 {
-    add_tap(sums, pair.part[0], scale, offset);
-    add_tap(sums, pair.part[1], scale, offset + 1);
+    add_tap(sums, pair.part[0], taps.tap[0]);
+    add_tap(sums, pair.part[1], taps.tap[1]);
 }
 
-/* Adds the pixels `offset` and `offset` + 1 to the right of the unit at `unit`. */
-VX_INLINE void add_columns(Sums *sums, const uint16_t *unit, int scale, int offset)
+VX_INLINE void add_columns(Sums *sums, const uint16_t *pixels, Taps even, Taps odd)
 {
-    add_tap(sums, v_load_u16(unit + offset), scale, offset);
-    add_tap(sums, v_load_u16(unit + offset + 1), scale, offset + 1);
+    (void)odd;
+    add_rows(sums, (Pair){{v_load_u16(pixels), v_load_u16(pixels + 1)}}, even);
 }
 
 VX_INLINE vi32 filter_even_pixels(const uint16_t *unit, int scale, int32_t start)
 {
     vi32 sum = begin_sum(v_set_i32(start), scale);
     VX_UNROLL
-    for (int offset = -VIF_RADIUS(scale); offset <= VIF_RADIUS(scale); offset += 2) {
+    for (int radius = VIF_RADIUS(scale), offset = -radius; offset <= radius; offset += 2) {
         const int16x4x2_t samples = vld2_s16((const int16_t *)unit + offset);
         sum = (vi32)vmlal_n_s16(S32(sum), samples.val[0], (int16_t)tap_at(scale, offset));
-        if (offset < VIF_RADIUS(scale))
+        if (offset < radius)
             sum = (vi32)vmlal_n_s16(S32(sum), samples.val[1], (int16_t)tap_at(scale, offset + 1));
     }
     return end_sum(sum, v_set_i32(start), scale);
@@ -127,82 +141,110 @@ V_OP1(vu16, high_words, Sums, join_high(a.half[0], a.half[1]))
 /* Keeps a value in a register here. Left alone, compilers reorder the long sums and spill. */
 #define PIN(vector) __asm__ volatile("" : "+v"(vector))
 
-VX_INLINE void add_two_taps(vi32 *sum, vu16 samples, int scale, int offset)
+/* The coefficients at an offset from the centre and at the next one. */
+typedef struct Taps {
+    vi16 pair;
+    bool zero;
+} Taps;
+
+VX_INLINE Taps taps_at(int scale, int offset)
 {
     const int near = tap_at(scale, offset);
     const int far = tap_at(scale, offset + 1);
-    if (near == 0 && far == 0)
+    vi16 pair = v_set_pair(near, far);
+#if defined(SIMD_AVX2)
+    /* The registers cannot hold them all: load each once, for all the sums that it serves. */
+    if (near != 0 || far != 0)
+        PIN(pair);
+#endif
+    return (Taps){pair, near == 0 && far == 0};
+}
+
+VX_INLINE void add_two_taps(vi32 *sum, vu16 samples, Taps taps)
+{
+    if (taps.zero)
         return;
-    const vi16 taps = v_set_pair(near, far);
 #if defined(SIMD_AVX512VNNI)
     /* With the intrinsic, gcc copies the sum at every step. */
-    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(*sum) : "v"(samples), "v"(taps));
+    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(*sum) : "v"(samples), "v"(taps.pair));
 #else
-    *sum = v_dot2_add(*sum, (vi16)samples, taps);
+    *sum = v_dot2_add(*sum, (vi16)samples, taps.pair);
     PIN(*sum);
 #endif
 }
 
-VX_INLINE void add_rows(Sums *sums, Pair pair, int scale, int offset)
+VX_INLINE void add_rows(Sums *sums, Pair pair, Taps taps)
 {
-    add_two_taps(&sums->half[0], pair.part[0], scale, offset);
-    add_two_taps(&sums->half[1], pair.part[1], scale, offset);
+    add_two_taps(&sums->half[0], pair.part[0], taps);
+    add_two_taps(&sums->half[1], pair.part[1], taps);
 }
 
-VX_INLINE void add_columns(Sums *sums, const uint16_t *unit, int scale, int offset)
+/* Adds two neighbouring pixels, which the even and the odd outputs weigh differently. */
+VX_INLINE void add_columns(Sums *sums, const uint16_t *pixels, Taps even, Taps odd)
 {
-    vu16 samples = v_load_u16(unit + offset);
+    vu16 samples = v_load_u16(pixels);
     PIN(samples);
-    add_two_taps(&sums->half[0], samples, scale, offset);
-    add_two_taps(&sums->half[1], samples, scale, offset - 1);
+    add_two_taps(&sums->half[0], samples, even);
+    add_two_taps(&sums->half[1], samples, odd);
 }
 
 VX_INLINE vi32 filter_even_pixels(const uint16_t *unit, int scale, int32_t start)
 {
     vi32 sum = begin_sum(v_set_i32(start), scale);
     VX_UNROLL
-    for (int offset = -2 * REACH(scale); offset <= 2 * REACH(scale); offset += 2)
-        add_two_taps(&sum, v_load_u16(unit + offset), scale, offset);
+    for (int reach = 2 * REACH(scale), offset = -reach; offset <= reach; offset += 2)
+        add_two_taps(&sum, v_load_u16(unit + offset), taps_at(scale, offset));
     return end_sum(sum, v_set_i32(start), scale);
 }
 
 #endif
 
+VX_INLINE void begin_sums(Sums *partial, const Sums *start, int count, int scale)
+{
+    VX_UNROLL
+    for (int i = 0; i < 2 * count; i++)
+        partial[i / 2].half[i % 2] = begin_sum(start[i / 2].half[i % 2], scale);
+}
+
+VX_INLINE void end_sums(Sums *sums, const Sums *partial, int count, int scale)
+{
+    VX_UNROLL
+    for (int i = 0; i < 2 * count; i++) {
+        vi32 *sum = &sums[i / 2].half[i % 2];
+        *sum = end_sum(partial[i / 2].half[i % 2], *sum, scale);
+    }
+}
+
 /* Adds to sums[i] the vertical filter at row i. The row 0 is in pairs[REACH(scale)]. */
 VX_INLINE void filter_down(Sums *sums, int rows, const Pair *pairs, int scale)
 {
     Sums partial[ROWS_AT_ONCE];
+    begin_sums(partial, sums, rows, scale);
     VX_UNROLL
-    for (int i = 0; i < 2 * rows; i++)
-        partial[i / 2].half[i % 2] = begin_sum(sums[i / 2].half[i % 2], scale);
-    VX_UNROLL
-    for (int k = 0; k < (rows + 1) / 2 + 2 * REACH(scale); k++) {
-        const Pair pair = pairs[k];
+    for (int reach = REACH(scale), k = -reach; k <= reach; k++) {
         VX_UNROLL
-        for (int row = 0; row < rows; row++)
-            add_rows(&partial[row], pair, scale, 2 * (k - REACH(scale)) - row);
+        for (int odd = 0, end = VX_MIN(rows, 2); odd < end; odd++) {
+            const Taps taps = taps_at(scale, 2 * k - odd);
+            VX_UNROLL
+            for (int row = odd; row < rows; row += 2)
+                add_rows(&partial[row], pairs[reach + k + row / 2], taps);
+        }
     }
-    VX_UNROLL
-    for (int i = 0; i < 2 * rows; i++)
-        sums[i / 2].half[i % 2] =
-            end_sum(partial[i / 2].half[i % 2], sums[i / 2].half[i % 2], scale);
+    end_sums(sums, partial, rows, scale);
 }
 
 /* Adds to sums[i] the horizontal filter of the unit at `unit` + i * `stride`. */
 VX_INLINE void filter_across(Sums *sums, int count, const uint16_t *unit, int stride, int scale)
 {
     Sums partial[MOST_STREAMS];
+    begin_sums(partial, sums, count, scale);
     VX_UNROLL
-    for (int i = 0; i < 2 * count; i++)
-        partial[i / 2].half[i % 2] = begin_sum(sums[i / 2].half[i % 2], scale);
-    VX_UNROLL
-    for (int offset = -2 * REACH(scale); offset <= 2 * REACH(scale); offset += 2) {
+    for (int reach = 2 * REACH(scale), offset = -reach; offset <= reach; offset += 2) {
+        const Taps even = taps_at(scale, offset);
+        const Taps odd = taps_at(scale, offset - 1);
         VX_UNROLL
         for (int i = 0; i < count; i++)
-            add_columns(&partial[i], unit + i * stride, scale, offset);
+            add_columns(&partial[i], unit + i * stride + offset, even, odd);
     }
-    VX_UNROLL
-    for (int i = 0; i < 2 * count; i++)
-        sums[i / 2].half[i % 2] =
-            end_sum(partial[i / 2].half[i % 2], sums[i / 2].half[i % 2], scale);
+    end_sums(sums, partial, count, scale);
 }

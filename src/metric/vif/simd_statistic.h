@@ -9,7 +9,8 @@ enum { CHAINS = 4, BATCH = CHAINS * LANES32 };
 
 #if defined(SIMD_AVX512)
 
-V_OP(vi32, keep_lanes, (vi32 a, unsigned lanes), _mm512_maskz_compress_epi32(lanes, (VI)a))
+/* The zeroing form waits for its destination's old value on Zen. */
+V_OP(vi32, keep_lanes, (vi32 a, unsigned lanes), _mm512_mask_compress_epi32((VI)a, lanes, (VI)a))
 
 #else
 
@@ -46,34 +47,71 @@ VX_INLINE vu32 leading_bits(vi32 z)
 #endif
 }
 
-/* The sum over a list of L(z + VIF_NOISE) - L(VIF_NOISE), which is 0 for z = 0. */
-static int64_t sum_logarithms(const int32_t *list, int count)
+/*
+ * Running sums of logarithms. The fractions accumulate on top of VIF_LOG_MAGIC, where float32 holds
+ * only integers, so the last step of each polynomial both rounds it and adds it.
+ */
+typedef struct Logarithms {
+    vu32 exponents[2];
+    vf32 fractions[CHAINS];
+} Logarithms;
+
+VX_INLINE Logarithms no_logarithms(void)
 {
-    vu32 exponents = {0};
-    vu32 fractions = {0};
-    uint32_t terms = 0;
-    for (int i = 0; i < count; i += BATCH, terms += CHAINS) {
-        vf32 t[CHAINS];
-        vf32 p[CHAINS];
-        VX_UNROLL
-        for (int j = 0; j < CHAINS; j++) {
-            const vu32 bits = leading_bits(v_load_i32(list + i + j * LANES32) + VIF_NOISE);
-            exponents += bits >> 23;
-            t[j] = (vf32)((bits & 0x007FFF00) | 0x3F800000) - VIF_LOG_CENTRE;
-            p[j] = v_set_f32(VIF_LOG_COEFFICIENT(0));
-        }
-        VX_UNROLL
-        for (int k = 1; k < VIF_LOG_TERMS; k++) {
-            VX_UNROLL
-            for (int j = 0; j < CHAINS; j++)
-                p[j] = v_fma_f32(p[j], t[j], v_set_f32(VIF_LOG_COEFFICIENT(k)));
-        }
+    Logarithms sums = {0};
+    VX_UNROLL
+    for (int j = 0; j < CHAINS; j++)
+        sums.fractions[j] = v_set_f32(VIF_LOG_MAGIC);
+    return sums;
+}
+
+/* The even and the odd z, each at least VIF_NOISE, have a sum of their own. */
+VX_INLINE void add_logarithms(Logarithms *sums, const vi32 z[CHAINS])
+{
+    vf32 t[CHAINS];
+    vf32 p[CHAINS];
+    VX_UNROLL
+    for (int j = 0; j < CHAINS; j++) {
+        const vu32 bits = leading_bits(z[j]);
+        sums->exponents[j % 2] += bits >> 23;
+        t[j] = (vf32)((bits & 0x007FFF00) | 0x3F800000) - VIF_LOG_CENTRE;
+        p[j] = v_set_f32(VIF_LOG_COEFFICIENT(0));
+    }
+    VX_UNROLL
+    for (int k = 1; k < VIF_LOG_TERMS - 1; k++) {
         VX_UNROLL
         for (int j = 0; j < CHAINS; j++)
-            fractions += (vu32)p[j];
+            p[j] = v_fma_f32(p[j], t[j], v_set_f32(VIF_LOG_COEFFICIENT(k)));
     }
-    const uint32_t offset = VIF_LOG_MAGIC_BITS + 127 * VIF_LOG_ONE + VIF_LOG_NOISE;
-    return (int64_t)v_sum_u32(exponents * VIF_LOG_ONE + fractions - terms * offset);
+    VX_UNROLL
+    for (int j = 0; j < CHAINS; j++)
+        sums->fractions[j] = v_fma_f32(p[j], t[j], sums->fractions[j]);
+}
+
+/* The sum of L(z) - L(VIF_NOISE) over the `count` even, or odd, z. */
+VX_INLINE int total_logarithms(const Logarithms *sums, int odd, int count)
+{
+    vu32 total = sums->exponents[odd] * VIF_LOG_ONE;
+    VX_UNROLL
+    for (int j = odd; j < CHAINS; j += 2)
+        total += (vu32)sums->fractions[j] - VIF_LOG_MAGIC_BITS;
+    const int at_centre = (int)(VIF_LOG_COEFFICIENT(VIF_LOG_TERMS - 1) - VIF_LOG_MAGIC);
+    return (int)v_sum_u32(total) + count * (at_centre - 127 * VIF_LOG_ONE - VIF_LOG_NOISE);
+}
+
+/* For a padded list of the reference's variances. */
+static int denominator_of(const int32_t *variances, int count)
+{
+    count = VX_ROUND_UP(count, BATCH);
+    Logarithms sums = no_logarithms();
+    for (int i = 0; i < count; i += BATCH) {
+        vi32 z[CHAINS];
+        VX_UNROLL
+        for (int j = 0; j < CHAINS; j++)
+            z[j] = v_load_i32(variances + i + j * LANES32) + VIF_NOISE;
+        add_logarithms(&sums, z);
+    }
+    return total_logarithms(&sums, 0, count / 2) + total_logarithms(&sums, 1, count / 2);
 }
 
 /* The variances and covariances of the textured pixels, and room for what follows from them. */
@@ -81,9 +119,8 @@ typedef struct Lists {
     int32_t *reference;
     int32_t *distorted;  /* not negative */
     int32_t *covariance; /* not negative, and 0 where the distorted variance is */
-    int32_t *noise;
-    int32_t *received; /* signal plus noise */
-    double *gain;
+    int32_t *noise;      /* with VIF_NOISE added; this and the next may overwrite those two */
+    int32_t *signal;
 } Lists;
 
 VX_INLINE void pad_list(int32_t *list, int count)
@@ -102,64 +139,99 @@ VX_INLINE vf64 load_as_f64(const int32_t *from)
 #endif
 }
 
-VX_INLINE vf64 signal_of(vf64 gain, vf64 a, double limit)
+/* The noise and, with the signal added, the received information, from item i of the lists on. */
+VX_INLINE void split_variance(vi32 z[2], const Lists lists, int i, double limit, bool keep)
 {
-    const vf64 limited = v_min_f64(gain, v_set_f64(limit));
-    return limited * limited * a;
-}
-
-/* Fills the lists of noise and of received information; and of gains, if other limits follow. */
-VX_INLINE void split_variance(const Lists lists, int count, double limit, bool keep_gain)
-{
-    for (int i = 0; i < count; i += LANES32) {
-        vf64 residue[2];
-        vf64 signal[2];
-        VX_UNROLL
-        for (int half = 0; half < 2; half++) {
-            const int at = i + half * LANES64;
-            const vf64 a = load_as_f64(lists.reference + at);
-            const vf64 c = load_as_f64(lists.covariance + at);
-            const vf64 gain = c / (a + VIF_EPSILON);
-            residue[half] = load_as_f64(lists.distorted + at) - gain * c;
-            signal[half] = signal_of(gain, a, limit);
-            if (keep_gain)
-                v_store_f64(lists.gain + at, gain);
-        }
-        const vi32 noise = v_max_i32(v_truncate_f64(residue[0], residue[1]), (vi32){0});
-        v_store_i32(lists.noise + i, noise);
-        v_store_i32(lists.received + i, noise + v_truncate_f64(signal[0], signal[1]));
+    vf64 residue[2];
+    vf64 signal[2];
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const int at = i + half * LANES64;
+        const vf64 a = load_as_f64(lists.reference + at);
+        const vf64 c = load_as_f64(lists.covariance + at);
+        const vf64 gain = c / (a + VIF_EPSILON);
+        residue[half] = load_as_f64(lists.distorted + at) - gain * c;
+        const vf64 limited = v_min_f64(gain, v_set_f64(limit));
+        signal[half] = limited * limited * a;
+    }
+    z[0] = v_max_i32(v_truncate_f64(residue[0], residue[1]), (vi32){0}) + VIF_NOISE;
+    const vi32 whole_signal = v_truncate_f64(signal[0], signal[1]);
+    z[1] = z[0] + whole_signal;
+    if (keep) {
+        v_store_i32(lists.noise + i, z[0]);
+        v_store_i32(lists.signal + i, whole_signal);
     }
 }
 
-VX_INLINE void limit_again(const Lists lists, int count, double limit)
+/* The received information under a lower limit. The signal grows with the gain, roundings
+ * included, so it is the lesser of the one kept and the one at the limit. */
+VX_INLINE vi32 limit_again(const Lists lists, int i, double limit, bool one)
 {
-    for (int i = 0; i < count; i += LANES32) {
-        vf64 signal[2];
-        VX_UNROLL
-        for (int half = 0; half < 2; half++) {
-            const int at = i + half * LANES64;
-            signal[half] =
-                signal_of(v_load_f64(lists.gain + at), load_as_f64(lists.reference + at), limit);
-        }
-        v_store_i32(lists.received + i,
-                    v_load_i32(lists.noise + i) + v_truncate_f64(signal[0], signal[1]));
+    vi32 most = v_load_i32(lists.reference + i);
+    if (!one) {
+        const vf64 largest = v_set_f64(INT32_MAX);
+        const vf64 left = load_as_f64(lists.reference + i) * (limit * limit);
+        const vf64 right = load_as_f64(lists.reference + i + LANES64) * (limit * limit);
+        most = v_truncate_f64(v_min_f64(left, largest), v_min_f64(right, largest));
     }
+    return v_load_i32(lists.noise + i) + v_min_i32(v_load_i32(lists.signal + i), most);
+}
+
+/* Even sums get the noise, odd ones the received information. Divisions are slow but run apart,
+ * so those of one step overlap the logarithms of the step before. */
+VX_INLINE Logarithms split_variances(const Lists lists, int count, double limit, bool keep)
+{
+    Logarithms sums = no_logarithms();
+    vi32 last[CHAINS];
+    VX_UNROLL
+    for (int j = 0; j < CHAINS; j += 2)
+        split_variance(last + j, lists, j / 2 * LANES32, limit, keep);
+    for (int i = BATCH / 2; i < count; i += BATCH / 2) {
+        vi32 z[CHAINS];
+        VX_UNROLL
+        for (int j = 0; j < CHAINS; j += 2)
+            split_variance(z + j, lists, i + j / 2 * LANES32, limit, keep);
+        add_logarithms(&sums, last);
+        VX_UNROLL
+        for (int j = 0; j < CHAINS; j++)
+            last[j] = z[j];
+    }
+    add_logarithms(&sums, last);
+    return sums;
+}
+
+VX_INLINE int received_under(const Lists lists, int count, double limit, bool one)
+{
+    Logarithms sums = no_logarithms();
+    for (int i = 0; i < count; i += BATCH) {
+        vi32 z[CHAINS];
+        VX_UNROLL
+        for (int j = 0; j < CHAINS; j++)
+            z[j] = limit_again(lists, i + j * LANES32, limit, one);
+        add_logarithms(&sums, z);
+    }
+    return total_logarithms(&sums, 0, count / 2) + total_logarithms(&sums, 1, count / 2);
 }
 
 /* Adds to each variant's numerator. The three given lists are padded with zeros. */
 static void add_numerators(const Lists *lists, int count, const double *limits, int variants,
                            int64_t *numerators)
 {
+    if (count == 0)
+        return;
     count = VX_ROUND_UP(count, BATCH);
-    if (variants > 1)
-        split_variance(*lists, count, limits[0], true);
-    else
-        split_variance(*lists, count, limits[0], false);
-    const int64_t noise = sum_logarithms(lists->noise, count);
+    double highest = limits[0];
+    for (int variant = 1; variant < variants; variant++)
+        highest = VX_MAX(highest, limits[variant]);
+    const Logarithms sums = variants == 1 ? split_variances(*lists, count, highest, false)
+                                          : split_variances(*lists, count, highest, true);
+    const int noise = total_logarithms(&sums, 0, count);
     for (int variant = 0; variant < variants; variant++) {
-        if (variant > 0)
-            limit_again(*lists, count, limits[variant]);
-        numerators[variant] += sum_logarithms(lists->received, count) - noise;
+        const double limit = limits[variant];
+        const int received = limit == highest ? total_logarithms(&sums, 1, count)
+                             : limit == 1     ? received_under(*lists, count, 1, true)
+                                              : received_under(*lists, count, limit, false);
+        numerators[variant] += received - noise;
     }
 }
 

@@ -10,17 +10,11 @@
 #include "metric/vif/simd_filter.h"
 #include "metric/vif/simd_statistic.h"
 
-#ifndef TW
-#define TW 128
-#endif
-#ifndef BR
-#define BR 16
-#endif
 enum {
     MARGIN = VIF_RADIUS(0), /* mirrored pixels to the left of every stored row */
-    BAND_ROWS = BR,
+    BAND_ROWS = 16,
     BAND_PAIRS = BAND_ROWS / 2 + 2 * REACH(0),
-    TILE_WIDTH = TW,
+    TILE_WIDTH = 64,
     TILE_UNITS = TILE_WIDTH / LANES16,
     TILE_PIXELS = BAND_ROWS * TILE_WIDTH,
     /* Units of vertical results that a tile needs beyond its width; the next tile inherits them. */
@@ -33,21 +27,20 @@ enum {
 /* The vertical results of one picture. The reference has no CROSS lines. */
 enum { MEAN, SQUARE_HIGH, SQUARE_LOW, CROSS_HIGH, CROSS_LOW, LINES };
 
-typedef struct Overlap {
-    vu16 units[BAND_ROWS][LINES][OVERLAP];
-    bool has_moments;
-    bool has_cross;
-} Overlap;
+/*
+ * A tile's vertical results for one picture. The next tile's start TILE_UNITS later in memory, so
+ * that the end of each line is already the next one's beginning.
+ */
+typedef vu16 Lines[LINES][BAND_ROWS][LINE_UNITS];
 
 /* A unit of the tile, and which of its pixels are textured. */
 typedef struct Place {
-    uint16_t line_offset; /* in samples, from the start of the tile's lines */
-    uint16_t unit;        /* within its row */
+    uint16_t offset; /* in bytes, from the start of the tile's lines */
+    uint16_t unit;   /* within its row */
     uint16_t textured[2];
 } Place;
 
 typedef struct Tile {
-    vu16 lines[BAND_ROWS][LINES][LINE_UNITS];
     Sums inside[TILE_UNITS]; /* all ones for the pixels within the picture */
     Sums reference_mean[BAND_ROWS * TILE_UNITS + 1]; /* of the textured places */
     Place textured[BAND_ROWS * TILE_UNITS + 1];
@@ -59,10 +52,11 @@ typedef struct Tile {
     int units;
 } Tile;
 
-/* Where a picture's rows are: pair k of the band starts at start + offsets[k]. */
+/* One picture's part in a tile. Pair k of its rows starts at rows + offsets[k]. */
 typedef struct Source {
-    const Pair *start;
+    const Pair *rows;
     const ptrdiff_t *offsets;
+    Lines *lines;
 } Source;
 
 /* The products of 8-bit samples have no low limb. */
@@ -71,14 +65,14 @@ typedef struct Kind {
     bool low_limb;
 } Kind;
 
-VX_INLINE int pairs_for(int rows, int scale)
+VX_INLINE int pairs_for(int scale)
 {
-    return VX_ROUND_UP(rows, ROWS_AT_ONCE) / 2 + 2 * REACH(scale);
+    return BAND_ROWS / 2 + 2 * REACH(scale);
 }
 
-VX_INLINE void mean_down(Tile *tile, int unit, const Pair *samples, int scale)
+VX_INLINE void mean_down(Lines *lines, int rows, int unit, const Pair *samples, int scale)
 {
-    for (int y = 0; y < tile->rows; y += ROWS_AT_ONCE) {
+    for (int y = 0; y < rows; y += ROWS_AT_ONCE) {
         Sums sums[ROWS_AT_ONCE];
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++)
@@ -86,7 +80,7 @@ VX_INLINE void mean_down(Tile *tile, int unit, const Pair *samples, int scale)
         filter_down(sums, ROWS_AT_ONCE, samples + y / 2, scale);
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++)
-            tile->lines[y + i][MEAN][unit] = high_words(sums[i]);
+            (*lines)[MEAN][y + i][unit] = high_words(sums[i]);
     }
 }
 
@@ -107,9 +101,10 @@ VX_INLINE void multiply(Limbs *limbs, int k, Pair p, Pair q, Kind kind)
     }
 }
 
-VX_INLINE void product_down(Tile *tile, int unit, int line, const Limbs *limbs, Kind kind)
+VX_INLINE void product_down(Lines *lines, int rows, int unit, int line, const Limbs *limbs,
+                            Kind kind)
 {
-    for (int y = 0; y < tile->rows; y += ROWS_AT_ONCE) {
+    for (int y = 0; y < rows; y += ROWS_AT_ONCE) {
         Sums sums[ROWS_AT_ONCE];
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++)
@@ -123,77 +118,54 @@ VX_INLINE void product_down(Tile *tile, int unit, int line, const Limbs *limbs, 
         filter_down(sums, ROWS_AT_ONCE, limbs->high + y / 2, kind.scale);
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++) {
-            tile->lines[y + i][line][unit] = high_words(sums[i]);
-            tile->lines[y + i][line + 1][unit] = low_words(sums[i]) ^ SIGN;
+            (*lines)[line][y + i][unit] = high_words(sums[i]);
+            (*lines)[line + 1][y + i][unit] = low_words(sums[i]) ^ SIGN;
         }
     }
 }
 
-/* Takes the first units of some lines from the tile before, if it made them. */
-VX_INLINE int inherit(Tile *tile, const Overlap *overlap, bool made, int line, int end_line)
+/* `first` is OVERLAP if the tile before made these lines too, else 0. */
+VX_INLINE void moments_down(const Tile *tile, Source source, int first, Kind kind)
 {
-    if (!made)
-        return 0;
-    for (int y = 0; y < tile->rows; y++) {
-        for (int i = line; i < end_line; i++)
-            memcpy(tile->lines[y][i], overlap->units[y][i], sizeof overlap->units[y][i]);
-    }
-    return OVERLAP;
-}
-
-VX_INLINE void bequeath(const Tile *tile, Overlap *overlap, int line, int end_line)
-{
-    for (int y = 0; y < tile->rows; y++) {
-        for (int i = line; i < end_line; i++)
-            memcpy(overlap->units[y][i], &tile->lines[y][i][TILE_UNITS],
-                   sizeof overlap->units[y][i]);
-    }
-}
-
-VX_INLINE void moments_down(Tile *tile, Source source, Overlap *overlap, Kind kind)
-{
-    const int pairs = pairs_for(tile->rows, kind.scale);
-    const int first = inherit(tile, overlap, overlap->has_moments, MEAN, CROSS_HIGH);
-    for (int unit = first; unit < tile->units + OVERLAP; unit++) {
+    const int rows = tile->rows;
+    for (int unit = first, end = tile->units + OVERLAP; unit < end; unit++) {
         Pair samples[BAND_PAIRS];
         Limbs limbs;
-        for (int k = 0; k < pairs; k++) {
-            const Pair pair = source.start[source.offsets[k] + unit];
+        VX_UNROLL
+        for (int k = 0, pairs = pairs_for(kind.scale); k < pairs; k++) {
+            const Pair pair = source.rows[source.offsets[k] + unit];
             samples[k].part[0] = pair.part[0];
             samples[k].part[1] = pair.part[1];
             multiply(&limbs, k, pair, pair, kind);
         }
-        mean_down(tile, unit, samples, kind.scale);
-        product_down(tile, unit, SQUARE_HIGH, &limbs, kind);
+        mean_down(source.lines, rows, unit, samples, kind.scale);
+        product_down(source.lines, rows, unit, SQUARE_HIGH, &limbs, kind);
     }
-    bequeath(tile, overlap, MEAN, CROSS_HIGH);
-    overlap->has_moments = true;
 }
 
-VX_INLINE void cross_down(Tile *tile, Source reference, Source distorted, Overlap *overlap,
+VX_INLINE void cross_down(const Tile *tile, const Pair *reference, Source source, int first,
                           Kind kind)
 {
-    const int pairs = pairs_for(tile->rows, kind.scale);
-    const int first = inherit(tile, overlap, overlap->has_cross, CROSS_HIGH, LINES);
-    for (int unit = first; unit < tile->units + OVERLAP; unit++) {
+    const int rows = tile->rows;
+    for (int unit = first, end = tile->units + OVERLAP; unit < end; unit++) {
         Limbs limbs;
-        for (int k = 0; k < pairs; k++) {
-            const ptrdiff_t at = reference.offsets[k] + unit;
-            multiply(&limbs, k, reference.start[at], distorted.start[at], kind);
+        VX_UNROLL
+        for (int k = 0, pairs = pairs_for(kind.scale); k < pairs; k++) {
+            const ptrdiff_t at = source.offsets[k] + unit;
+            multiply(&limbs, k, reference[at], source.rows[at], kind);
         }
-        product_down(tile, unit, CROSS_HIGH, &limbs, kind);
+        product_down(source.lines, rows, unit, CROSS_HIGH, &limbs, kind);
     }
-    bequeath(tile, overlap, CROSS_HIGH, LINES);
 }
 
 /* The horizontal sums of a unit's first `count` lines. The means come out unsigned. */
-VX_INLINE void moments_across(Sums *sums, int count, const Tile *tile, int line_offset, int scale)
+VX_INLINE void moments_across(Sums *sums, int count, const void *lines, int offset, int scale)
 {
     VX_UNROLL
     for (int i = 0; i < count; i++)
         sums[i] = sums_of(i == MEAN ? INT32_MIN : i == SQUARE_LOW || i == CROSS_LOW ? HALF : 0);
-    filter_across(sums, count, (const uint16_t *)tile->lines + line_offset + MARGIN,
-                  LINE_UNITS * LANES16, scale);
+    const uint16_t *unit = (const uint16_t *)((const uint8_t *)lines + offset) + MARGIN;
+    filter_across(sums, count, unit, BAND_ROWS * LINE_UNITS * LANES16, scale);
 }
 
 /* The high halves of (p * q + addend). */
@@ -223,7 +195,7 @@ VX_INLINE vi32 covariance_of(const Sums *limbs, int half, vi32 mean_p, vi32 mean
 }
 
 /* Sorts the units into flat and textured ones, and lists the textured pixels' variances. */
-VX_INLINE void reference_across(Tile *tile, int32_t *variances, int scale)
+VX_INLINE void reference_across(Tile *tile, const void *lines, int32_t *variances, int scale)
 {
     const int rows = tile->rows;
     const int units = tile->units;
@@ -235,9 +207,9 @@ VX_INLINE void reference_across(Tile *tile, int32_t *variances, int scale)
             v_bits_32(v_greater_i32((vi32){0}, tile->inside[unit].half[0])),
             v_bits_32(v_greater_i32((vi32){0}, tile->inside[unit].half[1]))};
         for (int y = 0; y < rows; y++) {
-            Place place = {(y * LINES * LINE_UNITS + unit) * LANES16, unit, {0}};
+            Place place = {(y * LINE_UNITS + unit) * sizeof(vu16), unit, {0}};
             Sums sums[CROSS_HIGH];
-            moments_across(sums, CROSS_HIGH, tile, place.line_offset, scale);
+            moments_across(sums, CROSS_HIGH, lines, place.offset, scale);
             VX_UNROLL
             for (int half = 0; half < 2; half++) {
                 const vi32 mean = sums[MEAN].half[half];
@@ -279,20 +251,32 @@ VX_INLINE vu64 sum_inside(Sums variance, const Sums *inside)
         (vu32)((variance.half[0] & inside->half[0]) + (variance.half[1] & inside->half[1])));
 }
 
+/* c where both it and the variance b are positive, else 0. */
+VX_INLINE vi32 useful_covariance(vi32 c, vi32 b)
+{
+    const vi32 positive = v_max_i32(c, (vi32){0});
+#if defined(SIMD_AVX2)
+    return (vi32)_mm256_sign_epi32((VI)positive, (VI)b);
+#else
+    return v_keep_32(v_greater_i32(b, (vi32){0}), positive);
+#endif
+}
+
 /* Lists the textured pixels' moments, and returns the sum of the variances of all pixels. */
-VX_INLINE int64_t distorted_across(const Tile *tile, const Lists lists, int scale)
+VX_INLINE int64_t distorted_across(const Tile *tile, const void *lines, const Lists lists,
+                                   int scale)
 {
     vu64 total = {0};
     for (int i = 0; i < tile->flat_places; i++) {
         Sums sums[CROSS_HIGH];
-        moments_across(sums, CROSS_HIGH, tile, tile->flat[i].line_offset, scale);
+        moments_across(sums, CROSS_HIGH, lines, tile->flat[i].offset, scale);
         total += sum_inside(distorted_variance(sums), &tile->inside[tile->flat[i].unit]);
     }
     int pixels = 0;
     for (int i = 0; i < tile->textured_places; i++) {
         const Place *place = &tile->textured[i];
         Sums sums[LINES];
-        moments_across(sums, LINES, tile, place->line_offset, scale);
+        moments_across(sums, LINES, lines, place->offset, scale);
         const Sums variance = distorted_variance(sums);
         total += sum_inside(variance, &tile->inside[place->unit]);
         VX_UNROLL
@@ -301,9 +285,8 @@ VX_INLINE int64_t distorted_across(const Tile *tile, const Lists lists, int scal
             const vi32 b = variance.half[half];
             const vi32 c = covariance_of(sums + CROSS_HIGH, half,
                                          tile->reference_mean[i].half[half], sums[MEAN].half[half]);
-            const vi32 useful = v_keep_32(v_greater_i32(b, (vi32){0}), v_max_i32(c, (vi32){0}));
             v_store_i32(lists.distorted + pixels, keep_lanes(b, lanes));
-            v_store_i32(lists.covariance + pixels, keep_lanes(useful, lanes));
+            v_store_i32(lists.covariance + pixels, keep_lanes(useful_covariance(c, b), lanes));
             pixels += __builtin_popcount(lanes);
         }
     }

@@ -22,11 +22,13 @@ typedef struct Level {
 
 typedef struct Work {
     const Pass *pass;
+    const Frames *frames;
     int64_t *sums;
     Level levels[VIF_SCALES];
     uint16_t *rows[2]; /* on their way into a ring */
     vu16 *line;        /* the pyramid's vertical results */
-    Overlap *overlaps; /* [picture] */
+    vu16 *lines;       /* room for each picture's Lines to slide along a band */
+    ptrdiff_t lines_step;
     Tile *tile;
     Lists lists;
 } Work;
@@ -41,22 +43,22 @@ static size_t lay_out(Work *work, const Pass *pass, void *scratch)
         level->height = vif_height(pass, scale);
         level->units = VX_CEIL_DIV(level->width, LANES16) + OVERLAP;
         level->stride = level->units | 1; /* spreads a column over the cache's sets */
-        level->slots = pairs_for(BAND_ROWS, scale);
+        level->slots = pairs_for(scale);
         level->rings = vx_carve(&carver, pictures * level->slots * level->stride * sizeof(Pair));
     }
     const size_t row_bytes = (work->levels[0].units + 2) * sizeof(vu16);
     work->rows[0] = vx_carve(&carver, row_bytes);
     work->rows[1] = vx_carve(&carver, row_bytes);
     work->line = vx_carve(&carver, row_bytes);
-    work->overlaps = vx_carve(&carver, pictures * sizeof(Overlap));
+    work->lines_step = sizeof(Lines) / sizeof(vu16) + work->levels[0].units;
+    work->lines = vx_carve(&carver, pictures * work->lines_step * sizeof(vu16));
     work->tile = vx_carve(&carver, sizeof(Tile));
     const size_t list_bytes = (TILE_PIXELS + BATCH) * sizeof(int32_t);
     work->lists.reference = vx_carve(&carver, list_bytes);
     work->lists.distorted = vx_carve(&carver, list_bytes);
     work->lists.covariance = vx_carve(&carver, list_bytes);
     work->lists.noise = work->lists.distorted;
-    work->lists.received = work->lists.covariance;
-    work->lists.gain = vx_carve(&carver, 2 * list_bytes);
+    work->lists.signal = work->lists.covariance;
     return carver.used;
 }
 
@@ -107,31 +109,32 @@ static void start_tile(Tile *tile, int pixels_left)
 }
 
 typedef struct Stages {
-    void (*moments_down)(Tile *tile, Source source, Overlap *overlap);
-    void (*cross_down)(Tile *tile, Source reference, Source distorted, Overlap *overlap);
-    void (*reference_across)(Tile *tile, int32_t *variances);
-    int64_t (*distorted_across)(const Tile *tile, const Lists *lists);
+    void (*moments_down)(const Tile *tile, const Source *source, int first);
+    void (*cross_down)(const Tile *tile, const Pair *reference, const Source *source, int first);
+    void (*reference_across)(Tile *tile, const void *lines, int32_t *variances);
+    int64_t (*distorted_across)(const Tile *tile, const void *lines, const Lists *lists);
 } Stages;
 
 #define DEFINE_DOWN(name, ...)                                                                     \
-    static void moments_down_##name(Tile *tile, Source source, Overlap *overlap)                   \
+    static void moments_down_##name(const Tile *tile, const Source *source, int first)             \
     {                                                                                              \
-        moments_down(tile, source, overlap, (Kind){__VA_ARGS__});                                  \
+        moments_down(tile, *source, first, (Kind){__VA_ARGS__});                                   \
     }                                                                                              \
-    static void cross_down_##name(Tile *tile, Source reference, Source distorted,                  \
-                                  Overlap *overlap)                                                \
+    static void cross_down_##name(const Tile *tile, const Pair *reference, const Source *source,   \
+                                  int first)                                                       \
     {                                                                                              \
-        cross_down(tile, reference, distorted, overlap, (Kind){__VA_ARGS__});                      \
+        cross_down(tile, reference, *source, first, (Kind){__VA_ARGS__});                          \
     }
 #define DEFINE_STAGES(scale)                                                                       \
     DEFINE_DOWN(scale, scale, true)                                                                \
-    static void reference_across_##scale(Tile *tile, int32_t *variances)                           \
+    static void reference_across_##scale(Tile *tile, const void *lines, int32_t *variances)        \
     {                                                                                              \
-        reference_across(tile, variances, scale);                                                  \
+        reference_across(tile, lines, variances, scale);                                           \
     }                                                                                              \
-    static int64_t distorted_across_##scale(const Tile *tile, const Lists *lists)                  \
+    static int64_t distorted_across_##scale(const Tile *tile, const void *lines,                   \
+                                            const Lists *lists)                                    \
     {                                                                                              \
-        return distorted_across(tile, *lists, scale);                                              \
+        return distorted_across(tile, lines, *lists, scale);                                       \
     }
 #define STAGES(down, scale)                                                                        \
     {                                                                                              \
@@ -151,34 +154,56 @@ static const Stages *stages_for(int scale, int depth)
     return scale == 0 && depth == 8 ? &of_bytes : &of_words[scale];
 }
 
-static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int first_unit)
+static Source source_of(const Work *work, int scale, int picture, const ptrdiff_t *offsets,
+                        int unit)
+{
+    return (Source){ring_of(&work->levels[scale], picture) + unit, offsets,
+                    (Lines *)(work->lines + picture * work->lines_step + unit)};
+}
+
+static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int unit)
 {
     const Pass *pass = work->pass;
-    const Level *level = &work->levels[scale];
     const Stages *stages = stages_for(scale, pass->format.depth);
     const int variants = pass->variant_count;
     int64_t *block = work->sums + vif_block(pass, scale);
     Tile *tile = work->tile;
+    const int first = unit > 0 ? OVERLAP : 0;
+    const int first_cross = unit > 0 && tile->textured_pixels > 0 ? OVERLAP : 0;
 
-    const Source reference = {ring_of(level, 0) + first_unit, offsets};
-    stages->moments_down(tile, reference, &work->overlaps[0]);
-    stages->reference_across(tile, work->lists.reference);
+    const Source reference = source_of(work, scale, 0, offsets, unit);
+    stages->moments_down(tile, &reference, first);
+    stages->reference_across(tile, reference.lines, work->lists.reference);
     const int textured = tile->textured_pixels;
     block[VIF_TEXTURED] += textured;
-    block[VIF_DENOMINATOR] += sum_logarithms(work->lists.reference, textured);
+    block[VIF_DENOMINATOR] += denominator_of(work->lists.reference, textured);
 
     for (int input = 0; input < pass->inputs; input++) {
-        const Source distorted = {ring_of(level, 1 + input) + first_unit, offsets};
-        Overlap *overlap = &work->overlaps[1 + input];
-        stages->moments_down(tile, distorted, overlap);
-        if (textured)
-            stages->cross_down(tile, reference, distorted, overlap);
-        overlap->has_cross = textured;
-        const int64_t variance = stages->distorted_across(tile, &work->lists);
+        const Source distorted = source_of(work, scale, 1 + input, offsets, unit);
+        stages->moments_down(tile, &distorted, first);
+        if (textured > 0)
+            stages->cross_down(tile, reference.rows, &distorted, first_cross);
+        const int64_t variance = stages->distorted_across(tile, distorted.lines, &work->lists);
         block[VIF_FLAT_VARIANCE(input, variants)] +=
             variance - sum_list(work->lists.distorted, textured);
         add_numerators(&work->lists, textured, ((const VifPlan *)pass->plan)->gain_limit, variants,
                        &block[VIF_NUMERATOR(input, variants, 0)]);
+    }
+}
+
+/* Asks for the samples below a tile, so that they arrive while it is being measured. */
+static void prefetch_tile(const Work *work, int x)
+{
+    const Level *level = &work->levels[0];
+    const int deep = work->pass->format.depth > 8;
+    const int end = VX_MIN(2 * level->next_pair + BAND_ROWS, level->height);
+    for (int picture = 0; picture <= work->pass->inputs; picture++) {
+        const Plane plane = vif_luma(work->frames, picture);
+        for (int y = 2 * level->next_pair; y < end; y++) {
+            __builtin_prefetch(vx_row(plane, y) + (x << deep), 0, 2);
+            if (deep)
+                __builtin_prefetch(vx_row(plane, y) + 2 * x + TILE_WIDTH, 0, 2);
+        }
     }
 }
 
@@ -188,11 +213,12 @@ static void measure_band(Work *work, int scale, int rows)
     ptrdiff_t offsets[BAND_PAIRS];
     for (int k = 0; k < BAND_PAIRS; k++)
         offsets[k] = offset_of(level, level->next_row / 2 - REACH(scale) + k);
-    for (int picture = 0; picture <= work->pass->inputs; picture++)
-        work->overlaps[picture].has_moments = work->overlaps[picture].has_cross = false;
     work->tile->rows = rows;
     for (int x = 0; x < level->width; x += TILE_WIDTH) {
-        start_tile(work->tile, level->width - x);
+        if (scale == 0)
+            prefetch_tile(work, x);
+        if (x == 0 || x + TILE_WIDTH > level->width)
+            start_tile(work->tile, level->width - x);
         measure_tile(work, scale, offsets, x / LANES16);
     }
     level->next_row += rows;
@@ -245,14 +271,15 @@ static void read_pair(Work *work, Plane plane)
 VX_INLINE void shrink_row(Work *work, uint16_t *row, int picture, int y, int scale)
 {
     const Level *larger = &work->levels[scale - 1];
+    const int count = 2 * REACH(scale) + 1;
     const Pair *window[2 * REACH(1) + 1];
-    for (int k = 0; k <= 2 * REACH(scale); k++)
+    for (int k = 0; k < count; k++)
         window[k] = ring_of(larger, picture) + offset_of(larger, y - REACH(scale) + k);
     vu16 *line = work->line;
     for (int unit = 0, units = larger->units; unit < units; unit++) {
         Pair pairs[2 * REACH(1) + 1];
         VX_UNROLL
-        for (int k = 0; k <= 2 * REACH(scale); k++)
+        for (int k = 0; k < count; k++)
             pairs[k] = window[k][unit];
         Sums sums = sums_of(HALF);
         filter_down(&sums, 1, pairs, scale);
@@ -293,12 +320,12 @@ static bool can_shrink(const Work *work, int scale)
 }
 
 /* Adds a pair to each ring of a scale, and does all the work that this makes possible. */
-static void advance(Work *work, const Frames *frames, int scale)
+static void advance(Work *work, int scale)
 {
     Level *level = &work->levels[scale];
     for (int picture = 0; picture <= work->pass->inputs; picture++) {
         if (scale == 0)
-            read_pair(work, vif_luma(frames, picture));
+            read_pair(work, vif_luma(work->frames, picture));
         else
             shrink_pair(work, scale, picture);
         store_pair(work, scale, picture);
@@ -306,7 +333,7 @@ static void advance(Work *work, const Frames *frames, int scale)
     level->next_pair++;
 
     while (scale + 1 < VIF_SCALES && can_shrink(work, scale + 1))
-        advance(work, frames, scale + 1);
+        advance(work, scale + 1);
     const int rows = VX_MIN(level->end_row - level->next_row, BAND_ROWS);
     if (rows > 0 && level->next_pair >= (level->next_row + rows + 1) / 2 + REACH(scale))
         measure_band(work, scale, rows);
@@ -314,11 +341,11 @@ static void advance(Work *work, const Frames *frames, int scale)
 
 static void measure(const Pass *pass, const Frames *frames, int part, void *scratch, void *sums)
 {
-    Work work = {.pass = pass, .sums = sums};
+    Work work = {.pass = pass, .frames = frames, .sums = sums};
     lay_out(&work, pass, scratch);
     choose_rows(&work, part);
     while (work.levels[0].next_pair < work.levels[0].end_pair)
-        advance(&work, frames, 0);
+        advance(&work, 0);
 }
 
 VmafxStatus SIMD_NAME(vx_vif_prepare)(Pass *pass, VmafxError *error)
