@@ -24,7 +24,7 @@ static bool check_pixel(uint32_t a, uint32_t b, uint32_t c)
         return false;
     const double gain = c / (a + VIF_EPSILON);
     const int32_t noise = (int32_t)(b - gain * c);
-    const VifSplit splits[] = {vif_split(a, b, c), vif_split_slowly(a, b, c)};
+    const VifSplit splits[] = {vif_split(a, b, c), soft_split(a, b, c)};
     for (size_t i = 0; i < VX_COUNT(splits); i++) {
         assert_int_equal(splits[i].noise, VX_MAX(noise, 0));
         assert_int_equal(splits[i].signal, (uint32_t)(gain * gain * a));
@@ -33,8 +33,9 @@ static bool check_pixel(uint32_t a, uint32_t b, uint32_t c)
     for (size_t i = 0; i < VX_COUNT(limits); i++) {
         const VifLimit limit = vif_limit_of(limits[i]);
         const double limited = VX_MIN(gain, limits[i]);
-        assert_int_equal(vif_limited(splits[0].signal, a, c, &limit),
-                         (uint32_t)(limited * limited * a));
+        const uint32_t most =
+            limit.whole ? vif_most_signal(a, limit) : vif_most_signal_slowly(a, limit.exact);
+        assert_int_equal(VX_MIN(splits[0].signal, most), (uint32_t)(limited * limited * a));
     }
     return true;
 }

@@ -16,10 +16,11 @@ typedef struct SoftDouble {
     int exponent;
 } SoftDouble;
 
+/* The square of a gain limit. */
 typedef struct VifLimit {
     SoftDouble exact;
-    uint32_t whole; /* its integer part */
-    float harmless; /* 0 for an integer; else no gain estimated below this reaches the limit */
+    uint32_t whole;   /* the same if it is an integer, else 0 */
+    uint32_t largest; /* variance that `whole` can multiply within 32 bits */
 } VifLimit;
 
 /* The distorted variance in two parts: what the reference explains, and the rest. */
@@ -41,13 +42,6 @@ VX_INLINE SoftDouble soft_round(uint64_t bits, int exponent)
 VX_INLINE uint32_t soft_truncate(SoftDouble x)
 {
     return x.exponent <= -64 ? 0 : (uint32_t)(x.mantissa >> -x.exponent);
-}
-
-VX_INLINE bool soft_less(SoftDouble x, SoftDouble y)
-{
-    x = soft_round(x.mantissa, x.exponent);
-    y = soft_round(y.mantissa, y.exponent);
-    return x.exponent != y.exponent ? x.exponent < y.exponent : x.mantissa < y.mantissa;
 }
 
 VX_INLINE SoftDouble soft_multiply(SoftDouble x, SoftDouble y)
@@ -79,11 +73,6 @@ VX_INLINE SoftDouble soft_gain(uint32_t a, uint32_t c)
     return soft_round(quotient | (rest != 0), dividend.exponent - divisor.exponent - 56);
 }
 
-VX_INLINE uint32_t soft_signal(SoftDouble gain, uint32_t a)
-{
-    return soft_truncate(soft_multiply(soft_multiply(gain, gain), soft_round(a, 0)));
-}
-
 /* b - x, rounded, truncated and at least 0. */
 VX_INLINE uint32_t soft_noise(uint32_t b, SoftDouble x)
 {
@@ -98,22 +87,18 @@ VX_INLINE uint32_t soft_noise(uint32_t b, SoftDouble x)
     return above - (fraction > absorbed);
 }
 
-GPU_COLD VifSplit vif_split_slowly(uint32_t a, uint32_t b, uint32_t c)
+VX_INLINE VifSplit soft_split(uint32_t a, uint32_t b, uint32_t c)
 {
     const SoftDouble gain = soft_gain(a, c);
-    const VifSplit split = {soft_signal(gain, a),
+    const SoftDouble signal = soft_multiply(soft_multiply(gain, gain), soft_round(a, 0));
+    const VifSplit split = {soft_truncate(signal),
                             soft_noise(b, soft_multiply(gain, soft_round(c, 0)))};
     return split;
 }
 
-GPU_COLD uint32_t vif_limit_slowly(uint32_t a, uint32_t c, SoftDouble limit)
-{
-    const SoftDouble gain = soft_gain(a, c);
-    return soft_signal(soft_less(gain, limit) ? gain : limit, a);
-}
-
-/* With no limit on the gain. For a >= VIF_NOISE and c >= 0; a c of 0 gives no signal. */
-VX_INLINE VifSplit vif_split(uint32_t a, uint32_t b, uint32_t c)
+/* With no limit on the gain, for a >= VIF_NOISE; a c of 0 gives no signal. Sets *doubt if the
+ * quotient is so little above an integer that the result may be wrong. */
+VX_INLINE VifSplit vif_split_quickly(uint32_t a, uint32_t b, uint32_t c, bool *doubt)
 {
     const float inverse = gpu_reciprocal_estimate((float)a);
     const uint32_t guess = (uint32_t)((float)c * inverse * (float)c);
@@ -122,25 +107,36 @@ VX_INLINE VifSplit vif_split(uint32_t a, uint32_t b, uint32_t c)
     const float correction = (float)(int32_t)(left >> 11) * inverse;
     const uint32_t nearest =
         gpu_float_bits(gpu_fma(correction, 2048.0f, VIF_LOG_MAGIC)) - VIF_LOG_MAGIC_BITS;
-    const uint32_t over = (uint32_t)left - nearest * a;
-    const uint32_t quotient = guess + nearest - (over >> 31);
+    /* `below` is the largest integer under the quotient, which VIF_EPSILON always lowers a little.
+     */
+    const uint32_t over = (uint32_t)left - nearest * a - 1;
+    const int32_t below = (int32_t)(guess + nearest - (over >> 31));
 
-    VifSplit split = {quotient, (uint32_t)VX_MAX((int32_t)(b - quotient - 1), 0)};
-    if (VX_UNLIKELY(over <= (quotient >> 16) + (a >> 23) + 2 && c != 0)) {
-        if (over != 0)
-            return vif_split_slowly(a, b, c);
-        split.signal = quotient - 1;
-        split.noise = (uint32_t)VX_MAX((int32_t)(b - quotient), 0);
-    }
+    *doubt |= over < ((uint32_t)below >> 16) + (a >> 23) + 2;
+    const VifSplit split = {(uint32_t)VX_MAX(below, 0),
+                            (uint32_t)VX_MAX((int32_t)b - 1 - below, 0)};
     return split;
 }
 
-/* The signal under a limit, given the unlimited one. */
-VX_INLINE uint32_t vif_limited(uint32_t signal, uint32_t a, uint32_t c, const VifLimit *limit)
+GPU_COLD VifSplit vif_split(uint32_t a, uint32_t b, uint32_t c)
 {
-    if (limit->harmless == 0)
-        return c > (uint64_t)limit->whole * a ? limit->whole * limit->whole * a : signal;
-    return (float)c < limit->harmless * (float)a ? signal : vif_limit_slowly(a, c, limit->exact);
+    bool doubt = false;
+    const VifSplit split = vif_split_quickly(a, b, c, &doubt);
+    return doubt ? soft_split(a, b, c) : split;
+}
+
+/* The signal grows with the gain, roundings included, so a limit on the gain is one on the signal.
+ */
+VX_INLINE uint32_t vif_most_signal(uint32_t a, VifLimit limit)
+{
+    return VX_MIN(a, limit.largest) * limit.whole;
+}
+
+/* The same for a square that is no integer. */
+GPU_COLD uint32_t vif_most_signal_slowly(uint32_t a, SoftDouble square)
+{
+    const SoftDouble most = soft_multiply(square, soft_round(a, 0));
+    return most.exponent > 30 - 52 ? UINT32_MAX : soft_truncate(most);
 }
 
 /* L(z + VIF_NOISE) + VIF_LOG_OFFSET, modulo 2^32. */

@@ -3,7 +3,7 @@
  * a thread for each column, then across with a thread for each run of pixels. That thread keeps
  * the reference's means and variances in registers while the distorted inputs pass.
  */
-#include "metric/vif/vif_gpu.h"
+#include "metric/vif/gpu_sums.h"
 
 enum {
     ROWS = VIF_TILE_HEIGHT,
@@ -33,14 +33,6 @@ typedef struct Kind {
     int radius;
     bool deep;
 } Kind;
-
-/* What a thread knows of the reference's pixels in its run. */
-typedef struct Reference {
-    uint32_t mean[RUN];
-    uint32_t variance[RUN]; /* VIF_NOISE where not textured */
-    uint32_t textured;      /* a bit for each pixel */
-    uint32_t flat;
-} Reference;
 
 /* Modulo 2^32, around centre[0]. */
 VX_INLINE uint32_t filter(const uint32_t *centre, int scale, uint32_t start)
@@ -77,7 +69,6 @@ VX_INLINE void copy_tile(GpuThread t, const VifArguments *args, int picture, uin
                          Kind kind)
 {
     enum { CHUNK = 8, CHUNKS = COLUMNS / CHUNK, ROWS_AT_ONCE = VIF_THREADS / CHUNKS };
-    const GpuPlane plane = picture ? args->distorted : args->reference;
     const int column = t.index % CHUNKS * CHUNK;
     const int x =
         VX_CLAMP(t.group_x * VIF_TILE_WIDTH - VIF_MARGIN + column, 0, (args->width - 1) & -CHUNK);
@@ -87,7 +78,7 @@ VX_INLINE void copy_tile(GpuThread t, const VifArguments *args, int picture, uin
         if (row >= ROWS + 2 * kind.radius)
             break;
         const int y = VX_MAX(vx_mirror(t.group_y * ROWS - kind.radius + row, args->height), 0);
-        const uint8_t *from = gpu_row(plane, VX_MAX(picture - 1, 0), y);
+        const uint8_t *from = vif_picture(args, picture) + y * args->stride;
         if (!kind.deep) {
             gpu_store64(tile + row * COLUMNS + column, gpu_load64(from + x));
             continue;
@@ -139,7 +130,8 @@ VX_INLINE void filter_down(GpuThread t, const VifArguments *args, Lines *lines, 
         uint32_t products[MOST_ROWS];
         GPU_UNROLL
         for (int y = 0; y < ROWS + 2 * kind.radius; y++)
-            products[y] = samples[y] * gpu_sample(other, y * COLUMNS + column, kind.deep);
+            products[y] =
+                gpu_opaque(samples[y] * gpu_sample(other, y * COLUMNS + column, kind.deep));
         products_down(lines->down[line], t.index, products, kind);
     }
 }
@@ -198,77 +190,14 @@ VX_INLINE void means_across(GpuThread t, uint32_t *means, const Lines *lines, Ki
         means[i] = filter(run + i + kind.radius, kind.scale, 0);
 }
 
-/* Those below zero become zero. */
 VX_INLINE void covariances_across(GpuThread t, uint32_t *covariances, const Lines *lines, int line,
                                   const uint32_t *mean_p, const uint32_t *mean_q, Kind kind)
 {
     uint32_t values[MOST_ROWS];
     filter_wide(covariances, load_run(t, values, lines, line, kind), RUN, kind);
     GPU_UNROLL
-    for (int i = 0; i < RUN; i++) {
-        const uint32_t product = (uint32_t)(((uint64_t)mean_p[i] * mean_q[i] + 0x80000000u) >> 32);
-        covariances[i] = (uint32_t)VX_MAX((int32_t)(covariances[i] - product), 0);
-    }
-}
-
-VX_INLINE void add_reference(GpuThread t, const VifArguments *args, Reference *reference,
-                             const uint32_t *means, const uint32_t *variances, uint32_t inside)
-{
-    uint32_t textured = 0;
-    uint32_t logarithms = 0;
-    GPU_UNROLL
-    for (int i = 0; i < RUN; i++) {
-        const bool counts = variances[i] >= VIF_NOISE && inside >> i & 1;
-        textured |= (uint32_t)counts << i;
-        reference->mean[i] = means[i];
-        reference->variance[i] = counts ? variances[i] : (uint32_t)VIF_NOISE;
-    }
-    if (textured) {
-        GPU_UNROLL
-        for (int i = 0; i < RUN; i++)
-            logarithms += vif_logarithm(reference->variance[i]);
-        const int others = RUN - gpu_popcount32(textured);
-        logarithms -= RUN * (VIF_LOG_OFFSET + VIF_LOG_NOISE) + others * VIF_LOG_ONE;
-    }
-    reference->textured = textured;
-    reference->flat = inside & ~textured;
-    const uint64_t sums[2] = {logarithms, (uint64_t)gpu_popcount32(textured)};
-    gpu_group_add(t, args->sums + VIF_DENOMINATOR, sums, 2);
-}
-
-VX_INLINE void add_distorted(GpuThread t, const VifArguments *args, const Reference *reference,
-                             const uint32_t *variances, uint32_t *covariances, int input)
-{
-    uint64_t flat_variance = 0;
-    GPU_UNROLL
     for (int i = 0; i < RUN; i++)
-        flat_variance += reference->flat >> i & 1 ? variances[i] : 0;
-    gpu_group_add(t, args->sums + VIF_FLAT_VARIANCE(input, args->variants), &flat_variance, 1);
-
-    VifSplit splits[RUN];
-    uint32_t noise = 0;
-    if (reference->textured) {
-        GPU_UNROLL
-        for (int i = 0; i < RUN; i++) {
-            covariances[i] = reference->textured >> i & 1 && variances[i] ? covariances[i] : 0;
-            splits[i] = vif_split(reference->variance[i], variances[i], covariances[i]);
-            noise += vif_logarithm(splits[i].noise);
-        }
-    }
-    GPU_NO_UNROLL
-    for (int variant = 0; variant < args->variants; variant++) {
-        const VifLimit limit = args->limits[variant];
-        uint32_t received = 0;
-        if (reference->textured) {
-            GPU_UNROLL
-            for (int i = 0; i < RUN; i++)
-                received += vif_logarithm(splits[i].noise + vif_limited(splits[i].signal,
-                                                                        reference->variance[i],
-                                                                        covariances[i], &limit));
-        }
-        const uint64_t numerator = received - noise;
-        gpu_group_add(t, args->sums + VIF_NUMERATOR(input, args->variants, variant), &numerator, 1);
-    }
+        covariances[i] = vif_covariance(covariances[i], mean_p[i], mean_q[i]);
 }
 
 VX_INLINE void measure_tile(GpuThread t, const VifArguments *args, Lines *lines, void *samples,
@@ -276,9 +205,9 @@ VX_INLINE void measure_tile(GpuThread t, const VifArguments *args, Lines *lines,
 {
     const Kind kind = {scale, VIF_RADIUS(scale), deep};
     const int x = t.group_x * VIF_TILE_WIDTH + t.index / ROWS * RUN;
-    const bool row_inside = t.group_y * ROWS + t.index % ROWS < args->height;
-    const uint32_t inside = row_inside ? (1u << VX_CLAMP(args->width - x, 0, RUN)) - 1 : 0;
-    Reference reference = {{0}, {0}, 0, 0};
+    const int inside = t.group_y * ROWS + t.index % ROWS < args->height ? args->width - x : 0;
+    uint32_t reference_means[RUN] = {0}, marks[RUN] = {0};
+    bool textured = false;
 
     GPU_NO_UNROLL
     for (int picture = 0; picture <= args->inputs; picture++) {
@@ -290,21 +219,29 @@ VX_INLINE void measure_tile(GpuThread t, const VifArguments *args, Lines *lines,
         gpu_barrier(t);
         if (scale + 1 < VIF_SCALES)
             shrink_across(t, args, lines, picture, scale + 1);
-        if (!args->measured)
+        if (!args->measured || !gpu_wave_ballot(t, inside > 0))
             continue;
 
-        uint32_t means[RUN] = {0}, variances[RUN] = {0}, covariances[RUN] = {0};
-        if (inside) {
-            means_across(t, means, lines, kind);
-            covariances_across(t, variances, lines, SQUARE, means, means, kind);
-        }
+        uint32_t means[RUN], variances[RUN];
+        means_across(t, means, lines, kind);
+        covariances_across(t, variances, lines, SQUARE, means, means, kind);
+        VifTotals totals = {0, 0, 0, 0};
         if (picture == 0) {
-            add_reference(t, args, &reference, means, variances, inside);
-            continue;
+            GPU_UNROLL
+            for (int i = 0; i < RUN; i++) {
+                reference_means[i] = means[i];
+                marks[i] = vif_mark(variances[i], i < inside);
+            }
+            textured = vif_add_reference(t, &totals, marks, RUN);
+        } else {
+            vif_add_flat(&totals, marks, variances, RUN);
         }
-        if (reference.textured)
-            covariances_across(t, covariances, lines, CROSS, reference.mean, means, kind);
-        add_distorted(t, args, &reference, variances, covariances, picture - 1);
+        if (picture > 0 && textured) {
+            uint32_t covariances[RUN];
+            covariances_across(t, covariances, lines, CROSS, reference_means, means, kind);
+            vif_add_textured(t, args, &totals, marks, variances, covariances, RUN);
+        }
+        vif_publish(t, args, totals, picture);
     }
 }
 
