@@ -22,6 +22,7 @@ Segments = list[tuple[int, int]]  # first frame and offset
 
 STILL = "mandelbrot=s=1280x720,trim=end_frame=1,noise=c0s=60,gblur=2,loop=-1:1,setpts=N/25/TB"
 SMALL = f"scale={WIDTH}:{HEIGHT}"
+JUMPS = "3*mod(n\\,20)+100*trunc(n/20):mod(n*7-mod(n\\,20)*6\\,400)"
 MOVING = {
     "fast pan": f"{STILL},crop=640:360:4*n:2*n,{SMALL}",
     "slow pan": f"{STILL},crop=960:540:n:0:exact=1,{SMALL}",
@@ -30,7 +31,7 @@ MOVING = {
     "small object": f"{STILL},{SMALL}[a];color=white:24x24[b];[a][b]overlay=2*n:20+n/2",
     "pan with grain": f"{STILL},crop=640:360:3*n:n,{SMALL},noise=c0s=12:c0f=t",
     "pan with fades": f"{STILL},crop=640:360:3*n:n,{SMALL},fade=in:0:40,fade=out:110:40",
-    "pan with cuts": f"{STILL},crop=480:270:3*mod(n\\,20)+100*trunc(n/20):mod(n*7-mod(n\\,20)*6\\,400),{SMALL}",
+    "pan with cuts": f"{STILL},crop=480:270:{JUMPS},{SMALL}",
 }
 RESTING = {
     "still": f"{STILL},{SMALL}",

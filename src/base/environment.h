@@ -11,6 +11,7 @@ typedef struct Environment {
     const char *cuda_dispatch;
     const char *hip_dispatch;
     const char *sycl_dispatch;
+    const char *temporary_folder;
 } Environment;
 
 /* False if out of memory. */

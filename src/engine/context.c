@@ -153,6 +153,11 @@ const VmafxConfig *vx_context_config(const VmafxContext *context)
     return &context->config;
 }
 
+const char *vx_context_temporary_folder(const VmafxContext *context)
+{
+    return context->environment.temporary_folder ? context->environment.temporary_folder : "/tmp";
+}
+
 Warnings *vx_context_warnings(VmafxContext *context)
 {
     return &context->warnings;

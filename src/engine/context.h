@@ -14,6 +14,7 @@ const VmafxConfig *vx_context_config(const VmafxContext *context);
 VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxError *error);
 
 Warnings *vx_context_warnings(VmafxContext *context);
+const char *vx_context_temporary_folder(const VmafxContext *context);
 
 /* The models in the order of adding; NULL past the last one. */
 const VmafxModel *vx_context_model(const VmafxContext *context, size_t position);

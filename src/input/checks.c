@@ -1,7 +1,6 @@
 /* Warnings about inputs that can be scored, but whose score would mislead. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "input/job.h"
 
@@ -84,13 +83,12 @@ static void check_track(const Job *job, const Track *track)
 static void check_model(const Job *job, const VmafxModel *model)
 {
     Warnings *warnings = vx_context_warnings(job->context);
-    const char *slash = strrchr(model->source, '/');
-    const char *name = slash ? slash + 1 : model->source;
-    if (strncmp(name, "vmaf_", 5) != 0 || strstr(name, "hdr"))
+    const char *name = model->source;
+    if (!model->display_height)
         return; /* nothing is known about a model of the user's */
     const VmafxFormat *format = &job->format;
     const unsigned longer = VX_MAX(format->width, format->height);
-    if ((strstr(name, "_4k") || strstr(name, "_2160")) && longer < 2560)
+    if (model->display_height == 2160 && longer < 2560)
         vx_warn(warnings, VX_WHOLE_RUN, "model_fit",
                 "the model %s is for 2160p video, but the reference is %ux%u: use a 1080p model, "
                 "or scale both inputs to 3840x2160",

@@ -132,6 +132,7 @@ VmafxStatus vx_job_open(Job **opened, VmafxContext *context, const VmafxFiles *f
         return vx_fail(error, VMAFX_ERROR_USAGE, "the context is NULL");
     job->context = context;
     VX_TRY(take_files(job, files, error));
+    job->streams.backlog_folder = vx_context_temporary_folder(context);
     job->streams.caller = pthread_self();
     job->streams.go_on = job->files.on_progress ? go_on : NULL;
     job->streams.user = job;

@@ -108,8 +108,7 @@ static VmafxStatus take_ready(Stream *stream, void *buffer, size_t bytes, int wa
 static VmafxStatus add_to_backlog(Stream *stream, const uint8_t *data, size_t bytes,
                                   VmafxError *error)
 {
-    const char *folder = secure_getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = stream->group->backlog_folder;
     if (stream->backlog < 0) {
         char path[4096];
         vx_format(path, sizeof path, "%s/vmafx-XXXXXX", folder);
@@ -275,7 +274,7 @@ VmafxStatus vx_stream_spool(Stream *stream, VmafxError *error)
 {
     if (stream->seekable)
         return VMAFX_OK;
-    Stream copy = {.name = stream->name, .backlog = -1};
+    Stream copy = {.group = stream->group, .name = stream->name, .backlog = -1};
     uint8_t buffer[1 << 16];
     VmafxStatus status = VMAFX_OK;
     for (size_t got = sizeof buffer; status == VMAFX_OK && got == sizeof buffer;) {

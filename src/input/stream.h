@@ -38,6 +38,7 @@ typedef struct Stream {
 typedef struct Streams {
     Stream list[VX_MAX_STREAMS];
     size_t count;
+    const char *backlog_folder;
     atomic_uint_fast64_t backlog_limit;
 
     atomic_bool stopped;

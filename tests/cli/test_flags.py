@@ -141,7 +141,8 @@ def test_presets_equal_their_expansions(desk, need_models):
     aom = (
         "-m version=vmaf_v0.6.1 -m version=vmaf_v0.6.1neg:name=vmaf_neg "
         "--feature psnr=reduced_hbd_peak=true:enable_apsnr=true:min_sse=0.5 --feature ciede "
-        f"--feature float_ssim=SCALE{decibels} --feature float_ms_ssim={decibels} --feature psnr_hvs"
+        f"--feature float_ssim=SCALE{decibels} --feature float_ms_ssim={decibels} "
+        "--feature psnr_hvs"
     )
     expansions = {
         "--aom_ctc v2.0": aom.replace("SCALE", ""),
