@@ -51,8 +51,8 @@ typedef struct Job {
 
 /* Opens the reference and the inputs whose bit is set, and chooses the format. The job is for
  * vx_job_close even after a failure. */
-VmafxStatus vx_job_open(Job **job, VmafxContext *context, const VmafxFiles *files, uint32_t inputs,
-                        VmafxError *error);
+VmafxStatus vx_job_open(Job **opened, VmafxContext *context, const VmafxFiles *files,
+                        uint32_t inputs, VmafxError *error);
 void vx_job_close(Job *job);
 
 /* The format in which a distorted track would be scored alone. */

@@ -170,7 +170,7 @@ static void measure(const Matcher *matcher, int64_t frame, const Signature *dist
             found = candidates[i] ? distance(distorted, candidates[i],
                                              (least + FROZEN_NOISE * fit->noise) * HIGHEST_RATIO)
                                   : INFINITY;
-        if (found < present && !similar_contrast(distorted, candidates[i]))
+        if (candidates[i] && found < present && !similar_contrast(distorted, candidates[i]))
             found = present;
         fit->distances[i] = found;
         fit->nearest = found < least ? i : fit->nearest;

@@ -174,7 +174,7 @@ static VmafxStatus next(Source *source, Frame *frame, bool *ended, VmafxError *e
         VX_TRY(read_marker(source, ended, error));
     if (*ended)
         return VMAFX_OK;
-    size_t present;
+    size_t present = 0;
     VX_TRY((source->in_place ? locate : receive)(source, frame, &present, error));
     *ended = !present && !layout->marked;
     return *ended || present == layout->frame_bytes ? VMAFX_OK : refuse_cut(source, present, error);

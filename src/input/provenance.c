@@ -104,7 +104,7 @@ static json_t *conversions(const Job *job, const Track *track)
 static json_t *alignment(const Job *job, const Track *track)
 {
     json_t *segments = track->path ? json_array() : NULL;
-    for (size_t i = 0; i < track->path_length; i++)
+    for (size_t i = 0; track->path && i < track->path_length; i++)
         segments =
             vx_json_append(segments, json_pack("{sI sI}", "frame", (json_int_t)track->path[i].start,
                                                "offset", (json_int_t)track->path[i].offset));

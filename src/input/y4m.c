@@ -79,7 +79,8 @@ static bool take_colour(const char *text, Video *video, bool *alpha)
                    {"444", VMAFX_CHROMA_444},
                    {"mono", VMAFX_CHROMA_400}};
     size_t i = 0;
-    while (i < VX_COUNT(layouts) && strncasecmp(text, layouts[i].name, strlen(layouts[i].name)))
+    while (i < VX_COUNT(layouts) &&
+           strncasecmp(text, layouts[i].name, strlen(layouts[i].name)) != 0)
         i++;
     if (i == VX_COUNT(layouts))
         return false;

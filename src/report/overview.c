@@ -62,8 +62,9 @@ static double figure(const Row *row, size_t i)
 static bool next_row(Row *row)
 {
     const size_t position = row->number++;
-    row->input = position % row->overview->inputs;
-    row->series = vx_headline(row->overview, position / row->overview->inputs);
+    const unsigned inputs = VX_MAX(row->overview->inputs, 1);
+    row->input = position % inputs;
+    row->series = vx_headline(row->overview, position / inputs);
     const char *path = json_string_value(fact(row, "path"));
     if (path)
         vx_format(row->file, sizeof row->file, "%s", path);

@@ -218,7 +218,7 @@ static VmafxStatus decode(Decoder *decoder, AVFrame **decoded, VmafxError *error
     }
     av_frame_free(&frame);
     *decoded = NULL;
-    const bool clean = code == AVERROR_EOF && !decoder->cut && decoder->frames;
+    const bool clean = code == AVERROR_EOF && !decoder->cut;
     return clean ? VMAFX_OK : refuse(decoder, code, error);
 }
 
@@ -294,6 +294,8 @@ static VmafxStatus open_decoder(Decoder **opened, const DecoderInput *input, Vid
     VX_TRY(open_codec(decoder, error));
     VX_TRY(decode(decoder, &decoder->first, error));
     const AVFrame *first = decoder->first;
+    if (!first)
+        return refuse(decoder, AVERROR_EOF, error);
     VX_TRY(vx_check_video_size(input->name, first->width, first->height, error));
     const VmafxStatus status =
         vx_shaper_init(&decoder->shaper, first, display_matrix(decoder), video, error);
