@@ -109,7 +109,8 @@ static VmafxStatus prepare(GpuLane *lane, const Wish *wish, VmafxError *error)
                                &dispatch[i], error));
         if (dispatch[i] == DISPATCH_GRAPH && lacks_graphs) {
             return vx_fail(error, VMAFX_ERROR_BACKEND,
-                           "%s cannot replay graphs; use direct dispatch", lane->gpu.facts.name);
+                           "%s cannot replay graphs correctly; use direct dispatch",
+                           lane->gpu.facts.name);
         }
         if (dispatch[i] == DISPATCH_DEFAULT)
             dispatch[i] = lacks_graphs ? DISPATCH_DIRECT : DISPATCH_GRAPH;

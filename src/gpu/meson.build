@@ -1,4 +1,4 @@
-core_sources += files('backends.c', 'gpu.c', 'program.c')
+core_sources += files('backends.c', 'gpu.c', 'program.c', 'self_test.c')
 kernel_sources += files('ingest_kernels.c', 'self_test_kernels.c')
 kernel_flags = ['-I' + meson.project_source_root() / 'src',
                 '-I' + meson.project_source_root() / 'include']

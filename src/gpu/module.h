@@ -15,6 +15,16 @@ extern "C" {
 __attribute__((visibility("default"))) const GpuDriver *vmafx_gpu_driver(const char *version);
 const GpuDriver *vx_module_driver(void);
 
+/* A copy of a descriptor for a run time to import. Neither HIP nor SYCL says who closes it
+ * afterwards, so dropping closes it only if it is still the same file. */
+typedef struct GpuDescriptor {
+    int fd;
+    uint64_t device, inode;
+} GpuDescriptor;
+
+GpuDescriptor vx_descriptor_copy(int fd);
+void vx_descriptor_drop(GpuDescriptor copy);
+
 /* These explain why a run time offers no device. `symptom` is what the run time said. */
 VmafxStatus vx_hip_diagnose(const char *symptom, VmafxError *error);
 VmafxStatus vx_sycl_diagnose(VmafxError *error);

@@ -134,7 +134,20 @@ UNIT_TEST(a_further_frame_costs_one_upload_its_graphs_and_one_read_back)
     assert_in_range(after.all - before.all, 4, 9);
 
     setenv("VMAF_CUDA_DISPATCH", "direct", 1);
-    assert_int_equal(calls_of(20).replays, 0);
+    assert_int_equal(calls_of(20).replays, 1); /* the self-test's */
+}
+
+UNIT_TEST(graphs_that_replay_wrongly_are_not_used)
+{
+    static Outcome expected;
+    assert_ok(job_run(&small, &expected));
+    setenv("MOCK_CUDA_FAULT", "mixed_graphs", 1);
+    assert_ok(job_run(&small, &outcome));
+    assert_true(outcomes_equal(&expected, &outcome));
+    assert_null(strstr(outcome.receipt, "graph"));
+    setenv("VMAF_CUDA_DISPATCH", "graph", 1);
+    assert_int_equal(job_run(&small, &outcome), VMAFX_ERROR_BACKEND);
+    assert_contains(outcome.error.message, "use direct dispatch");
 }
 
 UNIT_TEST(staging_is_pinned_once_and_works_unpinned)
@@ -179,6 +192,7 @@ int main(void)
         cmocka_unit_test_teardown(the_device_is_chosen_by_number_or_context, reset),
         cmocka_unit_test_teardown(a_further_frame_costs_one_upload_its_graphs_and_one_read_back,
                                   reset),
+        cmocka_unit_test_teardown(graphs_that_replay_wrongly_are_not_used, reset),
         cmocka_unit_test_teardown(staging_is_pinned_once_and_works_unpinned, reset),
         cmocka_unit_test_teardown(a_failure_of_any_call_is_reported_and_leaks_nothing, reset),
     };

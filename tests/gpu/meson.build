@@ -31,5 +31,7 @@ endif
 
 # These fail, and do not skip, if SYCL has lost its device.
 if get_option('sycl') != ''
-  test('sycl_pipeline', gpu_pipeline, args: 'sycl', depends: modules, suite: 'full', timeout: 900)
+  test('sycl_pipeline', gpu_pipeline, args: 'sycl',
+    env: {'SYCL_CACHE_PERSISTENT': '1', 'SYCL_CACHE_DIR': meson.project_build_root() / 'sycl-cache'},
+    depends: modules, suite: 'full', timeout: 900)
 endif

@@ -1,5 +1,6 @@
 """The program on each back end: CUDA on the mock driver, SYCL on the CPU device."""
 
+import itertools
 import json
 import os
 import re
@@ -121,6 +122,21 @@ def test_the_environment_and_the_flags_choose(vmaf, pair):
     assert used(VMAF_BACKEND="cuda", MOCK_CUDA_FAULT="mismatch") == 100
     assert used("--backend=cuda", "--device=7") == 100
     assert used(VMAF_CUDA_DISPATCH="quick") == 255
+
+
+@needs_cuda
+def test_a_device_that_fails_at_any_point_leaves_no_log(vmaf, pair, tmp_path):
+    job = [*pair("natural_32x16_12frames"), "-n", "--feature=psnr", "--backend=cuda", "--threads=2"]
+    for call in itertools.count(1, 3):
+        variables = os.environ | MOCK | {"MOCK_CUDA_FAILING_CALL": str(call)}
+        done = vmaf.run(*job, "--json", "-o", tmp_path / "log.json", env=variables, timeout=60)
+        if done.returncode == 0:
+            break
+        assert done.returncode == 100
+        assert "mock failure" in done.stderr
+        assert not list(tmp_path.iterdir())
+    assert call > 12 * 6
+    assert len(json.loads((tmp_path / "log.json").read_text())["frames"]) == 12
 
 
 @pytest.mark.full

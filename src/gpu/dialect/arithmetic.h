@@ -62,6 +62,9 @@ VX_INLINE uint32_t gpu_permute(uint32_t low, uint32_t high, uint32_t selector)
 {
 #ifdef GPU_NVIDIA
     return __byte_perm(low, high, selector);
+#elif defined(GPU_AMD)
+    const uint32_t pairs = (selector & 0x0077) | (selector & 0x7700) << 8;
+    return __builtin_amdgcn_perm(high, low, (pairs | pairs << 4) & 0x07070707);
 #else
     uint32_t result = 0;
     VX_UNROLL
@@ -88,10 +91,40 @@ VX_INLINE uint32_t gpu_permute(uint32_t low, uint32_t high, uint32_t selector)
         return sum;                                                                                \
     }
 #else
+
+#ifdef GPU_AMD_DOTS
+/* AMD's dot products pair equal widths and signs. Widened, bytes suit any but unsigned halves with
+ * signed bytes. */
+template <typename A, typename B, int first>
+VX_INLINE bool gpu_amd_dot(uint32_t a, uint32_t b, uint32_t *sum)
+{
+    typedef A Halves __attribute__((ext_vector_type(2)));
+    constexpr bool signed_a = (A)-1 < 0, signed_b = (B)-1 < 0;
+    if constexpr (sizeof(A) == 1 && signed_a == signed_b) {
+        *sum = signed_a ? __builtin_amdgcn_sdot4(a, b, *sum, false)
+                        : __builtin_amdgcn_udot4(a, b, *sum, false);
+    } else if constexpr (sizeof(A) == 2 && (signed_a || !signed_b)) {
+        const Halves wide = {(A)(B)(b >> 8 * first), (A)(B)(b >> (8 * first + 8))};
+        if constexpr (signed_a)
+            *sum = __builtin_amdgcn_sdot2(__builtin_bit_cast(Halves, a), wide, *sum, false);
+        else
+            *sum = __builtin_amdgcn_udot2(__builtin_bit_cast(Halves, a), wide, *sum, false);
+    } else {
+        return false;
+    }
+    return true;
+}
+#define GPU_NATIVE_DOT(A, B, first, a, b, sum) gpu_amd_dot<A, B, first>(a, b, sum)
+#else
+#define GPU_NATIVE_DOT(A, B, first, a, b, sum) false
+#endif
+
 #define GPU_DOT(name, Sum, instruction, A, B, count, first)                                        \
     VX_INLINE Sum name(uint32_t a, uint32_t b, Sum sum)                                            \
     {                                                                                              \
         uint32_t total = (uint32_t)sum;                                                            \
+        if (GPU_NATIVE_DOT(A, B, first, a, b, &total))                                             \
+            return (Sum)total;                                                                     \
         VX_UNROLL                                                                                  \
         for (int i = 0; i < (count); i++)                                                          \
             total += (uint32_t)((A)(a >> 32 / (count)*i) * (B)(b >> 8 * ((first) + i)));           \

@@ -6,19 +6,30 @@
 #define GPU_LANES 32
 #define GPU_BOUNDS(threads, groups) __launch_bounds__(threads, groups)
 #define GPU_BY_VALUE const __grid_constant__
+#define GPU_UNROLL _Pragma("unroll")
 #else
 #include <hip/hip_runtime.h>
-#define GPU_LANES __AMDGCN_WAVEFRONT_SIZE
+#define GPU_AMD
+#if defined(__GFX9__) || (defined(__AMDGCN_WAVEFRONT_SIZE) && __AMDGCN_WAVEFRONT_SIZE == 64)
+#define GPU_LANES 64
+#else
+#define GPU_LANES 32
+#endif
+#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__) ||    \
+    defined(__gfx1030__)
+#define GPU_AMD_DOTS
+#endif
 #define GPU_BOUNDS(threads, groups) __launch_bounds__(threads)
 #define GPU_BY_VALUE const
+/* Plain "unroll" would act on a helper before inlining has made its bounds constant. */
+#define GPU_UNROLL _Pragma("clang loop unroll(full)")
 #endif
 
 #undef VX_INLINE
 #undef VX_UNROLL
 #define VX_INLINE static __device__ __forceinline__
-#define VX_UNROLL _Pragma("unroll")
+#define VX_UNROLL GPU_UNROLL
 #define GPU_CONSTANT static __device__ const
-#define GPU_UNROLL _Pragma("unroll")
 #define GPU_NO_UNROLL _Pragma("unroll 1")
 #define GPU_COLD static __device__ __attribute__((noinline))
 #define GPU_CHECK_ALIGNMENT(address, size)

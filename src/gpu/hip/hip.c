@@ -1,5 +1,4 @@
 /* The HIP back end. For NVIDIA's platform, nvcc compiles it as C++. */
-#include <fcntl.h>
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -139,7 +138,7 @@ static VmafxStatus hip_import(GpuDevice *, GpuImport, void **, void **, VmafxErr
 typedef struct Imported {
     hipExternalMemory_t external;
     void *address;
-    int fd; /* our copy */
+    GpuDescriptor descriptor;
 } Imported;
 
 static void drop_import(GpuDevice *device, void *object)
@@ -149,8 +148,7 @@ static void drop_import(GpuDevice *device, void *object)
         (void)ON_DEVICE(hipFree, imported->address);
     if (imported->external)
         (void)ON_DEVICE(hipDestroyExternalMemory, imported->external);
-    if (imported->fd >= 0)
-        close(imported->fd);
+    vx_descriptor_drop(imported->descriptor);
     free(imported);
 }
 
@@ -158,9 +156,9 @@ static void drop_import(GpuDevice *device, void *object)
 static VmafxStatus map_import(GpuDevice *device, GpuImport import, Imported *imported,
                               VmafxError *error)
 {
-    imported->fd = fcntl(import.fd, F_DUPFD_CLOEXEC, 0);
+    imported->descriptor = vx_descriptor_copy(import.fd);
     const hipExternalMemoryHandleDesc handle = {
-        hipExternalMemoryHandleTypeOpaqueFd, {imported->fd}, .size = import.bytes};
+        hipExternalMemoryHandleTypeOpaqueFd, {imported->descriptor.fd}, .size = import.bytes};
     VX_TRY(CALL(hipImportExternalMemory, &imported->external, &handle));
     const hipExternalMemoryBufferDesc buffer = {.size = import.bytes};
     return CALL(hipExternalMemoryGetMappedBuffer, &imported->address, imported->external, &buffer);

@@ -2,7 +2,6 @@
 #include <sycl/sycl.hpp>
 
 #include <algorithm>
-#include <fcntl.h>
 #include <map>
 #include <memory>
 
@@ -122,7 +121,7 @@ VmafxStatus sycl_pin(GpuDevice *device, void *pages, size_t bytes, VmafxError *e
 
 struct Imported {
     const sycl::queue &queue;
-    int fd;
+    GpuDescriptor copy;
     std::optional<experimental::external_mem> memory = {};
     void *address = nullptr;
 
@@ -134,7 +133,7 @@ struct Imported {
             if (memory)
                 experimental::release_external_memory(*memory, queue);
         });
-        close(fd);
+        vx_descriptor_drop(copy);
     }
 };
 
@@ -148,10 +147,9 @@ VmafxStatus sycl_import(GpuDevice *device, GpuImport import, void **object, void
                                "this SYCL device imports no memory by descriptor, dma-buf or "
                                "other; only GPUs under Level Zero do");
         using Type = experimental::external_mem_handle_type;
-        std::unique_ptr<Imported> imported(
-            new Imported{queue, fcntl(import.fd, F_DUPFD_CLOEXEC, 0)});
+        std::unique_ptr<Imported> imported(new Imported{queue, vx_descriptor_copy(import.fd)});
         const experimental::external_mem_descriptor<experimental::resource_fd> descriptor = {
-            {imported->fd},
+            {imported->copy.fd},
             import.type == VMAFX_HANDLE_DMA_BUF ? Type::dma_buf : Type::opaque_fd,
             import.bytes};
         imported->memory = experimental::import_external_memory(descriptor, queue);

@@ -20,11 +20,18 @@ static Context contexts[EMULATOR_DEVICES];
 static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local Context *stack[8];
 static _Thread_local int depth;
+static _Thread_local void *latest_graph;
 
 static bool fault(const char *name)
 {
     const char *chosen = getenv("MOCK_CUDA_FAULT");
     return chosen && strcmp(chosen, name) == 0;
+}
+
+__attribute__((constructor)) static void choose_failing_call(void)
+{
+    const char *number = getenv("MOCK_CUDA_FAILING_CALL");
+    mock_cuda.failing_call = number ? strtol(number, NULL, 10) : 0;
 }
 
 static GpuDevice *current(void)
@@ -197,11 +204,11 @@ SIMPLE(cuEventDestroy_v2, (void *event), destroy(GPU_EVENT, event))
 SIMPLE(cuEventRecord, (void *event, void *stream), EMULATE(signal, stream, event))
 SIMPLE(cuEventSynchronize, (void *event), EMULATE(wait, event))
 SIMPLE(cuGraphInstantiateWithFlags, (void **executable, void *graph, unsigned long long flags),
-       *executable = graph, count_alive(CU_SUCCESS, 1))
+       *executable = latest_graph = graph, count_alive(CU_SUCCESS, 1))
 SIMPLE(cuGraphDestroy, (void *graph), count_alive(CU_SUCCESS, -1))
 SIMPLE(cuGraphExecDestroy, (void *executable), destroy(GPU_GRAPH, executable))
 SIMPLE(cuGraphLaunch, (void *executable, void *stream),
-       (void)mock_cuda.replays++, EMULATE(replay, stream, executable))
+       (void)mock_cuda.replays++, EMULATE(replay, stream, fault("mixed_graphs") ? latest_graph : executable))
 SIMPLE(cuMemExportToShareableHandle, (int *fd, void *allocation, int type, unsigned long long flags),
        *fd = dup(descriptor_of(allocation)), CU_SUCCESS)
 SIMPLE(cuMemImportFromShareableHandle, (void **allocation, void *handle, int type),

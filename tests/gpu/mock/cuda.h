@@ -1,5 +1,6 @@
 /* A libcuda.so.1 whose devices are the emulator's. Any program can use it through
- * LD_LIBRARY_PATH, and MOCK_CUDA_FAULT names a way for it to go wrong. */
+ * LD_LIBRARY_PATH, MOCK_CUDA_FAULT names a way for it to go wrong, and MOCK_CUDA_FAILING_CALL
+ * sets `failing_call`. */
 #pragma once
 
 #include <stdatomic.h>
