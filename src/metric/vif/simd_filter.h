@@ -215,19 +215,19 @@ VX_INLINE void end_sums(Sums *sums, const Sums *partial, int count, int scale)
     }
 }
 
-/* Adds to sums[i] the vertical filter at row i. The row 0 is in pairs[REACH(scale)]. */
-VX_INLINE void filter_down(Sums *sums, int rows, const Pair *pairs, int scale)
+/* Adds to sums[i] the vertical filter at row i * step. The row 0 is in pairs[REACH(scale)]. */
+VX_INLINE void filter_down(Sums *sums, int rows, int step, const Pair *pairs, int scale)
 {
     Sums partial[ROWS_AT_ONCE];
     begin_sums(partial, sums, rows, scale);
     VX_UNROLL
     for (int reach = REACH(scale), k = -reach; k <= reach; k++) {
         VX_UNROLL
-        for (int odd = 0, end = VX_MIN(rows, 2); odd < end; odd++) {
+        for (int odd = 0, per_pair = 2 / step; odd < per_pair; odd++) {
             const Taps taps = taps_at(scale, 2 * k - odd);
             VX_UNROLL
-            for (int row = odd; row < rows; row += 2)
-                add_rows(&partial[row], pairs[reach + k + row / 2], taps);
+            for (int i = odd; i < rows; i += per_pair)
+                add_rows(&partial[i], pairs[reach + k + i / per_pair], taps);
         }
     }
     end_sums(sums, partial, rows, scale);

@@ -14,8 +14,9 @@ enum {
     MARGIN = VIF_RADIUS(0), /* mirrored pixels to the left of every stored row */
     BAND_ROWS = 16,
     BAND_PAIRS = BAND_ROWS / 2 + 2 * REACH(0),
-    TILE_WIDTH = 64,
+    TILE_WIDTH = VX_MIN(64, 4 * LANES16),
     TILE_UNITS = TILE_WIDTH / LANES16,
+    PLACES = BAND_ROWS * TILE_UNITS, /* the units of a tile, numbered down the columns */
     TILE_PIXELS = BAND_ROWS * TILE_WIDTH,
     /* Units of vertical results that a tile needs beyond its width; the next tile inherits them. */
     OVERLAP = VX_CEIL_DIV(2 * MARGIN, LANES16),
@@ -33,20 +34,12 @@ enum { MEAN, SQUARE_HIGH, SQUARE_LOW, CROSS_HIGH, CROSS_LOW, LINES };
  */
 typedef vu16 Lines[LINES][BAND_ROWS][LINE_UNITS];
 
-/* A unit of the tile, and which of its pixels are textured. */
-typedef struct Place {
-    uint16_t offset; /* in bytes, from the start of the tile's lines */
-    uint16_t unit;   /* within its row */
-    uint16_t textured[2];
-} Place;
-
 typedef struct Tile {
     Sums inside[TILE_UNITS]; /* all ones for the pixels within the picture */
-    Sums reference_mean[BAND_ROWS * TILE_UNITS + 1]; /* of the textured places */
-    Place textured[BAND_ROWS * TILE_UNITS + 1];
-    Place flat[BAND_ROWS * TILE_UNITS + 1];
-    int textured_places;
-    int flat_places;
+    Sums reference_mean[PLACES];
+    uint16_t textured_lanes[PLACES][2];
+    uint64_t textured_places; /* a bit for each that has a textured pixel */
+    uint64_t flat_places;
     int textured_pixels;
     int rows;
     int units;
@@ -77,7 +70,7 @@ VX_INLINE void mean_down(Lines *lines, int rows, int unit, const Pair *samples, 
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++)
             sums[i] = sums_of(HALF);
-        filter_down(sums, ROWS_AT_ONCE, samples + y / 2, scale);
+        filter_down(sums, ROWS_AT_ONCE, 1, samples + y / 2, scale);
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++)
             (*lines)[MEAN][y + i][unit] = high_words(sums[i]);
@@ -110,12 +103,12 @@ VX_INLINE void product_down(Lines *lines, int rows, int unit, int line, const Li
         for (int i = 0; i < ROWS_AT_ONCE; i++)
             sums[i] = sums_of(kind.low_limb ? INT32_MIN + HALF : 0);
         if (kind.low_limb) {
-            filter_down(sums, ROWS_AT_ONCE, limbs->low + y / 2, kind.scale);
+            filter_down(sums, ROWS_AT_ONCE, 1, limbs->low + y / 2, kind.scale);
             VX_UNROLL
             for (int i = 0; i < 2 * ROWS_AT_ONCE; i++)
                 sums[i / 2].half[i % 2] = (vi32)((vu32)sums[i / 2].half[i % 2] >> 16);
         }
-        filter_down(sums, ROWS_AT_ONCE, limbs->high + y / 2, kind.scale);
+        filter_down(sums, ROWS_AT_ONCE, 1, limbs->high + y / 2, kind.scale);
         VX_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++) {
             (*lines)[line][y + i][unit] = high_words(sums[i]);
@@ -159,13 +152,14 @@ VX_INLINE void cross_down(const Tile *tile, const Pair *reference, Source source
 }
 
 /* The horizontal sums of a unit's first `count` lines. The means come out unsigned. */
-VX_INLINE void moments_across(Sums *sums, int count, const void *lines, int offset, int scale)
+VX_INLINE void moments_across(Sums *sums, int count, const vu16 *lines, size_t place, int scale)
 {
     VX_UNROLL
     for (int i = 0; i < count; i++)
         sums[i] = sums_of(i == MEAN ? INT32_MIN : i == SQUARE_LOW || i == CROSS_LOW ? HALF : 0);
-    const uint16_t *unit = (const uint16_t *)((const uint8_t *)lines + offset) + MARGIN;
-    filter_across(sums, count, unit, BAND_ROWS * LINE_UNITS * LANES16, scale);
+    const vu16 *unit = lines + place % BAND_ROWS * LINE_UNITS + place / BAND_ROWS;
+    filter_across(sums, count, (const uint16_t *)unit + MARGIN, BAND_ROWS * LINE_UNITS * LANES16,
+                  scale);
 }
 
 /* The high halves of (p * q + addend). */
@@ -194,42 +188,43 @@ VX_INLINE vi32 covariance_of(const Sums *limbs, int half, vi32 mean_p, vi32 mean
            multiply_high(mean_p, mean_q, addend);
 }
 
+/* Pixels outside the picture are never textured. */
+VX_INLINE vi32 most_flat_variance(vi32 inside)
+{
+    return (~inside & INT32_MAX) | (VIF_NOISE - 1);
+}
+
 /* Sorts the units into flat and textured ones, and lists the textured pixels' variances. */
 VX_INLINE void reference_across(Tile *tile, const void *lines, int32_t *variances, int scale)
 {
-    const int rows = tile->rows;
-    const int units = tile->units;
-    int pixels = 0;
-    int textured = 0;
-    int flat = 0;
-    for (int unit = 0; unit < units; unit++) {
-        const unsigned inside[2] = {
-            v_bits_32(v_greater_i32((vi32){0}, tile->inside[unit].half[0])),
-            v_bits_32(v_greater_i32((vi32){0}, tile->inside[unit].half[1]))};
-        for (int y = 0; y < rows; y++) {
-            Place place = {(y * LINE_UNITS + unit) * sizeof(vu16), unit, {0}};
+    const size_t rows = tile->rows;
+    size_t pixels = 0;
+    uint64_t places = 0;
+    uint64_t textured = 0;
+    for (size_t unit = 0; unit < (size_t)tile->units; unit++) {
+        const vi32 most_flat[2] = {most_flat_variance(tile->inside[unit].half[0]),
+                                   most_flat_variance(tile->inside[unit].half[1])};
+        for (size_t place = unit * BAND_ROWS; place < unit * BAND_ROWS + rows; place++) {
             Sums sums[CROSS_HIGH];
-            moments_across(sums, CROSS_HIGH, lines, place.offset, scale);
+            moments_across(sums, CROSS_HIGH, lines, place, scale);
+            const size_t pixels_before = pixels;
             VX_UNROLL
             for (int half = 0; half < 2; half++) {
                 const vi32 mean = sums[MEAN].half[half];
                 const vi32 a = covariance_of(sums + SQUARE_HIGH, half, mean, mean);
-                const unsigned lanes =
-                    v_bits_32(v_greater_i32(a, v_set_i32(VIF_NOISE - 1))) & inside[half];
+                const unsigned lanes = v_bits_32(v_greater_i32(a, most_flat[half]));
+                tile->reference_mean[place].half[half] = mean;
+                tile->textured_lanes[place][half] = lanes;
                 v_store_i32(variances + pixels, keep_lanes(a, lanes));
                 pixels += __builtin_popcount(lanes);
-                place.textured[half] = lanes;
-                tile->reference_mean[textured].half[half] = mean;
             }
-            tile->textured[textured] = tile->flat[flat] = place;
-            const bool any = (place.textured[0] | place.textured[1]) != 0;
-            textured += any;
-            flat += !any;
+            textured |= (uint64_t)(pixels != pixels_before) << place;
         }
+        places |= ((1ULL << rows) - 1) << unit * BAND_ROWS;
     }
     tile->textured_pixels = pixels;
     tile->textured_places = textured;
-    tile->flat_places = flat;
+    tile->flat_places = places & ~textured;
     pad_list(variances, pixels);
 }
 
@@ -267,24 +262,26 @@ VX_INLINE int64_t distorted_across(const Tile *tile, const void *lines, const Li
                                    int scale)
 {
     vu64 total = {0};
-    for (int i = 0; i < tile->flat_places; i++) {
+    for (uint64_t left = tile->flat_places; left; left &= left - 1) {
+        const size_t place = __builtin_ctzll(left);
         Sums sums[CROSS_HIGH];
-        moments_across(sums, CROSS_HIGH, lines, tile->flat[i].offset, scale);
-        total += sum_inside(distorted_variance(sums), &tile->inside[tile->flat[i].unit]);
+        moments_across(sums, CROSS_HIGH, lines, place, scale);
+        total += sum_inside(distorted_variance(sums), &tile->inside[place / BAND_ROWS]);
     }
-    int pixels = 0;
-    for (int i = 0; i < tile->textured_places; i++) {
-        const Place *place = &tile->textured[i];
+    size_t pixels = 0;
+    for (uint64_t left = tile->textured_places; left; left &= left - 1) {
+        const size_t place = __builtin_ctzll(left);
         Sums sums[LINES];
-        moments_across(sums, LINES, lines, place->offset, scale);
+        moments_across(sums, LINES, lines, place, scale);
         const Sums variance = distorted_variance(sums);
-        total += sum_inside(variance, &tile->inside[place->unit]);
+        total += sum_inside(variance, &tile->inside[place / BAND_ROWS]);
         VX_UNROLL
         for (int half = 0; half < 2; half++) {
-            const unsigned lanes = place->textured[half];
+            const unsigned lanes = tile->textured_lanes[place][half];
             const vi32 b = variance.half[half];
-            const vi32 c = covariance_of(sums + CROSS_HIGH, half,
-                                         tile->reference_mean[i].half[half], sums[MEAN].half[half]);
+            const vi32 c =
+                covariance_of(sums + CROSS_HIGH, half, tile->reference_mean[place].half[half],
+                              sums[MEAN].half[half]);
             v_store_i32(lists.distorted + pixels, keep_lanes(b, lanes));
             v_store_i32(lists.covariance + pixels, keep_lanes(useful_covariance(c, b), lanes));
             pixels += __builtin_popcount(lanes);

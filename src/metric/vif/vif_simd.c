@@ -26,7 +26,7 @@ typedef struct Work {
     int64_t *sums;
     Level levels[VIF_SCALES];
     uint16_t *rows[2]; /* on their way into a ring */
-    vu16 *line;        /* the pyramid's vertical results */
+    vu16 *shrunk[2];   /* the pyramid's vertical results */
     vu16 *lines;       /* room for each picture's Lines to slide along a band */
     ptrdiff_t lines_step;
     Tile *tile;
@@ -47,9 +47,10 @@ static size_t lay_out(Work *work, const Pass *pass, void *scratch)
         level->rings = vx_carve(&carver, pictures * level->slots * level->stride * sizeof(Pair));
     }
     const size_t row_bytes = (work->levels[0].units + 2) * sizeof(vu16);
-    work->rows[0] = vx_carve(&carver, row_bytes);
-    work->rows[1] = vx_carve(&carver, row_bytes);
-    work->line = vx_carve(&carver, row_bytes);
+    for (int i = 0; i < 2; i++) {
+        work->rows[i] = vx_carve(&carver, row_bytes);
+        work->shrunk[i] = vx_carve(&carver, row_bytes);
+    }
     work->lines_step = sizeof(Lines) / sizeof(vu16) + work->levels[0].units;
     work->lines = vx_carve(&carver, pictures * work->lines_step * sizeof(vu16));
     work->tile = vx_carve(&carver, sizeof(Tile));
@@ -94,10 +95,10 @@ VX_INLINE ptrdiff_t offset_of(const Level *level, int pair)
     return (pair + level->slots) % level->slots * level->stride;
 }
 
-/* Beyond one reflection, a row only meets coefficients of zero. */
-VX_INLINE int real_row(const Level *level, int row)
+/* The row that the next pair's upper or lower one mirrors. */
+VX_INLINE int next_real_row(const Level *level, int lower)
 {
-    return VX_CLAMP(vx_mirror(row, level->height), 0, level->height - 1);
+    return vx_mirror(2 * level->next_pair + lower, level->height);
 }
 
 static void start_tile(Tile *tile, int pixels_left)
@@ -259,7 +260,7 @@ static void read_pair(Work *work, Plane plane)
     const Level *level = &work->levels[0];
     const int depth = work->pass->format.depth;
     for (int i = 0; i < 2; i++) {
-        const uint8_t *source = vx_row(plane, real_row(level, 2 * level->next_pair + i));
+        const uint8_t *source = vx_row(plane, next_real_row(level, i));
         if (depth > 8)
             justify_row(work->rows[i] + MARGIN, source, level->width, depth, true);
         else
@@ -267,25 +268,9 @@ static void read_pair(Work *work, Plane plane)
     }
 }
 
-/* Row y of a scale, from the ring of the scale before. */
-VX_INLINE void shrink_row(Work *work, uint16_t *row, int picture, int y, int scale)
+VX_INLINE void shrink_across(uint16_t *row, const vu16 *line, int width, int scale)
 {
-    const Level *larger = &work->levels[scale - 1];
-    const int count = 2 * REACH(scale) + 1;
-    const Pair *window[2 * REACH(1) + 1];
-    for (int k = 0; k < count; k++)
-        window[k] = ring_of(larger, picture) + offset_of(larger, y - REACH(scale) + k);
-    vu16 *line = work->line;
-    for (int unit = 0, units = larger->units; unit < units; unit++) {
-        Pair pairs[2 * REACH(1) + 1];
-        VX_UNROLL
-        for (int k = 0; k < count; k++)
-            pairs[k] = window[k][unit];
-        Sums sums = sums_of(HALF);
-        filter_down(&sums, 1, pairs, scale);
-        line[unit] = high_words(sums);
-    }
-    for (int x = 0, width = work->levels[scale].width; x < width; x += LANES16) {
+    for (int x = 0; x < width; x += LANES16) {
         const uint16_t *unit = (const uint16_t *)line + MARGIN + 2 * x;
         const vi32 left = filter_even_pixels(unit, scale, HALF);
         const vi32 right = filter_even_pixels(unit + LANES16, scale, HALF);
@@ -293,19 +278,40 @@ VX_INLINE void shrink_row(Work *work, uint16_t *row, int picture, int y, int sca
     }
 }
 
-static void shrink_pair(Work *work, int scale, int picture)
+/* Fills work->rows for a scale, from the ring of the scale before. */
+VX_INLINE void shrink_rows(Work *work, int picture, int scale)
 {
     const Level *level = &work->levels[scale];
-    for (int i = 0; i < 2; i++) {
-        const int y = real_row(level, 2 * level->next_pair + i);
-        uint16_t *row = work->rows[i] + MARGIN;
-        if (scale == 1)
-            shrink_row(work, row, picture, y, 1);
-        else if (scale == 2)
-            shrink_row(work, row, picture, y, 2);
-        else
-            shrink_row(work, row, picture, y, 3);
+    const Level *larger = level - 1;
+    const bool upside_down = next_real_row(level, 0) > next_real_row(level, 1);
+    const int y = next_real_row(level, upside_down);
+    const int count = 2 * REACH(scale) + 2;
+    const Pair *window[2 * REACH(1) + 2];
+    for (int k = 0; k < count; k++)
+        window[k] = ring_of(larger, picture) + offset_of(larger, y - REACH(scale) + k);
+    vu16 *lines[2] = {work->shrunk[upside_down], work->shrunk[!upside_down]};
+    for (int unit = 0, units = larger->units; unit < units; unit++) {
+        Pair pairs[2 * REACH(1) + 2];
+        VX_UNROLL
+        for (int k = 0; k < count; k++)
+            pairs[k] = window[k][unit];
+        Sums sums[2] = {sums_of(HALF), sums_of(HALF)};
+        filter_down(sums, 2, 2, pairs, scale);
+        lines[0][unit] = high_words(sums[0]);
+        lines[1][unit] = high_words(sums[1]);
     }
+    for (int i = 0; i < 2; i++)
+        shrink_across(work->rows[i] + MARGIN, work->shrunk[i], level->width, scale);
+}
+
+static void shrink_pair(Work *work, int scale, int picture)
+{
+    if (scale == 1)
+        shrink_rows(work, picture, 1);
+    else if (scale == 2)
+        shrink_rows(work, picture, 2);
+    else
+        shrink_rows(work, picture, 3);
 }
 
 /* Whether the scale before has the rows for this scale's next pair. */
@@ -313,8 +319,7 @@ static bool can_shrink(const Work *work, int scale)
 {
     const Level *level = &work->levels[scale];
     const Level *larger = level - 1;
-    const int y =
-        VX_MAX(real_row(level, 2 * level->next_pair), real_row(level, 2 * level->next_pair + 1));
+    const int y = VX_MAX(next_real_row(level, 0), next_real_row(level, 1));
     return level->next_pair < level->end_pair &&
            larger->next_pair >= VX_MIN(y + REACH(scale) + 1, larger->end_pair);
 }
