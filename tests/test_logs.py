@@ -1,8 +1,11 @@
 """The logs' layouts, numbers and merged requests."""
 
 import csv
+import fcntl
 import json
+import os
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
@@ -159,3 +162,28 @@ def test_a_log_replaces_what_a_link_names_and_keeps_its_mode(vmaf, pair, tmp_pat
     assert target.read_text().startswith("Frame,")
     assert target.stat().st_mode & 0o777 == 0o640
     assert sorted(tmp_path.iterdir()) == [link, target]
+
+
+@pytest.mark.parametrize("layout", ["--json", "--ndjson"])
+@pytest.mark.parametrize("threads", [0, 2])
+def test_a_closed_pipe_is_an_error_and_raises_no_signal(vmaf, pair, layout, threads):
+    reader, writer = os.pipe()
+    os.close(reader)
+    flags = [*pair("natural_64x48"), *JOB, "--threads", threads, layout, "-o", "-"]
+    done = vmaf.run(*flags, capture_output=False, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.returncode == 255
+    assert "Broken pipe" in done.stderr
+
+
+def test_a_log_waits_for_a_pipe_that_does_not_block(vmaf, pair):
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096)
+    flags = [*pair("natural_64x48_200frames"), *JOB, "--json", "-o", "-"]
+    with subprocess.Popen([*vmaf.command, *flags], stdout=writer) as process:
+        os.close(writer)
+        with open(reader, "rb", buffering=0) as pipe:
+            text = b"".join(iter(lambda: pipe.read(16), b""))
+    assert process.returncode == 0
+    assert len(json.loads(text)["frames"]) == 200

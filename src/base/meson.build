@@ -8,6 +8,7 @@ core_sources += files(
   'memory.c',
   'module.c',
   'options.c',
+  'signals.c',
   'text.c',
   'warnings.c',
 )

@@ -1,9 +1,9 @@
 /* The submitting side of the pipeline: its set-up, and the way of a frame into a slot. */
 #include "engine/pipeline.h"
 
-#include <signal.h>
 #include <string.h>
 
+#include "base/signals.h"
 #include "engine/intake.h"
 
 int vx_parts_wanted(const VmafxFormat *format, int threads, uint64_t frame_count)
@@ -52,23 +52,14 @@ static bool allocate(Pipeline *pipeline)
     return good;
 }
 
-/* Workers block the signals that can wait, so that those reach the program's own threads. */
 static VmafxStatus start_threads(Pipeline *pipeline, VmafxError *error)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF};
-    sigset_t blocked;
-    sigset_t previous;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < VX_COUNT(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
     int result = 0;
     while (!result && pipeline->threads_running < pipeline->setup.threads) {
         Worker *worker = &pipeline->workers[pipeline->threads_running];
-        result = pthread_create(&worker->thread, NULL, vx_pipeline_work, worker);
+        result = vx_thread_start(&worker->thread, vx_pipeline_work, worker);
         pipeline->threads_running += !result;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (result)
         return vx_fail(error, VMAFX_ERROR_MEMORY, "cannot start thread %d of %d: %s; ask for fewer",
                        pipeline->threads_running + 1, pipeline->setup.threads,

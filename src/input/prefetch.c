@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "base/signals.h"
+
 enum { DEPTH = 2, PATIENCE_NS = 50000000, SECOND_NS = 1000000000 };
 
 struct Prefetch {
@@ -58,7 +60,7 @@ VmafxStatus vx_prefetch_start(Prefetch **prefetch, Source *source, VmafxError *e
     made->source = source;
     pthread_mutex_init(&made->lock, NULL);
     pthread_cond_init(&made->changed, NULL);
-    if (pthread_create(&made->thread, NULL, read_ahead, made)) {
+    if (vx_thread_start(&made->thread, read_ahead, made)) {
         destroy(made);
         return vx_fail(error, VMAFX_ERROR_MEMORY, "cannot start a thread to read \"%s\"",
                        source->name);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "base/text.h"
 
 enum {
@@ -116,18 +117,12 @@ static VmafxStatus add_to_backlog(Stream *stream, const uint8_t *data, size_t by
         if (stream->backlog >= 0)
             unlink(path);
     }
-    while (stream->backlog >= 0 && bytes) {
-        const ssize_t count = pwrite(stream->backlog, data, bytes, (off_t)stream->backlog_end);
-        if (count <= 0)
-            break;
-        data += count;
-        bytes -= (size_t)count;
-        stream->backlog_end += (uint64_t)count;
-    }
-    if (stream->backlog < 0 || bytes)
+    const int cause = stream->backlog < 0 ? errno : vx_write_all(stream->backlog, data, bytes);
+    if (cause)
         return vx_fail(error, VMAFX_ERROR_INPUT,
                        "cannot keep the pipe \"%s\" in %s: %s. Set TMPDIR to a folder with room",
-                       stream->name, folder, vx_errno_text(errno).text);
+                       stream->name, folder, vx_errno_text(cause).text);
+    stream->backlog_end += bytes;
     return VMAFX_OK;
 }
 

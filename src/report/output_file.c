@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "base/text.h"
 
 static VmafxStatus refuse(const OutputFile *file, int cause, VmafxError *error)
@@ -107,6 +108,19 @@ VmafxStatus vx_output_prepare(OutputFile *file, const char *path, VmafxError *er
     return VMAFX_OK;
 }
 
+static ssize_t write_block(void *user, const char *data, size_t bytes)
+{
+    OutputFile *file = user;
+    if (!file->cause)
+        file->cause = vx_write_all(file->fd, data, bytes);
+    return file->cause ? 0 : (ssize_t)bytes;
+}
+
+static int close_descriptor(void *user)
+{
+    return close(((const OutputFile *)user)->fd);
+}
+
 VmafxStatus vx_output_begin(OutputFile *file, bool in_place, VmafxError *error)
 {
     int fd = standard_descriptor(file->path);
@@ -121,7 +135,9 @@ VmafxStatus vx_output_begin(OutputFile *file, bool in_place, VmafxError *error)
         if (fd >= 0 && stat(file->target, &old) == 0)
             fchmod(fd, old.st_mode & 0777);
     }
-    file->stream = fd < 0 ? NULL : fdopen(fd, "w");
+    const cookie_io_functions_t functions = {.write = write_block, .close = close_descriptor};
+    file->fd = fd;
+    file->stream = fd < 0 ? NULL : fopencookie(file, "w", functions);
     if (file->stream)
         return VMAFX_OK;
     const int cause = errno;
@@ -132,7 +148,7 @@ VmafxStatus vx_output_begin(OutputFile *file, bool in_place, VmafxError *error)
 
 VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error)
 {
-    return fflush(file->stream) != 0 || ferror(file->stream) ? refuse(file, errno, error)
+    return fflush(file->stream) != 0 || ferror(file->stream) ? refuse(file, file->cause, error)
                                                              : VMAFX_OK;
 }
 

@@ -11,6 +11,8 @@ typedef struct OutputFile {
     const char *target; /* the regular file to replace; NULL for a pipe, a device or in place */
     char *draft;
     FILE *stream;
+    int fd;    /* under the stream */
+    int cause; /* the errno of the first write that failed */
     Arena arena;
 } OutputFile;
 
