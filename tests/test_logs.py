@@ -187,3 +187,11 @@ def test_a_log_waits_for_a_pipe_that_does_not_block(vmaf, pair):
             text = b"".join(iter(lambda: pipe.read(16), b""))
     assert process.returncode == 0
     assert len(json.loads(text)["frames"]) == 200
+
+
+def test_a_log_creates_what_a_link_names(vmaf, pair, tmp_path):
+    link = tmp_path / "link.csv"
+    link.symlink_to("new.csv")
+    assert vmaf.run(*pair("natural_64x48"), *JOB, "-o", link).returncode == 0
+    assert link.is_symlink()
+    assert (tmp_path / "new.csv").read_text().startswith("Frame,")

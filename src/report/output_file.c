@@ -70,6 +70,22 @@ static VmafxStatus probe_device(const OutputFile *file, VmafxError *error)
     return cause ? refuse(file, cause, error) : VMAFX_OK;
 }
 
+/* For a file that is not there yet, which realpath refuses. */
+static void follow_links(const char *path, char resolved[PATH_MAX])
+{
+    enum { MOST_LINKS = 40 };
+    char link[PATH_MAX];
+    vx_format(resolved, PATH_MAX, "%s", path);
+    for (int i = 0; i < MOST_LINKS; i++) {
+        const ssize_t length = readlink(resolved, link, sizeof link);
+        if (length <= 0)
+            return;
+        const char *slash = strrchr(resolved, '/');
+        const size_t kept = slash && link[0] != '/' ? (size_t)(slash + 1 - resolved) : 0;
+        vx_format(resolved + kept, PATH_MAX - kept, "%.*s", (int)length, link);
+    }
+}
+
 VmafxStatus vx_output_prepare(OutputFile *file, const char *path, VmafxError *error)
 {
     *file = (OutputFile){0};
@@ -96,7 +112,9 @@ VmafxStatus vx_output_prepare(OutputFile *file, const char *path, VmafxError *er
     if (exists && !realpath(path, resolved))
         return VMAFX_OK; /* open but nameless, as under /dev/fd */
 
-    file->target = exists ? resolved : file->path;
+    if (!exists)
+        follow_links(path, resolved);
+    file->target = resolved;
     const int fd = create_draft(file);
     if (fd < 0 && !exists)
         return refuse(file, errno, error);
