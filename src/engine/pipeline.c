@@ -129,7 +129,10 @@ static VmafxStatus check_frames(const Pipeline *pipeline, uint32_t index, const 
                                 VmafxError *error)
 {
     const Plan *plan = pipeline->setup.plan;
-    const bool temporal = plan->frames_before || plan->frames_after;
+    bool goes_on = false;
+    for (int i = 0; i < plan->inputs; i++)
+        goes_on |= pipeline->ages[i] && frames[1 + i].size;
+    const bool temporal = goes_on && (plan->frames_before || plan->frames_after);
     if (pipeline->submitted &&
         (index <= pipeline->last_index || (temporal && index != pipeline->last_index + 1)))
         return vx_fail(error, VMAFX_ERROR_USAGE,

@@ -98,14 +98,17 @@ static VmafxStatus pair(Job *job, Track *track, uint64_t index, VmafxFrame *lent
 {
     const bool has_reference = !job->reference || !job->reference->ended;
     uint64_t own_index;
+    Frame *frame;
     if (!vx_aligned_index(track, index, &own_index)) {
         /* The frame before stands in for a dropped one, so that the reference's motion runs on. */
         track->left = !has_reference;
+        if (track->segment) /* a range may begin here */
+            VX_TRY(vx_track_frame(track, (uint64_t)track->path[track->segment].start - 1, &frame,
+                                  error));
         if (track->frame && has_reference)
             *lent = VMAFX_INIT(VmafxFrame, .unscored = true);
         return VMAFX_OK;
     }
-    Frame *frame;
     VX_TRY(vx_track_frame(track, own_index, &frame, error));
     track->left = !frame || !has_reference;
     if (!track->left)
@@ -132,8 +135,7 @@ static VmafxStatus step(Job *job, uint32_t index, bool *more, VmafxError *error)
         *more |= !job->tracks[i].left;
         paired |= frames[i].size > 0;
     }
-    /* Indices may not leave a gap, even while no input takes part. */
-    if (!*more || (!paired && !job->tracks[0].scored))
+    if (!*more || !paired)
         return VMAFX_OK;
     VX_TRY(submit(job, index, frames, error));
     job->done += in_range(job, index);

@@ -74,6 +74,26 @@ def test_a_corrected_offset_scores_as_skipping_does(desk, pan):
     assert [value for part in parts for value in part] == expected["vmaf"]
 
 
+def test_a_range_may_begin_among_dropped_frames(desk, pan):
+    write(desk / "a.y4m", pan[0][:30])
+    write(desk / "b.y4m", pan[1][:12] + pan[1][15:30])
+    line = f"{PAIR} {CHEAP} --align auto"
+    whole = desk.log(line)["frames"]
+    for first in range(12, 17):
+        expected = [frame for frame in whole if frame["frameNum"] >= first]
+        assert desk.log(f"{line} --frames {first}:")["frames"] == expected
+
+
+def test_one_input_may_end_before_another_begins(desk, pan):
+    write(desk / "a.y4m", pan[0][:40])
+    write(desk / "b.y4m", pan[1][:10])
+    write(desk / "c.y4m", pan[1][25:40])
+    desk.run(f"{PAIR} -d c.y4m {CHEAP} --align auto --precision max -o {{}}.json")
+    for name in "bc":
+        alone = desk.log(f"-r a.y4m -d {name}.y4m {CHEAP} --align auto")["frames"]
+        assert json.loads((desk / f"{name}.json").read_text())["frames"] == alone
+
+
 def test_repeats_may_add_up_beyond_the_reach(desk, pan):
     write(desk / "a.y4m", pan[0])
     write(desk / "b.y4m", [luma for luma in pan[1] for _ in range(2)])
