@@ -42,6 +42,18 @@ static bool is_matroska(const Stream *stream)
     return HAS(stream, 0, "\x1A\x45\xDF\xA3");
 }
 
+static bool is_tiff(const Stream *stream)
+{
+    return HAS(stream, 0, "II*\0") || HAS(stream, 0, "MM\0*");
+}
+
+/* An MP4 whose index comes last; and TIFF and OpenEXR, whose end FFmpeg knows only by the size. */
+static bool needs_a_file(const Stream *stream)
+{
+    return (is_mp4(stream) && !memmem(stream->head, stream->head_size, "moov", 4)) ||
+           is_tiff(stream) || HAS(stream, 0, "v/1\x01");
+}
+
 /* Three sync bytes alone could be a flat picture, so the first packet must carry a payload too. */
 static bool is_transport_stream(const Stream *stream, size_t at, size_t packet)
 {
@@ -63,10 +75,10 @@ bool vx_has_container_mark(const Stream *stream, bool doubtful_too)
         return true;
     return doubtful_too &&
            (HAS(stream, 0, "\xFF\xD8\xFF") || HAS(stream, 0, "\0\0\0\x01") ||
-            HAS(stream, 0, "\0\0\x01") || HAS(stream, 0, "\x12\0\x0A") || HAS(stream, 0, "II*\0") ||
-            HAS(stream, 0, "MM\0*") || (HAS(stream, 0, "BM") && HAS(stream, 6, "\0\0\0\0")) ||
-            HAS(stream, 0, "P5\n") || HAS(stream, 0, "P6\n") || HAS(stream, 0, "SDPX") ||
-            HAS(stream, 0, "XPDS") || HAS(stream, 0, "\x30\x26\xB2\x75"));
+            HAS(stream, 0, "\0\0\x01") || HAS(stream, 0, "\x12\0\x0A") || is_tiff(stream) ||
+            (HAS(stream, 0, "BM") && HAS(stream, 6, "\0\0\0\0")) || HAS(stream, 0, "P5\n") ||
+            HAS(stream, 0, "P6\n") || HAS(stream, 0, "SDPX") || HAS(stream, 0, "XPDS") ||
+            HAS(stream, 0, "\x30\x26\xB2\x75"));
 }
 
 static uint64_t big_endian(const uint8_t *bytes, size_t count)
@@ -188,8 +200,8 @@ VmafxStatus vx_container_open(Source *source, VmafxError *error)
                                                          : "is not Y4M. " RAW_HINT
                                                            ". Any other format",
                      error));
-    if (is_mp4(stream) && !memmem(stream->head, stream->head_size, "moov", 4))
-        VX_TRY(vx_stream_spool(stream, error)); /* its index comes last */
+    if (needs_a_file(stream))
+        VX_TRY(vx_stream_spool(stream, error));
     Container *container = vx_alloc(sizeof *container);
     if (!container)
         return vx_out_of_memory(error);

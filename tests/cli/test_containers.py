@@ -67,6 +67,16 @@ def test_images(studio):
     assert log["provenance"]["conversions"][0]["from"] == "rgb24"
 
 
+@pytest.mark.parametrize("name", ["a.tiff", "a.exr", "a.bmp", "a.dpx"])
+def test_other_images_from_a_file_and_a_pipe(studio, name):
+    studio.derive("-frames:v 1", name)
+    data = (studio / name).read_bytes()
+    scores = studio.scores(
+        f"-r {name} -d - -n --feature psnr=enable_mse=true", input=data, text=False
+    )
+    assert scores["mse_y"] == [0]
+
+
 def test_frames_pair_by_order_whatever_their_times(studio):
     studio.ffmpeg(f"-r 24000/1001 -i dis.y4m {H264} b.mp4")
     studio.ffmpeg("-i b.mp4 -c copy b.mkv")

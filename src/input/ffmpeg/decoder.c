@@ -157,7 +157,8 @@ static VmafxStatus open_codec(Decoder *decoder, VmafxError *error)
     decoder->codec->pkt_timebase = decoder->stream->time_base;
     decoder->codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop on the left is not applied */
     decoder->codec->thread_count = (int)VX_CLAMP(decoder->input.threads, 1, MOST_THREADS);
-    if (is_image(decoder->container))
+    /* This makes a cut image fail, but would also make TIFF fail on tags that FFmpeg skips. */
+    if (is_image(decoder->container) && parameters->codec_id != AV_CODEC_ID_TIFF)
         decoder->codec->err_recognition |= AV_EF_EXPLODE;
     const int code = avcodec_open2(decoder->codec, codec, NULL);
     return code < 0 ? refuse(decoder, code, error) : VMAFX_OK;
