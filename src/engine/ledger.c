@@ -108,6 +108,8 @@ VmafxStatus vx_ledger_open(Ledger *ledger, int input, const Plan *plan, const Re
 {
     for (Column *column = ledger->table.columns; column; column = column->next)
         column->planned = false;
+    if (!ledger->table.frames_scored)
+        ledger->table.format = plan->format;
     vx_arena_free(&ledger->arena);
     *ledger = (Ledger){
         .table = ledger->table, .listeners = ledger->listeners, .plan = plan, .input = input};

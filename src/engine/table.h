@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/picture.h"
 
 typedef struct Column {
     struct Column *next;
@@ -18,6 +19,7 @@ typedef struct Column {
 
 typedef struct Table {
     Column *columns;
+    Format format; /* in which its frames were scored */
     uint32_t subsample;
     uint64_t frames_scored; /* a series with fewer values has gaps */
     Arena arena;

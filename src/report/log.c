@@ -116,7 +116,7 @@ static VmafxStatus write_sheet(VmafxLog *log, json_t *receipt, VmafxError *error
         [VMAFX_LOG_NDJSON] = vx_write_ndjson_end};
     VX_TRY(begin(log, error));
     Sheet sheet = sheet_of(log, vx_context_lock_table(log->context, log->config.input));
-    sheet.format = vx_context_format(log->context);
+    sheet.format = sheet.table->format;
     sheet.speed = vx_context_speed(log->context);
     sheet.receipt = receipt;
     const locale_t previous = uselocale(vx_c_locale());

@@ -199,6 +199,8 @@ def test_without_a_reference_each_input_keeps_its_own_size(desk):
     for name in "ab":
         alone = desk.log(f"-r {name}.y4m -d {name}.y4m -n --feature cambi")["frames"]
         assert json.loads((desk / f"{name}.json").read_text())["frames"] == alone
+    desk.run("--no-reference -d a.y4m -d b.y4m --feature cambi -o {}.xml")
+    assert 'qualityWidth="256"' in (desk / "a.xml").read_text()
     desk.refused("--no-reference -d dis.y4m --feature psnr", 1, "reference")
 
 
