@@ -244,3 +244,8 @@ def test_outputs_do_not_overwrite_one_another(desk):
 def test_a_full_standard_output_is_an_error(desk):
     with open("/dev/full", "w") as full:
         desk.run(PAIR, 255, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+
+
+def test_no_file_stands_in_for_a_closed_stream(desk):
+    desk.refused("-r ref.y4m -d -", 255, 'cannot read "-"', preexec_fn=lambda: os.close(0))
+    desk.run(PAIR, 255, preexec_fn=lambda: os.close(1))
