@@ -75,10 +75,23 @@ static void on_warning(void *user, int input, const char *code, const char *mess
     }
 }
 
-static bool has_scores(const Run *run)
+static bool has_scores(const Run *run, unsigned input)
 {
     VmafxSeries series = {.size = sizeof series};
-    return vmafx_series(run->context, 0, 0, &series) && series.end_frame > series.first_frame;
+    return vmafx_series(run->context, input, 0, &series) && series.end_frame > series.first_frame;
+}
+
+static VmafxStatus refuse_empty_selection(const Run *run, VmafxError *error)
+{
+    const Arguments *arguments = run->arguments;
+    const bool measures = vmafx_series(run->context, 0, 0, &VMAFX_INIT(VmafxSeries, .name = NULL));
+    for (unsigned i = 0; measures && i < arguments->config.inputs; i++) {
+        if (arguments->config.subsample > 1 && !has_scores(run, i))
+            return fail(error, VMAFX_ERROR_FRAME,
+                        "--subsample %u selects no frame of \"%s\": lower it, or widen --frames",
+                        arguments->config.subsample, arguments->distorted[i].path);
+    }
+    return VMAFX_OK;
 }
 
 static VmafxStatus score_files(Run *run, VmafxError *error)
@@ -90,7 +103,9 @@ static VmafxStatus score_files(Run *run, VmafxError *error)
     start_progress(!run->arguments->quiet);
     const VmafxStatus status = vmafx_score_files(run->context, &files, error);
     end_progress();
-    run->interrupted = status == VMAFX_ERROR_CANCELLED && has_scores(run);
+    run->interrupted = status == VMAFX_ERROR_CANCELLED && has_scores(run, 0);
+    if (status == VMAFX_OK)
+        return refuse_empty_selection(run, error);
     return run->interrupted ? VMAFX_OK : status;
 }
 

@@ -172,6 +172,7 @@ def test_ranges_join_into_the_whole_run(desk):
     assert [frame for part in parts for frame in part["frames"]] == whole
     assert not any(part["warnings"] for part in parts)
     desk.refused(f"{PAIR} --frames 12:20", 234, "12 frames")
+    desk.refused(f"{PAIR} --frames 1:4 --subsample 5", 234, "selects no frame")
 
 
 def test_skipped_frames_are_not_seen(desk, clips):
