@@ -281,6 +281,13 @@ static VmafxStatus settle_inputs(const Parser *parser, VmafxError *error)
     return VMAFX_OK;
 }
 
+static bool environment_names(const char *backend)
+{
+    const char *forced = getenv("VMAF_FORCE_BACKEND");
+    const char *name = forced && *forced ? forced : getenv("VMAF_BACKEND");
+    return name && !strcmp(name, backend);
+}
+
 static VmafxStatus settle_backend(const Parser *parser, VmafxError *error)
 {
     VmafxConfig *config = &parser->arguments->config;
@@ -290,6 +297,8 @@ static VmafxStatus settle_backend(const Parser *parser, VmafxError *error)
     config->default_backend = on_cpu ? "cpu" : "auto";
     if (!config->backend)
         config->backend = parser->implied_backend;
+    if (!config->backend && parser->gpu_mask)
+        config->backend = "cpu"; /* a flag wins over the environment */
     if (on_cpu && config->backend && !strcmp(config->backend, "auto"))
         config->backend = "cpu";
     for (size_t i = 0; i < COUNT(gpu_names); i++) {
@@ -298,6 +307,8 @@ static VmafxStatus settle_backend(const Parser *parser, VmafxError *error)
         if (config->backend && !strcmp(config->backend, gpu_names[i]))
             return usage_error(error, "--no_%s rules out the back end that is asked for",
                                gpu_names[i]);
+        if (!config->backend && environment_names(gpu_names[i]))
+            config->backend = config->default_backend;
         const size_t used = strlen(excluded);
         snprintf(excluded + used, sizeof parser->arguments->excluded_backends - used, "%s%s",
                  used ? "," : "", gpu_names[i]);

@@ -250,3 +250,9 @@ def test_a_full_standard_output_is_an_error(desk):
 def test_no_file_stands_in_for_a_closed_stream(desk):
     desk.refused("-r ref.y4m -d -", 255, 'cannot read "-"', preexec_fn=lambda: os.close(0))
     desk.run(PAIR, 255, preexec_fn=lambda: os.close(1))
+
+
+@pytest.mark.parametrize("flag", ["--gpumask 1", "--no_hip"])
+@pytest.mark.parametrize("variable", ["VMAF_BACKEND", "VMAF_FORCE_BACKEND"])
+def test_a_flag_rules_out_the_environment_s_back_end(desk, flag, variable):
+    assert desk.log(f"{PAIR} {flag}", env={**os.environ, variable: "hip"})["backend_used"] == "cpu"
