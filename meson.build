@@ -9,11 +9,16 @@ fs = import('fs')
 python = find_program('python3')
 
 # Modules install here, and the program finds them by a relative path, so a prefix can move.
-module_dir = get_option('python') ? 'vmafx' : get_option('libdir') / 'vmafx'
+module_dir = get_option('libdir') / 'vmafx'
 modules_from_bindir = module_dir
 foreach level : get_option('bindir').split('/')
   modules_from_bindir = '..' / modules_from_bindir
 endforeach
+if get_option('python')
+  python_packages_dir = import('python').find_installation(pure: false).get_install_dir()
+  module_dir = python_packages_dir / 'vmafx'
+  add_project_link_arguments('-Wl,-rpath,$ORIGIN', language: 'c') # for the bundled Jansson
+endif
 
 # The same bits everywhere: nothing is fused or reordered unless the source says so.
 add_project_arguments(
@@ -37,7 +42,8 @@ vmaf = executable('vmaf', cli_sources,
   include_directories: public_include,
   implicit_include_directories: false,
   dependencies: core_dependency,
-  install: not get_option('python'))
+  install: true,
+  install_dir: get_option('python') ? module_dir : get_option('bindir'))
 
 alias_target('programs', vmaf, libvmafx, libvmaf, modules)
 

@@ -18,5 +18,5 @@ embedded_models = custom_target('embedded_models',
   command: [python, embed_models, '@INPUT@', '@OUTPUT@', '--depfile', '@DEPFILE@',
             '--base', meson.project_source_root(), embed_options],
   install: true,
-  install_dir: [false, get_option('datadir') / 'doc' / 'vmafx'])
+  install_dir: [false, get_option('python') ? module_dir : get_option('datadir') / 'doc' / 'vmafx'])
 core_sources += embedded_models[0]

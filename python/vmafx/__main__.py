@@ -1,0 +1,138 @@
+"""The `vmafx` command."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from ._library import Error, version
+
+EXIT_ROWS_FAILED = 2
+EXIT_INTERRUPTED = 130
+
+
+class Parser(argparse.ArgumentParser):
+    """Flags that are not given are left out, so that the functions' defaults stand once."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, argument_default=argparse.SUPPRESS, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(1, f"{self.prog}: {message}; see {self.prog} --help\n")
+
+
+def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("manifest", metavar="MANIFEST.csv")
+    add = parser.add_argument_group("running").add_argument
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: the local cores)")
+    add("--frames-per-task", type=int, metavar="N", help="split videos into ranges of N or more")
+    add("--threads", type=int, metavar="N", help="in all; on a cluster, for each task")
+    add("--backend", metavar="NAME", help="auto, cpu, cuda, hip or sycl")
+    add("--device", type=int, metavar="N", help="which of the back end's devices")
+    add("-q", "--quiet", dest="progress", action="store_false", help="no progress bar")
+    add = parser.add_argument_group("inputs").add_argument
+    add("--subsample", type=int, metavar="N", help="score every Nth frame")
+    add("--scale", choices=["bicubic", "bilinear", "lanczos", "none"])
+    add("--align", choices=["check", "auto", "off"])
+    add("--width", type=int, metavar="N", help="of raw files whose row gives none")
+    add("--height", type=int, metavar="N")
+    add("--chroma", "--pixel_format", choices=["420", "422", "444", "400"])
+    add("--depth", "--bitdepth", type=int, metavar="BITS")
+
+
+def _batch(**options: Any) -> int:
+    from ._batch import batch, summary_path
+
+    table = batch(**options)
+    for line, row in table.iterrows():
+        if row["error"]:
+            print(f"vmafx: line {line}: {row['error']}", file=sys.stderr)
+        elif row["warnings"]:
+            print(f"vmafx: line {line}: warnings: {row['warnings']}", file=sys.stderr)
+    scored = (table["error"] == "").sum()
+    summary = summary_path(options["manifest"], options.get("output"))
+    print(f"{scored} of {len(table)} rows scored: {summary}")
+    return 0 if scored == len(table) else EXIT_ROWS_FAILED
+
+
+def _define_batch(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", metavar="FOLDER", help="default: MANIFEST_scores")
+    add("-m", "--model", action="append", help="as for vmaf; may be repeated")
+    add("-n", "--no-model", dest="model", action="store_const", const=[], help="features only")
+    add("--feature", dest="features", action="append", metavar="NAME", help="as for vmaf")
+    add("--tiny-model", action="append", metavar="FILE.onnx")
+    add("--tiny-device", metavar="NAME")
+    add("--tiny-threads", type=int, metavar="N")
+    _add_catalogue_flags(parser)
+    parser.set_defaults(run=_batch)
+
+
+def _train(**options: Any) -> int:
+    from ._train import train
+
+    found = train(**options)
+    contents = found.predictions["content"].nunique()
+    print(f"{len(found.predictions)} videos of {contents} contents, in {found.folds} folds")
+    print(f"Pearson {found.pearson:.4f}\nSpearman {found.spearman:.4f}\nRMSE {found.rmse:.4f}")
+    print(f"wrote {options['output']}")
+    return 0
+
+
+def _define_train(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", required=True, metavar="FILE", help="MODEL.json, or MODEL.onnx")
+    add("--onnx", action="store_true", help="fit a small network instead of a nu-SVR")
+    add("--feature", dest="features", action="append", metavar="NAME", help="an input, as in logs")
+    add("--folds", type=int, metavar="N", help="of the cross-validation (default 5)")
+    for name, default in ("c", 4), ("gamma", 0.04), ("nu", 0.9):
+        add(f"--{name}", type=float, metavar="X", help=f"of the nu-SVR (default {default})")
+    add("--scores-folder", metavar="FOLDER", help="keeps the features (default: MANIFEST_scores)")
+    _add_catalogue_flags(parser)
+    parser.set_defaults(run=_train)
+
+
+def _serve(folders: list[str]) -> int:
+    try:
+        from ._mcp import serve
+    except ImportError as cause:
+        raise Error(f"the server needs an extra: pip install 'vmafx[mcp]' ({cause})") from None
+    serve(folders)
+    return 0
+
+
+def _define_mcp(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", metavar="FOLDER", help="the only places it may read")
+    parser.set_defaults(run=_serve)
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="vmafx", description="To score one pair of videos, use vmaf.")
+    parser.add_argument("--version", action="version", version=version())
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, define, summary in (
+        ("batch", _define_batch, "score each row of a manifest: reference, distorted"),
+        ("train", _define_train, "fit a model to a manifest: reference, distorted, score"),
+        ("mcp", _define_mcp, "serve an assistant over standard input and output"),
+    ):
+        define(commands.add_parser(name, help=summary, description=summary))
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_: print(f"vmafx: {text}", file=sys.stderr)
+            return int(options.pop("run")(**options))
+    except Error as failure:
+        print(f"vmafx: {failure}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("vmafx: interrupted; the finished work is kept", file=sys.stderr)
+        return EXIT_INTERRUPTED
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,202 @@
+"""The part of vmafx.h that the package uses. A test holds each layout to the header."""
+
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_bool,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int,
+    c_size_t,
+    c_ssize_t,
+    c_uint,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+    sizeof,
+)
+from typing import Any
+
+STATUSES = (
+    *("ok", "usage", "name", "option", "model", "input", "frame", "backend", "output"),
+    *("no_score", "memory", "cancelled"),
+)
+TOPICS = ("models", "features", "backends")
+CHROMAS = ("420", "422", "444", "400")
+SERIES_KINDS = ("feature", "model", "bootstrap", "aggregate")
+PREDICT_ALL = 3
+LAST_FRAME = 2**32 - 1
+
+OnProgress = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_uint64)
+
+
+class Sized(Structure):
+    """A structure that begins with its own size."""
+
+    def __init__(self, **fields: object) -> None:
+        super().__init__(size=sizeof(self), **fields)
+
+
+def members(**types: Any) -> list[tuple[str, Any]]:
+    return list(types.items())
+
+
+def array_of(struct: Any, rows: list[Any]) -> Any:
+    return (struct * len(rows))(*rows)
+
+
+class VmafxError(Structure):
+    _fields_ = members(status=c_int, message=c_char * 1020)
+
+
+class VmafxModelConfig(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        version=c_char_p,
+        path=c_char_p,
+        name=c_char_p,
+        disable_clip=c_bool,
+        enable_transform=c_bool,
+    )
+
+
+class VmafxConfig(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        threads=c_uint,
+        subsample=c_uint,
+        inputs=c_uint,
+        cpu_mask=c_uint64,
+        backend=c_char_p,
+        default_backend=c_char_p,
+        excluded_backends=c_char_p,
+        device=c_uint,
+        device_context=c_void_p,
+        feature_impl=c_char_p,
+        lenient=c_bool,
+        on_warning=c_void_p,
+        user=c_void_p,
+    )
+
+
+class VmafxOption(Structure):
+    _fields_ = members(name=c_char_p, value=c_char_p)
+
+
+class VmafxLearnedConfig(Sized):
+    _fields_ = members(size=c_size_t, path=c_char_p, device=c_char_p, threads=c_uint)
+
+
+class VmafxFormat(Structure):
+    _fields_ = members(width=c_uint, height=c_uint, depth=c_uint, chroma=c_int)
+
+
+class VmafxNeeds(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        reference_planes=c_uint,
+        distorted_planes=c_uint,
+        frames_before=c_uint,
+        frames_after=c_uint,
+        frames_held=c_uint,
+        on_device=c_bool,
+    )
+
+
+class VmafxFrame(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        data=c_void_p * 3,
+        stride=c_ssize_t * 3,
+        semiplanar=c_bool,
+        on_device=c_bool,
+        stream=c_void_p,
+        event=c_void_p,
+        unscored=c_bool,
+        read=c_void_p,
+        release=c_void_p,
+        user=c_void_p,
+    )
+
+
+class VmafxSource(Structure):
+    _fields_ = members(path=c_char_p, skip_frames=c_uint32)
+
+
+class VmafxFiles(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        reference=VmafxSource,
+        distorted=POINTER(VmafxSource),
+        raw_format=VmafxFormat,
+        frame_limit=c_uint32,
+        first_frame=c_uint32,
+        end_frame=c_uint32,
+        scale=c_char_p,
+        align=c_char_p,
+        map_files=c_bool,
+        on_progress=OnProgress,
+        user=c_void_p,
+    )
+
+
+class VmafxStill(Structure):
+    _fields_ = members(
+        input=c_uint,
+        frame=c_uint32,
+        max_side=c_uint,
+        crop=c_bool,
+        png=c_void_p * 2,
+        png_bytes=c_size_t * 2,
+        left=c_uint,
+        top=c_uint,
+    )
+
+
+class VmafxSeries(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        name=c_char_p,
+        key=c_char_p,
+        kind=c_int,
+        first_frame=c_uint32,
+        end_frame=c_uint64,
+        aggregate=c_double,
+    )
+
+
+_handle = c_void_p
+_out = POINTER(c_void_p)
+
+# The calls that return a status, without their last parameter, which takes the error.
+FALLIBLE: dict[str, list[Any]] = {
+    "describe": [c_int, _out],
+    "model_load": [_out, POINTER(VmafxModelConfig)],
+    "model_set_option": [_handle, c_char_p, c_char_p, c_char_p],
+    "create": [_out, POINTER(VmafxConfig)],
+    "add_model": [_handle, _handle, c_uint],
+    "add_feature": [_handle, c_char_p, POINTER(VmafxOption), c_size_t],
+    "add_learned_model": [_handle, POINTER(VmafxLearnedConfig)],
+    "start": [_handle, POINTER(VmafxFormat), c_uint64, POINTER(VmafxNeeds)],
+    "submit": [_handle, c_uint32, POINTER(VmafxFrame), POINTER(POINTER(VmafxFrame))],
+    "wait": [_handle],
+    "finish": [_handle],
+    "score_files": [_handle, POINTER(VmafxFiles)],
+    "read_stills": [_handle, POINTER(VmafxFiles), POINTER(VmafxStill), c_size_t],
+    "read_scores": [_handle, c_uint, c_char_p, c_uint32, c_size_t, c_void_p, c_void_p],
+    "pool": [_handle, c_uint, c_char_p, c_char_p, c_uint32, c_uint32, POINTER(c_double)],
+    "write_score": [_handle, c_uint, c_char_p, c_uint32, c_double],
+    "receipt": [_handle, c_uint, _out],
+}
+
+# The others, with their result first.
+INFALLIBLE: dict[str, list[Any]] = {
+    "version": [c_char_p],
+    "core_count": [c_uint],
+    "free": [None, c_void_p],
+    "model_destroy": [None, _handle],
+    "destroy": [None, _handle],
+    "series": [c_bool, _handle, c_uint, c_uint, POINTER(VmafxSeries)],
+}

@@ -1,0 +1,169 @@
+"""Takes each row of a manifest through splitting, scoring and joining."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, TypedDict
+
+from tqdm import tqdm
+
+from ._files import Range
+from ._library import Error, Path
+from ._manifest import Manifest, Row
+from ._ranges import WHOLE, Pair, join, lies_past_the_end
+from ._result import Result
+from ._settings import FileSettings, count_of, listed, portable_models, with_default_model
+from ._store import Store
+from ._workers import Workers, cluster_workers, local_workers
+
+
+class Running(TypedDict):
+    scheduler: Any
+    frames_per_task: int | None
+    progress: bool
+
+
+@dataclass
+class Job:
+    """The rows that name the same pair."""
+
+    pair: Pair
+    key: str
+    ranges: list[Range] = field(default_factory=lambda: [WHOLE])
+    outcomes: dict[Range, Result | Error] = field(default_factory=dict)
+    failure: Error | None = None
+    share_done: float = 0
+
+
+class Run:
+    def __init__(self, store: Store, workers: Workers, bar: "tqdm[Any]") -> None:
+        self._store = store
+        self._workers = workers
+        self._bar = bar
+        self._answers: SimpleQueue[tuple[Callable[[Any], None], Future[Any]]] = SimpleQueue()
+        self._pending = 0
+
+    def begin(self, job: Job, frames_per_task: int | None) -> None:
+        if self._store.load(job.key) is not None:
+            return self._advance(job, 1)
+        job.pair.settings["threads"] = self._workers.threads
+        then = partial(self._score, job)
+        self._submit(then, job.pair.split, frames_per_task, self._workers.on_cluster)
+
+    def complete(self) -> None:
+        while self._pending:
+            then, future = self._answers.get()
+            self._pending -= 1
+            if future.cancelled():
+                raise Error("the Dask scheduler has gone or cancelled the work", "backend")
+            failure = future.exception()
+            if failure is not None and not isinstance(failure, Error):
+                failure = Error(f"{type(failure).__name__}: {failure}", "backend")
+            then(future.result() if failure is None else failure)
+
+    def _submit(self, then: Callable[[Any], None], task: Callable[..., Any], *given: Any) -> None:
+        future = self._workers.executor.submit(task, *given)
+        future.add_done_callback(lambda done: self._answers.put((then, done)))
+        self._pending += 1
+
+    def _advance(self, job: Job, share: float) -> None:
+        step = max(0.0, share - job.share_done)
+        job.share_done += step
+        self._bar.update(min(step, (self._bar.total or 0) - self._bar.n))
+
+    def _score(self, job: Job, ranges: list[Range] | Error) -> None:
+        if isinstance(ranges, Error):
+            return self._take(job, WHOLE, ranges)
+        job.ranges, job.outcomes = ranges, {}
+        for frames in ranges:
+            if (kept := self._store.load(job.key, frames)) is not None:
+                self._note(job, frames, kept)
+            else:
+                then = partial(self._take, job, frames)
+                self._submit(then, job.pair.score, frames, self._workers.progress)
+
+    def _take(self, job: Job, frames: Range, outcome: Result | Error) -> None:
+        if isinstance(outcome, Result):
+            outcome = self._store.refusal(job.key, job.pair, outcome) or outcome
+        if isinstance(outcome, Result):
+            self._store.save(job.key, frames, outcome)
+        self._note(job, frames, outcome)
+
+    def _note(self, job: Job, frames: Range, outcome: Result | Error) -> None:
+        job.outcomes[frames] = outcome
+        self._advance(job, len(job.outcomes) / len(job.ranges))
+        if len(job.outcomes) == len(job.ranges):
+            self._conclude(job)
+
+    def _conclude(self, job: Job) -> None:
+        ranges = job.ranges
+        outcomes = [job.outcomes.pop(frames) for frames in ranges]
+        parts = [outcome for outcome in outcomes if isinstance(outcome, Result)]
+        job.failure = next((outcome for outcome in outcomes if isinstance(outcome, Error)), None)
+        if len(ranges) == 1 or (job.failure and not lies_past_the_end(job.failure)):
+            return
+        if job.failure:  # the container claimed more frames than it has
+            self._score(job, [WHOLE])
+        else:
+            self._store.save(job.key, WHOLE, join(ranges, parts))
+        for frames in ranges:
+            self._store.drop(job.key, frames)
+
+
+def _portable(settings: FileSettings) -> FileSettings:
+    """Workers have other working folders."""
+    return settings | FileSettings(
+        model=portable_models(settings.get("model")),
+        features=[str(feature) for feature in listed(settings.get("features"))],
+        tiny_model=[os.path.abspath(path) for path in listed(settings.get("tiny_model"))],
+    )
+
+
+def _pair_of(manifest: Manifest, row: Row, settings: FileSettings) -> Pair:
+    alone = manifest.column("reference") is None
+    reference = None if alone else manifest.file(row, "reference")
+    return Pair(reference, manifest.file(row, "distorted"), settings | manifest.raw_format(row))
+
+
+def default_folder(manifest: Path) -> str:
+    return os.path.splitext(manifest)[0] + "_scores"
+
+
+def score_catalogue(
+    manifest: Manifest, folder: str, settings: FileSettings, running: Running
+) -> list[str | Error]:
+    """For each row, the file that holds its result, or its failure."""
+    if "model" not in settings and not settings.get("features") and not settings.get("tiny_model"):
+        manifest.require("reference")
+    settings = _portable(with_default_model(settings, manifest.column("reference") is not None))
+    frames_per_task = count_of(running, "frames_per_task", 0, least=1)
+    store = Store(folder, settings)
+    jobs: dict[str, Job] = {}
+    rows: list[Job | Error] = []
+    for row in manifest.rows:
+        try:
+            pair = _pair_of(manifest, row, settings)
+            key = store.key(pair)
+            rows.append(jobs.setdefault(key, Job(pair, key)))
+        except Error as failure:
+            rows.append(failure)
+
+    threads = settings.get("threads")
+    with (
+        local_workers(threads, len(jobs))
+        if running["scheduler"] is None
+        else cluster_workers(running["scheduler"], threads) as workers,
+        tqdm(
+            total=len(jobs),
+            disable=not running["progress"] or not jobs,
+            bar_format="{l_bar}{bar}| {n:.1f}/{total} videos [{elapsed}<{remaining}]",
+        ) as bar,
+    ):
+        run = Run(store, workers, bar)
+        for job in jobs.values():
+            run.begin(job, frames_per_task)
+        run.complete()
+    return [row if isinstance(row, Error) else row.failure or store.path(row.key) for row in rows]

@@ -1,0 +1,94 @@
+"""A VmafxContext with its requests."""
+
+import ctypes
+import weakref
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from . import _abi
+from ._library import Error, c_text, call, call_for_json, core_count, library, onnx_runtime
+from ._settings import ModelRequest, Settings, count_of, listed, parse_feature, parse_models
+
+
+def _destroy(handle: ctypes.c_void_p, _borrowed: object) -> None:
+    library.vmafx_destroy(handle)
+
+
+class Context(AbstractContextManager["Context"]):
+    def __init__(
+        self,
+        settings: Settings,
+        inputs: int = 1,
+        default_backend: str = "auto",
+        borrowed: object = None,
+    ) -> None:
+        """`borrowed` holds lent frames, and lives until the library's threads have stopped."""
+        config = _abi.VmafxConfig(
+            threads=count_of(settings, "threads", core_count()),
+            subsample=count_of(settings, "subsample", 1, least=1),
+            inputs=inputs,
+            backend=c_text(settings.get("backend")),
+            default_backend=c_text(default_backend),
+            device=count_of(settings, "device", 0),
+        )
+        self._handle = ctypes.c_void_p()
+        call("create", self._handle, config)
+        self._finalizer = weakref.finalize(self, _destroy, self._handle, borrowed)
+        for request in parse_models(settings.get("model")):
+            self._add_model(request)
+        for feature in listed(settings.get("features")):
+            self._add_feature(str(feature))
+        self._add_learned_models(settings)
+
+    def close(self) -> None:
+        self._finalizer()
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def handle(self) -> ctypes.c_void_p:
+        if not self._finalizer.alive:
+            raise Error("the scorer is closed")
+        return self._handle
+
+    def call(self, name: str, *arguments: object) -> None:
+        call(name, self.handle, *arguments)
+
+    def receipt(self, index: int = 0) -> dict[str, Any]:
+        return call_for_json("receipt", self.handle, index)
+
+    def series(self, index: int) -> Iterator[_abi.VmafxSeries]:
+        position = 0
+        while library.vmafx_series(self.handle, index, position, found := _abi.VmafxSeries()):
+            yield found
+            position += 1
+
+    def _add_model(self, request: ModelRequest) -> None:
+        texts = {key: c_text(text) for key, text in request.config.items()}
+        model = ctypes.c_void_p()
+        call("model_load", model, _abi.VmafxModelConfig(**texts, **request.flags))
+        try:
+            for option in request.options:
+                call("model_set_option", model, *map(c_text, option))
+            self.call("add_model", model, _abi.PREDICT_ALL)
+        finally:
+            library.vmafx_model_destroy(model)
+
+    def _add_feature(self, text: str) -> None:
+        extractor, pairs = parse_feature(text)
+        options = _abi.array_of(_abi.VmafxOption, [tuple(map(c_text, pair)) for pair in pairs])
+        self.call("add_feature", c_text(extractor), options, len(pairs))
+
+    def _add_learned_models(self, settings: Settings) -> None:
+        paths = listed(settings.get("tiny_model"))
+        if paths and (runtime := onnx_runtime()):
+            ctypes.CDLL(runtime)  # the library then finds it by its soname
+        for path in paths:
+            config = _abi.VmafxLearnedConfig(
+                path=c_text(path),
+                device=c_text(settings.get("tiny_device")),
+                threads=count_of(settings, "tiny_threads", 1),
+            )
+            self.call("add_learned_model", config)

@@ -1,0 +1,110 @@
+"""Scores files, and reads their frames as images."""
+
+import contextlib
+import ctypes
+import threading
+from collections.abc import Sequence
+
+from . import _abi
+from ._context import Context
+from ._library import Error, Path, c_count, c_text, library
+from ._result import Result, read_result
+from ._settings import FileSettings, Progress, count_of
+
+REPORT_SECONDS = 0.1
+
+Range = tuple[int, int | None]
+
+
+def _raw_format(settings: FileSettings) -> _abi.VmafxFormat:
+    width, height = count_of(settings, "width", 0, 1), count_of(settings, "height", 0, 1)
+    chroma = str(settings.get("chroma") or "420").replace(":", "")
+    if bool(width) != bool(height):
+        raise Error("raw video needs both a width and a height")
+    if chroma not in _abi.CHROMAS:
+        raise Error(f"chroma must be one of {', '.join(_abi.CHROMAS)}, not {chroma!r}")
+    depth = count_of(settings, "depth", 8)
+    return _abi.VmafxFormat(width, height, depth, _abi.CHROMAS.index(chroma))
+
+
+def describe_files(
+    reference: Path | None,
+    distorted: Sequence[Path],
+    settings: FileSettings,
+    frames: Range | None = None,
+) -> _abi.VmafxFiles:
+    """Files are copied, not mapped: one that shrinks meanwhile would kill the interpreter."""
+    first, end = frames or (0, None)
+    return _abi.VmafxFiles(
+        reference=_abi.VmafxSource(c_text(reference)),
+        distorted=_abi.array_of(_abi.VmafxSource, [(c_text(path),) for path in distorted]),
+        raw_format=_raw_format(settings),
+        first_frame=c_count("the first frame", first),
+        end_frame=0 if end is None else c_count("the end frame", end, least=1),
+        scale=c_text(settings.get("scale")),
+        align=c_text(settings.get("align")),
+    )
+
+
+def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | None) -> None:
+    """An exception cannot cross the library, so the library gets a thread of its own, and the
+    caller's stays free for Ctrl-C and for `progress`."""
+    ended, stop = threading.Event(), threading.Event()
+    state = [0, 0]
+    failures: list[Exception] = []
+
+    def go_on(_user: object, done: int, total: int) -> bool:
+        state[:] = done, total
+        return not stop.is_set()
+
+    def work() -> None:
+        try:
+            context.call("score_files", files)
+        except Exception as failure:
+            failures.append(failure)
+        finally:
+            ended.set()
+
+    files.on_progress = _abi.OnProgress(go_on)
+    thread = threading.Thread(target=work, name="vmafx")
+    try:
+        thread.start()
+        while not ended.wait(REPORT_SECONDS):
+            if progress:
+                progress(*state)
+    finally:
+        stop.set()
+        while thread.ident and not ended.is_set():
+            with contextlib.suppress(KeyboardInterrupt):  # the context must outlive the call
+                ended.wait()
+        files.on_progress = _abi.OnProgress()
+    if failures:
+        raise failures[0]
+    if progress:
+        progress(state[0], state[0])
+
+
+def score_files(
+    reference: Path | None,
+    distorted: Sequence[Path],
+    settings: FileSettings,
+    frames: Range | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    files = describe_files(reference, distorted, settings, frames)
+    with Context(settings, inputs=len(distorted)) as context:
+        run_files(context, files, progress)
+        return [read_result(context, index) for index in range(len(distorted))]
+
+
+def read_stills(
+    context: Context, files: _abi.VmafxFiles, frames: Sequence[int], max_side: int, crop: bool
+) -> list[tuple[bytes, ...]]:
+    """For each frame, the reference and the distorted picture as PNG."""
+    stills = _abi.array_of(_abi.VmafxStill, [(0, frame, max_side, crop) for frame in frames])
+    context.call("read_stills", files, stills, len(frames))
+    pairs = [tuple(map(ctypes.string_at, still.png, still.png_bytes)) for still in stills]
+    for still in stills:
+        for image in still.png:
+            library.vmafx_free(image)
+    return pairs

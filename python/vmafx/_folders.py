@@ -1,0 +1,67 @@
+"""Keeps the MCP server's requests inside the folders that it was given."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ._library import Error, c_text
+from ._settings import parse_feature, parse_models
+
+LARGEST_MODEL = 64 << 20
+
+
+def _refuse_writing(options: Iterable[str]) -> None:
+    """Options that name a path, such as CAMBI's heatmaps_path, write files."""
+    for option in options:
+        if "_path" in option:
+            raise Error(f"the option {option} is not allowed: this server writes no files")
+
+
+def _check_model_file(path: str) -> None:
+    def check(members: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, value in members:
+            if key == "feature_opts_dicts" and isinstance(value, list):
+                _refuse_writing(name for one in value if isinstance(one, dict) for name in one)
+        return dict(members)
+
+    try:
+        with open(path, "rb") as file:
+            json.loads(file.read(LARGEST_MODEL), object_pairs_hook=check)
+    except (OSError, ValueError, RecursionError) as cause:
+        raise Error(f'cannot read the model "{path}": {cause}', "model") from None
+
+
+class Folders:
+    def __init__(self, folders: Sequence[str]) -> None:
+        for folder in folders:
+            if not os.path.isdir(folder):
+                raise Error(f'"{folder}" is not a folder', "input")
+        self.roots = [os.path.realpath(folder) for folder in folders]
+
+    def file(self, path: str) -> str:
+        """The real path. The refusal does not tell whether a file outside exists."""
+        c_text(path)
+        real = os.path.realpath(os.path.join(self.roots[0], path))
+        # At a loop of links, realpath gives up and leaves later links unresolved.
+        settled = os.path.realpath(real) == real
+        if not settled or not any(os.path.commonpath([root, real]) == root for root in self.roots):
+            allowed = ", ".join(self.roots)
+            raise Error(f'"{path}" is outside the folders that may be read: {allowed}', "input")
+        if not os.path.isfile(real):
+            raise Error(f'"{path}" is not a file', "input")
+        return real
+
+    def model(self, text: str) -> str:
+        (request,) = parse_models(text)
+        _refuse_writing(option for _, option, _ in request.options)
+        if "path" in request.config:
+            request.config["path"] = self.file(request.config["path"])
+            _check_model_file(request.config["path"])
+        if parse_models(checked := request.text()) != [request]:
+            raise Error(f'the model "{text}" is ambiguous: leave out its backslashes')
+        return checked
+
+    def feature(self, text: str) -> str:
+        _refuse_writing(option for option, _ in parse_feature(text)[1])
+        return text

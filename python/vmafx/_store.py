@@ -1,0 +1,90 @@
+"""Finished work on disk, filed under a digest of all that its scores depend on."""
+
+import contextlib
+import hashlib
+import json
+import os
+import pathlib
+import stat
+from typing import Any
+
+from ._context import Context
+from ._files import Range
+from ._library import Error
+from ._ranges import WHOLE, Pair
+from ._result import FORMAT_VERSION, Result
+from ._settings import FileSettings, listed
+
+# These change how fast the scores come, not what they are.
+SPEED_SETTINGS = ("backend", "device", "threads", "tiny_threads")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def _engine_of(receipt: dict[str, Any]) -> list[str]:
+    facts = receipt["provenance"]
+    return [facts["version"], *(model["sha256"] for model in facts["models"])]
+
+
+def identity(path: str) -> tuple[str, int, int]:
+    try:
+        facts = os.stat(path)
+    except (OSError, ValueError) as cause:
+        reason = getattr(cause, "strerror", cause)
+        raise Error(f'cannot read "{path}": {reason}', "input") from None
+    if not stat.S_ISREG(facts.st_mode):
+        raise Error(f'"{path}" is not a regular file', "input")
+    return os.path.realpath(path), facts.st_size, facts.st_mtime_ns
+
+
+class Store:
+    def __init__(self, folder: str, settings: FileSettings) -> None:
+        """Fails on bad settings before it makes the folder."""
+        with Context(settings) as context:
+            self._engine = _engine_of(context.receipt())
+        networks = map(pathlib.Path, listed(settings.get("tiny_model")))
+        self._sidecars = [_digest(path.with_suffix(".json").read_bytes()) for path in networks]
+        self.folder = os.path.join(folder, "results")
+        try:
+            os.makedirs(self.folder, exist_ok=True)
+        except OSError as cause:
+            raise Error(f'cannot make "{self.folder}": {cause.strerror}', "output") from None
+
+    def key(self, pair: Pair) -> str:
+        settings = {
+            name: str(value)
+            for name, value in pair.settings.items()
+            if value and name not in SPEED_SETTINGS
+        }
+        inputs = [identity(path) for path in pair.paths]
+        facts = [FORMAT_VERSION, self._engine, self._sidecars, settings, inputs]
+        return _digest(json.dumps(facts, sort_keys=True).encode())
+
+    def path(self, key: str, frames: Range = WHOLE) -> str:
+        part = "" if frames == WHOLE else f".{frames[0]}-{frames[1] or 'end'}"
+        return os.path.join(self.folder, f"{key}{part}.json")
+
+    def load(self, key: str, frames: Range = WHOLE) -> Result | None:
+        """None also for a damaged file, whose work is then done again."""
+        try:
+            return Result.load(self.path(key, frames))
+        except Error:
+            return None
+
+    def refusal(self, key: str, pair: Pair, result: Result) -> Error | None:
+        """Why a fresh result does not belong under its key, if it does not."""
+        if _engine_of(result.receipt) != self._engine:
+            return Error("a worker has another version of vmafx or of a model file", "model")
+        with contextlib.suppress(Error):
+            if self.key(pair) == key:
+                return None
+        return Error("an input changed while it was being scored: run the batch again", "input")
+
+    def save(self, key: str, frames: Range, result: Result) -> None:
+        result.save(self.path(key, frames))
+
+    def drop(self, key: str, frames: Range) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(self.path(key, frames))

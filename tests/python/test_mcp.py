@@ -1,0 +1,176 @@
+"""The server as a process, through the SDK's client."""
+
+import base64
+import io
+import json
+import os
+import sys
+import time
+
+import numpy as np
+import pytest
+import vmafx
+from support.clips import make_clip
+
+pytestmark = pytest.mark.full
+
+PAIR = {"reference": "ref.y4m", "distorted": "dis.y4m"}
+BAD_FRAME = 7
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    outside = tmp_path_factory.mktemp("mcp")
+    (inside := outside / "videos").mkdir()
+    (outside / "videos2").mkdir()
+    clips = [make_clip("natural", side, 96, 64, frames=12) for side in (0, 1, 20)]
+    clips[1].frames[BAD_FRAME] = clips[2].frames[BAD_FRAME]
+    for clip, name in zip(clips, ["ref", "dis", "low"], strict=True):
+        clip.write(inside / f"{name}.y4m")
+    clips[1].write(outside / "secret.y4m")
+    clips[1].write(outside / "videos2/secret.y4m")
+    links = {"out.y4m": "../secret.y4m", "up": "..", "in.y4m": "dis.y4m", "loop": "loop"}
+    for name, target in links.items():
+        (inside / name).symlink_to(target)
+    os.mkfifo(inside / "pipe")
+    (inside / "list.txt").write_text("ffconcat version 1.0\nfile out.y4m\n")
+    options = r'[{"heatmaps\u005fpath": "maps"}]'
+    (inside / "writer.json").write_text(f'{{"model_dict": {{"feature_opts_dicts": {options}}}}}')
+    return inside
+
+
+class Session:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def call(self, tool, progress=None, **arguments):
+        return self.portal.call(self.client.call_tool, tool, arguments, 120, progress)
+
+    def facts(self, tool, **arguments):
+        reply = self.call(tool, **arguments)
+        assert not reply.is_error, reply.content
+        assert json.loads(reply.content[0].text) == reply.structured_content
+        assert len(reply.content[0].text) < 6000
+        return reply.structured_content
+
+
+@pytest.fixture(scope="module", params=["auto", "legacy"])
+def server(folder, request):
+    """With the current protocol, and with the handshake that older clients use."""
+    from anyio.from_thread import start_blocking_portal
+    from mcp import Client, StdioServerParameters
+
+    arguments = ["-m", "vmafx", "mcp", str(folder)]
+    command = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(command, mode=request.param)) as client,
+    ):
+        yield Session(portal, client)
+
+
+def test_listings(server):
+    tools = server.portal.call(server.client.list_tools).tools
+    assert len(tools) == 6 and all(t.description and t.annotations.read_only_hint for t in tools)
+    assert "vmaf_v0.6.1" in server.facts("list_models")["models"]
+    assert "cambi" in server.facts("list_metrics")["metrics"]
+    assert "psnr_y" in server.facts("list_metrics", name="psnr")["outputs"]
+    assert server.call("list_metrics", name="psrn").is_error
+    assert server.facts("probe_backends")["backends"][0]["usable"]
+
+
+def test_score_and_compare(server, folder):
+    expected = vmafx.score(folder / "ref.y4m", folder / "dis.y4m", features="psnr")
+    facts = server.facts("score", **PAIR, options={"features": ["psnr"]})
+    assert (facts["frames"], facts["vmaf"]["mean"]) == (12, round(expected.mean, 6))
+    assert facts["means"]["psnr_y"] == round(expected.pool("mean", "psnr_y"), 6)
+    ranked = server.facts(
+        "compare", reference=str(folder / "ref.y4m"), encodes=["low.y4m", "in.y4m"]
+    )
+    assert [encode["file"] for encode in ranked["encodes"]] == ["in.y4m", "low.y4m"]
+    assert ranked["encodes"][0]["vmaf"] == facts["vmaf"]
+
+
+def test_a_changed_file_is_scored_again(server, folder):
+    means = []
+    for source in "dis.y4m", "low.y4m":
+        (folder / "new.y4m").write_bytes((folder / source).read_bytes())
+        means.append(
+            server.facts("score", reference="ref.y4m", distorted="new.y4m")["vmaf"]["mean"]
+        )
+    assert means[0] > means[1]
+
+
+@pytest.mark.parametrize("align", ["check", "auto"])
+def test_worst_frames(server, folder, align):
+    from matplotlib.image import imread
+
+    server.facts("score", **PAIR, options={"align": align})
+    content = server.call("worst_frames", **PAIR, options={"align": align}).content
+    assert [block.type for block in content] == ["text", "image", "image"] * 2
+    assert json.loads(content[0].text)["frame"] == BAD_FRAME
+    for side, block in zip((0, 20), content[1:3], strict=True):
+        luma = imread(io.BytesIO(base64.b64decode(block.data)))[..., :3] @ [0.299, 0.587, 0.114]
+        original = make_clip("natural", side, 96, 64, frames=12).frames[BAD_FRAME][0]
+        assert np.median(abs(luma * 219 + 16 - original)) < 1
+
+
+def test_large_images_shrink(server, folder):
+    for side in 0, 1:
+        make_clip("noise", side, 960, 540, frames=1).write(folder / f"noise{side}.y4m")
+    reply = server.call(
+        "worst_frames", reference="noise0.y4m", distorted="noise1.y4m", max_side=1920
+    )
+    assert len(reply.content) == 3 and len(reply.model_dump_json()) < 1_000_000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"distorted": "../secret.y4m"}, "outside"),
+        ({"distorted": "../absent.y4m"}, "outside"),
+        ({"distorted": "../videos2/secret.y4m"}, "outside"),
+        ({"reference": "out.y4m"}, "outside"),
+        ({"distorted": "up/secret.y4m"}, "outside"),
+        ({"distorted": "loop/../out.y4m"}, "outside"),
+        ({"distorted": "pipe"}, "not a file"),
+        ({"distorted": "-"}, "not a file"),
+        ({"distorted": "list.txt"}, "list.txt"),
+        ({"options": {"model": "../model.json"}}, "outside"),
+        ({"options": {"model": "path=up/model.json:name=x"}}, "outside"),
+        ({"options": {"model": "writer.json"}}, "writes no files"),
+        ({"options": {"model": "vmaf_v0.6.1:cambi.heatmaps_path=maps"}}, "writes no files"),
+        ({"options": {"features": ["cambi=heatmaps_path=maps"]}}, "writes no files"),
+        ({"options": {"features": ["psrn"]}}, "psnr"),
+        ({"options": {"subsmaple": 3}}, "subsmaple"),
+    ],
+)
+def test_refusals(server, folder, arguments, message):
+    for tool in "score", "worst_frames":
+        reply = server.call(tool, **PAIR | arguments)
+        assert reply.is_error and message in reply.content[0].text
+    assert not (folder / "maps").exists()
+
+
+def test_progress_and_cancellation(server, folder):
+    """The video would take many minutes, and the next call has to wait for its turn."""
+    frames = 500_000
+    with open(folder / "long.yuv", "wb") as sparse:
+        sparse.truncate(frames * 640 * 360 * 3 // 2)
+    reports = []
+
+    async def note(done, total, _message):
+        reports.append((done, total))
+
+    long = {
+        "reference": "long.yuv",
+        "distorted": "long.yuv",
+        "options": {"width": 640, "height": 360},
+    }
+    running = server.portal.start_task_soon(server.client.call_tool, "score", long, 120, note)
+    while len(reports) < 3 and not running.done():
+        time.sleep(0.01)
+    running.cancel()
+    assert server.facts("score", **PAIR)["frames"] == 12
+    (folder / "long.yuv").unlink()
+    assert 0 < reports[0][0] < reports[1][0] < reports[2][0] and reports[0][1] == frames

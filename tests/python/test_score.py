@@ -1,0 +1,255 @@
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import weakref
+
+import numpy as np
+import pytest
+import vmafx
+from support.clips import make_clip, make_pair
+from support.results import frames_of, program_values, values_of
+
+SMALL = "natural_96x64_6frames"
+
+
+@pytest.fixture
+def paths(write_pair):
+    return write_pair(SMALL)
+
+
+@pytest.fixture
+def lumas():
+    return [np.array([frame[0] for frame in frames_of(clip)]) for clip in make_pair(SMALL)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags"),
+    [
+        ({}, ""),
+        ({"subsample": 3, "threads": 0}, "--subsample 3"),
+        ({"frames": (2, 5)}, "--frames 2:5"),
+        (
+            {"model": None, "features": "psnr=enable_apsnr=true"},
+            "-n --feature psnr=enable_apsnr=true",
+        ),
+        ({"model": ["vmaf_v0.6.1", "vmaf_v0.6.1neg"]}, "-m vmaf_v0.6.1 -m vmaf_v0.6.1neg"),
+        ({"model": "vmaf_b_v0.6.3"}, "-m vmaf_b_v0.6.3"),
+        (
+            {"model": r"version=vmaf_v0.6.1:name=a\:b:enable_transform:vif.vif_enhn_gain_limit=1"},
+            r"-m version=vmaf_v0.6.1:name=a\:b:enable_transform:vif.vif_enhn_gain_limit=1",
+        ),
+    ],
+)
+def test_files_give_the_programs_doubles(vmaf, need_models, paths, settings, flags):
+    need_models(flags)
+    flags = flags.split()
+    expected = program_values(vmaf, *paths, *flags)
+    if "-n" in flags:
+        expected = {name: expected[name] for name in expected if "psnr" in name}
+    assert values_of(vmafx.score(*paths, **settings)) == expected
+
+
+@pytest.mark.parametrize(
+    "name", [SMALL, "natural_97x65_10bit", "noise_96x64_12bit_422", "noise_96x64_444"]
+)
+@pytest.mark.parametrize("threads", [0, 3])
+def test_frames_score_as_files(write_pair, name, threads):
+    clips = make_pair(name)
+    settings = {"features": ["psnr", "ciede"], "threads": threads}
+    result = vmafx.score(*map(frames_of, clips), depth=clips[0].depth, **settings)
+    assert values_of(result) == values_of(vmafx.score(*write_pair(name), **settings))
+
+
+@pytest.mark.parametrize("depth", [8, 10])
+def test_nv12_and_p010(depth):
+    videos = [frames_of(make_clip("natural", side, 96, 64, depth)) for side in (0, 1)]
+    shift = -depth % 8
+    woven = [[(y << shift, np.dstack([u, v]) << shift) for y, u, v in video] for video in videos]
+    settings = {"depth": depth, "features": "psnr"}
+    assert values_of(vmafx.score(*woven, **settings)) == values_of(vmafx.score(*videos, **settings))
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.__dlpack__ = array.__dlpack__
+        self.__dlpack_device__ = array.__dlpack_device__
+
+
+@pytest.mark.parametrize(
+    "present",
+    [
+        iter,
+        np.asfortranarray,
+        lambda video: np.pad(video, 3)[3:-3, 3:-3, 3:-3],
+        lambda video: video[:, ::-1].copy()[:, ::-1],
+        lambda video: map(OnlyDLPack, np.pad(video, 3)[3:-3, 3:-3, 3:-3]),
+        lambda video: map(OnlyDLPack, np.asfortranarray(video)),
+    ],
+)
+def test_any_memory_layout(paths, lumas, present):
+    assert values_of(vmafx.score(*map(present, lumas))) == values_of(vmafx.score(*paths))
+
+
+def test_a_ladder_raw_files_and_no_reference(tmp_path, paths):
+    worse = make_clip("natural", 4, 96, 64, frames=6).write(tmp_path / "worse.yuv")
+    raw = {"width": 96, "height": 64}
+    results = vmafx.score(paths[0], [paths[1], worse], **raw)
+    alone = [vmafx.score(paths[0], path, **raw) for path in (paths[1], worse)]
+    assert list(map(values_of, results)) == list(map(values_of, alone))
+    bands = make_clip("bands", 1)
+    path = bands.write(tmp_path / "bands.y4m")
+    expected = vmafx.score(path, path, model=None, features="cambi").mean
+    assert vmafx.score(None, path, features="cambi").mean == expected > 0
+    assert vmafx.score(None, frames_of(bands), features="cambi").mean == expected
+
+
+def test_the_result(vmaf, paths, tmp_path):
+    result = vmafx.score(*paths)
+    log = vmaf.log("-r", paths[0], "-d", paths[1], "--precision=max", "--pool=median,stddev,perc5")
+    pooled = log["pooled_metrics"]["vmaf"]
+    assert {method: result.pool(method) for method in pooled} == pooled
+    assert (result.mean, len(result), result.warnings) == (pooled["mean"], 6, [])
+    assert result.receipt["provenance"] == log["provenance"]
+    assert np.array_equal(result["VMAF_integer_feature_adm2_score"], result["integer_adm2"])
+    result.save(tmp_path / "result.json")
+    for copy in pickle.loads(pickle.dumps(result)), vmafx.Result.load(tmp_path / "result.json"):
+        assert (values_of(copy), copy.receipt) == (values_of(result), result.receipt)
+    with pytest.raises(vmafx.Error, match="did you mean 'median'"):
+        result.pool("medain")
+    with pytest.raises(vmafx.Error, match="no series 'vmfa'"):
+        result["vmfa"]
+    (tmp_path / "result.json").write_text('{"format_version": 2}')
+    with pytest.raises(vmafx.Error, match="format version is 2"):
+        vmafx.Result.load(tmp_path / "result.json")
+
+
+@pytest.mark.full
+def test_table_and_plot(paths):
+    result = vmafx.score(*paths, subsample=3)
+    table = result.table()
+    assert table.index.tolist() == [0, 3]
+    assert table.to_dict("list") == values_of(result)
+    (line,) = result.plot().lines
+    assert line.get_xydata().tolist() == [[0, result["vmaf"][0]], [3, result["vmaf"][1]]]
+
+
+def test_unequal_lengths_warn(paths, lumas):
+    make_pair(SMALL)[1][:4].write(paths[1])
+    for videos in paths, (lumas[0], lumas[1][:4]):
+        with pytest.warns(UserWarning, match=r"\[length\]"):
+            result = vmafx.score(*videos)
+        assert (len(result), [warning["code"] for warning in result.warnings]) == (4, ["length"])
+
+
+GREY = np.zeros((64, 96), "u1")
+
+
+@pytest.mark.parametrize(
+    ("videos", "settings", "status", "message"),
+    [
+        (("absent.y4m", "absent.y4m"), {}, "input", "absent.y4m"),
+        (("a\0b", "b"), {}, "usage", "null character"),
+        (("a.y4m", GREY), {}, "usage", "both videos as paths"),
+        ((GREY, GREY), {"model": "vmaf_v9"}, "name", "vmaf_v9"),
+        ((GREY, GREY), {"features": "psnr=enable_chorma=false"}, "name", "enable_chroma"),
+        ((GREY, GREY), {"threads": -1}, "usage", "threads must be"),
+        ((None, GREY), {}, "usage", "nothing to measure"),
+        ((None, GREY), {"features": "psnr"}, "usage", "no reference"),
+        (([], []), {}, "frame", "no frame"),
+        ((GREY, GREY[:48]), {}, "frame", "96x64.*96x48"),
+        ((GREY / 255, GREY / 255), {}, "usage", "not float64"),
+        ((GREY.astype(">u2"),) * 2, {"depth": 10}, "usage", "not >u2"),
+        ((GREY.astype("u2"),) * 2, {}, "usage", "depth=10"),
+        ((GREY.astype("u2") + 1024,) * 2, {"depth": 10}, "frame", "is 1024"),
+        ((np.dstack([GREY] * 3),) * 2, {}, "usage", "RGB"),
+        (([(GREY, GREY[:9], GREY[:9])],) * 2, {}, "usage", "not 4:2:0"),
+        ((GREY[:8, :8],) * 2, {}, "frame", "8x8"),
+    ],
+)
+def test_refusals(videos, settings, status, message):
+    with pytest.raises(vmafx.Error, match=message) as raised:
+        vmafx.score(*videos, **settings)
+    assert pickle.loads(pickle.dumps(raised.value)).status == status
+
+
+def test_a_misspelt_keyword(paths):
+    with pytest.raises(TypeError, match="subsmaple"):
+        vmafx.score(*paths, subsmaple=2)
+
+
+@pytest.mark.parametrize("variable", ["VMAF_FORCE_BACKEND", "VMAF_BACKEND"])
+def test_the_environment_names_the_back_end(paths, monkeypatch, variable):
+    monkeypatch.setenv(variable, "nonesuch")
+    with pytest.raises(vmafx.Error, match="nonesuch"):
+        vmafx.score(*paths)
+    assert vmafx.score(*paths, backend="cpu").receipt["backend_used"] == "cpu"
+
+
+def test_scores_arrive_while_streaming(lumas):
+    whole = vmafx.score(*lumas)["vmaf"].tolist()
+    with vmafx.Scorer() as scorer:
+        assert len(scorer.wait()) == 0
+        for index, frames in enumerate(zip(*lumas, strict=True)):
+            scorer.submit(*frames)
+            if index >= 2:
+                assert scorer.wait(first_frame=1)["vmaf"].tolist() == whole[1:index]
+        assert scorer.finish()["vmaf"].tolist() == whole
+    with pytest.raises(vmafx.Error, match="closed"):
+        scorer.submit(GREY, GREY)
+
+
+def test_frames_are_lent_and_then_let_go(lumas):
+    """Each frame is wiped when it is dropped, so one that is dropped too soon moves the scores."""
+    videos = [np.tile(video, (20, 1, 1)) for video in lumas]
+    expected = values_of(vmafx.score(*videos))
+    watched = []
+    with vmafx.Scorer(threads=3) as scorer:
+        for index in range(120):
+            frames = [video[index] for video in videos]
+            for video, frame in zip(videos, frames, strict=True):
+                watched.append(weakref.finalize(frame, video[index].fill, 0))
+            scorer.submit(*frames)
+        del frames, frame
+        assert 2 <= sum(finalizer.alive for finalizer in watched) < 60
+        assert values_of(scorer.finish()) == expected
+    gc.collect()
+    assert not any(finalizer.alive for finalizer in watched)
+
+
+def test_a_reused_buffer_needs_copy(lumas):
+    def stream(**options):
+        buffers = GREY.copy(), GREY.copy()
+        with vmafx.Scorer(**options) as scorer:
+            for buffers[0][:], buffers[1][:] in zip(*lumas, strict=True):
+                scorer.submit(*buffers)
+            return scorer.finish()
+
+    with pytest.raises(vmafx.Error, match="copy=True"):
+        stream()
+    assert values_of(stream(copy=True)) == values_of(vmafx.score(*lumas))
+
+
+def test_other_threads_run_meanwhile(paths, tmp_path):
+    """The library waits for a pipe that only a Python thread can fill."""
+    os.mkfifo(pipe := tmp_path / "pipe")
+    writer = threading.Timer(0.2, pipe.write_bytes, [paths[1].read_bytes()])
+    writer.start()
+    reports = []
+    result = vmafx.score(paths[0], pipe, progress=lambda *counts: reports.append(counts))
+    assert (result.mean, reports[-1]) == (vmafx.score(*paths).mean, (6, 6))
+
+
+def test_ctrl_c_stops_a_run(paths, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(KeyboardInterrupt):
+        vmafx.score(paths[0], pipe, progress=lambda *_: signal.default_int_handler(2, None))
+
+
+def test_scoring_files_imports_nothing_heavy(paths):
+    code = "import sys, vmafx; vmafx.score(*sys.argv[1:]).mean; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, *paths], text=True).split()
+    assert not {"numpy", "pandas", "matplotlib", "distributed", "sklearn", "mcp"} & set(loaded)
