@@ -3,7 +3,7 @@
 
 Each scene is encoded at several qualities; each encode is then checked as it is, and with frames
 cut, dropped or repeated. A hit has the right offsets, each change within two frames of its place.
-Needs numpy, and ffmpeg with libx264.
+Needs numpy, and ffmpeg with libx264 and libvpx.
 """
 
 import argparse
@@ -28,6 +28,8 @@ MOVING = {
     "slow pan": f"{STILL},crop=960:540:n:0:exact=1,{SMALL}",
     "zoom": f"mandelbrot=s={WIDTH}x{HEIGHT}",
     "graphics": f"testsrc2=s={WIDTH}x{HEIGHT}",
+    "slow graphics": f"testsrc=s={WIDTH}x{HEIGHT}",
+    "gradient": f"gradients=s={WIDTH}x{HEIGHT}:seed=3:c0=navy:c1=orange",
     "small object": f"{STILL},{SMALL}[a];color=white:24x24[b];[a][b]overlay=2*n:20+n/2",
     "pan with grain": f"{STILL},crop=640:360:3*n:n,{SMALL},noise=c0s=12:c0f=t",
     "pan with fades": f"{STILL},crop=640:360:3*n:n,{SMALL},fade=in:0:40,fade=out:110:40",
@@ -46,6 +48,7 @@ ENCODES = {
     "poor": "-c:v libx264 -preset veryfast -crf 42",
     "awful": "-c:v libx264 -preset veryfast -crf 51",
     "half size": "-s 160x90 -c:v libx264 -preset veryfast -crf 30",
+    "VP9": "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -crf 63 -b:v 0",
     "MPEG-4": "-c:v mpeg4 -q:v 31 -g 250",
 }
 

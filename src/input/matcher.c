@@ -20,10 +20,11 @@ _Static_assert((COLUMNS * BANDS) == SIGNATURE_CELLS, "one cell for each patch");
 #define FROZEN_NOISE 2.5F   /* times as much, in squares, for a frame that fits twice */
 #define CHANGE_PRICE 4.0F
 #define HIGHEST_RATIO 14.0F /* enough for one wrong frame to pay for two changes */
-#define PRESENT_TOLERANCE 1.3F
+#define PRESENT_TOLERANCE 1.35F
 #define OTHER_TOLERANCE 1.05F
 #define MOST_GAIN 1.25F /* between two forms of one frame; another range makes 1.16 */
-#define LAG_DOUBT 0.3F  /* for each 8-bit step of coding error */
+#define LAG_DOUBT 0.5F  /* for each 8-bit step of coding error */
+#define JITTER_DOUBT 1.5F
 #define MOST_DOUBT 3.0F
 #define UNRELATED (0.5F * SIGNATURE_CELLS * CONTRAST * CONTRAST) /* a correlation of 0.75 */
 
@@ -179,18 +180,22 @@ static void measure(const Matcher *matcher, int64_t frame, const Signature *dist
 
 /*
  * An encoder keeps old content where it can: the grain of a still scene, or anything when it is
- * starved. So the same frame fitting twice counts for less, and the worse the fit, the more an
- * earlier frame has to win by. Adds the noise, and returns the least distance.
+ * starved. So the same frame fitting twice counts for less, and an earlier frame has to win by more
+ * the worse it fits and if its offset jitters, which a true one does not. Adds the noise, and
+ * returns the least distance.
  */
 static float allow_for_encoder(Matcher *matcher, int64_t frame, Fit *fit)
 {
     const int64_t nearest = frame + matcher->last[fit->nearest].offset;
     const float noise = nearest == matcher->nearest ? FROZEN_NOISE * fit->noise : fit->noise;
     const float coding_error = NOISE * sqrtf(fit->distances[fit->nearest] / fit->noise);
-    const float doubt = VX_MIN(1 + LAG_DOUBT * coding_error, MOST_DOUBT);
+    const bool steady = nearest == matcher->nearest + frame - matcher->latest;
+    const float doubt =
+        VX_MIN(1 + LAG_DOUBT * coding_error, MOST_DOUBT) * (steady ? 1 : JITTER_DOUBT);
     const float present = fit->distances[matcher->best] + noise;
     float least = present;
     matcher->nearest = nearest;
+    matcher->latest = frame;
     for (int i = 0; i < MATCH_STATES; i++) {
         float found = fit->distances[i] + noise;
         if (i < matcher->best && found < present)

@@ -36,7 +36,8 @@ typedef struct Matcher {
     size_t closed_count;
     size_t closed_capacity;
     float usual_distance;
-    int64_t nearest; /* the reference frame that fitted the latest frame best */
+    int64_t latest;  /* the latest frame that was compared, */
+    int64_t nearest; /* and the reference frame that fitted it best */
 } Matcher;
 
 void vx_matcher_init(Matcher *matcher, int64_t first_frame);

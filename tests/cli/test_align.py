@@ -126,6 +126,10 @@ def grain(seed):
     return noise(*np.indices((64, 96)), seed) // 4096 - 8
 
 
+def creep(time):
+    return np.indices((64, 96))[1] * time // 96
+
+
 def blocks(luma):
     return (luma.reshape(4, 16, 6, 16).sum((1, 3)) // 256).repeat(16, 0).repeat(16, 1)
 
@@ -137,6 +141,7 @@ HARMLESS = {
     "cuts": lambda ref, dis, i: (ref[i // 7 * 20], dis[i // 7 * 20]),
     "loop": lambda ref, dis, i: (ref[i % 10], dis[i % 10]),
     "very poor": lambda ref, dis, i: (ref[i], blocks(ref[i - i % 2])),
+    "trailing encoder": lambda ref, dis, i: (ref[0] + creep(i), dis[0] + creep(i - i % 4)),
     "black": lambda ref, dis, i: (0 * ref[0], 0 * ref[0]),
     "unrelated": lambda ref, dis, i: (ref[i], 128 + 9 * grain(i)),
 }
