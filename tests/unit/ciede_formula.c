@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "metric/ciede/ciede_formula.h"
+#include "metric/ciede/formula.h"
 
 /*
  * Two colours and their difference. Table I of G. Sharma, W. Wu and E. N. Dalal, "The CIEDE2000

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "metric/adm/formula.h"
 #include "metric/adm/options.h"
+#include "metric/adm/scores.h"
 
 typedef struct Options {
     AdmOptions adm;

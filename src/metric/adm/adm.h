@@ -1,8 +1,8 @@
 /* Fixed-point ADM: what the descriptor and the kernels share. */
 #pragma once
 
+#include "metric/adm/formula.h"
 #include "metric/adm/sensitivity.h"
-#include "metric/adm/terms.h"
 #include "metric/metric.h"
 
 typedef struct AdmLevel {

@@ -1,7 +1,7 @@
 /* The two steps of fixed-point ADM that are defined in float64. */
 #pragma once
 
-#include "metric/adm/terms.h"
+#include "metric/adm/formula.h"
 
 /* Whether the two pictures' (h, v) details point the same way, within one degree. */
 VX_INLINE bool is_aligned(int32_t oh, int32_t ov, int32_t th, int32_t tv)

@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "metric/adm/formula.h"
 #include "metric/adm/simd_ops.h"
-#include "metric/adm/terms.h"
 
 /* The term of an excess up to this is 0. */
 enum { NEGLIGIBLE_EXCESS = 16383 };

@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "metric/adm/formula.h"
 #include "metric/adm/simd_ops.h"
-#include "metric/adm/terms.h"
 
 enum { LOW_PASS, HIGH_PASS, FILTERS };
 

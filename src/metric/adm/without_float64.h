@@ -1,7 +1,7 @@
 /* The results of exact.h in integers and float32, for devices. */
 #pragma once
 
-#include "metric/adm/terms.h"
+#include "metric/adm/formula.h"
 
 VX_INLINE uint64_t mantissa_of(float x)
 {

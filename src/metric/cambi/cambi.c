@@ -10,7 +10,7 @@ static const char *const transfers[] = {"bt1886", "pq", NULL};
 
 #define AT(field) offsetof(CambiOptions, field)
 // clang-format off
-static const Option options_table[] = {
+static const Option option_table[] = {
     {"cambi_eotf", "ceot", "transfer function; wins over eotf unless it is bt1886",
      OPTION_STRING, AT(cambi_eotf), .initial_text = "bt1886", .choices = transfers},
     {"cambi_high_res_speedup", "hrs", "1080, 1440 or 2160: halve pictures of that size and above",
@@ -76,7 +76,7 @@ static VmafxStatus check(const void *values, VmafxError *error)
 /* Variants differ only in their cap. */
 static bool shares(const void *options, const void *other_options)
 {
-    for (const Option *option = options_table; option->name; option++) {
+    for (const Option *option = option_table; option->name; option++) {
         if (option->offset != AT(max_val) && !vx_option_equal(option, options, other_options))
             return false;
     }
@@ -229,7 +229,7 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
 const Metric vx_metric_cambi = {
     .name = "cambi",
     .summary = "banding: visible steps in smooth areas",
-    .options = options_table,
+    .options = option_table,
     .options_size = sizeof(CambiOptions),
     .outputs = outputs,
     .plan_size = sizeof(CambiPlan),

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "metric/cambi/cambi_common.h"
+#include "metric/cambi/formula.h"
 #include "metric/metric.h"
 
 typedef struct CambiOptions {

@@ -3,7 +3,7 @@
 
 #include "gpu/kernel.h"
 
-#include "metric/cambi/cambi_common.h"
+#include "metric/cambi/formula.h"
 
 enum {
     CAMBI_THREADS = 256,

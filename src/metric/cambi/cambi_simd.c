@@ -1,5 +1,5 @@
 /* CAMBI's vector form. Each scale streams by rows and leaves the next one in a small plane. */
-#include "metric/cambi/cambi_simd_count.h"
+#include "metric/cambi/simd_count.h"
 
 typedef struct Work {
     Masker masker;

@@ -1,5 +1,4 @@
 metrics += 'cambi'
-core_sources += files('cambi.c', 'cambi_c.c', 'cambi_gpu.c', 'cambi_heatmap.c', 'cambi_pool.c',
-                      'cambi_tables.c')
+core_sources += files('cambi.c', 'cambi_c.c', 'cambi_gpu.c', 'heatmap.c', 'pool.c', 'tables.c')
 vector_sources += files('cambi_simd.c')
 kernel_sources += files('cambi_pool_kernels.c', 'cambi_scale_kernels.c', 'cambi_score_kernels.c')

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     const Format *format = &pass->format;
     if (format->chroma == VMAFX_CHROMA_400)
@@ -35,7 +35,7 @@ const Metric vx_metric_ciede = {
     .summary = "CIEDE2000 colour difference, on a scale where higher is better",
     .outputs = (const Output[]){{.name = "ciede2000"}, {0}},
     .plan_size = sizeof(CiedePlan),
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_ciede_plan_gpu,
     .score = score,
 };

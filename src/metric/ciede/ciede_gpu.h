@@ -1,7 +1,7 @@
 /* What ciede's GPU kernel and its planner share. */
 #pragma once
 
-#include "metric/ciede/ciede_formula.h"
+#include "metric/ciede/formula.h"
 
 /* A group takes one tile of one input. */
 enum { CIEDE_THREADS = 256, CIEDE_TILE_WIDTH = 64, CIEDE_TILE_HEIGHT = 16 };

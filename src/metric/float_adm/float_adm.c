@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "metric/adm/formula.h"
 #include "metric/adm/options.h"
+#include "metric/adm/scores.h"
 #include "metric/adm/sensitivity.h"
 
 typedef struct Options {

@@ -1,7 +1,7 @@
 /* Floating-point ADM: what the descriptor and the kernels share. */
 #pragma once
 
-#include "metric/float_adm/float_adm_formula.h"
+#include "metric/float_adm/formula.h"
 #include "metric/metric.h"
 
 typedef struct FloatAdmPlan {

@@ -1,7 +1,7 @@
 /* What float_adm's GPU kernels and their planner share. */
 #pragma once
 
-#include "metric/float_adm/float_adm_formula.h"
+#include "metric/float_adm/formula.h"
 #include "metric/gpu_images.h"
 
 /* In either kernel a thread takes a column of the bands, and a group FLOAT_ADM_ROWS rows. */

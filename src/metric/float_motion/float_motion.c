@@ -65,7 +65,7 @@ static VmafxStatus check_format(const Pass *pass, bool chroma, VmafxError *error
     return vx_require_plane_size(pass, chroma, FLOAT_MOTION_TAPS / 2 + 1, error);
 }
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     bool chroma = false, half_size = false;
     for (int v = 0; v < pass->variant_count; v++) {
@@ -89,7 +89,7 @@ static VmafxStatus plan(Pass *pass, VmafxError *error)
 
     pass->measure = vx_float_motion_measure;
     pass->parts = vx_strip_count(pass, pass->format.height[0], 64);
-    pass->scratch_size = vx_float_motion_scratch(pass->format.width[0]);
+    pass->scratch_size = vx_float_motion_scratch_size(pass->format.width[0]);
     pass->reference_planes = chroma ? PLANES_ALL : PLANES_LUMA;
     pass->reference_history = 1;
     return VMAFX_OK;
@@ -129,7 +129,7 @@ const Metric vx_metric_float_motion = {
     .outputs = outputs,
     .plan_size = sizeof(FloatMotionPlan),
     .shares = shares,
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_float_motion_plan_gpu,
     .score = score,
     .settle = settle,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metric/filter/rows.h"
-#include "metric/float_motion/sums.h"
+#include "metric/float_motion/formula.h"
 #include "metric/metric.h"
 
 enum { FLOAT_MOTION_TAPS = 5 };
@@ -17,5 +17,5 @@ typedef uint64_t SumSizesFunction(const float *row, int count);
 VX_DECLARE_FORMS(SumSizesFunction, vx_float_motion_sum);
 
 MeasureFunction vx_float_motion_measure;
-size_t vx_float_motion_scratch(int width);
+size_t vx_float_motion_scratch_size(int width);
 VmafxStatus vx_float_motion_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

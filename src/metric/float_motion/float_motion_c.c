@@ -26,7 +26,7 @@ static void carve_rows(Blurrer *blurrer, Carver *carver, int width)
     blurrer->halved = vx_carve_row(carver, width);
 }
 
-size_t vx_float_motion_scratch(int width)
+size_t vx_float_motion_scratch_size(int width)
 {
     Carver carver = {0};
     carve_rows(&(Blurrer){0}, &carver, width);

@@ -1,6 +1,6 @@
 #include "metric/float_motion/float_motion_gpu.h"
 
-#include "metric/float_motion/sums.h"
+#include "metric/float_motion/formula.h"
 
 enum { RADIUS = FLOAT_MOTION_RADIUS, ROWS = FLOAT_MOTION_TILE_HEIGHT };
 

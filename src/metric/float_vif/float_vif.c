@@ -99,7 +99,7 @@ static VmafxStatus plan_scales(Pass *pass, VmafxError *error)
                              scaled, NULL, 0, &pass->arena, error);
 }
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     VX_TRY(plan_scales(pass, error));
     FloatVifPlan *own = pass->plan;
@@ -112,11 +112,11 @@ static VmafxStatus plan(Pass *pass, VmafxError *error)
         own->first_scale &= options->skip_scale0;
     }
     own->rows = VX_PICK_FORM(pass->isa, vx_row_operations);
-    own->kernels = VX_PICK_FORM(pass->isa, vx_float_vif_kernels);
+    own->form = VX_PICK_FORM(pass->isa, vx_float_vif_form);
 
     pass->measure = vx_float_vif_measure;
     pass->parts = vx_strip_count(pass, own->size[0].height, 64);
-    pass->scratch_size = vx_float_vif_scratch(pass);
+    pass->scratch_size = vx_float_vif_scratch_size(pass);
     pass->sums_size =
         sizeof(int64_t) * float_vif_sum_at(1 + pass->inputs, 0, 0, pass->variant_count);
     pass->reference_planes = pass->distorted_planes = PLANES_LUMA;
@@ -153,7 +153,7 @@ const Metric vx_metric_float_vif = {
     .plan_size = sizeof(FloatVifPlan),
     .check = check,
     .shares = shares,
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_float_vif_plan_gpu,
     .score = score,
 };

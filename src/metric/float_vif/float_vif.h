@@ -2,11 +2,11 @@
 #pragma once
 
 #include "metric/filter/rows.h"
-#include "metric/float_vif/statistic.h"
+#include "metric/float_vif/formula.h"
 #include "metric/metric.h"
 
 /* Rows are padded, as in rows.h. `x` and `y` are the rows under the filter's taps. */
-typedef struct FloatVifKernels {
+typedef struct FloatVifForm {
     /* The vertical passes: of the first two means, and of the other three. */
     void (*reference_columns)(const Gaussian *filter, const float *const *x, int width,
                               float *const means[MEAN_COUNT]);
@@ -18,8 +18,8 @@ typedef struct FloatVifKernels {
 
     int64_t (*sum_denominators)(FloatVifVariant variant, float *const means[MEAN_COUNT], int width);
     int64_t (*sum_numerators)(FloatVifVariant variant, float *const means[MEAN_COUNT], int width);
-} FloatVifKernels;
-VX_DECLARE_FORMS(const FloatVifKernels, vx_float_vif_kernels);
+} FloatVifForm;
+VX_DECLARE_FORMS(const FloatVifForm, vx_float_vif_form);
 
 typedef struct FloatVifPlan {
     Extent size[FLOAT_VIF_SCALES];
@@ -28,9 +28,9 @@ typedef struct FloatVifPlan {
     Resampler resampler;
     FloatVifVariant variants[VX_MAX_VARIANTS];
     const RowOperations *rows;
-    const FloatVifKernels *kernels;
+    const FloatVifForm *form;
 } FloatVifPlan;
 
 MeasureFunction vx_float_vif_measure;
-size_t vx_float_vif_scratch(const Pass *pass);
+size_t vx_float_vif_scratch_size(const Pass *pass);
 VmafxStatus vx_float_vif_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

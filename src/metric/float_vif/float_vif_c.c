@@ -59,5 +59,5 @@ static int64_t sum_numerators(FloatVifVariant variant, float *const means[MEAN_C
     return sum;
 }
 
-const FloatVifKernels vx_float_vif_kernels_c = {reference_columns, distorted_columns, decimate,
-                                                sum_denominators, sum_numerators};
+const FloatVifForm vx_float_vif_form_c = {reference_columns, distorted_columns, decimate,
+                                          sum_denominators, sum_numerators};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metric/filter/filter_gpu.h"
-#include "metric/float_vif/statistic.h"
+#include "metric/float_vif/formula.h"
 
 /* A tile has a thread for each column, the filter's margins included, and FLOAT_VIF_RUN rows. */
 enum { FLOAT_VIF_THREADS = 128, FLOAT_VIF_RUN = 8, FLOAT_VIF_VARIANTS = 8 };

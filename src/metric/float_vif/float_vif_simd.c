@@ -131,5 +131,5 @@ static int64_t sum_numerators(FloatVifVariant variant, float *const means[MEAN_C
     return sum_terms(variant, means, width, true);
 }
 
-const FloatVifKernels SIMD_NAME(vx_float_vif_kernels) = {
-    reference_columns, distorted_columns, decimate, sum_denominators, sum_numerators};
+const FloatVifForm SIMD_NAME(vx_float_vif_form) = {reference_columns, distorted_columns, decimate,
+                                                   sum_denominators, sum_numerators};

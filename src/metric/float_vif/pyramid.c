@@ -41,7 +41,7 @@ static Pyramid carve_pyramid(Carver *carver, const Pass *pass)
     return pyramid;
 }
 
-size_t vx_float_vif_scratch(const Pass *pass)
+size_t vx_float_vif_scratch_size(const Pass *pass)
 {
     Carver carver = {0};
     carve_pyramid(&carver, pass);
@@ -66,23 +66,23 @@ static void find_window(const Pyramid *pyramid, int scale, int side, int y, int 
 static void measure_row(const Pyramid *pyramid, int scale, int row)
 {
     const FloatVifPlan *plan = pyramid->plan;
-    const FloatVifKernels *kernels = plan->kernels;
+    const FloatVifForm *form = plan->form;
     const Gaussian *filter = &plan->filter[scale];
     const int width = plan->size[scale].width, variants = pyramid->pass->variant_count;
     const float *x[VX_MAX_TAPS], *y[VX_MAX_TAPS];
     for (int side = 0; side <= pyramid->pass->inputs; side++) {
         find_window(pyramid, scale, side, row, filter->count, side ? y : x);
         if (side)
-            kernels->distorted_columns(filter, x, y, width, pyramid->columns);
+            form->distorted_columns(filter, x, y, width, pyramid->columns);
         else
-            kernels->reference_columns(filter, x, width, pyramid->columns);
+            form->reference_columns(filter, x, width, pyramid->columns);
         for (int i = side ? MEAN_Y : MEAN_X; i < (side ? MEAN_COUNT : MEAN_Y); i++)
             vx_filter_row(plan->rows, pyramid->columns[i], width, filter->taps, filter->count,
                           pyramid->means[i]);
         for (int v = 0; v < variants; v++)
             pyramid->sums[float_vif_sum_at(side, scale, v, variants)] +=
-                (side ? kernels->sum_numerators : kernels->sum_denominators)(plan->variants[v],
-                                                                             pyramid->means, width);
+                (side ? form->sum_numerators : form->sum_denominators)(plan->variants[v],
+                                                                       pyramid->means, width);
     }
 }
 
@@ -96,8 +96,8 @@ static void decimate_row(const Pyramid *pyramid, int scale, int row)
         find_window(pyramid, scale - 1, side, 2 * row, filter->count, rows);
         plan->rows->combine(rows, filter->taps, filter->count, width, pyramid->columns[0]);
         vx_mirror_margins(pyramid->columns[0], width, filter->count / 2);
-        plan->kernels->decimate(filter, pyramid->columns[0], plan->size[scale].width,
-                                ring_row(pyramid, scale, side, row));
+        plan->form->decimate(filter, pyramid->columns[0], plan->size[scale].width,
+                             ring_row(pyramid, scale, side, row));
     }
 }
 

@@ -46,7 +46,7 @@ static bool shares(const void *options, const void *other_options)
     return vx_motion_lag(options) == vx_motion_lag(other_options);
 }
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     VX_TRY(vx_require_size(pass, MOTION_RADIUS + 1, MOTION_RADIUS + 1, error));
     pass->sums_size = sizeof(uint64_t);
@@ -80,7 +80,7 @@ static bool settle(const void *options, const Timeline *timeline, double *values
 }
 
 #define MOTION_STEPS                                                                               \
-    .options_size = sizeof(MotionOptions), .shares = shares, .plan = plan, .score = score,         \
+    .options_size = sizeof(MotionOptions), .shares = shares, .plan = plan_pass, .score = score,    \
     .plan_gpu = vx_motion_plan_gpu, .settle = settle
 
 const Metric vx_metric_motion = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metric/metric.h"
-#include "metric/motion/taps.h"
+#include "metric/motion/formula.h"
 
 typedef struct MotionRows {
     int16_t *differences[MOTION_TAPS]; /* a ring */

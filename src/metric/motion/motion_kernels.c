@@ -1,6 +1,6 @@
 #include "metric/motion/motion_gpu.h"
 
-#include "metric/motion/taps.h"
+#include "metric/motion/formula.h"
 
 enum { CELL_WIDTH = MOTION_CELL_WIDTH, CELL_HEIGHT = MOTION_CELL_HEIGHT };
 

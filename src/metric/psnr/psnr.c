@@ -104,7 +104,7 @@ static bool shares(const void *options, const void *other_options)
     return true;
 }
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     (void)error;
     unsigned planes = PLANES_LUMA;
@@ -166,7 +166,7 @@ const Metric vx_metric_psnr = {
     .options_size = sizeof(PsnrOptions),
     .outputs = outputs,
     .shares = shares,
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_psnr_plan_gpu,
     .score = score,
     .aggregate = aggregate,

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "metric/metric.h"
-#include "metric/psnr_hvs/psnr_hvs_block.h"
+#include "metric/psnr_hvs/formula.h"
 
 typedef struct HvsPlan {
     HvsWeights weights[3];

@@ -1,7 +1,7 @@
 /* What PSNR-HVS's GPU kernels and their planner share. A group's y and z are plane and input. */
 #pragma once
 
-#include "metric/psnr_hvs/psnr_hvs_block.h"
+#include "metric/psnr_hvs/formula.h"
 
 enum { HVS_TERM_THREADS = 64, HVS_SUM_THREADS = 512 };
 

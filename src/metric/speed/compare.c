@@ -31,13 +31,13 @@ static Side carve_side(Carver *carver, const Pass *pass)
 
 static Workspace carve_workspace(Carver *carver, const Pass *pass)
 {
-    Workspace work = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch(pass->plan))};
+    Workspace work = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch_size(pass->plan))};
     work.reference = carve_side(carver, pass);
     work.distorted = carve_side(carver, pass);
     return work;
 }
 
-size_t vx_speed_digest_scratch(const Pass *pass)
+size_t vx_speed_digest_scratch_size(const Pass *pass)
 {
     Carver carver = {0};
     carve_workspace(&carver, pass);

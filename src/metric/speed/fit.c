@@ -34,7 +34,7 @@ static Workspace carve_workspace(Carver *carver, const SpeedPlan *plan)
     return work;
 }
 
-size_t vx_speed_fit_scratch(const SpeedPlan *plan)
+size_t vx_speed_fit_scratch_size(const SpeedPlan *plan)
 {
     Carver carver = {0};
     carve_workspace(&carver, plan);
@@ -90,7 +90,7 @@ static void find_covariance(const SpeedPlan *plan, const Workspace *work)
     SpeedViews views = {work->detail, work->pitch, size, {0}};
     find_means(&views);
     memset(m, 0, sizeof *m);
-    plan->kernels->add_products(&views, &m->moments);
+    plan->form->add_products(&views, &m->moments);
     for (int i = 0; i < N; i++) {
         for (int j = 0; j <= i; j++) {
             const double mean_product = m->moments.products[i][j] / (size.width * size.height);

@@ -103,12 +103,13 @@ static VmafxStatus plan_planes(Pass *pass, int plane, VmafxError *error)
     plan->anti_alias = vx_gaussian(9, options->kernel_scale, 2);
     plan->local_mean = vx_gaussian(2, options->kernel_scale, 1);
     plan->rows = VX_PICK_FORM(pass->isa, vx_row_operations);
-    plan->kernels = VX_PICK_FORM(pass->isa, vx_speed_kernels);
+    plan->form = VX_PICK_FORM(pass->isa, vx_speed_form);
     VX_TRY(plan_columns(pass, error));
 
     pass->measure = vx_speed_measure;
     pass->parts = vx_strip_count(pass, plan->small.height, 8);
-    pass->scratch_size = VX_MAX(vx_speed_measure_scratch(plan), vx_speed_digest_scratch(pass));
+    pass->scratch_size =
+        VX_MAX(vx_speed_measure_scratch_size(plan), vx_speed_digest_scratch_size(pass));
     pass->sums_size = vx_speed_result_at(pass, pass->inputs, 0);
     pass->reference_planes = pass->distorted_planes = plane ? PLANES_CHROMA : PLANES_LUMA;
     return VMAFX_OK;

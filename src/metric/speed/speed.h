@@ -31,7 +31,7 @@ typedef struct SpeedOptions {
     int weight_mode;
 } SpeedOptions;
 
-typedef struct SpeedKernels SpeedKernels;
+typedef struct SpeedForm SpeedForm;
 
 typedef struct SpeedPlan {
     bool temporal;
@@ -47,7 +47,7 @@ typedef struct SpeedPlan {
     bool halved;         /* the prescale is exactly the mean of 2x2 samples */
     int32_t *columns;    /* [tap][x]: the scaled column that a small one reads */
     const RowOperations *rows;
-    const SpeedKernels *kernels;
+    const SpeedForm *form;
 } SpeedPlan;
 
 /* The sums are small planes: side 0 is the reference, and side 1 + i is input i. */
@@ -83,17 +83,17 @@ typedef struct SpeedMoments {
     double deviations[SPEED_BATCH][SPEED_PITCH]; /* scratch */
 } SpeedMoments;
 
-struct SpeedKernels {
+struct SpeedForm {
     /* Optional: the vertical anti-alias pass for scaled row y, when not resampling or halving. */
     void (*filter_columns)(const SpeedPlan *plan, const FloatSource *source, int y, float *out);
 
     /* Adds to zeroed products those of the views' deviations, position by position. */
     void (*add_products)(const SpeedViews *views, SpeedMoments *moments);
 };
-VX_DECLARE_FORMS(const SpeedKernels, vx_speed_kernels);
+VX_DECLARE_FORMS(const SpeedForm, vx_speed_form);
 
 __attribute__((nonnull)) MeasureFunction vx_speed_measure;
-size_t vx_speed_measure_scratch(const SpeedPlan *plan);
+size_t vx_speed_measure_scratch_size(const SpeedPlan *plan);
 VmafxStatus vx_speed_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
 
 /* Unsorted. Uses the matrix up. */
@@ -107,8 +107,8 @@ typedef struct SpeedFit {
 /* False if the plane is singular. */
 __attribute__((nonnull)) bool vx_speed_fit(const SpeedPlan *plan, const float *small, void *scratch,
                                            SpeedFit *fit);
-size_t vx_speed_fit_scratch(const SpeedPlan *plan);
+size_t vx_speed_fit_scratch_size(const SpeedPlan *plan);
 
 VmafxStatus vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch,
                             VmafxError *error);
-size_t vx_speed_digest_scratch(const Pass *pass);
+size_t vx_speed_digest_scratch_size(const Pass *pass);

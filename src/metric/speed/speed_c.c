@@ -18,7 +18,7 @@ static Rows carve_rows(Carver *carver, const SpeedPlan *plan)
     return rows;
 }
 
-size_t vx_speed_measure_scratch(const SpeedPlan *plan)
+size_t vx_speed_measure_scratch_size(const SpeedPlan *plan)
 {
     Carver carver = {0};
     carve_rows(&carver, plan);
@@ -41,9 +41,9 @@ static void filter_columns(const SpeedPlan *plan, const FloatSource *source, int
 static void shrink_row(const SpeedPlan *plan, const FloatSource *source, int y, const Rows *rows,
                        float *out)
 {
-    const bool fused = plan->kernels->filter_columns && (!plan->resampler.taps || plan->halved);
+    const bool fused = plan->form->filter_columns && (!plan->resampler.taps || plan->halved);
     if (fused)
-        plan->kernels->filter_columns(plan, source, y * SPEED_SHRINK, rows->filtered);
+        plan->form->filter_columns(plan, source, y * SPEED_SHRINK, rows->filtered);
     else
         filter_columns(plan, source, y * SPEED_SHRINK, rows);
 
@@ -103,4 +103,4 @@ static void add_products(const SpeedViews *views, SpeedMoments *moments)
     }
 }
 
-const SpeedKernels vx_speed_kernels_c = {NULL, add_products};
+const SpeedForm vx_speed_form_c = {NULL, add_products};

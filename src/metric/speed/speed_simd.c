@@ -158,4 +158,4 @@ static void add_products(const SpeedViews *views, SpeedMoments *moments)
     }
 }
 
-const SpeedKernels SIMD_NAME(vx_speed_kernels) = {filter_columns, add_products};
+const SpeedForm SIMD_NAME(vx_speed_form) = {filter_columns, add_products};

@@ -1,6 +1,6 @@
 #include "metric/ssim/ssim.h"
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     VX_TRY(vx_require_size(pass, 1, 1, error));
     const double peak = (1 << pass->format.depth) - 1;
@@ -34,7 +34,7 @@ const Metric vx_metric_ssim = {
     .summary = "structural similarity of luma at full size, from integer moments",
     .outputs = (const Output[]){{.name = "ssim"}, {0}},
     .plan_size = sizeof(SsimConstants),
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_ssim_plan_gpu,
     .score = score,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metric/metric.h"
-#include "metric/ssim/ssim_formula.h"
+#include "metric/ssim/formula.h"
 
 VX_DECLARE_FORMS(MeasureFunction, vx_ssim_measure);
 size_t vx_ssim_scratch_size(void);

@@ -20,7 +20,7 @@ static AnsnrRows carve_rows(Carver *carver, int width)
 
 static void measure(const Pass *pass, const Frames *frames, int part, void *scratch, void *sums)
 {
-    const StatisticsKernels *kernels = vx_statistics_kernels(pass);
+    const StatisticsForm *form = vx_statistics_form(pass);
     const int width = pass->format.width[0], height = pass->format.height[0];
     const AnsnrRows rows = carve_rows(&(Carver){scratch, 0}, width);
     const int end = vx_part_start(height, part + 1, pass->parts);
@@ -30,13 +30,13 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
             for (int k = 0; k < ANSNR_TAPS; k++)
                 lines[k] = vx_row(vx_picture_of_side(frames, side, 0)->plane[0],
                                   vx_ansnr_edge(y + k - ANSNR_RADIUS, height));
-            AnsnrRowFunction *add = side ? kernels->add_noise : kernels->add_signal;
+            AnsnrRowFunction *add = side ? form->add_noise : form->add_signal;
             add(lines, width, pass->format.depth, &rows, (LongSum *)sums + side);
         }
     }
 }
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     VX_TRY(vx_require_size(pass, ANSNR_RADIUS + 1, ANSNR_RADIUS + 1, error));
     Carver carver = {0};
@@ -68,7 +68,7 @@ const Metric vx_metric_float_ansnr = {
     .name = "float_ansnr",
     .summary = "anti-noise signal-to-noise ratio of luma",
     .outputs = outputs,
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_ansnr_plan_gpu,
     .score = score,
 };

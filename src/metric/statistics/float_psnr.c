@@ -4,7 +4,7 @@
 
 static const Output outputs[] = {{.name = "float_psnr"}, {0}};
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     (void)error;
     vx_psnr_plan_planes(pass, PLANES_LUMA);
@@ -22,7 +22,7 @@ const Metric vx_metric_float_psnr = {
     .name = "float_psnr",
     .summary = "peak signal-to-noise ratio of luma",
     .outputs = outputs,
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_psnr_plan_gpu,
     .score = score,
 };

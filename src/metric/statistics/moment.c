@@ -12,17 +12,17 @@ static const Output outputs[] = {
 static void measure(const Pass *pass, const Frames *frames, int part, void *scratch, void *sums)
 {
     (void)scratch;
-    const StatisticsKernels *kernels = vx_statistics_kernels(pass);
+    const StatisticsForm *form = vx_statistics_form(pass);
     const Format *format = &pass->format;
     const int end = vx_part_start(format->height[0], part + 1, pass->parts);
     for (int side = 0; side <= pass->inputs; side++) {
         for (int y = vx_part_start(format->height[0], part, pass->parts); y < end; y++)
-            kernels->add_moments(vx_row(vx_picture_of_side(frames, side, 0)->plane[0], y),
-                                 format->width[0], format->depth, (MomentSums *)sums + side);
+            form->add_moments(vx_row(vx_picture_of_side(frames, side, 0)->plane[0], y),
+                              format->width[0], format->depth, (MomentSums *)sums + side);
     }
 }
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     (void)error;
     vx_plan_sides(pass, measure, sizeof(MomentSums));
@@ -43,7 +43,7 @@ const Metric vx_metric_float_moment = {
     .name = "float_moment",
     .summary = "the means of each side's luma and of its square",
     .outputs = outputs,
-    .plan = plan,
+    .plan = plan_pass,
     .plan_gpu = vx_moment_plan_gpu,
     .score = score,
 };

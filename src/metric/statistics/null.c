@@ -2,7 +2,7 @@
 
 static const Output outputs[] = {{0}};
 
-static VmafxStatus plan(Pass *pass, VmafxError *error)
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     (void)pass, (void)error;
     return VMAFX_OK;
@@ -17,6 +17,6 @@ const Metric vx_metric_null = {
     .name = "null",
     .summary = "measures nothing",
     .outputs = outputs,
-    .plan = plan,
+    .plan = plan_pass,
     .score = score,
 };

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "metric/filter/sides.h"
-#include "metric/statistics/sums.h"
+#include "metric/statistics/formula.h"
 
 /* The square of an 8-bit step, in samples. */
 static inline double vx_squared_step(const Format *format)
@@ -48,18 +48,18 @@ static inline void vx_ansnr_margins(int32_t *row, int width)
 typedef void AnsnrRowFunction(const uint8_t *const lines[ANSNR_TAPS], int width, int depth,
                               const AnsnrRows *rows, LongSum *sum);
 
-typedef struct StatisticsKernels {
+typedef struct StatisticsForm {
     void (*add_moments)(const uint8_t *row, int width, int depth, MomentSums *sums);
     AnsnrRowFunction *add_signal; /* and fills rows->reference */
     AnsnrRowFunction *add_noise;
-} StatisticsKernels;
-VX_DECLARE_FORMS(const StatisticsKernels, vx_statistics_kernels);
+} StatisticsForm;
+VX_DECLARE_FORMS(const StatisticsForm, vx_statistics_form);
 
 /* Vector forms need rows of at least one vector. */
-static inline const StatisticsKernels *vx_statistics_kernels(const Pass *pass)
+static inline const StatisticsForm *vx_statistics_form(const Pass *pass)
 {
     const Isa isa = pass->format.width[0] < 16 ? ISA_C : pass->isa;
-    return VX_PICK_FORM(isa, vx_statistics_kernels);
+    return VX_PICK_FORM(isa, vx_statistics_form);
 }
 
 /* Plans a pass over the luma of every side. */

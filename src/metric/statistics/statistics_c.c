@@ -46,4 +46,4 @@ static void add_noise(const uint8_t *const lines[ANSNR_TAPS], int width, int dep
     }
 }
 
-const StatisticsKernels vx_statistics_kernels_c = {add_moments, add_signal, add_noise};
+const StatisticsForm vx_statistics_form_c = {add_moments, add_signal, add_noise};

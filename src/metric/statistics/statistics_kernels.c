@@ -1,6 +1,6 @@
 #include "metric/statistics/statistics_gpu.h"
 
-#include "metric/statistics/sums.h"
+#include "metric/statistics/formula.h"
 
 VX_INLINE const uint8_t *row_of_side(const StatisticsArguments *args, int side, int y)
 {

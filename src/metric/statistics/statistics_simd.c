@@ -88,4 +88,4 @@ static void add_noise(const uint8_t *const lines[ANSNR_TAPS], int width, int dep
     add_lanes(sum, lanes);
 }
 
-const StatisticsKernels SIMD_NAME(vx_statistics_kernels) = {add_moments, add_signal, add_noise};
+const StatisticsForm SIMD_NAME(vx_statistics_form) = {add_moments, add_signal, add_noise};

@@ -1,6 +1,4 @@
-#include "metric/ssim/ssim_gpu.h"
-
-#include "metric/ssim/float_ssim_formula.h"
+#include "metric/float_ssim/float_ssim_gpu.h"
 
 enum { REACH = SSIM_RUN + SSIM_WINDOW - 1 };
 

@@ -1,4 +1,4 @@
-#include "metric/ssim/float_ssim.h"
+#include "metric/float_ssim/float_ssim.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "metric/adm/formula.h"
+#include "metric/adm/scores.h"
 
 #include <math.h>
 

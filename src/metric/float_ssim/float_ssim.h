@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "metric/float_ssim/formula.h"
 #include "metric/metric.h"
-#include "metric/ssim/float_ssim_formula.h"
 
 typedef struct SsimLevel {
     int width;

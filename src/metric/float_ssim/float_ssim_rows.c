@@ -4,8 +4,8 @@
  */
 #include <string.h>
 
+#include "metric/float_ssim/float_ssim.h"
 #include "metric/lane_rows.h"
-#include "metric/ssim/float_ssim.h"
 
 enum {
     HALO = SSIM_WINDOW - 1,

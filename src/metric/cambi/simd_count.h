@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "metric/cambi/cambi_simd_mask.h"
+#include "metric/cambi/simd_mask.h"
 
 /* Runs are short, and unaligned accesses of 512 bits would always touch two cache lines. */
 enum { RUN_LANES = VX_MIN(LANES16, 16) };

@@ -1,0 +1,22 @@
+/* What the GPU kernels of float_ssim and float_ms_ssim and their planner share. */
+#pragma once
+
+#include "metric/float_ssim/formula.h"
+#include "metric/gpu_images.h"
+#include "metric/ssim/gpu_tile.h"
+
+enum { FLOAT_SSIM_TILE_WIDTH = 52, SSIM_HALVE_TILE_WIDTH = 60 };
+
+/* group_z is the image. */
+typedef struct SsimShrinkArguments {
+    GpuImages from;
+    GpuImages to;
+    int factor;
+} SsimShrinkArguments;
+
+/* group_z is the input. */
+typedef struct FloatSsimArguments {
+    GpuImages images;
+    unsigned wanted;
+    uint64_t *sums; /* this level's terms for input 0 */
+} FloatSsimArguments;
