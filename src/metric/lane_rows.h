@@ -12,23 +12,15 @@
 /* Rows in scratch memory have this many spare floats at their end, whatever the form. */
 enum { MOST_LANES = 16 };
 
-/* An exact sum of up to 65536 Wholes. Starts as {0}. */
-typedef struct Tally {
-#if LANES_ARE_VECTORS
-    Whole wrapped;
-    Whole high;
-#else
-    int64_t sum;
-#endif
-} Tally;
-
 #if LANES_ARE_VECTORS
 #define LANE_FORM(name) SIMD_NAME(name)
 
+/* An exact sum of up to 65536 Wholes. Starts as {0}. */
+typedef vtally Tally;
+
 // clang-format off
 LANE_OP(Real, real_load, (const float *from), v_load_f32(from))
-LANE_OP(Real, real_load_samples, (const uint8_t *row, ptrdiff_t x, bool deep),
-        v_i32_to_f32(deep ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x)))
+LANE_OP(Real, real_load_samples, (const uint8_t *row, ptrdiff_t x, bool deep), v_i32_to_f32(v_load_samples(row, x, deep)))
 /* The even or odd ones of the 2 LANES values in a then b; and each value of a twice. */
 LANE_OP(Real, real_evens, (Real a, Real b), v_even_32((vi32)a, (vi32)b))
 LANE_OP(Real, real_odds, (Real a, Real b), v_odd_32((vi32)a, (vi32)b))
@@ -36,6 +28,7 @@ LANE_OP(Real, real_twice_low, (Real a), v_weave_low_32((vi32)a, (vi32)a))
 LANE_OP(Real, real_twice_high, (Real a), v_weave_high_32((vi32)a, (vi32)a))
 LANE_OP(Whole, lanes_from, (int x), v_index_i32() + x)
 LANE_OP(Mask, first_lanes, (int count), v_greater_i32(v_set_i32(count), v_index_i32()))
+LANE_OP(int64_t, tally_total, (Tally tally), v_tally_total(tally))
 // clang-format on
 
 VX_INLINE void real_store(float *to, Real a)
@@ -59,17 +52,14 @@ VX_INLINE void real_store_transposed(float *to, ptrdiff_t pitch, ptrdiff_t x, co
 
 VX_INLINE void tally_add(Tally *tally, Whole a)
 {
-    tally->wrapped += a;
-    tally->high += a >> 16;
-}
-
-VX_INLINE int64_t tally_total(Tally tally)
-{
-    const vu32 low = (vu32)tally.wrapped - ((vu32)tally.high << 16);
-    return v_sum_i32(tally.high) * 65536 + (int64_t)v_sum_u32(low);
+    v_tally_add(tally, a);
 }
 #else
 #define LANE_FORM(name) name##_c
+
+typedef struct Tally {
+    int64_t sum;
+} Tally;
 
 // clang-format off
 LANE_OP(Real, real_load, (const float *from), *from)

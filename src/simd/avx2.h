@@ -31,43 +31,24 @@ V_OP2(vu16, v_narrow_u16, vi32, AVX2_IN_ORDER(v_pack_u16(a, b)))
 V_OP2(vi16, v_blend_odd_16, vi16, _mm256_blend_epi16((VI)a, (VI)b, 0xAA))
 V_OP2(vi32, v_blend_odd_32, vi32, _mm256_blend_epi32((VI)a, (VI)b, 0xAA))
 
+/* Each 32-bit lane gets the low (or high) half of a's, then the same half of b's. */
+V_OP2(vi16, v_join_low_halves, vi32, v_blend_odd_16((vi16)a, (vi16)(b << 16)))
+V_OP2(vi16, v_join_high_halves, vi32, v_blend_odd_16((vi16)((vu32)a >> 16), (vi16)b))
+
+/* Each block comes from `step` bytes after the one before. */
+V_OP(vu8, v_load_spaced, (const uint8_t *from, int step), X86_LOAD_SPACED(from, step))
+
 V_OP(vi32, v_gather_32, (const void *table, vi32 index), _mm256_i32gather_epi32((const int *)table, (VI)index, 4))
-V_OP1(vf32, v_floor_f32, vf32, _mm256_floor_ps(a))
 
-/* The first `bytes` bytes, at most V_BYTES, then zeros; nothing beyond is touched. */
-VX_INLINE vu8 v_load_part(const void *from, size_t bytes)
-{
-    vu8 value = {0};
-    memcpy(&value, from, bytes);
-    return value;
-}
+#include "simd/emulated.h"
 
-typedef vi8 vm8;
-typedef vi16 vm16;
-typedef vi32 vm32;
-V_OP2(vm8, v_equal_8, vu8, a == b)
-V_OP2(vm16, v_equal_16, vi16, a == b)
-V_OP2(vm32, v_equal_32, vi32, a == b)
-V_OP2(vm8, v_greater_i8, vi8, a > b)
-V_OP2(vm16, v_greater_i16, vi16, a > b)
-V_OP2(vm32, v_greater_i32, vi32, a > b)
-V_OP2(vm32, v_equal_f32, vf32, a == b)
-V_OP2(vm32, v_greater_f32, vf32, a > b)
-V_OP2(vm32, v_at_least_f32, vf32, a >= b)
-
-/* select: mask ? a : b. keep: mask ? a : 0. drop: mask ? 0 : a. bits: bit i is lane i. */
+/* select: mask ? a : b. bits: bit i is lane i. */
 #define AVX2_MASKED(width, type) \
     V_OP(type, v_select_##width, (vm##width mask, type a, type b), _mm256_blendv_epi8((VI)b, (VI)a, (VI)mask)) \
-    V_OP(type, v_keep_##width, (vm##width mask, type a), (type)mask & a) \
-    V_OP(type, v_drop_##width, (vm##width mask, type a), ~(type)mask & a) \
-    V_OP1(vm##width, v_not_##width, vm##width, ~a) \
-    V_OP1(bool, v_any_##width, vm##width, _mm256_movemask_epi8((VI)a) != 0) \
-    V_OP1(bool, v_all_##width, vm##width, _mm256_movemask_epi8((VI)a) == -1)
-AVX2_MASKED(8, vu8)
+    V_OP1(bool, v_any_##width, vm##width, _mm256_movemask_epi8((VI)a) != 0)
 AVX2_MASKED(16, vi16)
 AVX2_MASKED(32, vi32)
 V_OP1(uint64_t, v_bits_8, vm8, (uint32_t)_mm256_movemask_epi8((VI)a))
-V_OP1(uint64_t, v_bits_16, vm16, (uint32_t)_mm_movemask_epi8(_mm_packs_epi16(X86_LOW(a), X86_HIGH(a))))
 V_OP1(uint64_t, v_bits_32, vm32, (uint32_t)_mm256_movemask_ps((__m256)a))
 V_OP1(bool, v_is_zero, vu8, _mm256_testz_si256((VI)a, (VI)a))
 // clang-format on

@@ -29,8 +29,18 @@ V_OP2(vu16, v_narrow_u16, vi32, AVX512_IN_ORDER(v_pack_u16(a, b)))
 V_OP2(vi16, v_blend_odd_16, vi16, _mm512_mask_blend_epi16(0xAAAAAAAA, (VI)a, (VI)b))
 V_OP2(vi32, v_blend_odd_32, vi32, _mm512_mask_blend_epi32(0xAAAA, (VI)a, (VI)b))
 
+#define AVX512_SWAP_HALVES _mm512_set4_epi32(0x0D0C0F0E, 0x09080B0A, 0x05040706, 0x01000302)
+V_OP2(vi16, v_join_low_halves, vi32, _mm512_mask_shuffle_epi8((VI)a, 0xCCCCCCCCCCCCCCCC, (VI)b, AVX512_SWAP_HALVES))
+V_OP2(vi16, v_join_high_halves, vi32, _mm512_mask_shuffle_epi8((VI)b, 0x3333333333333333, (VI)a, AVX512_SWAP_HALVES))
+
+VX_INLINE vu8 v_load_spaced(const uint8_t *from, int step)
+{
+    const __m512i two = _mm512_castsi256_si512(X86_LOAD_SPACED(from, step));
+    const __m512i three = _mm512_inserti32x4(two, X86_LOAD_QUARTER(from + 2 * step), 2);
+    return (vu8)_mm512_inserti32x4(three, X86_LOAD_QUARTER(from + 3 * step), 3);
+}
+
 V_OP(vi32, v_gather_32, (const void *table, vi32 index), _mm512_i32gather_epi32((VI)index, table, 4))
-V_OP1(vf32, v_floor_f32, vf32, _mm512_floor_ps(a))
 V_OP(vu8, v_load_part, (const void *from, size_t bytes), _mm512_maskz_loadu_epi8(_bzhi_u64(~0ULL, (unsigned)bytes), from))
 
 typedef __mmask64 vm8;
@@ -38,8 +48,6 @@ typedef __mmask32 vm16;
 typedef __mmask16 vm32;
 X86_OP2(vm8, v_equal_8, vu8, cmpeq_epi8_mask)
 X86_OP2(vm16, v_equal_16, vi16, cmpeq_epi16_mask)
-X86_OP2(vm32, v_equal_32, vi32, cmpeq_epi32_mask)
-X86_OP2(vm8, v_greater_i8, vi8, cmpgt_epi8_mask)
 X86_OP2(vm16, v_greater_i16, vi16, cmpgt_epi16_mask)
 X86_OP2(vm32, v_greater_i32, vi32, cmpgt_epi32_mask)
 V_OP2(vm32, v_equal_f32, vf32, _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ))
@@ -49,13 +57,11 @@ V_OP2(vm32, v_at_least_f32, vf32, _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ))
 #define AVX512_MASKED(width, type) \
     V_OP(type, v_select_##width, (vm##width mask, type a, type b), _mm512_mask_blend_epi##width(mask, (VI)b, (VI)a)) \
     V_OP(type, v_keep_##width, (vm##width mask, type a), _mm512_maskz_mov_epi##width(mask, (VI)a)) \
-    V_OP(type, v_drop_##width, (vm##width mask, type a), _mm512_mask_mov_epi##width((VI)a, mask, _mm512_setzero_si512())) \
-    V_OP1(vm##width, v_not_##width, vm##width, ~a) \
-    V_OP1(bool, v_any_##width, vm##width, a != 0) \
-    V_OP1(bool, v_all_##width, vm##width, a == (vm##width)UINT64_MAX) \
-    V_OP1(uint64_t, v_bits_##width, vm##width, a)
-AVX512_MASKED(8, vu8)
+    V_OP1(bool, v_any_##width, vm##width, a != 0)
 AVX512_MASKED(16, vi16)
 AVX512_MASKED(32, vi32)
+V_OP(vi32, v_drop_32, (vm32 mask, vi32 a), _mm512_mask_mov_epi32((VI)a, mask, _mm512_setzero_si512()))
+V_OP1(uint64_t, v_bits_8, vm8, a)
+V_OP1(uint64_t, v_bits_32, vm32, a)
 V_OP1(bool, v_is_zero, vu8, _mm512_test_epi32_mask((VI)a, (VI)a) == 0)
 // clang-format on

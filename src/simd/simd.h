@@ -4,7 +4,7 @@
  * The types are the compiler's vector types, so + - * / & | ^ << >> and subscripts work, with a
  * scalar on either side, and a cast between two of them keeps the bits. Signed lanes wrap
  * (-fwrapv), and nothing is fused unless written as v_fma. The rest is in avx2.h, avx512.h and
- * neon.h, under the same names; x86.h describes each operation.
+ * neon.h, under the same names; x86.h and avx2.h describe each operation.
  *
  * A "block" is 128 bits. Zips and packs work within blocks, and a pack undoes a zip.
  * Masks (vm8, vm16, vm32) come from comparisons and combine with & | ^.
@@ -101,6 +101,25 @@ VX_INLINE vi32 v_index_i32(void)
     return v_load_i32(indices);
 }
 
+/* The first `count` lanes, then zeros. */
+VX_INLINE vi32 v_first_lanes(vi32 values, int count)
+{
+    return v_keep_32(v_greater_i32(v_set_i32(count), v_index_i32()), values);
+}
+
+/* LANES32 samples of a picture's row, from column x on. */
+VX_INLINE vi32 v_load_samples(const uint8_t *row, ptrdiff_t x, bool deep)
+{
+    return deep ? v_load_u16_as_32(row + 2 * x) : v_load_u8_as_32(row + x);
+}
+
+/* Starts bringing `bytes` bytes into the second cache. Any address will do. */
+VX_INLINE void v_prefetch(const uint8_t *from, int bytes)
+{
+    for (int at = 0; at < bytes; at += 64)
+        __builtin_prefetch(from + at, 0, 2);
+}
+
 /* Each 64-bit lane is the sum of its two 32-bit halves. */
 VX_INLINE vu64 v_add_halves_u32(vu32 a)
 {
@@ -123,6 +142,40 @@ VX_INLINE uint64_t v_sum_u32(vu32 a)
 VX_INLINE int64_t v_sum_i32(vi32 a)
 {
     return (int64_t)v_sum_u32((vu32)a ^ 0x80000000U) - ((int64_t)LANES32 << 31);
+}
+
+/* The exact sum of up to 65536 vectors of 32-bit lanes. It wraps, and the sum of the lanes' high
+ * halves gives back the carries. Starts as {0}. */
+typedef struct vtally {
+    vi32 wrapped;
+    vi32 high;
+} vtally;
+
+VX_INLINE void v_tally_add(vtally *tally, vi32 a)
+{
+    tally->wrapped += a;
+#if defined(SIMD_AVX512VNNI)
+    tally->high = v_dot2_add(tally->high, (vi16)a, v_set_pair(0, 1));
+#else
+    tally->high += a >> 16;
+#endif
+}
+
+VX_INLINE int64_t v_tally_total(vtally tally)
+{
+    const vu32 low = (vu32)tally.wrapped - ((vu32)tally.high << 16);
+    return v_sum_i32(tally.high) * 65536 + (int64_t)v_sum_u32(low);
+}
+
+/* The odd lanes, where v_mul_even_* reads. */
+VX_INLINE vi32 v_odd_to_even(vi32 a)
+{
+    return (vi32)((vu64)a >> 32);
+}
+
+VX_INLINE vi32 v_clamp_i32(vi32 a, vi32 low, vi32 high)
+{
+    return v_min_i32(v_max_i32(a, low), high);
 }
 
 VX_INLINE vf32 v_abs_f32(vf32 a)

@@ -4,9 +4,8 @@
 // clang-format off
 #define X86_OP1(result, name, type, op) V_OP1(result, name, type, MM(op)((VI)a))
 #define X86_OP2(result, name, type, op) V_OP2(result, name, type, MM(op)((VI)a, (VI)b))
+#define X86_LOAD_SPACED(from, step) _mm256_loadu2_m128i((const __m128i_u *)((from) + (step)), (const __m128i_u *)(from))
 
-X86_OP2(vu8, v_min_u8, vu8, min_epu8)
-X86_OP2(vu8, v_max_u8, vu8, max_epu8)
 X86_OP2(vi16, v_min_i16, vi16, min_epi16)
 X86_OP2(vi16, v_max_i16, vi16, max_epi16)
 X86_OP2(vu16, v_min_u16, vu16, min_epu16)
@@ -14,22 +13,16 @@ X86_OP2(vu16, v_max_u16, vu16, max_epu16)
 X86_OP2(vi32, v_min_i32, vi32, min_epi32)
 X86_OP2(vi32, v_max_i32, vi32, max_epi32)
 X86_OP2(vu32, v_min_u32, vu32, min_epu32)
-X86_OP2(vu32, v_max_u32, vu32, max_epu32)
 X86_OP1(vi16, v_abs_i16, vi16, abs_epi16)
 X86_OP1(vi32, v_abs_i32, vi32, abs_epi32)
 
 /* Saturating sums and differences; (a + b + 1) / 2. */
-X86_OP2(vu8, v_adds_u8, vu8, adds_epu8)
 X86_OP2(vu8, v_subs_u8, vu8, subs_epu8)
-X86_OP2(vi16, v_adds_i16, vi16, adds_epi16)
-X86_OP2(vi16, v_subs_i16, vi16, subs_epi16)
 X86_OP2(vu16, v_adds_u16, vu16, adds_epu16)
 X86_OP2(vu16, v_subs_u16, vu16, subs_epu16)
-X86_OP2(vu8, v_average_u8, vu8, avg_epu8)
 X86_OP2(vu16, v_average_u16, vu16, avg_epu16)
 
 /* (a * b) >> 16; and (a * b + 2^14) >> 15, for which a and b are not both -32768. */
-X86_OP2(vi16, v_mulhi_i16, vi16, mulhi_epi16)
 X86_OP2(vu16, v_mulhi_u16, vu16, mulhi_epu16)
 X86_OP2(vi16, v_mulround_i16, vi16, mulhrs_epi16)
 
@@ -37,7 +30,7 @@ X86_OP2(vi16, v_mulround_i16, vi16, mulhrs_epi16)
 X86_OP2(vu64, v_mul_even_u32, vu32, mul_epu32)
 X86_OP2(vi64, v_mul_even_i32, vi32, mul_epi32)
 
-/* a[2i] * b[2i] + a[2i + 1] * b[2i + 1]. The byte form saturates. */
+/* a[2i] * b[2i] + a[2i + 1] * b[2i + 1]. The byte form saturates, and NEON lacks it. */
 X86_OP2(vi32, v_dot2, vi16, madd_epi16)
 V_OP(vi16, v_dot2_bytes, (vu8 a, vi8 b), MM(maddubs_epi16)((VI)a, (VI)b))
 #if defined(SIMD_AVX512VNNI)
@@ -46,8 +39,12 @@ V_OP(vi32, v_dot2_add, (vi32 sum, vi16 a, vi16 b), MM(dpwssd_epi32)((VI)sum, (VI
 V_OP(vi32, v_dot2_add, (vi32 sum, vi16 a, vi16 b), sum + v_dot2(a, b))
 #endif
 
-/* Each 64-bit lane is the sum of |a - b| over its bytes. */
-X86_OP2(vu64, v_sad_u8, vu8, sad_epu8)
+V_OP(vi32, v_dot4_add, (vi32 sum, vi16 a, vi16 a_taps, vi16 b, vi16 b_taps),
+     v_dot2_add(v_dot2_add(sum, a, a_taps), b, b_taps))
+
+/* a >> b. The compiler would take a common count from a scalar register, which costs Intel a shuffle. */
+X86_OP2(vi32, v_shift_right_i32, vi32, srav_epi32)
+X86_OP2(vu64, v_shift_right_u64, vu64, srlv_epi64)
 
 /* a0 b0 a1 b1 ... from the low or the high half of each block. */
 X86_OP2(vu8, v_zip_low_8, vu8, unpacklo_epi8)
@@ -64,6 +61,10 @@ X86_OP2(vu8, v_pack_u8, vi16, packus_epi16)
 X86_OP2(vi16, v_pack_i16, vi32, packs_epi32)
 X86_OP2(vu16, v_pack_u16, vi32, packus_epi32)
 
+/* Each block gets the even (or odd) lanes of a's, then of b's. NEON has only the first. */
+V_OP2(vi32, v_even_in_blocks, vi32, MM(shuffle_ps)((vf32)a, (vf32)b, 0x88))
+V_OP2(vi32, v_odd_in_blocks, vi32, MM(shuffle_ps)((vf32)a, (vf32)b, 0xDD))
+
 /* Byte b[i] of a's block, for b[i] below 16; 0 for b[i] from 128. */
 X86_OP2(vu8, v_shuffle_bytes, vu8, shuffle_epi8)
 
@@ -73,17 +74,10 @@ V_OP1(vi32, v_load_u8_as_32, const void *, MM(cvtepu8_epi32)(X86_LOAD_QUARTER(a)
 V_OP1(vi32, v_load_u16_as_32, const void *, MM(cvtepu16_epi32)(X86_LOAD_HALF(a)))
 V_OP1(vi32, v_load_i16_as_32, const void *, MM(cvtepi16_epi32)(X86_LOAD_HALF(a)))
 
-/* The same from the first or the second half of a vector. */
-V_OP1(vi32, v_widen_low_u16, vu16, MM(cvtepu16_epi32)(X86_LOW(a)))
-V_OP1(vi32, v_widen_high_u16, vu16, MM(cvtepu16_epi32)(X86_HIGH(a)))
-V_OP1(vi32, v_widen_low_i16, vi16, MM(cvtepi16_epi32)(X86_LOW(a)))
-V_OP1(vi32, v_widen_high_i16, vi16, MM(cvtepi16_epi32)(X86_HIGH(a)))
-
 /* a < b ? a : b and a > b ? a : b, exactly, so that plain C can match on NaN and zeros. */
 V_OP2(vf32, v_min_f32, vf32, MM(min_ps)(a, b))
 V_OP2(vf32, v_max_f32, vf32, MM(max_ps)(a, b))
 V_OP2(vf64, v_min_f64, vf64, MM(min_pd)(a, b))
-V_OP2(vf64, v_max_f64, vf64, MM(max_pd)(a, b))
 V_OP1(vf32, v_sqrt_f32, vf32, MM(sqrt_ps)(a))
 V_OP(vf32, v_fma_f32, (vf32 a, vf32 b, vf32 c), MM(fmadd_ps)(a, b, c))
 V_OP(vf64, v_fma_f64, (vf64 a, vf64 b, vf64 c), MM(fmadd_pd)(a, b, c))
@@ -97,5 +91,4 @@ V_OP1(vf64, v_high_i32_to_f64, vi32, MM(cvtepi32_pd)(X86_HIGH(a)))
 V_OP1(vf64, v_low_f32_to_f64, vf32, MM(cvtps_pd)((VF_HALF)X86_LOW(a)))
 V_OP1(vf64, v_high_f32_to_f64, vf32, MM(cvtps_pd)((VF_HALF)X86_HIGH(a)))
 V_OP2(vi32, v_truncate_f64, vf64, X86_JOIN(MM(cvttpd_epi32)(a), MM(cvttpd_epi32)(b)))
-V_OP2(vf32, v_f64_to_f32, vf64, X86_JOIN(MM(cvtpd_ps)(a), MM(cvtpd_ps)(b)))
 // clang-format on

@@ -8,7 +8,7 @@
 
 #include "metric/adm/adm.h"
 #include "metric/adm/exact.h"
-#include "metric/adm/simd_ops.h"
+#include "simd/rounding.h"
 
 typedef struct WideBands {
     int32_t *band[ADM_BANDS];
@@ -116,15 +116,14 @@ VX_INLINE vi32 restore_truncating(vi32 o, vi32 t)
     return ratio * (o >> 15) + (vi32)v_abs_i16(v_mulround_i16((vi16)ratio, (vi16)(o & 0x7FFF)));
 }
 
-/* Not inlined, so that the compiler cannot move its arithmetic out of the rounding mode. */
-__attribute__((noinline)) static void restore_row_truncating(const int32_t *o, const int32_t *t,
-                                                             int count, int32_t *restored)
+V_OPAQUE void restore_row_truncating(const int32_t *o, const int32_t *t, int count,
+                                     int32_t *restored)
 {
     for (ptrdiff_t i = 0; i < count; i += LANES32)
         v_store_i32(restored + i, restore_truncating(v_load_i32(o + i), v_load_i32(t + i)));
 }
 
-static void restore_wide(WideBands o, WideBands t, int count, WideBands restored)
+V_OPAQUE void restore_wide(WideBands o, WideBands t, int count, WideBands restored)
 {
     const unsigned rounding = v_round_toward_zero();
     for (int band = 0; band < ADM_BANDS; band++)

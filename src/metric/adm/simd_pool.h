@@ -8,7 +8,7 @@
 #pragma once
 
 #include "metric/adm/formula.h"
-#include "metric/adm/simd_ops.h"
+#include "simd/compress.h"
 
 /* The term of an excess up to this is 0. */
 enum { NEGLIGIBLE_EXCESS = 16383 };
@@ -78,37 +78,16 @@ static uint64_t wide_denominator(const int32_t *o, const int32_t *inside, int co
     return v_sum_u64(cubes.sum);
 }
 
-/* A sum of 32-bit lanes that may overflow: the sum of their high halves gives back the carries. */
-typedef struct LongSum {
-    vi32 wrapped;
-    vi32 high;
-} LongSum;
-
-VX_INLINE void add_long(LongSum *sum, vi32 a)
-{
-    sum->wrapped += a;
-#if defined(SIMD_AVX512VNNI)
-    sum->high = v_dot2_add(sum->high, (vi16)a, v_set_pair(0, 1));
-#else
-    sum->high += a >> 16;
-#endif
-}
-
-VX_INLINE int64_t long_total(LongSum sum)
-{
-    return v_sum_i32(sum.high) * 65536 + (int64_t)v_sum_u32((vu32)(sum.wrapped - (sum.high << 16)));
-}
-
 /* With a^2 = 2^15 * coarse + fine, both of 16 bits. */
 static uint64_t narrow_denominator(const int16_t *o, const int16_t *inside, int count)
 {
-    LongSum coarse = {{0}, {0}}, twice_fine = {{0}, {0}};
+    vtally coarse = {0}, twice_fine = {0};
     for (ptrdiff_t i = 0; i < count; i += LANES16) {
         const vi16 a = v_abs_i16(v_load_i16(o + i)) & v_load_i16(inside + i);
-        add_long(&coarse, v_dot2(a, v_mulround_i16(a, a)));
-        add_long(&twice_fine, v_dot2(a, (vi16)((vu16)a * ((vu16)a + (vu16)a))));
+        v_tally_add(&coarse, v_dot2(a, v_mulround_i16(a, a)));
+        v_tally_add(&twice_fine, v_dot2(a, (vi16)((vu16)a * ((vu16)a + (vu16)a))));
     }
-    return (uint64_t)(long_total(coarse) * 32768 + long_total(twice_fine) / 2);
+    return (uint64_t)(v_tally_total(coarse) * 32768 + v_tally_total(twice_fine) / 2);
 }
 
 /* What one numerator needs to pool a row. The rows have 16-bit lanes or all have 32-bit ones. */

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "metric/adm/formula.h"
-#include "metric/adm/simd_ops.h"
+#include "simd/simd.h"
 
 enum { LOW_PASS, HIGH_PASS, FILTERS };
 

@@ -160,9 +160,7 @@ static inline void slide_columns(Masker *masker, int y)
     const bool deep = masker->job->plan->depth > 8;
     const uint8_t *upcoming = upcoming_row(masker, y);
     for (int x = 0; x < width; x += LANES8) {
-        __builtin_prefetch(upcoming + (x << deep), 0, 2);
-        if (2 * LANES8 > VX_ALIGNMENT)
-            __builtin_prefetch(upcoming + ((x + LANES16) << deep), 0, 2);
+        v_prefetch(upcoming + (x << deep), 2 * LANES8);
         const vu8 equal =
             v_subs_u8(inside, v_narrow_u8(differences(row + x, below + x),
                                           differences(row + x + LANES16, below + x + LANES16)));

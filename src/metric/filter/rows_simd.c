@@ -1,5 +1,5 @@
 #include "metric/filter/rows.h"
-#include "metric/filter/samples_simd.h"
+#include "simd/simd.h"
 
 VX_INLINE void convert_row(const FloatSource *source, int y, bool deep, float *out)
 {

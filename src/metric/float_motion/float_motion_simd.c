@@ -1,5 +1,5 @@
-#include "metric/filter/samples_simd.h"
 #include "metric/float_motion/float_motion.h"
+#include "simd/simd.h"
 
 VX_INLINE vi32 load_sizes(const float *at)
 {

@@ -1,5 +1,5 @@
-#include "metric/filter/samples_simd.h"
 #include "metric/float_vif/float_vif.h"
+#include "simd/simd.h"
 
 /* Vectors whose sums are in flight together. */
 enum { GROUP = 4 };
@@ -102,23 +102,20 @@ VX_INLINE vf32 numerators(FloatVifVariant variant, float *const means[MEAN_COUNT
                         (vf32)v_drop_32(lost, (vi32)information));
 }
 
-/* Terms are added whole, which wraps, and by their upper halves, which restores the excess. */
 VX_INLINE int64_t sum_terms(FloatVifVariant variant, float *const means[MEAN_COUNT], int width,
                             bool numerator)
 {
-    _Static_assert(4 * VMAFX_MAX_SIDE / LANES32 <= 1 << 16,
-                   "a lane holds a prescaled row's halves");
-    vi32 wrapped = {0}, high = {0};
+    _Static_assert(4 * VMAFX_MAX_SIDE / LANES32 <= 1 << 16, "a tally holds a prescaled row");
+    vtally tally = {0};
     for (int at = 0; at < width; at += LANES32) {
         const vf32 terms =
             numerator ? numerators(variant, means, at) : denominators(variant, means, at);
         vi32 fixed = v_round_f32(terms * FLOAT_VIF_UNITS);
         if (VX_UNLIKELY(width - at < LANES32))
             fixed = v_first_lanes(fixed, width - at);
-        wrapped += fixed;
-        high += fixed >> 16;
+        v_tally_add(&tally, fixed);
     }
-    return v_sum_i32(high) * 65536 + (int64_t)v_sum_u32((vu32)wrapped - ((vu32)high << 16));
+    return v_tally_total(tally);
 }
 
 static int64_t sum_denominators(FloatVifVariant variant, float *const means[MEAN_COUNT], int width)

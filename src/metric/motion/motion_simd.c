@@ -2,8 +2,8 @@
  * Rows are blurred in 16-bit lanes, which hold them unless the frames differ by half their range.
  * The spans that saturate, and everything above 14 bits, are done in 32-bit lanes.
  */
-#include "metric/filter/samples_simd.h"
 #include "metric/motion/motion.h"
+#include "simd/simd.h"
 
 enum { NARROW_DEPTH = 14 };
 _Static_assert(VMAFX_MAX_SIDE <= 1 << 16, "a 32-bit lane adds up a row's values");
@@ -145,8 +145,8 @@ VX_INLINE int narrow_columns_at(Job *job, int y, int depth)
     const ptrdiff_t last = job->width - LANES16;
     for (ptrdiff_t next = 0; next < last + LANES16; next += LANES16) {
         const ptrdiff_t x = VX_MIN(next, last);
-        __builtin_prefetch(next_a + (x << (depth > 8)), 0, 2);
-        __builtin_prefetch(next_b + (x << (depth > 8)), 0, 2);
+        v_prefetch(next_a + (x << (depth > 8)), V_BYTES);
+        v_prefetch(next_b + (x << (depth > 8)), V_BYTES);
         const vi16 difference = load_difference(a, b, x, depth);
         const vi16 far = v_load_i16(r0 + x) + difference;
         const vi16 near = v_load_i16(r1 + x) + v_load_i16(r3 + x);

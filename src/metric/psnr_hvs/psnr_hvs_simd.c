@@ -29,25 +29,6 @@ typedef struct Group {
     bool last_row;
 } Group;
 
-/* Each 128 bits of the vector come from `step` bytes after the ones before. */
-VX_INLINE vu8 load_spaced(const uint8_t *from, int step)
-{
-#if defined(SIMD_NEON)
-    (void)step;
-    return v_load_u8(from);
-#else
-    const __m256i low =
-        _mm256_loadu2_m128i((const __m128i_u *)(from + step), (const __m128i_u *)from);
-#if defined(SIMD_AVX2)
-    return (vu8)low;
-#else
-    const __m512i three = _mm512_inserti32x4(
-        _mm512_castsi256_si512(low), _mm_loadu_si128((const __m128i_u *)(from + 2 * step)), 2);
-    return (vu8)_mm512_inserti32x4(three, _mm_loadu_si128((const __m128i_u *)(from + 3 * step)), 3);
-#endif
-#endif
-}
-
 /* Transposes the 8x8 samples of each 128 bits. */
 VX_INLINE void transpose(vi16 *to, const vi16 *from)
 {
@@ -86,12 +67,11 @@ VX_INLINE void load_samples(vi16 *samples, const Group *group, Plane plane, bool
         ahead = 0;
     }
     for (int y = 0; y < HVS_SIDE; y++, row += stride) {
-        for (int x = 0; x < GROUP_STEP << deep; x += VX_ALIGNMENT)
-            __builtin_prefetch(row + x + ahead, 0, 2);
+        v_prefetch(row + ahead, GROUP_STEP << deep);
         vi16 blocks[8];
         VX_UNROLL
         for (int i = 0; i < 8; i++) {
-            const vu8 bytes = load_spaced(row + (i * HVS_STEP << deep), 8 * HVS_STEP << deep);
+            const vu8 bytes = v_load_spaced(row + (i * HVS_STEP << deep), 8 * HVS_STEP << deep);
             blocks[i] =
                 deep ? (vi16)v_min_u16((vu16)bytes, peak) : (vi16)v_zip_low_8(bytes, v_set_u8(0));
         }

@@ -1,6 +1,6 @@
 /* Lanes run across outputs, so that each output's additions keep their order. */
-#include "metric/filter/samples_simd.h"
 #include "metric/speed/speed.h"
+#include "simd/simd.h"
 
 typedef struct Columns {
     const uint8_t *rows[2][VX_MAX_TAPS][2]; /* [plane or minus][tap][upper or lower] */
@@ -25,21 +25,17 @@ VX_INLINE vi32 load_samples(const uint8_t *const rows[2], int x, bool deep, bool
 
 enum { GROUP = 4 };
 
-/* The rows are too short and scattered for the processor to fetch them early by itself. */
-VX_INLINE void prefetch(const uint8_t *row, int x, int shift)
-{
-    for (int at = 0; at < GROUP * LANES32 << shift; at += VX_ALIGNMENT)
-        __builtin_prefetch(row + (x << shift) + at, 0, 2);
-}
-
 VX_INLINE void filter_group(const Columns *columns, int x, bool deep, bool halved, bool temporal,
                             float *out)
 {
+    const int shift = deep + halved;
     vf32 sums[GROUP] = {0};
     for (int k = 0; k < columns->tap_count; k++) {
+        /* The rows are too short and scattered for the processor to fetch them early by itself. */
         for (int p = 0; p <= temporal; p++) {
             for (int i = 0; i <= halved; i++)
-                prefetch(columns->rows[p][k][i] + columns->ahead[p], x, deep + halved);
+                v_prefetch(columns->rows[p][k][i] + columns->ahead[p] + (x << shift),
+                           GROUP * LANES32 << shift);
         }
         VX_UNROLL
         for (int i = 0; i < GROUP; i++) {

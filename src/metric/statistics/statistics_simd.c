@@ -1,6 +1,6 @@
 /* A row's last vector overlaps the one before it, so that nothing beyond the row is read. */
-#include "metric/filter/samples_simd.h"
 #include "metric/statistics/statistics.h"
+#include "simd/simd.h"
 
 typedef struct LongSums {
     vu64 wrapped;
@@ -9,7 +9,7 @@ typedef struct LongSums {
 
 VX_INLINE void add_squares(LongSums *sums, vi32 values)
 {
-    const vi32 odd_values = (vi32)((vu64)values >> 32);
+    const vi32 odd_values = v_odd_to_even(values);
     const vu64 even = (vu64)v_mul_even_i32(values, values);
     const vu64 odd = (vu64)v_mul_even_i32(odd_values, odd_values);
     sums->wrapped += even + odd;
