@@ -39,6 +39,12 @@ static inline size_t vx_row_bytes(const Format *format, int plane)
     return (size_t)format->width[plane] << (format->depth > 8);
 }
 
+/* What a sample counts in 8-bit steps. */
+static inline float vx_sample_step(int depth)
+{
+    return 1.0F / (float)(1 << (depth - 8));
+}
+
 VX_INLINE const uint8_t *vx_row(Plane plane, int y)
 {
     return plane.data + y * plane.stride;
@@ -56,3 +62,26 @@ VX_INLINE int vx_mirror(int i, int length)
         return -i;
     return i < length ? i : 2 * length - 2 - i;
 }
+
+/* The rule that repeats the edge samples: -i reads i - 1, and length - 1 + i reads length - i. */
+VX_INLINE int vx_reflect(int i, int length)
+{
+    if (i < 0)
+        return -1 - i;
+    return i < length ? i : 2 * length - 1 - i;
+}
+
+/* vx_mirror before the start, and vx_reflect past the end. */
+VX_INLINE int vx_mirror_unevenly(int i, int length)
+{
+    if (i < 0)
+        return -i;
+    return i < length ? i : 2 * length - 1 - i;
+}
+
+/* Extends a row of any type by `radius` samples on either side, by one of those rules. */
+#define VX_FILL_MARGINS(row, length, radius, rule)                                                 \
+    for (int i_ = 1, length_ = (length); i_ <= (radius); i_++) {                                   \
+        (row)[-i_] = (row)[rule(-i_, length_)];                                                    \
+        (row)[length_ - 1 + i_] = (row)[rule(length_ - 1 + i_, length_)];                          \
+    }

@@ -1,5 +1,5 @@
-/* The reference and every distorted input at one size, as floats for GPU kernels. Image 0 is the
- * reference, and image 1 + i is input i. */
+/* The reference and every distorted input at one size, as floats for GPU kernels. Side 0 is the
+ * reference, and side 1 + i is input i. */
 #pragma once
 
 #include "gpu/kernel.h"
@@ -23,22 +23,22 @@ GpuImages vx_gpu_luma_images(const struct Pass *pass, const struct GpuProgram *p
 GpuImages vx_gpu_float_images(const struct Pass *pass, struct GpuProgram *program, int width,
                               int height);
 
-VX_INLINE const uint8_t *gpu_image_row(const GpuImages *images, int image, int y)
+VX_INLINE const uint8_t *gpu_image_row(const GpuImages *images, int side, int y)
 {
-    return image ? gpu_row(images->distorted, image - 1, y) : gpu_row(images->reference, 0, y);
+    return side ? gpu_row(images->distorted, side - 1, y) : gpu_row(images->reference, 0, y);
 }
 
-VX_INLINE void gpu_image_put(const GpuImages *images, int image, int x, int y, float value)
+VX_INLINE void gpu_image_put(const GpuImages *images, int side, int x, int y, float value)
 {
-    ((float *)gpu_image_row(images, image, y))[x] = value;
+    ((float *)gpu_image_row(images, side, y))[x] = value;
 }
 
-VX_INLINE void gpu_image_block_as(const GpuImages *images, int image, const int *columns, int width,
+VX_INLINE void gpu_image_block_as(const GpuImages *images, int side, const int *columns, int width,
                                   const int *rows, int height, float *to, int sample_bytes)
 {
     GPU_UNROLL
     for (int y = 0; y < height; y++) {
-        const uint8_t *row = gpu_image_row(images, image, rows[y]);
+        const uint8_t *row = gpu_image_row(images, side, rows[y]);
         GPU_UNROLL
         for (int x = 0; x < width; x++) {
             to[x * height + y] =
@@ -52,13 +52,13 @@ VX_INLINE void gpu_image_block_as(const GpuImages *images, int image, const int 
 
 /* The values at the listed columns and rows, column by column. It branches once, so that all the
  * loads can be in flight together. */
-VX_INLINE void gpu_image_block(const GpuImages *images, int image, const int *columns, int width,
+VX_INLINE void gpu_image_block(const GpuImages *images, int side, const int *columns, int width,
                                const int *rows, int height, float *to)
 {
     if (images->sample_bytes == 4)
-        gpu_image_block_as(images, image, columns, width, rows, height, to, 4);
+        gpu_image_block_as(images, side, columns, width, rows, height, to, 4);
     else if (images->sample_bytes == 2)
-        gpu_image_block_as(images, image, columns, width, rows, height, to, 2);
+        gpu_image_block_as(images, side, columns, width, rows, height, to, 2);
     else
-        gpu_image_block_as(images, image, columns, width, rows, height, to, 1);
+        gpu_image_block_as(images, side, columns, width, rows, height, to, 1);
 }

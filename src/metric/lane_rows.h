@@ -103,11 +103,10 @@ VX_INLINE void convert_samples(float *to, const uint8_t *row, int x, int count, 
         to[i] = ((float)vx_sample(row, x + (int)i, deep) - zero) * scale;
 }
 
-/* Floats from one scratch row to the next: an odd number of cache lines, so that the rows of a
- * column do not compete for one cache set. */
+/* Floats from one scratch row to the next. */
 static inline ptrdiff_t row_pitch(int width)
 {
-    return (VX_CEIL_DIV(width + 2 * MOST_LANES, 16) | 1) * 16;
+    return vx_row_pitch(width + 2 * MOST_LANES, sizeof(float));
 }
 
 /* Lanes past a row's end compute on whatever the scratch memory holds. They never count, but
@@ -116,10 +115,4 @@ static inline void clear_spare_lanes(void *scratch, size_t bytes)
 {
     if (LANES_ARE_VECTORS)
         memset(scratch, 0, bytes);
-}
-
-/* Image 0 is the reference, and image 1 + i is input i. */
-static inline Plane luma_of(const Frames *frames, int image)
-{
-    return (image ? &frames->distorted[0][image - 1] : frames->reference[0])->plane[0];
 }

@@ -16,6 +16,12 @@
 #define LANES_ARE_VECTORS 0
 #endif
 
+/* A sample stands for (sample - zero) * scale. */
+typedef struct SampleRange {
+    float zero;
+    float scale;
+} SampleRange;
+
 #define LANE_OP(result, name, parameters, expression)                                              \
     VX_INLINE result name parameters                                                               \
     {                                                                                              \
@@ -44,6 +50,7 @@ LANE_OP(Real, real_from_whole, (Whole a), v_i32_to_f32(a))
 LANE_OP(Whole, real_round, (Real a), v_round_f32(a))
 LANE_OP(Whole, real_bits, (Real a), a)
 LANE_OP(Real, real_from_bits, (Whole a), a)
+LANE_OP(Real, real_drop, (Mask mask, Real a), v_drop_32(mask, (vi32)a))
 #else
 enum { LANES = 1 };
 typedef float Real;
@@ -65,8 +72,20 @@ LANE_OP(Real, real_from_whole, (Whole a), a)
 LANE_OP(Whole, real_round, (Real a), gpu_rint(a))
 LANE_OP(Whole, real_bits, (Real a), gpu_float_bits(a))
 LANE_OP(Real, real_from_bits, (Whole a), gpu_bits_float((uint32_t)a))
+LANE_OP(Real, real_drop, (Mask mask, Real a), mask ? 0.0f : a)
 #endif
 // clang-format on
+
+/* For a formula that ends in a selection: lets a single lane return early, and vectors go on. */
+VX_INLINE bool can_skip(Mask mask)
+{
+#if LANES_ARE_VECTORS
+    (void)mask;
+    return false;
+#else
+    return mask;
+#endif
+}
 
 /* a * b + c for a constant b. */
 VX_INLINE Real real_scale_add(Real a, float b, Real c)

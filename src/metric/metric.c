@@ -30,6 +30,24 @@ VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError 
                    height);
 }
 
+VmafxStatus vx_require_plane_size(const Pass *pass, bool chroma, int least, VmafxError *error)
+{
+    const VmafxChroma layout = pass->format.chroma;
+    if (chroma && layout == VMAFX_CHROMA_400)
+        return vx_fail(error, VMAFX_ERROR_FRAME,
+                       "%s needs chroma, which 4:0:0 video lacks; convert the videos to 4:2:0 or "
+                       "choose another model or metric",
+                       pass->metric->name);
+    return vx_require_size(pass, least << (chroma && layout != VMAFX_CHROMA_444),
+                           least << (chroma && layout == VMAFX_CHROMA_420), error);
+}
+
+bool vx_always_shares(const void *options, const void *other_options)
+{
+    (void)options, (void)other_options;
+    return true;
+}
+
 VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error)
 {
     pass->plan = vx_arena_alloc(&pass->arena, pass->metric->plan_size);

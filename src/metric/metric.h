@@ -31,6 +31,17 @@ typedef struct Frames {
     const Picture *distorted[1 + VX_MAX_HISTORY]; /* each has pass->inputs pictures */
 } Frames;
 
+/* For kernels that treat all pictures alike: side 0 is the reference, and side 1 + i is input i. */
+static inline const Picture *vx_picture_of_side(const Frames *frames, int side, int age)
+{
+    return side ? &frames->distorted[age][side - 1] : frames->reference[age];
+}
+
+static inline Plane vx_luma_of_side(const Frames *frames, int side)
+{
+    return vx_picture_of_side(frames, side, 0)->plane[0];
+}
+
 /*
  * The CPU kernel: measures one of pass->parts pieces of a frame, usually a strip of rows. `sums`
  * is zeroed; the engine adds the parts' sums as 64-bit words, so each word is either an order-free
@@ -120,8 +131,7 @@ struct Metric {
     /* Optional: after plan(), lists the kernels that make the same sums on a GPU. */
     VmafxStatus (*plan_gpu)(const Pass *pass, GpuProgram *program, VmafxError *error);
 
-    /* Optional: host work on a frame's complete sums, in place, once for all inputs and variants.
-     */
+    /* Optional: host work on a frame's whole sums, in place, once for all inputs and variants. */
     VmafxStatus (*digest)(const Pass *pass, uint32_t frame, void *sums, void *scratch,
                           VmafxError *error);
 
@@ -151,8 +161,22 @@ static inline int vx_strip_count(const Pass *pass, int rows, int least_rows)
     return VX_CLAMP(rows / least_rows, 1, pass->parts_wanted);
 }
 
+/* Elements from one scratch row to the next: an odd number of cache lines, so that the rows of a
+ * column do not compete for one cache set. */
+static inline int vx_row_pitch(int count, size_t element_size)
+{
+    const int line = (int)(VX_ALIGNMENT / element_size);
+    return (VX_CEIL_DIV(count, line) | 1) * line;
+}
+
 /* The usual refusal of a frame whose luma is below width x height. */
 VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError *error);
+
+/* The same for a metric that needs least x least samples of luma, or of chroma. */
+VmafxStatus vx_require_plane_size(const Pass *pass, bool chroma, int least, VmafxError *error);
+
+/* `shares` for a metric whose option sets all have work in common. */
+bool vx_always_shares(const void *options, const void *other_options);
 
 /* Plans a pass whose "given" fields are filled, but for `plan`. Close it even if this fails. */
 VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error);

@@ -38,11 +38,6 @@ static const Option option_table[] = {
     {0},
 };
 
-#define DEBUG_OUTPUT(suffix)                                                                       \
-    {                                                                                              \
-        .name = "integer_adm" suffix, .wanted = vx_adm_wants_debug                                 \
-    }
-
 static const Output outputs[] = {
     {.name = "integer_adm2", .key = "VMAF_integer_feature_adm2_score"},
     {.name = "integer_aim", .key = "VMAF_integer_feature_aim_score"},
@@ -51,17 +46,8 @@ static const Output outputs[] = {
     {.name = "integer_adm_scale1"},
     {.name = "integer_adm_scale2"},
     {.name = "integer_adm_scale3"},
-    DEBUG_OUTPUT(""),
-    DEBUG_OUTPUT("_num"),
-    DEBUG_OUTPUT("_den"),
-    DEBUG_OUTPUT("_num_scale0"),
-    DEBUG_OUTPUT("_den_scale0"),
-    DEBUG_OUTPUT("_num_scale1"),
-    DEBUG_OUTPUT("_den_scale1"),
-    DEBUG_OUTPUT("_num_scale2"),
-    DEBUG_OUTPUT("_den_scale2"),
-    DEBUG_OUTPUT("_num_scale3"),
-    DEBUG_OUTPUT("_den_scale3"),
+    {.name = "integer_adm", .wanted = vx_adm_wants_debug},
+    ADM_DEBUG_PAIRS("integer_adm"),
     {0},
 };
 
@@ -86,14 +72,6 @@ static VmafxStatus check(const void *values, VmafxError *error)
                        "3 or 5",
                        options->csf_mode, options->ref_display_height, options->norm_view_dist);
     return VMAFX_OK;
-}
-
-/* Any two option sets have at least the wavelet and the denominator in common. */
-static bool shares(const void *options, const void *other_options)
-{
-    (void)options;
-    (void)other_options;
-    return true;
 }
 
 static Sensitivity sensitivity_of(const AdmOptions *options, int level)
@@ -268,7 +246,7 @@ const Metric vx_metric_adm = {
     .outputs = outputs,
     .plan_size = sizeof(AdmPlan),
     .check = check,
-    .shares = shares,
+    .shares = vx_always_shares,
     .plan = plan_pass,
     .plan_gpu = vx_adm_plan_gpu,
     .score = score,

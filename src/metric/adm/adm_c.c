@@ -68,9 +68,7 @@ static const int32_t *input_row(const Strip *strip, int picture, int level, int 
 {
     if (level > 0)
         return strip->bands[picture][level - 1].approximation[y % 4];
-    const Frames *frames = strip->frames;
-    const Picture *source = picture ? &frames->distorted[0][picture - 1] : frames->reference[0];
-    const uint8_t *row = vx_row(source->plane[0], y);
+    const uint8_t *row = vx_row(vx_luma_of_side(strip->frames, picture), y);
     const int depth = strip->pass->format.depth;
     int32_t *centred = strip->samples[y % 4];
     for (int x = read.first; x < read.end; x++)
@@ -90,7 +88,7 @@ static void transform_row(const Strip *strip, int picture, int level, int y)
 
     const int32_t *in[4];
     for (int k = 0; k < 4; k++)
-        in[k] = input_row(strip, picture, level, vx_adm_mirror(2 * y - 1 + k, height), read);
+        in[k] = input_row(strip, picture, level, vx_mirror_unevenly(2 * y - 1 + k, height), read);
     for (int x = read.first; x < read.end; x++) {
         const int32_t column[4] = {in[0][x], in[1][x], in[2][x], in[3][x]};
         filter_taps(column, vertical_shift, &strip->low[x], &strip->high[x]);
@@ -101,8 +99,8 @@ static void transform_row(const Strip *strip, int picture, int level, int y)
         int32_t low[4], high[4];
         VX_UNROLL
         for (int k = 0; k < 4; k++) {
-            low[k] = strip->low[vx_adm_mirror(2 * x - 1 + k, width)];
-            high[k] = strip->high[vx_adm_mirror(2 * x - 1 + k, width)];
+            low[k] = strip->low[vx_mirror_unevenly(2 * x - 1 + k, width)];
+            high[k] = strip->high[vx_mirror_unevenly(2 * x - 1 + k, width)];
         }
         filter_taps(low, horizontal_shift, &out->approximation[y % 4][x], &out->detail[BAND_V][x]);
         filter_taps(high, horizontal_shift, &out->detail[BAND_H][x], &out->detail[BAND_D][x]);
@@ -152,15 +150,15 @@ static void spread_masker(int level, const uint32_t *weight, Span columns, BandR
 static void pool_row(const AdmLevel *shape, int level, const uint32_t *weight, const Window *window,
                      int y, uint64_t sums[ADM_BANDS])
 {
-    const int32_t *above = window->to_neighbours[vx_adm_mirror(y - 1, shape->rows.length) % 3];
+    const int32_t *above = window->to_neighbours[vx_mirror_unevenly(y - 1, shape->rows.length) % 3];
     const int32_t *beside = window->to_neighbours[y % 3];
-    const int32_t *below = window->to_neighbours[vx_adm_mirror(y + 1, shape->rows.length) % 3];
+    const int32_t *below = window->to_neighbours[vx_mirror_unevenly(y + 1, shape->rows.length) % 3];
     uint64_t row[ADM_BANDS] = {0};
     for (int x = shape->columns.pooled.first; x < shape->columns.pooled.end; x++) {
         int64_t shares = (int64_t)window->to_centre[y % 3][x] - beside[x];
         VX_UNROLL
         for (int dx = -1; dx <= 1; dx++) {
-            const int at = vx_adm_mirror(x + dx, shape->columns.length);
+            const int at = vx_mirror_unevenly(x + dx, shape->columns.length);
             shares += (int64_t)above[at] + beside[at] + below[at];
         }
         VX_UNROLL

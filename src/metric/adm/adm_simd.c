@@ -6,7 +6,7 @@ VX_INLINE void mirror_ends(uint8_t *row, Span held, int length, size_t lane)
 {
     const int beyond[3] = {-1, length, length + 1};
     for (int k = 0; k < 3; k++) {
-        const int source = vx_adm_mirror(beyond[k], length);
+        const int source = vx_mirror_unevenly(beyond[k], length);
         if (vx_span_has(held, beyond[k]) && vx_span_has(held, source))
             memcpy(row + (size_t)(beyond[k] - held.first) * lane,
                    row + (size_t)(source - held.first) * lane, lane);
@@ -18,7 +18,7 @@ static const uint8_t *picture_row(const Strip *strip, Plane plane, int y, uint8_
 {
     const Format *format = &strip->pass->format;
     const size_t lane = format->depth > 8 ? 2 : 1;
-    const uint8_t *row = vx_row(plane, vx_adm_mirror(y, format->height[0]));
+    const uint8_t *row = vx_row(plane, vx_mirror_unevenly(y, format->height[0]));
     const Span read = columns_read(&strip->layout[0]);
     const Span real = {VX_MAX(read.first, 0), VX_MIN(read.end, format->width[0])};
     if (vx_span_length(real) == vx_span_length(read))
@@ -32,9 +32,7 @@ static const uint8_t *picture_row(const Strip *strip, Plane plane, int y, uint8_
 /* Takes in picture rows 2y + 1 and 2y + 2. */
 static void filter_picture(const Strip *strip, int picture, int y, bool with_details)
 {
-    const Frames *frames = strip->frames;
-    const Plane plane =
-        (picture ? &frames->distorted[0][picture - 1] : frames->reference[0])->plane[0];
+    const Plane plane = vx_luma_of_side(strip->frames, picture);
     const PictureRows rows = {picture_row(strip, plane, 2 * y + 1, strip->padded[0]),
                               picture_row(strip, plane, 2 * y + 2, strip->padded[1]),
                               2 * plane.stride, strip->wavelets[picture].above};
@@ -63,7 +61,7 @@ static void filter_columns(const Strip *strip, int picture, int level, int y, bo
     const void *rows[4];
     for (int k = 0; k < 4; k++)
         rows[k] = approximation_at(strip, picture, level - 1,
-                                   vx_adm_mirror(2 * y - 1 + k, strip->rows[level - 1].length),
+                                   vx_mirror_unevenly(2 * y - 1 + k, strip->rows[level - 1].length),
                                    columns_read(layout).first);
     if (level == 1)
         filter_narrow_columns(rows, layout->pairs, strip->columns);
@@ -256,7 +254,7 @@ static void pool_row(const Strip *strip, const Comparison *comparison, Target ta
 {
     const AdmLevel *shape = &strip->plan->level[target.level];
     for (int k = 0; k < 3; k++)
-        target.around[k] = vx_adm_mirror(target.y - 1 + k, shape->rows.length);
+        target.around[k] = vx_mirror_unevenly(target.y - 1 + k, shape->rows.length);
     uint64_t sums[ADM_BANDS];
     if (target.level == 0) {
         pool_level0(strip, comparison, &target, sums);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/kernel.h"
+
 #include "metric/adm/geometry.h"
 
 /* Each pools one part of the distorted detail where the other part does not mask it. */

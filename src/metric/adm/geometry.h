@@ -1,7 +1,7 @@
 /* The bands of the four-level wavelet. Fixed-point and floating-point ADM share this. */
 #pragma once
 
-#include "base/common.h"
+#include "base/picture.h"
 
 enum { ADM_LEVELS = 4, ADM_LEAST_SIZE = 17 };
 enum { BAND_H, BAND_V, BAND_D, ADM_BANDS };
@@ -26,14 +26,6 @@ VX_INLINE bool vx_span_has(Span span, int i)
 static inline int vx_adm_band_length(int picture_length, int level)
 {
     return ((picture_length - 1) >> (level + 1)) + 1;
-}
-
-/* The two ends mirror differently: -1 reads 1, but `length` reads length - 1. */
-VX_INLINE int vx_adm_mirror(int i, int length)
-{
-    if (i < 0)
-        return -i;
-    return i < length ? i : 2 * length - 1 - i;
 }
 
 /* What each level must compute along one axis. A span may be empty. */

@@ -150,7 +150,7 @@ VX_INLINE void transform(const AdmLevelArguments *args, Source source, int pictu
                            : (first + ADM_PLANE_LEAD) * (source == FROM_FIRST ? 2 : 4);
     const GpuPlane plane = args->source[picture > 0];
     const uint8_t *top = gpu_row(plane, VX_MAX(picture - 1, 0), 0) + offset;
-    /* vx_adm_mirror, given that row 2y exists. */
+    /* vx_mirror_unevenly, given that row 2y exists. */
     const int last = args->source_height - 1;
     const uint32_t stride = (uint32_t)plane.stride;
     const uint8_t *const rows[4] = {top + (size_t)(uint32_t)gpu_abs(2 * y - 1) * stride,

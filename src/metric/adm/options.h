@@ -19,11 +19,12 @@ typedef struct AdmOptions {
     bool debug;
 } AdmOptions;
 
-#define ADM_ROW(field, its_tag, its_type, its_default, least, most, text)                          \
+#define ADM_ROW_AT(its_name, its_offset, its_tag, its_type, its_default, least, most, text)        \
     {                                                                                              \
-        .name = "adm_" #field, .tag = its_tag, .help = text, .type = its_type,                     \
-        .offset = offsetof(AdmOptions, field), .initial = its_default, .min = least, .max = most   \
+        "adm_" its_name, its_tag, text, its_type, its_offset, .initial = its_default,              \
+                                                              .min = least, .max = most            \
     }
+#define ADM_ROW(field, ...) ADM_ROW_AT(#field, offsetof(AdmOptions, field), __VA_ARGS__)
 
 #define ADM_ROW_CSF_DIAG_SCALE                                                                     \
     ADM_ROW(csf_diag_scale, "scfd", OPTION_DOUBLE, 1, 0, 50,                                       \
@@ -60,3 +61,12 @@ static inline bool vx_adm_wants_debug(const void *options, const Format *format)
     (void)format;
     return ((const AdmOptions *)options)->debug;
 }
+
+/* The outputs from ADM_OUT_NUMERATOR on. */
+// clang-format off
+#define ADM_DEBUG_PAIR(stem, suffix) \
+    {stem "_num" suffix, .wanted = vx_adm_wants_debug}, {stem "_den" suffix, .wanted = vx_adm_wants_debug}
+#define ADM_DEBUG_PAIRS(stem) \
+    ADM_DEBUG_PAIR(stem, ""), ADM_DEBUG_PAIR(stem, "_scale0"), ADM_DEBUG_PAIR(stem, "_scale1"), \
+    ADM_DEBUG_PAIR(stem, "_scale2"), ADM_DEBUG_PAIR(stem, "_scale3")
+// clang-format on

@@ -60,11 +60,9 @@ static inline int count_levels(const CambiSteps *steps)
     return steps->last_counted - steps->first_counted + 1;
 }
 
-/* An odd number of cache lines, so that neighbouring levels fall in different sets. */
 static inline ptrdiff_t count_stride(int width, int window)
 {
-    enum { LINE = VX_ALIGNMENT / sizeof(uint16_t) };
-    return (VX_CEIL_DIV(width + window + 2 * RUN_LANES, LINE) | 1) * LINE;
+    return vx_row_pitch(width + window + 2 * RUN_LANES, sizeof(uint16_t));
 }
 
 static inline size_t count_bytes(const CambiSteps *steps, int width, int window)

@@ -5,17 +5,14 @@
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     const Format *format = &pass->format;
-    if (format->chroma == VMAFX_CHROMA_400)
-        return vx_fail(error, VMAFX_ERROR_FRAME,
-                       "ciede compares colours, and 4:0:0 video has none");
+    VX_TRY(vx_require_plane_size(pass, true, 1, error));
     CiedePlan *ciede = pass->plan;
     ciede->shift_x = format->chroma != VMAFX_CHROMA_444;
     ciede->shift_y = format->chroma == VMAFX_CHROMA_420;
-    VX_TRY(vx_require_size(pass, 1 << ciede->shift_x, 1 << ciede->shift_y, error));
 
     const float step = (float)(1 << (format->depth - 8));
-    ciede->luma = (CiedeRange){16 * step, 1 / (219 * step)};
-    ciede->chroma = (CiedeRange){128 * step, 1 / (224 * step)};
+    ciede->luma = (SampleRange){16 * step, 1 / (219 * step)};
+    ciede->chroma = (SampleRange){128 * step, 1 / (224 * step)};
     pass->measure = VX_PICK_FORM(pass->isa, vx_ciede_measure);
     pass->parts = vx_strip_count(pass, format->height[0], 8);
     pass->sums_size = pass->inputs * sizeof(uint64_t);

@@ -1,6 +1,6 @@
 #include "metric/ciede/ciede_gpu.h"
 
-VX_INLINE float scaled_sample(GpuPlane plane, int input, int x, int y, bool deep, CiedeRange range)
+VX_INLINE float scaled_sample(GpuPlane plane, int input, int x, int y, bool deep, SampleRange range)
 {
     return ((float)gpu_sample(gpu_row(plane, input, y), x, deep) - range.zero) * range.scale;
 }

@@ -10,7 +10,7 @@ VX_INLINE void load_chroma(const Pass *pass, Plane plane, int x, int y, int coun
     const CiedePlan *plan = pass->plan;
     const Format *format = &pass->format;
     const bool deep = format->depth > 8;
-    const CiedeRange range = plan->chroma;
+    const SampleRange range = plan->chroma;
     const uint8_t *row = vx_row(plane, VX_MIN(y >> plan->shift_y, format->height[1] - 1));
     if (!plan->shift_x) {
         convert_samples(to, row, x, count, deep, range.zero, range.scale);

@@ -16,15 +16,9 @@
 #define CIEDE_KL 0.65f
 #define CIEDE_KH 4.0f
 
-/* A sample becomes (sample - zero) * scale. */
-typedef struct CiedeRange {
-    float zero;
-    float scale;
-} CiedeRange;
-
 typedef struct CiedePlan {
-    CiedeRange luma;
-    CiedeRange chroma;
+    SampleRange luma;
+    SampleRange chroma;
     int shift_x; /* of chroma */
     int shift_y;
 } CiedePlan;

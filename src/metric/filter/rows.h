@@ -21,11 +21,6 @@ typedef struct FloatSource {
     int depth;
 } FloatSource;
 
-static inline float vx_sample_step(int depth)
-{
-    return 1.0F / (float)(1 << (depth - 8));
-}
-
 typedef struct RowOperations {
     void (*convert)(const FloatSource *source, int y, float *out);
 
@@ -46,14 +41,6 @@ void vx_prescaled_row(const RowOperations *operations, const Resampler *resample
 /* Filters along a row, after mirroring it into the margins that it must have. */
 void vx_filter_row(const RowOperations *operations, float *row, int count, const float *taps,
                    int tap_count, float *out);
-
-static inline void vx_mirror_margins(float *row, int count, int radius)
-{
-    for (int i = 1; i <= radius; i++) {
-        row[-i] = row[i];
-        row[count - 1 + i] = row[count - 1 - i];
-    }
-}
 
 /* The margin before a row from vx_carve_row, and after its padding. */
 enum { FLOAT_MARGIN = 32 };

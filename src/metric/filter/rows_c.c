@@ -68,7 +68,7 @@ void vx_filter_row(const RowOperations *operations, float *row, int count, const
                    int tap_count, float *out)
 {
     const float *shifted[VX_MAX_TAPS];
-    vx_mirror_margins(row, count, tap_count / 2);
+    VX_FILL_MARGINS(row, count, tap_count / 2, vx_mirror);
     for (int k = 0; k < tap_count; k++)
         shifted[k] = row + k - tap_count / 2;
     operations->combine(shifted, taps, tap_count, count, out);

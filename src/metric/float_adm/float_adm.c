@@ -20,9 +20,7 @@ typedef struct Options {
 enum { CSF_BARTEN = 1, CSF_MANNOS = 2 };
 
 // clang-format off
-#define OWN_ROW(its_name, field, its_tag, its_type, its_default, least, most, text) \
-    {.name = "adm_" its_name, .tag = its_tag, .help = text, .type = its_type, \
-     .offset = offsetof(Options, field), .initial = its_default, .min = least, .max = most}
+#define OWN_ROW(name, field, ...) ADM_ROW_AT(name, offsetof(Options, field), __VA_ARGS__)
 #define WEIGHT_ROW(field, level, bands) \
     OWN_ROW(#field #level, field[level], #field #level, OPTION_DOUBLE, -1, -1, 10, \
             "unless negative, the " bands " sensitivity at scale " #level)
@@ -51,25 +49,15 @@ static const Option option_table[] = {
 };
 
 #define FEATURE(stem) {.name = stem, .key = "VMAF_feature_" stem "_score"}
-#define DEBUG_PAIR(suffix) \
-    {.name = "adm_num" suffix, .wanted = vx_adm_wants_debug}, {.name = "adm_den" suffix, .wanted = vx_adm_wants_debug}
 
 static const Output outputs[] = {
     FEATURE("adm2"), FEATURE("aim"), FEATURE("adm3"),
     FEATURE("adm_scale0"), FEATURE("adm_scale1"), FEATURE("adm_scale2"), FEATURE("adm_scale3"),
     {.name = "adm", .flags = OUTPUT_NO_SUFFIX, .wanted = vx_adm_wants_debug},
-    DEBUG_PAIR(""), DEBUG_PAIR("_scale0"), DEBUG_PAIR("_scale1"), DEBUG_PAIR("_scale2"), DEBUG_PAIR("_scale3"),
+    ADM_DEBUG_PAIRS("adm"),
     {0},
 };
 // clang-format on
-
-/* Any two option sets have the wavelet in common. */
-static bool shares(const void *options, const void *other_options)
-{
-    (void)options;
-    (void)other_options;
-    return true;
-}
 
 /* Mannos and Sakrison (1974), for cycles per degree. */
 static float mannos(double frequency)
@@ -116,8 +104,8 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     FloatAdmPlan *plan = pass->plan;
     vx_adm_axes(pass->format.width[0], 0, 1, plan->columns);
     vx_adm_axes(pass->format.height[0], 0, 1, plan->rows);
-    const float step = (float)(1 << (pass->format.depth - 8));
-    plan->range = (FloatAdmRange){128 * step, 1 / step};
+    const int depth = pass->format.depth;
+    plan->range = (SampleRange){(float)(1 << (depth - 1)), vx_sample_step(depth)};
     int words = 0;
     for (int i = 0; i < pass->variant_count; i++) {
         plan->variants[i] = plan_variant(pass->options[i], words);
@@ -189,7 +177,7 @@ const Metric vx_metric_float_adm = {
     .options_size = sizeof(Options),
     .outputs = outputs,
     .plan_size = sizeof(FloatAdmPlan),
-    .shares = shares,
+    .shares = vx_always_shares,
     .plan = plan_pass,
     .plan_gpu = vx_float_adm_plan_gpu,
     .score = score,

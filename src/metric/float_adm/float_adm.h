@@ -7,7 +7,7 @@
 typedef struct FloatAdmPlan {
     AdmAxis columns[ADM_LEVELS];
     AdmAxis rows[ADM_LEVELS]; /* of the whole picture */
-    FloatAdmRange range;
+    SampleRange range;
     FloatAdmVariant variants[VX_MAX_VARIANTS];
 } FloatAdmPlan;
 

@@ -7,7 +7,7 @@
 /* In either kernel a thread takes a column of the bands, and a group FLOAT_ADM_ROWS rows. */
 enum { FLOAT_ADM_THREADS = 256, FLOAT_ADM_ROWS = 8 };
 
-/* Makes the next level's images; group_z is the image. */
+/* Makes the next level's images; group_z is the side. */
 typedef struct FloatAdmLowArguments {
     GpuImages from;
     GpuImages to;

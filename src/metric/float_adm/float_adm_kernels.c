@@ -3,18 +3,17 @@
 enum { TAPS = 4 };
 
 /* The vertical filters of the four columns under position (x, y) of the bands. */
-VX_INLINE void filter_down(const GpuImages *images, int image, int x, int y, float *low,
-                           float *high)
+VX_INLINE void filter_down(const GpuImages *images, int side, int x, int y, float *low, float *high)
 {
     int columns[TAPS];
     int rows[TAPS];
     float values[TAPS * TAPS];
     GPU_UNROLL
     for (int i = 0; i < TAPS; i++) {
-        columns[i] = vx_adm_mirror(2 * x - 1 + i, images->width);
-        rows[i] = vx_adm_mirror(2 * y - 1 + i, images->height);
+        columns[i] = vx_mirror_unevenly(2 * x - 1 + i, images->width);
+        rows[i] = vx_mirror_unevenly(2 * y - 1 + i, images->height);
     }
-    gpu_image_block(images, image, columns, TAPS, rows, TAPS, values);
+    gpu_image_block(images, side, columns, TAPS, rows, TAPS, values);
     GPU_UNROLL
     for (int i = 0; i < TAPS; i++) {
         low[i] = float_adm_low(values + i * TAPS);
@@ -58,8 +57,8 @@ VX_INLINE Position position_at(const FloatAdmPoolArguments *args, int input, int
     for (int i = 0; i < 2; i++) {
         float low[TAPS];
         float high[TAPS];
-        filter_down(&args->from, i ? 1 + input : 0, x, vx_adm_mirror(y, args->rows.length), low,
-                    high);
+        filter_down(&args->from, i ? 1 + input : 0, x, vx_mirror_unevenly(y, args->rows.length),
+                    low, high);
         float_adm_details(low, high, details[i]);
     }
     Position position;
@@ -133,7 +132,7 @@ GPU_KERNEL(float_adm_pool, FloatAdmPoolArguments, PoolRow, FLOAT_ADM_THREADS)
     const int count = VX_MIN(FLOAT_ADM_CELL, args->columns.pooled.end - left);
     const int top = args->rows.pooled.first + t.group_y * FLOAT_ADM_ROWS;
     const int end = VX_MIN(top + FLOAT_ADM_ROWS, args->rows.pooled.end);
-    const int x = vx_adm_mirror(left - 1 + t.index, args->columns.length);
+    const int x = vx_mirror_unevenly(left - 1 + t.index, args->columns.length);
     Position above = {{{0}}, {0}};
     Position middle = above;
     Position below = above;

@@ -1,6 +1,6 @@
 /*
  * float_adm on the CPU, in every form. Rows flow down the wavelet through one small ring for each
- * level. Image 0 is the reference, and image 1 + i is input i.
+ * level.
  */
 #include "metric/float_adm/float_adm.h"
 #include "metric/lane_rows.h"
@@ -20,7 +20,7 @@ typedef struct Work {
     const FloatAdmPlan *plan;
     uint64_t *sums;
     AdmAxis rows[ADM_LEVELS];
-    Rows sources[ADM_LEVELS]; /* TAPS for each image */
+    Rows sources[ADM_LEVELS]; /* TAPS for each side */
     Rows parts[ADM_LEVELS];   /* PART_ROWS for each variant, input and part */
     Rows filtered;            /* vertically: low and high, each as even and odd columns */
     Rows details;             /* the reference's, an input's, and the reference's sizes */
@@ -65,16 +65,16 @@ VX_INLINE Rows rows_from(Rows rows, int i)
     return (Rows){rows.first + i * rows.pitch, rows.pitch};
 }
 
-VX_INLINE float *source_row(const Work *work, int level, int image, int y)
+VX_INLINE float *source_row(const Work *work, int level, int side, int y)
 {
-    return row_at(work->sources[level], image * TAPS + y % TAPS);
+    return row_at(work->sources[level], side * TAPS + y % TAPS);
 }
 
 VX_INLINE void mirror_ends(float *row, int length)
 {
-    row[-1] = row[vx_adm_mirror(-1, length)];
-    row[length] = row[vx_adm_mirror(length, length)];
-    row[length + 1] = row[vx_adm_mirror(length + 1, length)];
+    row[-1] = row[vx_mirror_unevenly(-1, length)];
+    row[length] = row[vx_mirror_unevenly(length, length)];
+    row[length + 1] = row[vx_mirror_unevenly(length + 1, length)];
 }
 
 /* Loops start at a whole vector. */
@@ -83,26 +83,26 @@ VX_INLINE int aligned(int x)
     return x & -LANES;
 }
 
-static void load_picture_row(const Work *work, Plane plane, int image, int y)
+static void load_picture_row(const Work *work, Plane plane, int side, int y)
 {
     const Format *format = &work->pass->format;
     const Span columns = work->plan->columns[0].computed;
     const int first = aligned(VX_MAX(2 * columns.first - 1, 0));
     const int end = VX_MIN(VX_ROUND_UP(2 * columns.end + 1, LANES), format->width[0]);
-    float *row = source_row(work, 0, image, y);
+    float *row = source_row(work, 0, side, y);
     convert_samples(row + first, vx_row(plane, y), first, end - first, format->depth > 8,
                     work->plan->range.zero, work->plan->range.scale);
     mirror_ends(row, format->width[0]);
 }
 
-static void filter_down(const Work *work, int level, int image, int y)
+static void filter_down(const Work *work, int level, int side, int y)
 {
     const Span columns = work->plan->columns[level].computed;
     const int height = vx_adm_band_length(work->pass->format.height[0], level - 1);
     const Rows filtered = work->filtered;
     const float *rows[TAPS];
     for (int i = 0; i < TAPS; i++)
-        rows[i] = source_row(work, level, image, vx_adm_mirror(2 * y - 1 + i, height));
+        rows[i] = source_row(work, level, side, vx_mirror_unevenly(2 * y - 1 + i, height));
     for (ptrdiff_t x = aligned(columns.first - 1); x <= columns.end; x += LANES) {
         Real a[TAPS];
         Real b[TAPS];
@@ -127,12 +127,12 @@ VX_INLINE void load_taps(Rows rows, ptrdiff_t x, Real *taps)
 }
 
 /* Row y of the bands: the details go to `details`, and the rest to the next level. */
-static void transform_row(const Work *work, int level, int image, int y, Rows details)
+static void transform_row(const Work *work, int level, int side, int y, Rows details)
 {
-    filter_down(work, level, image, y);
+    filter_down(work, level, side, y);
     const AdmAxis columns = work->plan->columns[level];
     const Rows filtered = work->filtered;
-    float *next = level + 1 < ADM_LEVELS ? source_row(work, level + 1, image, y) : NULL;
+    float *next = level + 1 < ADM_LEVELS ? source_row(work, level + 1, side, y) : NULL;
     for (ptrdiff_t x = aligned(columns.computed.first); x < columns.computed.end; x += LANES) {
         Real low[TAPS];
         Real high[TAPS];
@@ -301,7 +301,8 @@ static void compare_row(const Work *work, int v, int input, int level, int y)
         for (int part = 0; part < PARTS; part++) {
             Pooling row = {.sizes = sizes_of(parts, part, at)};
             for (int i = 0; variant->masked && i < 3; i++)
-                row.masks[i] = totals_of(parts, !part, vx_adm_mirror(at - 1 + i, rows->length));
+                row.masks[i] =
+                    totals_of(parts, !part, vx_mirror_unevenly(at - 1 + i, rows->length));
             pool_row(work, variant, float_adm_pool(input, part), level, row);
         }
     }
@@ -310,15 +311,15 @@ static void compare_row(const Work *work, int v, int input, int level, int y)
 static void take_row(const Work *work, int level, int y)
 {
     const AdmAxis *rows = &work->rows[level];
-    for (int image = 0; image <= work->pass->inputs; image++) {
-        transform_row(work, level, image, y, rows_from(work->details, image ? ADM_BANDS : 0));
+    for (int side = 0; side <= work->pass->inputs; side++) {
+        transform_row(work, level, side, y, rows_from(work->details, side ? ADM_BANDS : 0));
         for (int v = 0; v < work->pass->variant_count; v++) {
             if (level < work->plan->variants[v].first_level)
                 continue;
-            if (image == 0 && vx_span_has(rows->pooled, y))
+            if (side == 0 && vx_span_has(rows->pooled, y))
                 pool_reference(work, &work->plan->variants[v], level);
-            if (image > 0 && vx_span_has(rows->detail, y))
-                compare_row(work, v, image - 1, level, y);
+            if (side > 0 && vx_span_has(rows->detail, y))
+                compare_row(work, v, side - 1, level, y);
         }
     }
 }
@@ -334,8 +335,8 @@ void LANE_FORM(vx_float_adm_measure)(const Pass *pass, const Frames *frames, int
     int loaded = VX_MAX(2 * work.rows[0].computed.first - 1, 0);
     for (int level, y; vx_adm_next_row(&cursor, &level, &y);) {
         for (; level == 0 && loaded < VX_MIN(2 * y + 3, height); loaded++) {
-            for (int image = 0; image <= pass->inputs; image++)
-                load_picture_row(&work, luma_of(frames, image), image, loaded);
+            for (int side = 0; side <= pass->inputs; side++)
+                load_picture_row(&work, vx_luma_of_side(frames, side), side, loaded);
         }
         take_row(&work, level, y);
     }

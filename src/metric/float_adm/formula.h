@@ -19,12 +19,6 @@ typedef struct FloatAdmVariant {
 /* The parts of a distorted coefficient. Each is pooled where the other does not mask it. */
 enum { PART_RESTORED, PART_ADDED, PARTS };
 
-/* The wavelet sees (sample - zero) * scale. */
-typedef struct FloatAdmRange {
-    float zero;
-    float scale;
-} FloatAdmRange;
-
 /*
  * The wavelet along one axis, over four values. It keeps libvmaf's roundings, as does the test for
  * alignment: that test is a step, and one position on its other side can show in a small frame.

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "metric/filter/sides.h"
 #include "metric/motion/series.h"
 
 static const Option option_table[] = {

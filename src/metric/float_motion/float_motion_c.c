@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "metric/float_motion/float_motion.h"
 
 enum { RING = FLOAT_MOTION_TAPS };
@@ -90,6 +88,6 @@ uint64_t vx_float_motion_sum_c(const float *row, int count)
 {
     uint64_t sum = 0;
     for (int x = 0; x < count; x++)
-        sum += lrintf(VX_MIN(fabsf(row[x]), FLOAT_MOTION_LARGEST) * FLOAT_MOTION_UNITS);
+        sum += (uint32_t)float_motion_size(row[x]);
     return sum;
 }

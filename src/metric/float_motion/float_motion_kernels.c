@@ -8,11 +8,6 @@ typedef struct FloatMotionTile {
     float columns[ROWS][FLOAT_MOTION_THREADS];
 } FloatMotionTile;
 
-VX_INLINE uint32_t size_of(float value)
-{
-    return (uint32_t)gpu_rint(VX_MIN(gpu_fabs(value), FLOAT_MOTION_LARGEST) * FLOAT_MOTION_UNITS);
-}
-
 VX_INLINE float blur(const FloatMotionArguments *args, const float *first)
 {
     float sum = args->taps[0] * first[0];
@@ -40,7 +35,7 @@ GPU_KERNEL(float_motion_blur, FloatMotionArguments, FloatMotionTile, FLOAT_MOTIO
     if (t.index >= RADIUS && t.index < FLOAT_MOTION_THREADS - RADIUS && x < size.width) {
         for (int j = 0; j < VX_MIN(ROWS, size.height - top); j++) {
             const float blurred = blur(args, &local->columns[j][t.index - RADIUS]);
-            sum += size_of(blurred);
+            sum += (uint32_t)float_motion_size(blurred);
             if (args->blurred)
                 args->blurred[(size_t)(top + j) * size.width + x] = blurred;
         }
@@ -54,7 +49,7 @@ GPU_KERNEL(float_motion_halve, FloatMotionArguments, GpuNoLocal, FLOAT_MOTION_TH
     const int end = x < args->halving.x.count ? VX_MIN(top + ROWS, args->halving.y.count) : 0;
     uint64_t sum = 0;
     for (int y = top; y < end; y++)
-        sum +=
-            size_of(gpu_resample(&args->halving, NULL, 0, args->blurred, args->size.width, x, y));
+        sum += (uint32_t)float_motion_size(
+            gpu_resample(&args->halving, NULL, 0, args->blurred, args->size.width, x, y));
     gpu_group_add(t, args->sizes + 1, &sum, 1);
 }

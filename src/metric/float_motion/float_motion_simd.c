@@ -3,8 +3,7 @@
 
 VX_INLINE vi32 load_sizes(const float *at)
 {
-    const vf32 size = v_min_f32(v_abs_f32(v_load_f32(at)), v_set_f32(FLOAT_MOTION_LARGEST));
-    return v_round_f32(size * FLOAT_MOTION_UNITS);
+    return float_motion_size(v_load_f32(at));
 }
 
 uint64_t SIMD_NAME(vx_float_motion_sum)(const float *row, int count)

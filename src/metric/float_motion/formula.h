@@ -1,10 +1,15 @@
 /* float_motion's sums are sizes of the blurred difference, each rounded to a fixed-point unit. */
 #pragma once
 
-#include "base/common.h"
+#include "metric/lanes.h"
 
 #define FLOAT_MOTION_UNITS 0x1p20F  /* in an 8-bit step */
 #define FLOAT_MOTION_LARGEST 512.0F /* above any valid size; keeps invalid ones in range */
+
+VX_INLINE Whole float_motion_size(Real value)
+{
+    return real_round(real_min(real_abs(value), real(FLOAT_MOTION_LARGEST)) * FLOAT_MOTION_UNITS);
+}
 
 typedef struct FloatMotionSums {
     uint64_t size[3][2]; /* [plane][at half size] */

@@ -51,7 +51,7 @@ static void finish_plan(Pass *pass, int factor, int level_count, int least_rows)
 {
     SsimPlan *plan = pass->plan;
     plan->factor = factor;
-    plan->weight = 1 / (float)(factor * factor) / (float)(1 << (pass->format.depth - 8));
+    plan->weight = 1 / (float)(factor * factor) * vx_sample_step(pass->format.depth);
     plan->level_count = level_count;
     pass->measure = VX_PICK_FORM(pass->isa, vx_float_ssim_measure);
     pass->parts = vx_strip_count(pass, plan->levels[0].height, least_rows);

@@ -7,7 +7,7 @@
 
 enum { FLOAT_SSIM_TILE_WIDTH = 52, SSIM_HALVE_TILE_WIDTH = 60 };
 
-/* group_z is the image. */
+/* group_z is the side. */
 typedef struct SsimShrinkArguments {
     GpuImages from;
     GpuImages to;

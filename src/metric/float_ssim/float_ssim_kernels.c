@@ -3,14 +3,14 @@
 enum { REACH = SSIM_RUN + SSIM_WINDOW - 1 };
 
 /* Up to REACH values down column x from row `top` on. Far outside the image they are arbitrary. */
-VX_INLINE void load_column(const GpuImages *images, int image, int x, int top, float *to, int count)
+VX_INLINE void load_column(const GpuImages *images, int side, int x, int top, float *to, int count)
 {
-    const int column = VX_MAX(ssim_reflect(x, images->width), 0);
+    const int column = VX_MAX(vx_reflect(x, images->width), 0);
     int rows[REACH];
     GPU_UNROLL
     for (int i = 0; i < count; i++)
-        rows[i] = VX_MAX(ssim_reflect(top + i, images->height), 0);
-    gpu_image_block(images, image, &column, 1, rows, count, to);
+        rows[i] = VX_MAX(vx_reflect(top + i, images->height), 0);
+    gpu_image_block(images, side, &column, 1, rows, count, to);
 }
 
 GPU_KERNEL(float_ssim_average, SsimShrinkArguments, GpuNoLocal, SSIM_THREADS)
@@ -24,9 +24,9 @@ GPU_KERNEL(float_ssim_average, SsimShrinkArguments, GpuNoLocal, SSIM_THREADS)
     const int top = y * args->factor - args->factor / 2;
     int sum = 0;
     for (int i = 0; i < args->factor; i++) {
-        const uint8_t *row = gpu_image_row(from, t.group_z, ssim_reflect(top + i, from->height));
+        const uint8_t *row = gpu_image_row(from, t.group_z, vx_reflect(top + i, from->height));
         for (int j = 0; j < args->factor; j++)
-            sum += gpu_sample(row, ssim_reflect(left + j, from->width), from->sample_bytes == 2);
+            sum += gpu_sample(row, vx_reflect(left + j, from->width), from->sample_bytes == 2);
     }
     gpu_image_put(&args->to, t.group_z, x, y, (float)sum * from->scale);
 }

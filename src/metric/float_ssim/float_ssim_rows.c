@@ -1,6 +1,6 @@
 /*
  * float_ssim and float_ms_ssim on the CPU, in every form. Rows flow down the pyramid through one
- * small ring for each level. Image 0 is the reference, and image 1 + i is input i.
+ * small ring for each level.
  */
 #include <string.h>
 
@@ -69,9 +69,9 @@ size_t vx_float_ssim_scratch_size(const Pass *pass)
 }
 #endif
 
-VX_INLINE float *ring_row(const Ring *ring, int image, int y)
+VX_INLINE float *ring_row(const Ring *ring, int side, int y)
 {
-    return ring->rows + (image * RING + (y & (RING - 1))) * ring->pitch + MARGIN;
+    return ring->rows + (side * RING + (y & (RING - 1))) * ring->pitch + MARGIN;
 }
 
 VX_INLINE void sum_blocks(float *restrict to, const int32_t *restrict sums, int count, int factor,
@@ -102,7 +102,7 @@ static void average_blocks(const Work *work, Plane plane, int y, float *to)
     memset(sums, 0, sizeof(int32_t) * width);
     for (int i = 0; i < factor; i++) {
         const uint8_t *row =
-            vx_row(plane, ssim_reflect(y * factor - factor / 2 + i, format->height[0]));
+            vx_row(plane, vx_reflect(y * factor - factor / 2 + i, format->height[0]));
         if (format->depth > 8)
             add_samples(sums, row, width, true);
         else
@@ -126,14 +126,14 @@ static void average_blocks(const Work *work, Plane plane, int y, float *to)
 }
 
 /* Row y of level n + 1, from level n. */
-static void halve(const Work *work, int n, int image, int y)
+static void halve(const Work *work, int n, int side, int y)
 {
     enum { R = SSIM_PYRAMID_RADIUS };
     const SsimLevel *level = &work->plan->levels[n];
     const int width = level[1].width;
     const float *rows[2 * R + 1];
     for (int i = 0; i <= 2 * R; i++)
-        rows[i] = ring_row(&work->rings[n], image, ssim_reflect(2 * y - R + i, level->height));
+        rows[i] = ring_row(&work->rings[n], side, vx_reflect(2 * y - R + i, level->height));
     float *columns[R + 1];
     for (int dx = 0; dx <= R; dx++)
         columns[dx] = work->columns + dx * work->rings[n].pitch + MARGIN;
@@ -157,7 +157,7 @@ static void halve(const Work *work, int n, int image, int y)
         for (int dx = 0; dx <= R; dx++)
             real_store(columns[dx] + x, ssim_pyramid_column(dx % 2 ? odds : evens, dx));
     }
-    float *to = ring_row(&work->rings[n + 1], image, y);
+    float *to = ring_row(&work->rings[n + 1], side, y);
     for (ptrdiff_t x = 0; x < width; x += LANES) {
         Real parts[2 * R + 1];
         VX_UNROLL
@@ -291,18 +291,15 @@ static void take_row(Work *work, int n)
     if (n + 1 >= VX_MIN(work->plan->level_count, SSIM_LEVELS))
         return;
 
-    for (int image = 0; image <= work->pass->inputs; image++) {
-        float *row = ring_row(ring, image, y);
-        for (int i = 0; i < SSIM_PYRAMID_RADIUS; i++) {
-            row[-1 - i] = row[i];
-            row[level->width + i] = row[level->width - 1 - i];
-        }
+    for (int side = 0; side <= work->pass->inputs; side++) {
+        float *row = ring_row(ring, side, y);
+        VX_FILL_MARGINS(row, level->width, SSIM_PYRAMID_RADIUS, vx_reflect);
     }
     const Ring *below = ring + 1;
     while (below->next_row < below->end_row &&
            VX_MIN(2 * below->next_row + SSIM_PYRAMID_RADIUS, level->height - 1) <= y) {
-        for (int image = 0; image <= work->pass->inputs; image++)
-            halve(work, n, image, below->next_row);
+        for (int side = 0; side <= work->pass->inputs; side++)
+            halve(work, n, side, below->next_row);
         take_row(work, n + 1);
     }
 }
@@ -335,9 +332,9 @@ void LANE_FORM(vx_float_ssim_measure)(const Pass *pass, const Frames *frames, in
     choose_rows(&work, part);
     const Ring *top = &work.rings[0];
     while (top->next_row < top->end_row) {
-        for (int image = 0; image <= pass->inputs; image++) {
-            const Plane luma = luma_of(frames, image);
-            float *to = ring_row(top, image, top->next_row);
+        for (int side = 0; side <= pass->inputs; side++) {
+            const Plane luma = vx_luma_of_side(frames, side);
+            float *to = ring_row(top, side, top->next_row);
             if (plan->factor > 1) {
                 average_blocks(&work, luma, top->next_row, to);
             } else {

@@ -28,14 +28,6 @@ typedef struct Moments {
     Real variance;
 } Moments;
 
-/* The edge rule of both ways of shrinking: the edge sample is repeated. */
-VX_INLINE int ssim_reflect(int i, int length)
-{
-    if (i < 0)
-        return -1 - i;
-    return i < length ? i : 2 * length - 1 - i;
-}
-
 /* The window along one axis, over SSIM_WINDOW values. The taps sum to 1.000002, and must. */
 VX_INLINE Real ssim_window(const Real *v)
 {

@@ -65,52 +65,19 @@ static void decimate(const Gaussian *filter, const float *row, int width, float 
     }
 }
 
-VX_INLINE vf32 log2_of(vf32 value)
-{
-    const vu32 bits = (vu32)value;
-    const vf32 t = (vf32)((bits & 0x007FFFFF) | 0x3F800000) - 1;
-    return v_i32_to_f32((vi32)(bits >> 23) - 127) + FLOAT_VIF_LOG2_1P(t);
-}
-
-/* The mean of a product, less the product of the means. */
-VX_INLINE vf32 central(float *const means[MEAN_COUNT], int product, int a, int b, int at)
-{
-    return v_load_f32(means[product] + at) - v_load_f32(means[a] + at) * v_load_f32(means[b] + at);
-}
-
-VX_INLINE vf32 denominators(FloatVifVariant variant, float *const means[MEAN_COUNT], int at)
-{
-    const vf32 vx = central(means, MEAN_XX, MEAN_X, MEAN_X, at);
-    return v_select_f32(v_greater_f32(v_set_f32(variant.noise), vx), v_set_f32(1),
-                        log2_of(1 + vx / variant.noise));
-}
-
-VX_INLINE vf32 numerators(FloatVifVariant variant, float *const means[MEAN_COUNT], int at)
-{
-    const vf32 zero = {0}, epsilon = v_set_f32(FLOAT_VIF_EPSILON);
-    const vf32 vx = central(means, MEAN_XX, MEAN_X, MEAN_X, at);
-    const vf32 vy = v_max_f32(central(means, MEAN_YY, MEAN_Y, MEAN_Y, at), zero);
-    const vf32 covariance = central(means, MEAN_XY, MEAN_X, MEAN_Y, at);
-    const vf32 flat = v_max_f32(1 - vy * variant.flat_penalty, v_set_f32(FLOAT_VIF_LEAST_TERM));
-
-    const vf32 gain = covariance / (vx + epsilon);
-    const vf32 residual = v_max_f32(vy - gain * covariance, epsilon);
-    const vf32 limited = v_min_f32(gain, v_set_f32(variant.gain_limit));
-    const vf32 information = log2_of(1 + limited * limited * vx / (residual + variant.noise));
-    const vm32 lost = v_greater_f32(zero, covariance) | v_greater_f32(epsilon, vy);
-    return v_select_f32(v_greater_f32(v_set_f32(variant.noise), vx), flat,
-                        (vf32)v_drop_32(lost, (vi32)information));
-}
-
 VX_INLINE int64_t sum_terms(FloatVifVariant variant, float *const means[MEAN_COUNT], int width,
                             bool numerator)
 {
     _Static_assert(4 * VMAFX_MAX_SIDE / LANES32 <= 1 << 16, "a tally holds a prescaled row");
+    const int count = numerator ? MEAN_COUNT : MEAN_Y;
     vtally tally = {0};
     for (int at = 0; at < width; at += LANES32) {
-        const vf32 terms =
-            numerator ? numerators(variant, means, at) : denominators(variant, means, at);
-        vi32 fixed = v_round_f32(terms * FLOAT_VIF_UNITS);
+        vf32 mean[MEAN_COUNT] = {0};
+        VX_UNROLL
+        for (int m = 0; m < count; m++)
+            mean[m] = v_load_f32(means[m] + at);
+        vi32 fixed =
+            numerator ? float_vif_numerator(variant, mean) : float_vif_denominator(variant, mean);
         if (VX_UNLIKELY(width - at < LANES32))
             fixed = v_first_lanes(fixed, width - at);
         v_tally_add(&tally, fixed);

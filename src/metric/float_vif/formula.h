@@ -1,7 +1,7 @@
-/* One pixel's terms of float_vif, in fixed point, for plain C and the GPU. */
+/* One pixel's terms of float_vif, in fixed point, for every form. */
 #pragma once
 
-#include "gpu/kernel.h"
+#include "metric/lanes.h"
 
 #define FLOAT_VIF_SCALES 4
 #define FLOAT_VIF_EPSILON 1e-10F
@@ -19,51 +19,56 @@ typedef struct FloatVifVariant {
 /* The local means of x, x^2, y, y^2 and xy: x is the reference, and y the distorted image. */
 enum { MEAN_X, MEAN_XX, MEAN_Y, MEAN_YY, MEAN_XY, MEAN_COUNT };
 
-/* The metric's own log2(1 + t) for 0 <= t < 1, on a float or a vector. */
-#define FLOAT_VIF_LOG2_1P(t)                                                                       \
-    ((((((((-0.012671635276421F * (t) + 0.064841182402670F) * (t)-0.157048836463065F) * (t) +      \
-          0.257167726303123F) *                                                                    \
-         (t)-0.353800560300520F) *                                                                 \
-            (t) +                                                                                  \
-        0.480131410397451F) *                                                                      \
-       (t)-0.721314327952201F) *                                                                   \
-          (t) +                                                                                    \
-      1.442694803896991F) *                                                                        \
-     (t))
-
-VX_INLINE float float_vif_log2(float value)
+/* The metric's own log2. Its polynomial is not fused. */
+VX_INLINE Real float_vif_log2(Real value)
 {
-    const uint32_t bits = gpu_float_bits(value);
-    const float t = gpu_bits_float((bits & 0x007FFFFF) | 0x3F800000) - 1;
-    return (float)((int)(bits >> 23) - 127) + FLOAT_VIF_LOG2_1P(t);
+    const float terms[] = {-0.012671635276421F, 0.064841182402670F,  -0.157048836463065F,
+                           0.257167726303123F,  -0.353800560300520F, 0.480131410397451F,
+                           -0.721314327952201F, 1.442694803896991F};
+    const Whole bits = real_bits(value);
+    const Real t = real_from_bits((bits & 0x007FFFFF) | 0x3F800000) - 1.0F;
+    Real fraction = terms[0] * t;
+    VX_UNROLL
+    for (int i = 1; i < 8; i++)
+        fraction = (fraction + terms[i]) * t;
+    return real_from_whole((bits >> 23) - 127) + fraction;
 }
 
-VX_INLINE int32_t float_vif_fixed(float term)
+VX_INLINE Whole float_vif_fixed(Real term)
 {
-    return (int32_t)gpu_rint(term * FLOAT_VIF_UNITS);
+    return real_round(term * FLOAT_VIF_UNITS);
 }
 
-VX_INLINE int32_t float_vif_denominator(FloatVifVariant variant, const float mean[MEAN_COUNT])
+VX_INLINE Whole float_vif_denominator(FloatVifVariant variant, const Real mean[MEAN_COUNT])
 {
-    const float vx = mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
-    return float_vif_fixed(variant.noise > vx ? 1
-                                              : float_vif_log2(1 + gpu_divide(vx, variant.noise)));
+    const Real vx = mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
+    const Mask flat = real_greater(real(variant.noise), vx);
+    if (can_skip(flat))
+        return float_vif_fixed(real(1));
+    const Real information = float_vif_log2(1.0F + real_divide(vx, real(variant.noise)));
+    return float_vif_fixed(real_select(flat, real(1), information));
 }
 
-VX_INLINE int32_t float_vif_numerator(FloatVifVariant variant, const float mean[MEAN_COUNT])
+VX_INLINE Whole float_vif_numerator(FloatVifVariant variant, const Real mean[MEAN_COUNT])
 {
-    const float vx = mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
-    const float vy = VX_MAX(mean[MEAN_YY] - mean[MEAN_Y] * mean[MEAN_Y], 0.0F);
-    const float covariance = mean[MEAN_XY] - mean[MEAN_X] * mean[MEAN_Y];
-    if (variant.noise > vx)
-        return float_vif_fixed(VX_MAX(1 - vy * variant.flat_penalty, FLOAT_VIF_LEAST_TERM));
-    if (covariance < 0 || vy < FLOAT_VIF_EPSILON)
-        return 0;
-    const float gain = gpu_divide(covariance, vx + FLOAT_VIF_EPSILON);
-    const float residual = VX_MAX(vy - gain * covariance, FLOAT_VIF_EPSILON);
-    const float limited = VX_MIN(gain, variant.gain_limit);
-    const float ratio = gpu_divide(limited * limited * vx, residual + variant.noise);
-    return float_vif_fixed(float_vif_log2(1 + ratio));
+    const Real zero = real(0), epsilon = real(FLOAT_VIF_EPSILON);
+    const Real vx = mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
+    const Real vy = real_max(mean[MEAN_YY] - mean[MEAN_Y] * mean[MEAN_Y], zero);
+    const Real covariance = mean[MEAN_XY] - mean[MEAN_X] * mean[MEAN_Y];
+    const Mask flat = real_greater(real(variant.noise), vx);
+    const Real if_flat = real_max(1.0F - vy * variant.flat_penalty, real(FLOAT_VIF_LEAST_TERM));
+    if (can_skip(flat))
+        return float_vif_fixed(if_flat);
+    const Mask lost = real_greater(zero, covariance) | real_greater(epsilon, vy);
+    if (can_skip(lost))
+        return real_bits(zero);
+
+    const Real gain = real_divide(covariance, vx + epsilon);
+    const Real residual = real_max(vy - gain * covariance, epsilon);
+    const Real limited = real_min(gain, real(variant.gain_limit));
+    const Real ratio = real_divide(limited * limited * vx, residual + variant.noise);
+    return float_vif_fixed(
+        real_select(flat, if_flat, real_drop(lost, float_vif_log2(1.0F + ratio))));
 }
 
 /* The sums are signed words. Side 0 has the denominators, and side 1 + i input i's numerators. */

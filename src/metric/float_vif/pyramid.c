@@ -1,5 +1,4 @@
 /* Streams a strip through all four scales. Each keeps a ring of rows as tall as its filter. */
-#include "metric/filter/sides.h"
 #include "metric/float_vif/float_vif.h"
 
 typedef struct Level {
@@ -26,9 +25,8 @@ static Pyramid carve_pyramid(Carver *carver, const Pass *pass)
     const FloatVifPlan *plan = pass->plan;
     Pyramid pyramid = {.pass = pass, .plan = plan};
     for (int s = 0; s < FLOAT_VIF_SCALES; s++) {
-        /* An odd number of cache lines keeps a column's rows in different sets. */
         Level *level = &pyramid.levels[s];
-        level->pitch = vx_padded_floats(plan->size[s].width) | vx_padded_floats(1);
+        level->pitch = vx_row_pitch(plan->size[s].width, sizeof(float));
         level->ring = vx_carve(carver, sizeof(float) * level->pitch * plan->filter[s].count *
                                            (1 + pass->inputs));
     }
@@ -95,7 +93,7 @@ static void decimate_row(const Pyramid *pyramid, int scale, int row)
         const float *rows[VX_MAX_TAPS];
         find_window(pyramid, scale - 1, side, 2 * row, filter->count, rows);
         plan->rows->combine(rows, filter->taps, filter->count, width, pyramid->columns[0]);
-        vx_mirror_margins(pyramid->columns[0], width, filter->count / 2);
+        VX_FILL_MARGINS(pyramid->columns[0], width, filter->count / 2, vx_mirror);
         plan->form->decimate(filter, pyramid->columns[0], plan->size[scale].width,
                              ring_row(pyramid, scale, side, row));
     }
@@ -160,10 +158,8 @@ void vx_float_vif_measure(const Pass *pass, const Frames *frames, int part, void
     const Level *top = &pyramid.levels[0];
     while (top->made < top->make_end) {
         for (int side = 0; side <= pass->inputs; side++) {
-            const FloatSource source = {vx_picture_of_side(frames, side, 0)->plane[0],
-                                        {0},
-                                        pass->format.width[0],
-                                        pass->format.depth};
+            const FloatSource source = {
+                vx_luma_of_side(frames, side), {0}, pass->format.width[0], pass->format.depth};
             vx_prescaled_row(pyramid.plan->rows, &pyramid.plan->resampler, &source, top->made,
                              pyramid.source_rows, ring_row(&pyramid, 0, side, top->made));
         }

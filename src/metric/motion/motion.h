@@ -26,10 +26,5 @@ static inline MotionRows vx_motion_rows(Carver *carver, int width)
     return rows;
 }
 
-/* Fills the margins of a row of any type. */
-#define MOTION_MIRROR_ROW(row, width)                                                              \
-    for (int i_ = 1; i_ <= MOTION_RADIUS; i_++)                                                    \
-    (row)[-i_] = (row)[i_], (row)[(width)-1 + i_] = (row)[(width)-1 - i_]
-
 VX_DECLARE_FORMS(MeasureFunction, vx_motion_measure);
 VmafxStatus vx_motion_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

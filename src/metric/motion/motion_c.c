@@ -50,7 +50,7 @@ void vx_motion_measure_c(const Pass *pass, const Frames *frames, int part, void 
             blur_columns(format, earlier, later, y, true, row);
         else
             blur_columns(format, earlier, later, y, false, row);
-        MOTION_MIRROR_ROW(row, width);
+        VX_FILL_MARGINS(row, width, MOTION_RADIUS, vx_mirror);
         *(uint64_t *)sums += sum_blurred_row(row, width);
     }
 }

@@ -38,7 +38,7 @@ OWN_REGISTERS uint64_t wide_span(const Job *job, int y, int from, int to)
             p[k] = v_load_samples(a[k], x, depth > 8) - v_load_samples(b[k], x, depth > 8);
         v_store_i32(row + x, MOTION_BLUR_32(vi32, vu32, p, depth));
     }
-    MOTION_MIRROR_ROW(row, width);
+    VX_FILL_MARGINS(row, width, MOTION_RADIUS, vx_mirror);
 
     vi32 sum = {0};
     for (int x = from; x < to; x += LANES32) {
@@ -189,7 +189,7 @@ static uint64_t mixed_row(Job *job, int y)
     const int count = narrow_columns(job, y);
     const int *saturated = job->rows.saturated;
     int16_t *row = job->rows.narrow;
-    MOTION_MIRROR_ROW(row, job->width);
+    VX_FILL_MARGINS(row, job->width, MOTION_RADIUS, vx_mirror);
     uint64_t total = narrow_span(row, 0, job->width);
     for (int i = 0; i < count; i++) {
         const int from = VX_MAX(saturated[i] - MOTION_RADIUS, 0);

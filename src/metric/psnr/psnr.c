@@ -98,12 +98,6 @@ void vx_psnr_plan_planes(Pass *pass, unsigned planes)
     pass->reference_planes = pass->distorted_planes = planes;
 }
 
-static bool shares(const void *options, const void *other_options)
-{
-    (void)options, (void)other_options;
-    return true;
-}
-
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     (void)error;
@@ -165,7 +159,7 @@ const Metric vx_metric_psnr = {
     .options = option_table,
     .options_size = sizeof(PsnrOptions),
     .outputs = outputs,
-    .shares = shares,
+    .shares = vx_always_shares,
     .plan = plan_pass,
     .plan_gpu = vx_psnr_plan_gpu,
     .score = score,

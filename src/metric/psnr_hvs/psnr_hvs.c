@@ -60,17 +60,12 @@ static void fill_weights(HvsWeights *weights, const float *triangle)
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     const Format *format = &pass->format;
-    if (format->chroma == VMAFX_CHROMA_400)
-        return vx_fail(error, VMAFX_ERROR_FRAME,
-                       "psnr_hvs needs chroma planes, and the videos are 4:0:0; convert them or "
-                       "choose another metric");
     if (format->depth > MAX_DEPTH)
         return vx_fail(error, VMAFX_ERROR_FRAME,
                        "psnr_hvs takes at most %d bits, and the videos have %d; convert them or "
                        "choose another metric",
                        MAX_DEPTH, format->depth);
-    VX_TRY(vx_require_size(pass, HVS_SIDE << (format->chroma != VMAFX_CHROMA_444),
-                           HVS_SIDE << (format->chroma == VMAFX_CHROMA_420), error));
+    VX_TRY(vx_require_plane_size(pass, true, HVS_SIDE, error));
 
     HvsPlan *plan = pass->plan;
     for (int p = 0; p < 3; p++) {

@@ -117,10 +117,6 @@ static VmafxStatus plan_planes(Pass *pass, int plane, VmafxError *error)
 
 static VmafxStatus plan_chroma(Pass *pass, VmafxError *error)
 {
-    if (pass->format.chroma == VMAFX_CHROMA_400)
-        return vx_fail(error, VMAFX_ERROR_FRAME,
-                       "speed_chroma needs chroma, which 4:0:0 video lacks; convert the videos to "
-                       "4:2:0 or choose another model or metric");
     ((SpeedPlan *)pass->plan)->pairs = 2;
     return plan_planes(pass, 1, error);
 }

@@ -9,7 +9,7 @@
 
 #include "metric/filter/gaussian.h"
 #include "metric/filter/rows.h"
-#include "metric/filter/sides.h"
+#include "metric/metric.h"
 
 enum {
     SPEED_SHRINK = 16,

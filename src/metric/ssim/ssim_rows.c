@@ -115,7 +115,7 @@ void LANE_FORM(vx_ssim_measure)(const Pass *pass, const Frames *frames, int part
     const int start = vx_part_start(pass->format.height[0], part, pass->parts);
     const int end = vx_part_start(pass->format.height[0], part + 1, pass->parts);
     for (int input = 0; input < pass->inputs; input++) {
-        const Plane planes[2] = {luma_of(frames, 0), luma_of(frames, 1 + input)};
+        const Plane planes[2] = {vx_luma_of_side(frames, 0), vx_luma_of_side(frames, 1 + input)};
         for (int top = start; top < end; top += BAND) {
             const int bottom = VX_MIN(top + BAND, end);
             for (int left = 0; left < pass->format.width[0]; left += TILE) {

@@ -28,8 +28,8 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
         for (int side = 0; side <= pass->inputs; side++) {
             const uint8_t *lines[ANSNR_TAPS];
             for (int k = 0; k < ANSNR_TAPS; k++)
-                lines[k] = vx_row(vx_picture_of_side(frames, side, 0)->plane[0],
-                                  vx_ansnr_edge(y + k - ANSNR_RADIUS, height));
+                lines[k] = vx_row(vx_luma_of_side(frames, side),
+                                  vx_mirror_unevenly(y + k - ANSNR_RADIUS, height));
             AnsnrRowFunction *add = side ? form->add_noise : form->add_signal;
             add(lines, width, pass->format.depth, &rows, (LongSum *)sums + side);
         }

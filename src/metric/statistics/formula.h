@@ -26,14 +26,6 @@ VX_INLINE void vx_add_square(LongSum *sum, int32_t value)
  * product of (1, 2, 1), and a 5x5 one; these are the totals of their weights. */
 enum { ANSNR_REFERENCE_TOTAL = 16, ANSNR_DISTORTED_TOTAL = 571, ANSNR_RADIUS = 2, ANSNR_TAPS = 5 };
 
-/* Its edge rule: -i reads i, but length - 1 + i reads length - i. */
-VX_INLINE int vx_ansnr_edge(int i, int length)
-{
-    if (i < 0)
-        return -i;
-    return i < length ? i : 2 * length - 1 - i;
-}
-
 /* The part of the 5x5 filter that lies 0, 1 or 2 columns from its centre, on a column p[0..4]. */
 #define ANSNR_COLUMN(p, centre, near, far)                                                         \
     ((p)[2] * (centre) + ((p)[1] + (p)[3]) * (near) + ((p)[0] + (p)[4]) * (far))

@@ -17,8 +17,8 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
     const int end = vx_part_start(format->height[0], part + 1, pass->parts);
     for (int side = 0; side <= pass->inputs; side++) {
         for (int y = vx_part_start(format->height[0], part, pass->parts); y < end; y++)
-            form->add_moments(vx_row(vx_picture_of_side(frames, side, 0)->plane[0], y),
-                              format->width[0], format->depth, (MomentSums *)sums + side);
+            form->add_moments(vx_row(vx_luma_of_side(frames, side), y), format->width[0],
+                              format->depth, (MomentSums *)sums + side);
     }
 }
 

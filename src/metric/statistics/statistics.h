@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "metric/filter/sides.h"
+#include "metric/metric.h"
 #include "metric/statistics/formula.h"
 
 /* The square of an 8-bit step, in samples. */
@@ -35,14 +35,6 @@ typedef struct AnsnrRows {
     int32_t *reference;  /* after both passes */
     int32_t *columns[3]; /* after the vertical pass, by distance from the filter's centre */
 } AnsnrRows;
-
-static inline void vx_ansnr_margins(int32_t *row, int width)
-{
-    for (int i = 1; i <= ANSNR_RADIUS; i++) {
-        row[-i] = row[i];
-        row[width - 1 + i] = row[width - i];
-    }
-}
 
 /* `lines` are the five rows around one. */
 typedef void AnsnrRowFunction(const uint8_t *const lines[ANSNR_TAPS], int width, int depth,

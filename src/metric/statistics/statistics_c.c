@@ -19,7 +19,7 @@ static void add_signal(const uint8_t *const lines[ANSNR_TAPS], int width, int de
     for (int x = 0; x < width; x++)
         column[x] = vx_sample(lines[1], x, deep) + 2 * vx_sample(lines[2], x, deep) +
                     vx_sample(lines[3], x, deep);
-    vx_ansnr_margins(column, width);
+    VX_FILL_MARGINS(column, width, ANSNR_RADIUS, vx_mirror_unevenly);
     for (int x = 0; x < width; x++) {
         rows->reference[x] = column[x - 1] + 2 * column[x] + column[x + 1];
         vx_add_square(sum, rows->reference[x] - (ANSNR_REFERENCE_TOTAL << (depth - 1)));
@@ -38,8 +38,8 @@ static void add_noise(const uint8_t *const lines[ANSNR_TAPS], int width, int dep
         near[x] = ANSNR_COLUMN_1(column);
         far[x] = ANSNR_COLUMN_2(column);
     }
-    vx_ansnr_margins(near, width);
-    vx_ansnr_margins(far, width);
+    VX_FILL_MARGINS(near, width, ANSNR_RADIUS, vx_mirror_unevenly);
+    VX_FILL_MARGINS(far, width, ANSNR_RADIUS, vx_mirror_unevenly);
     for (int x = 0; x < width; x++) {
         const int32_t blurred = far[x - 2] + near[x - 1] + centre[x] + near[x + 1] + far[x + 2];
         vx_add_square(sum, ANSNR_NOISE(rows->reference[x], blurred));

@@ -5,14 +5,10 @@
 
 static VmafxStatus launch(const Pass *pass, GpuProgram *program, const char *kernel)
 {
-    const StatisticsArguments args = {vx_gpu_reference(program, 0, 0),
-                                      vx_gpu_distorted(program, 0, 0),
-                                      pass->format.width[0],
-                                      pass->format.height[0],
-                                      pass->format.depth,
+    const StatisticsArguments args = {vx_gpu_luma_images(pass, program, 0, 1), pass->format.depth,
                                       vx_gpu_sums(program)};
-    VX_GPU_LAUNCH(program, kernel, args, VX_CEIL_DIV(args.width, STATISTICS_THREADS),
-                  VX_CEIL_DIV(args.height, STATISTICS_ROWS), 1 + pass->inputs);
+    VX_GPU_LAUNCH(program, kernel, args, VX_CEIL_DIV(args.images.width, STATISTICS_THREADS),
+                  VX_CEIL_DIV(args.images.height, STATISTICS_ROWS), 1 + pass->inputs);
     return VMAFX_OK;
 }
 

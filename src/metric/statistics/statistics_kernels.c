@@ -2,20 +2,15 @@
 
 #include "metric/statistics/formula.h"
 
-VX_INLINE const uint8_t *row_of_side(const StatisticsArguments *args, int side, int y)
-{
-    return side ? gpu_row(args->distorted, side - 1, y) : gpu_row(args->reference, 0, y);
-}
-
 GPU_KERNEL(float_moment, StatisticsArguments, GpuNoLocal, STATISTICS_THREADS)
 {
     const int x = t.group_x * STATISTICS_THREADS + t.index, top = t.group_y * STATISTICS_ROWS;
     uint64_t sums[2] = {0, 0};
     GPU_UNROLL
     for (int y = top; y < top + STATISTICS_ROWS; y++) {
-        const bool inside = x < args->width && y < args->height;
+        const bool inside = x < args->images.width && y < args->images.height;
         const uint32_t sample =
-            inside ? gpu_sample(row_of_side(args, t.group_z, y), x, args->depth > 8) : 0;
+            inside ? gpu_sample(gpu_image_row(&args->images, t.group_z, y), x, args->depth > 8) : 0;
         sums[0] += sample;
         sums[1] += sample * sample;
     }
@@ -31,13 +26,14 @@ typedef struct AnsnrWindow {
 VX_INLINE void take_row(const StatisticsArguments *args, int side, int x, int y,
                         AnsnrWindow *window)
 {
-    const int row = VX_MAX(vx_ansnr_edge(y, args->height), 0);
+    const int row = VX_MAX(vx_mirror_unevenly(y, args->images.height), 0);
     int32_t reference[ANSNR_TAPS], distorted[ANSNR_TAPS];
     GPU_UNROLL
     for (int k = 0; k < ANSNR_TAPS; k++) {
-        const int column = vx_ansnr_edge(x + k - ANSNR_RADIUS, args->width);
-        reference[k] = gpu_sample(row_of_side(args, 0, row), column, args->depth > 8);
-        distorted[k] = side ? gpu_sample(row_of_side(args, side, row), column, args->depth > 8) : 0;
+        const int column = vx_mirror_unevenly(x + k - ANSNR_RADIUS, args->images.width);
+        reference[k] = gpu_sample(gpu_image_row(&args->images, 0, row), column, args->depth > 8);
+        distorted[k] =
+            side ? gpu_sample(gpu_image_row(&args->images, side, row), column, args->depth > 8) : 0;
     }
     GPU_UNROLL
     for (int k = 0; k < ANSNR_TAPS - 1; k++) {
@@ -55,7 +51,8 @@ VX_INLINE void take_row(const StatisticsArguments *args, int side, int x, int y,
 GPU_KERNEL(float_ansnr, StatisticsArguments, GpuNoLocal, STATISTICS_THREADS)
 {
     const int x = t.group_x * STATISTICS_THREADS + t.index, top = t.group_y * STATISTICS_ROWS;
-    const int end = x < args->width ? VX_MIN(top + STATISTICS_ROWS, args->height) : INT32_MIN;
+    const int end =
+        x < args->images.width ? VX_MIN(top + STATISTICS_ROWS, args->images.height) : INT32_MIN;
     AnsnrWindow window = {{0}, {{0}}};
     LongSum sum = {0, 0};
     for (int y = top - 2 * ANSNR_RADIUS; y < end; y++) {

@@ -49,7 +49,7 @@ static void add_signal(const uint8_t *const lines[ANSNR_TAPS], int width, int de
                                     2 * v_load_samples(lines[2], x, deep) +
                                     v_load_samples(lines[3], x, deep));
     }
-    vx_ansnr_margins(column, width);
+    VX_FILL_MARGINS(column, width, ANSNR_RADIUS, vx_mirror_unevenly);
     LongSums lanes = {0};
     for (int x = 0; x < width; x += LANES32) {
         const vi32 blurred =
@@ -75,8 +75,8 @@ static void add_noise(const uint8_t *const lines[ANSNR_TAPS], int width, int dep
         v_store_i32(near + x, ANSNR_COLUMN_1(column));
         v_store_i32(far + x, ANSNR_COLUMN_2(column));
     }
-    vx_ansnr_margins(near, width);
-    vx_ansnr_margins(far, width);
+    VX_FILL_MARGINS(near, width, ANSNR_RADIUS, vx_mirror_unevenly);
+    VX_FILL_MARGINS(far, width, ANSNR_RADIUS, vx_mirror_unevenly);
     LongSums lanes = {0};
     for (int x = 0; x < width; x += LANES32) {
         const vi32 blurred = v_load_i32(far + x - 2) + v_load_i32(near + x - 1) +
