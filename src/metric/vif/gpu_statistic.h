@@ -32,7 +32,7 @@ typedef struct VifSplit {
 /* Rounds bits * 2^exponent to nearest, ties to even. Lost low bits must have set bit 0. */
 VX_INLINE SoftDouble soft_round(uint64_t bits, int exponent)
 {
-    const int zeros = gpu_clz64(bits);
+    const int zeros = gpu_clz64(bits | 1);
     bits <<= zeros;
     const uint64_t up = ((bits & 0x7FF) + 0x3FF + (bits >> 11 & 1)) >> 11;
     const SoftDouble value = {(bits >> 11) + up, exponent - zeros + 11};

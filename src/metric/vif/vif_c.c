@@ -209,7 +209,8 @@ static void measure_row(Work *work, int scale, int y, int64_t *block)
     }
 }
 
-static void measure(const Pass *pass, const Frames *frames, int part, void *scratch, void *sums)
+__attribute__((nonnull)) static void measure(const Pass *pass, const Frames *frames, int part,
+                                             void *scratch, void *sums)
 {
     const VifPlan *plan = pass->plan;
     Work work = {.pass = pass, .frames = frames};
