@@ -15,4 +15,11 @@
 /* Inlined even into large callers, so that constant arguments specialise the body. */
 #define VX_INLINE static inline __attribute__((always_inline))
 #define VX_UNLIKELY(x) __builtin_expect(!!(x), 0)
+
+/* Given a count, clang unrolls before inlining has made the bounds constant, and keeps the loop. */
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define VX_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define VX_UNROLL _Pragma("GCC unroll 32")
+#endif
