@@ -21,6 +21,13 @@
 
 enum { MOST_STREAMS = 5, ROWS_AT_ONCE = 4 };
 
+/* Keeps a value in a register here. Left alone, compilers reorder the long sums and spill. */
+#if defined(SIMD_NEON)
+#define PIN(vector) __asm__ volatile("" : "+w"(vector))
+#else
+#define PIN(vector) __asm__ volatile("" : "+v"(vector))
+#endif
+
 typedef struct Sums {
     vi32 half[2];
 } Sums;
@@ -92,6 +99,8 @@ VX_INLINE void add_rows(Sums *sums, Pair pair, Taps taps)
 {
     add_tap(sums, pair.part[0], taps.tap[0]);
     add_tap(sums, pair.part[1], taps.tap[1]);
+    PIN(sums->half[0]);
+    PIN(sums->half[1]);
 }
 
 VX_INLINE void add_columns(Sums *sums, const uint16_t *pixels, Taps even, Taps odd)
@@ -137,9 +146,6 @@ VX_INLINE Pair pair_rows(vu16 upper, vu16 lower)
 
 V_OP1(vu16, low_words, Sums, join_low(a.half[0], a.half[1]))
 V_OP1(vu16, high_words, Sums, join_high(a.half[0], a.half[1]))
-
-/* Keeps a value in a register here. Left alone, compilers reorder the long sums and spill. */
-#define PIN(vector) __asm__ volatile("" : "+v"(vector))
 
 /* The coefficients at an offset from the centre and at the next one. */
 typedef struct Taps {
@@ -238,13 +244,21 @@ VX_INLINE void filter_across(Sums *sums, int count, const uint16_t *unit, int st
 {
     Sums partial[MOST_STREAMS];
     begin_sums(partial, sums, count, scale);
+    const uint16_t *units[MOST_STREAMS];
+    VX_UNROLL
+    for (int i = 0; i < count; i++) {
+        units[i] = unit + i * stride;
+#if defined(SIMD_NEON)
+        __asm__("" : "+r"(units[i])); /* unaligned loads reach only 256 bytes from their base */
+#endif
+    }
     VX_UNROLL
     for (int reach = 2 * REACH(scale), offset = -reach; offset <= reach; offset += 2) {
         const Taps even = taps_at(scale, offset);
         const Taps odd = taps_at(scale, offset - 1);
         VX_UNROLL
         for (int i = 0; i < count; i++)
-            add_columns(&partial[i], unit + i * stride + offset, even, odd);
+            add_columns(&partial[i], units[i] + offset, even, odd);
     }
     end_sums(sums, partial, count, scale);
 }
