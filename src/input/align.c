@@ -1,6 +1,7 @@
 #include "input/align.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -27,6 +28,16 @@ struct Alignment {
     uint8_t *luma;
 };
 
+/* Another rate for the same time, which a merely wrong tag would not give. */
+static bool is_retimed(const Video *reference, const Video *distorted)
+{
+    if (!reference->frame_rate || !reference->frame_count || !distorted->frame_rate)
+        return false;
+    const double rates = distorted->frame_rate / reference->frame_rate;
+    const double counts = (double)distorted->frame_count / (double)reference->frame_count;
+    return fabs(rates - 1) > 0.1 && fabs(counts / rates - 1) < 0.05;
+}
+
 VmafxStatus vx_align_begin(Job *job, uint64_t first_frame, VmafxError *error)
 {
     Alignment *alignment = job->alignment = vx_alloc(sizeof *alignment);
@@ -41,7 +52,8 @@ VmafxStatus vx_align_begin(Job *job, uint64_t first_frame, VmafxError *error)
         watch->marks = vx_arena_alloc(&alignment->arena, (size_t)alignment->ring * sizeof(Mark));
         if (!watch->marks)
             return vx_out_of_memory(error);
-        vx_matcher_init(&watch->matcher, alignment->first);
+        vx_matcher_init(&watch->matcher, alignment->first,
+                        is_retimed(&job->tracks[0].source.video, &job->tracks[i].source.video));
     }
     return VMAFX_OK;
 }

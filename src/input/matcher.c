@@ -19,6 +19,7 @@ _Static_assert((COLUMNS * BANDS) == SIGNATURE_CELLS, "one cell for each patch");
 #define NOISE 0.4F          /* in 8-bit steps: differences below it say nothing */
 #define FROZEN_NOISE 2.5F   /* times as much, in squares, for a frame that fits twice */
 #define CHANGE_PRICE 4.0F
+#define RETIMED_PRICE 0.01F
 #define HIGHEST_RATIO 14.0F /* enough for one wrong frame to pay for two changes */
 #define PRESENT_TOLERANCE 1.35F
 #define OTHER_TOLERANCE 1.05F
@@ -105,12 +106,20 @@ static bool similar_contrast(const Signature *a, const Signature *b)
     return a->level < MOST_GAIN * b->level && b->level < MOST_GAIN * a->level;
 }
 
-void vx_matcher_init(Matcher *matcher, int64_t first_frame)
+static float change_price(const Matcher *matcher)
 {
-    *matcher = (Matcher){
-        .first_frame = first_frame, .best = MATCH_REACH, .usual_distance = INFINITY, .nearest = -1};
+    return matcher->retimed ? RETIMED_PRICE : CHANGE_PRICE;
+}
+
+void vx_matcher_init(Matcher *matcher, int64_t first_frame, bool retimed)
+{
+    *matcher = (Matcher){.first_frame = first_frame,
+                         .retimed = retimed,
+                         .best = MATCH_REACH,
+                         .usual_distance = INFINITY,
+                         .nearest = -1};
     for (int i = 0; i < MATCH_STATES; i++) {
-        matcher->cost[i] = i == MATCH_REACH ? 0 : CHANGE_PRICE;
+        matcher->cost[i] = i == MATCH_REACH ? 0 : change_price(matcher);
         matcher->last[i] = (Segment){.start = first_frame, .offset = i - MATCH_REACH};
     }
 }
@@ -138,14 +147,14 @@ static void advance(Matcher *matcher, int64_t frame, const float *distances, flo
 {
     const int present = matcher->best;
     for (int i = 0; i < MATCH_STATES; i++) {
-        if (matcher->cost[i] > CHANGE_PRICE) {
-            matcher->cost[i] = CHANGE_PRICE;
+        if (matcher->cost[i] > change_price(matcher)) {
+            matcher->cost[i] = change_price(matcher);
             matcher->last[i].start = frame;
             matcher->last[i].previous = matcher->closed_count;
         }
         const float ratio = VX_MIN(distances[i] / least, HIGHEST_RATIO);
         const float excess = ratio - (i == present ? PRESENT_TOLERANCE : OTHER_TOLERANCE);
-        matcher->cost[i] += VX_MAX(excess, 0);
+        matcher->cost[i] += matcher->retimed ? ratio - 1 : VX_MAX(excess, 0);
     }
     for (int i = 0; i < MATCH_STATES; i++) {
         if (matcher->cost[i] < matcher->cost[matcher->best])
@@ -198,7 +207,7 @@ static float allow_for_encoder(Matcher *matcher, int64_t frame, Fit *fit)
     matcher->latest = frame;
     for (int i = 0; i < MATCH_STATES; i++) {
         float found = fit->distances[i] + noise;
-        if (i < matcher->best && found < present)
+        if (i < matcher->best && found < present && !matcher->retimed)
             found = VX_MIN(found * doubt, present);
         fit->distances[i] = found;
         least = VX_MIN(least, found);

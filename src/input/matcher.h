@@ -28,6 +28,7 @@ typedef struct Segment {
 
 typedef struct Matcher {
     int64_t first_frame;
+    bool retimed;
     int64_t centre;
     int best;
     float cost[MATCH_STATES];
@@ -40,7 +41,8 @@ typedef struct Matcher {
     int64_t nearest; /* and the reference frame that fitted it best */
 } Matcher;
 
-void vx_matcher_init(Matcher *matcher, int64_t first_frame);
+/* `retimed`: the frame rate is known to have been converted, so drops or repeats are the rule. */
+void vx_matcher_init(Matcher *matcher, int64_t first_frame, bool retimed);
 void vx_matcher_free(Matcher *matcher);
 
 /* `candidates` are the reference frames from frame + centre - MATCH_REACH on: NULL where unknown,

@@ -102,6 +102,17 @@ def test_repeats_may_add_up_beyond_the_reach(desk, pan):
     assert desk.scores(f"{PAIR} {CHEAP} --align auto") == once
 
 
+@pytest.mark.parametrize("rate", [15, 30, 50])
+def test_a_converted_frame_rate_is_undone_even_in_slow_motion(desk, pan, rate):
+    slow = [(pan[0][0] * (15 - i) + pan[0][1] * i) // 15 for i in range(15)]
+    shown = [i * 25 // rate for i in range(15 * rate // 25)]
+    write(desk / "a.y4m", slow)
+    write(desk / "b.y4m", [slow[i] + 2 for i in shown])
+    (desk / "b.y4m").write_bytes((desk / "b.y4m").read_bytes().replace(b"F25", b"F%d" % rate, 1))
+    log = desk.log(f"{PAIR} -n --feature psnr=enable_mse=true --align auto")
+    assert {f["frameNum"]: f["metrics"]["mse_y"] for f in log["frames"]} == dict.fromkeys(shown, 4)
+
+
 def test_each_input_of_a_ladder_is_aligned_as_alone(desk, pan):
     write(desk / "a.y4m", pan[0][:30])
     inputs = {"b": pan[1][4:30], "c": pan[1][:9] + pan[1][11:20], "d": pan[1][:30]}
