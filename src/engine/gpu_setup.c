@@ -10,7 +10,7 @@ static_assert(VX_MAX_HISTORY <= GPU_MAX_AGE, "programs must reach every frame of
 static int frames_in_flight(const GpuLane *lane, unsigned threads, uint64_t frame_count)
 {
     const size_t budget = VX_MIN(lane->gpu.facts.memory / 8, (size_t)512 << 20);
-    const size_t wanted = 2 * GPU_STREAMS + VX_MIN(threads, 8);
+    const size_t wanted = GPU_STREAMS + 2 + VX_MIN(threads, 8);
     const size_t frames = VX_CLAMP(budget / lane->layout.bytes, 2, wanted);
     return (int)(frame_count ? VX_MIN(frames, frame_count) : frames);
 }

@@ -5,8 +5,8 @@
 
 #include "engine/gpu_lane.h"
 
-/* Frames that compute at once. More would not fill a device any better. */
-enum { GPU_STREAMS = 4 };
+/* Frames that compute at once. With the two streams for copies, they fill CUDA's eight queues. */
+enum { GPU_STREAMS = 6 };
 
 typedef struct GpuSlot {
     uint8_t *pictures; /* on the device, in the lane's layout */

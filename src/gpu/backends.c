@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/module.h"
-#include "gpu/config.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/diagnosis.h"
 
@@ -12,13 +11,11 @@ const char *const vx_gpu_backends[] = {"cuda", "hip", "sycl", NULL};
 static ModuleResult find_driver(const char *name, const GpuDriver **driver, VmafxError *error)
 {
     if (strcmp(name, "cuda") == 0) {
-#if VX_HAVE_CUDA
         *driver = &vx_cuda_driver;
-        return MODULE_LOADED;
-#else
+        if (vx_cuda_images)
+            return MODULE_LOADED;
         (void)vx_gpu_fail(error, GPU_NOT_BUILT "build again with nvcc on the PATH");
         return MODULE_ABSENT;
-#endif
     }
     char reason[600];
     void *address = NULL;

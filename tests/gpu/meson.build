@@ -17,12 +17,11 @@ gpu_pipeline = executable('pipeline', 'pipeline.c', link_with: gpu_job, kwargs: 
 test('module_diagnoses', executable('module_diagnoses', 'module_diagnoses.c', kwargs: gpu_test),
   suite: 'gpu')
 
-if nvcc.found()
-  test('cuda_driver', executable('cuda_driver', 'cuda_driver.c', link_with: [gpu_job, mock_cuda],
-    kwargs: gpu_test), suite: 'gpu', timeout: 300)
-  test('cuda_pipeline', gpu_pipeline, args: 'cuda', env: {'LD_LIBRARY_PATH': mock_cuda_dir},
-    depends: mock_cuda, suite: 'gpu', timeout: 300)
-endif
+foreach name : ['cuda_driver', 'pipeline']
+  test(name, executable('mock_' + name, name + '.c', nvcc.found() ? [] : 'mock_images.c',
+    link_with: [gpu_job, mock_cuda], kwargs: gpu_test),
+    env: {'LD_LIBRARY_PATH': mock_cuda_dir}, suite: 'gpu', timeout: 300)
+endforeach
 
 if get_option('hip') == 'amd'
   test('hip_pipeline', gpu_pipeline, args: 'hip', env: {'LD_PRELOAD': mock_hip.full_path()},

@@ -141,12 +141,13 @@ def test_a_device_that_fails_at_any_point_leaves_no_log(vmaf, pair, tmp_path):
 
 @pytest.mark.full
 @needs_amd
-def test_amd_kernels_spill_no_registers():
-    """Reads the MessagePack notes of the code objects; a count of 0 is a zero byte."""
+def test_amd_kernels_use_no_scratch_memory():
+    """Reads the MessagePack notes of the code objects; a size of 0 is a zero byte."""
     module = (BUILD / "src/gpu/vmafx_hip.so").read_bytes()
-    notes = re.findall(rb"\.symbol.{1,2}?([a-z]\w+)\.kd.*?\.vgpr_spill_count(.)", module, re.DOTALL)
+    note = rb"\.private_segment_fixed_size(.).*?\.symbol.{1,2}?([a-z]\w+)\.kd"
+    notes = re.findall(note, module, re.DOTALL)
     assert len(notes) > 20
-    assert {name for name, spills in notes if spills != b"\0"} == set()
+    assert {name for size, name in notes if size != b"\0"} == set()
 
 
 @pytest.mark.full

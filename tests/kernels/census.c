@@ -4,7 +4,6 @@
 
 #include "base/module.h"
 #include "emulator.h"
-#include "gpu/config.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/steps.h"
 #include "request.h"
@@ -107,17 +106,14 @@ static int expect_twin(const char *backend, const GpuKernel *kernel, const GpuKe
 
 static int check_cuda(const GpuKernel *kernel)
 {
-#if VX_HAVE_CUDA
+    if (!vx_cuda_images)
+        return 0;
     const GpuKernel *twin = NULL;
     for (const CudaImage *image = vx_cuda_images; image->fatbin; image++) {
         for (const GpuKernel *own = image->kernels; own->name; own++)
             twin = strcmp(own->name, kernel->name) == 0 ? own : twin;
     }
     return expect_twin("cuda", kernel, twin);
-#else
-    (void)kernel;
-    return 0;
-#endif
 }
 
 /* A module finds its kernels without a device. */

@@ -14,7 +14,7 @@ typedef struct CudaImage {
     const GpuKernel *kernels; /* ends with {0} */
 } CudaImage;
 
-extern const CudaImage vx_cuda_images[];
+extern const CudaImage *const vx_cuda_images; /* NULL if there was no nvcc */
 extern const int vx_cuda_toolkit_major;
 
 /* Loads and starts the driver, or says why it cannot run. */

@@ -56,7 +56,8 @@ def embed(output: str, nvcc: str, *files: str) -> int:
         rows = Path(table).read_text()
         lines.append(f"static const GpuKernel kernels_{number}[] = {{\n{rows}{{0}}}};")
         images.append(f"{{fatbin_{number}, kernels_{number}}}, ")
-    lines.append(f"const CudaImage vx_cuda_images[] = {{{''.join(images)}{{0}}}};\n")
+    lines.append(f"static const CudaImage images[] = {{{''.join(images)}{{0}}}};")
+    lines.append("const CudaImage *const vx_cuda_images = images;\n")
     Path(output).write_text("\n".join(lines))
     return 0
 

@@ -34,6 +34,11 @@ __attribute__((constructor)) static void choose_failing_call(void)
     mock_cuda.failing_call = number ? strtol(number, NULL, 10) : 0;
 }
 
+const GpuKernel *mock_cuda_kernel(size_t position)
+{
+    return emulator_kernel(position);
+}
+
 static GpuDevice *current(void)
 {
     if (depth > 0)

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "gpu/cuda/api.h"
+#include "gpu/kernel.h"
 
 #pragma GCC visibility push(default)
 
@@ -18,6 +19,9 @@ typedef struct MockCuda {
 } MockCuda;
 
 extern MockCuda mock_cuda;
+
+/* The kernels that it can run; NULL past the last one. */
+const GpuKernel *mock_cuda_kernel(size_t position);
 
 #define CUDA_PROTOTYPE(name, ...) CuResult name(__VA_ARGS__);
 CUDA_FUNCTIONS(CUDA_PROTOTYPE)
