@@ -11,6 +11,8 @@
 #include "fibres.h"
 #include "gpu/registry.h"
 
+const int emulator_lanes[EMULATOR_DEVICES] = {32, 16, 64};
+
 typedef struct Stream Stream;
 
 typedef struct Event {
@@ -124,16 +126,16 @@ static void drain(GpuDevice *device, Stream *stream)
 static VmafxStatus emulator_open(GpuDevice **opened, GpuRequest request, GpuFacts *facts,
                                  VmafxError *error)
 {
-    static const int lanes[EMULATOR_DEVICES] = {32, 16, 64};
     if (request.index >= EMULATOR_DEVICES)
         return vx_fail(error, VMAFX_ERROR_BACKEND, "no device %u", request.index);
     GpuDevice *device = *opened = must(calloc(1, sizeof *device));
     pthread_mutex_init(&device->lock, NULL);
-    device->fibres = fibres_create(lanes[request.index]);
+    device->fibres = fibres_create(emulator_lanes[request.index]);
     device->default_stream = new_stream(device);
     *facts = (GpuFacts){.memory = (size_t)8 << 30, .is_cpu = true};
-    snprintf(facts->name, sizeof facts->name, "emulator with %d lanes", lanes[request.index]);
-    facts->has_matrices = lanes[request.index] == GPU_MATRIX_LANES;
+    snprintf(facts->name, sizeof facts->name, "emulator with %d lanes",
+             emulator_lanes[request.index]);
+    facts->has_matrices = emulator_lanes[request.index] == GPU_MATRIX_LANES;
     return VMAFX_OK;
 }
 

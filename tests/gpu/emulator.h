@@ -4,8 +4,9 @@
 
 #include "gpu/device.h"
 
-/* Devices 0, 1 and 2 have waves of 32, 16 and 64 lanes. */
+/* Each device has waves of another width. */
 #define EMULATOR_DEVICES 3
+extern const int emulator_lanes[EMULATOR_DEVICES];
 extern const GpuDriver emulator_driver;
 
 /* The kernels compiled for it; NULL past the last one. */

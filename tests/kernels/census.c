@@ -40,15 +40,16 @@ static VmafxStatus pretend_wait(GpuDevice *device, void *event, VmafxError *erro
     return pretend_signal(device, NULL, event, error);
 }
 
-static bool used[1024];
+/* By devices without matrix units, and by those with them. */
+static bool used[2][1024];
 
-static void mark_used(const char *name)
+static void mark_used(const char *name, bool matrices)
 {
     for (size_t i = 0; emulator_kernel(i); i++)
-        used[i] |= strcmp(emulator_kernel(i)->name, name) == 0;
+        used[matrices][i] |= strcmp(emulator_kernel(i)->name, name) == 0;
 }
 
-static bool plan_steps(const Pass *pass)
+static bool plan_steps(const Pass *pass, bool matrices)
 {
     const GpuDriver driver = {.create = pretend_create,
                               .destroy = pretend_destroy,
@@ -56,7 +57,7 @@ static bool plan_steps(const Pass *pass)
                               .copy = pretend_copy,
                               .signal = pretend_signal,
                               .wait = pretend_wait};
-    Gpu gpu = {.driver = &driver};
+    Gpu gpu = {.driver = &driver, .facts.has_matrices = matrices};
     const GpuLayout layout = vx_gpu_layout(&pass->format, pass->inputs, PLANES_ALL, PLANES_ALL);
     GpuProgram program = {.gpu = &gpu, .layout = &layout};
     uint8_t *memory = program.sums = vx_gpu_buffer(&program, 1);
@@ -69,7 +70,7 @@ static bool plan_steps(const Pass *pass)
         printf("FAIL: %s at %dx%d: %s\n", pass->metric->name, pass->format.width[0],
                pass->format.height[0], error.message);
     for (size_t i = 0; i < program.step_count; i++)
-        mark_used(program.steps[i].kernel ? program.steps[i].kernel->name : "");
+        mark_used(program.steps[i].kernel ? program.steps[i].kernel->name : "", matrices);
     vx_gpu_close(&gpu);
     vx_gpu_program_free(&program);
     return good;
@@ -90,7 +91,7 @@ static int plan_case(const KernelCase *kernel)
         Trial trial;
         if (trial_plan(&trial, kernel, &scene, setting, NULL) == VMAFX_OK &&
             trial.pass.metric->plan_gpu && trial.pass.measure)
-            failed += !plan_steps(&trial.pass);
+            failed += !plan_steps(&trial.pass, false) + !plan_steps(&trial.pass, true);
         trial_close(&trial);
     }
     return failed;
@@ -132,24 +133,27 @@ static int check_module(const char *name)
     for (size_t i = 0; emulator_kernel(i); i++) {
         const GpuKernel *twin = NULL;
         driver->find(NULL, emulator_kernel(i)->name, &twin, NULL);
-        failed += expect_twin(name, emulator_kernel(i), twin);
+        if (twin || used[false][i])
+            failed += expect_twin(name, emulator_kernel(i), twin);
     }
     return failed;
 }
 
 bool take_census(const KernelCase *const *cases, size_t count)
 {
-    int failed = check_module("hip") + check_module("sycl");
+    int failed = 0;
     for (size_t i = 0; i < count; i++)
         failed += plan_case(cases[i]);
     /* The engine's own, which the pipeline test runs. */
-    mark_used("ingest");
-    mark_used("self_test");
+    mark_used("ingest", false);
+    mark_used("self_test", false);
+    failed += check_module("hip") + check_module("sycl");
     size_t total = 0;
     for (const GpuKernel *kernel; (kernel = emulator_kernel(total)); total++) {
-        if (!used[total])
+        const bool unused = !used[false][total] && !used[true][total];
+        if (unused)
             printf("FAIL: no case launches the kernel %s\n", kernel->name);
-        failed += !used[total] + check_cuda(kernel);
+        failed += unused + check_cuda(kernel);
     }
     printf("%zu kernels, %d failures\n", total, failed);
     return total > 0 && failed == 0;

@@ -27,6 +27,7 @@ enum {
     CU_STREAM_NON_BLOCKING = 1,
     CU_EVENT_BLOCKING_SYNC = 1,
     CU_EVENT_DISABLE_TIMING = 2,
+    CU_WARP_SIZE = 10,
     CU_CAPTURE_RELAXED = 2,
     CU_SHAREABLE_FD = 1,
     CU_LOCATION_DEVICE = 1,
@@ -62,6 +63,7 @@ typedef struct CuExternalBuffer {
     X(cuDeviceGetCount, int *count) \
     X(cuDeviceGet, int *device, int ordinal) \
     X(cuDeviceGetName, char *name, int size, int device) \
+    X(cuDeviceGetAttribute, int *value, int attribute, int device) \
     X(cuDeviceTotalMem_v2, size_t *bytes, int device) \
     X(cuDevicePrimaryCtxRetain, void **context, int device) \
     X(cuDevicePrimaryCtxRelease_v2, int device) \

@@ -56,7 +56,9 @@ static VmafxStatus cuda_open(GpuDevice **opened, GpuRequest request, GpuFacts *f
         return vx_out_of_memory(error);
     VX_TRY(vx_cuda_load(&device->api, error));
     VX_TRY(take_context(device, request, error));
-    facts->has_matrices = true;
+    int lanes = 0;
+    VX_TRY(CALL_BARE(cuDeviceGetAttribute, &lanes, CU_WARP_SIZE, device->number));
+    facts->has_matrices = lanes == GPU_MATRIX_LANES;
     VX_TRY(CALL_BARE(cuDeviceGetName, facts->name, sizeof facts->name - 1, device->number));
     return CALL_BARE(cuDeviceTotalMem_v2, &facts->memory, device->number);
 }

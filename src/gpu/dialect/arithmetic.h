@@ -203,6 +203,8 @@ VX_INLINE uint32_t gpu_opaque(uint32_t x)
 {
 #ifdef GPU_NVIDIA
     asm("" : "+r"(x));
+#elif defined(GPU_AMD)
+    asm("" : "+v"(x));
 #endif
     return x;
 }

@@ -91,6 +91,9 @@ static VmafxStatus hip_open(GpuDevice **opened, GpuRequest request, GpuFacts *fa
     VX_TRY(CALL(hipGetDeviceProperties, &properties, device->number));
     snprintf(facts->name, sizeof facts->name, "%s", properties.name);
     facts->memory = properties.totalGlobalMem;
+#ifdef GPU_NVIDIA
+    facts->has_matrices = true;
+#endif
     return check_target(&properties, error);
 }
 

@@ -28,17 +28,19 @@ GPU_KERNEL(psnr_hvs_terms, HvsArguments, GpuNoLocal, HVS_TERM_THREADS)
     const int left = number % args->across[plane] * HVS_STEP;
     const int top = number / args->across[plane] * HVS_STEP;
     const HvsWeights *weights = &args->weights[plane];
+    const GpuPlane reference = args->reference[plane], distorted = args->distorted[plane];
 
     /* A loop over the two pictures halves the code. */
     int32_t differences[HVS_TERMS] = {0};
     float masking = 0;
     GPU_NO_UNROLL
     for (int side = 0; side < 2; side++) {
-        const GpuPlane picture = side ? args->distorted[plane] : args->reference[plane];
+        const GpuPlane picture = side ? distorted : reference;
         int32_t block[HVS_TERMS];
         read_block(gpu_row(picture, side * t.group_z, top), picture.stride, left, args->depth,
                    block);
-        const float own_masking = hvs_analyse(weights, block);
+        /* The offset is 0. It stops the weights from being held in registers across the loop. */
+        const float own_masking = hvs_analyse(weights + gpu_opaque(side) / 2, block);
         masking = VX_MAX(masking, own_masking);
         GPU_UNROLL
         for (int i = 0; i < HVS_TERMS; i++)

@@ -89,8 +89,7 @@ CuResult cuDevicePrimaryCtxRetain(void **context, int device)
     MAY_FAIL();
     pthread_mutex_lock(&contexts_lock);
     if (contexts[device].holders++ == 0)
-        emulator_driver.open(&contexts[device].device, (GpuRequest){0},
-                             &(GpuFacts){0}, NULL);
+        emulator_driver.open(&contexts[device].device, (GpuRequest){0}, &(GpuFacts){0}, NULL);
     pthread_mutex_unlock(&contexts_lock);
     *context = &contexts[device];
     return count_alive(CU_SUCCESS, 1);
@@ -175,6 +174,8 @@ SIMPLE(cuDeviceGetCount, (int *count), *count = EMULATOR_DEVICES, CU_SUCCESS)
 SIMPLE(cuDeviceGet, (int *device, int ordinal), *device = ordinal, CU_SUCCESS)
 SIMPLE(cuDeviceGetName, (char *name, int size, int device),
        snprintf(name, size, "Mock GPU %d", device), CU_SUCCESS)
+SIMPLE(cuDeviceGetAttribute, (int *value, int attribute, int device),
+       *value = emulator_lanes[device], attribute == CU_WARP_SIZE ? CU_SUCCESS : CU_INVALID_VALUE)
 SIMPLE(cuDeviceTotalMem_v2, (size_t *bytes, int device), *bytes = (size_t)8 << 30, CU_SUCCESS)
 SIMPLE(cuCtxPushCurrent_v2, (void *context), stack[depth++] = context, CU_SUCCESS)
 SIMPLE(cuCtxPopCurrent_v2, (void **context), *context = stack[--depth], CU_SUCCESS)
