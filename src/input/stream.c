@@ -56,7 +56,7 @@ VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error)
         return VMAFX_OK;
     }
     (void)fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES); /* fewer wake-ups, where it is allowed */
-    return refuse_shared_pipe(stream, error);
+    return S_ISCHR(facts.st_mode) ? VMAFX_OK : refuse_shared_pipe(stream, error);
 }
 
 void vx_streams_close(Streams *group)

@@ -198,6 +198,11 @@ def test_inputs_that_cannot_be_opened(desk):
     desk.refused("-r - -d -", 1, "only one input", input="")
 
 
+def test_a_device_may_serve_both_inputs(desk):
+    line = "-r /dev/zero -d /dev/zero -w 64 -h 64 -p 420 -b 8 --frame_cnt 2 -n --feature psnr"
+    assert desk.scores(line)["psnr_y"] == [60, 60]
+
+
 def test_wrong_raw_geometry_suggests_what_fits(desk, clips):
     clips[1][:7].write(desk / "b.yuv")
     raw = "-r b.yuv -d b.yuv -h 64 -p 420"
