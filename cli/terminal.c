@@ -82,6 +82,8 @@ void start_progress(bool shown)
     progress.shown = shown && isatty(STDERR_FILENO);
     progress.start = progress.drawn = seconds();
     progress.done = 0;
+    if (progress.shown)
+        fprintf(stderr, "VMAF version %s\n", vmafx_version());
 }
 
 void end_progress(void)

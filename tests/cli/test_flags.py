@@ -220,6 +220,7 @@ def on_terminal(desk, line):
 
 def test_a_terminal_gets_progress_and_readable_lists(desk):
     shown = on_terminal(desk, f"{PAIR} -o log.xml")
+    assert shown.startswith("VMAF version ")
     assert re.search(r"12/12 frames +[\d.]+ FPS +0:00 left\r\nvmaf_v0.6.1: \d", shown)
     assert on_terminal(desk, f"{PAIR} -o log.xml -q") == ""
     assert re.search(r"vmaf_v0.6.1 .*\(default\)", on_terminal(desk, "--list-models"))
