@@ -8,7 +8,8 @@
  *                  -> vmafx_pool, vmafx_read_scores -> vmafx_destroy
  *
  * One thread at a time drives a context; contexts are independent. Strings are copied. `error`
- * may be NULL. Structures that begin with `size` can grow: fill them with VMAFX_INIT.
+ * may be NULL, and is filled only on failure. Structures that begin with `size` can grow: fill
+ * them with VMAFX_INIT.
  */
 #ifndef VMAFX_H
 #define VMAFX_H
@@ -72,7 +73,7 @@ typedef struct VmafxModel VmafxModel;
 
 typedef struct VmafxModelConfig {
     size_t size;
-    const char *version; /* a built-in model; wins over `path` */
+    const char *version; /* a built-in model; wins over `path`. Without either, vmaf_v0.6.1 */
     const char *path;    /* a JSON model or bootstrap collection */
     const char *name;    /* the series that holds its score; default "vmaf" */
     bool disable_clip;
@@ -98,18 +99,19 @@ typedef struct VmafxContext VmafxContext;
 
 typedef struct VmafxConfig {
     size_t size;
-    unsigned threads;   /* most threads that score; 0: all work happens inside the calls */
+    unsigned threads;   /* that score, besides decoders'; 0: all work happens inside the calls */
     unsigned subsample; /* score the frames whose index is a multiple of this; 0 or 1: all */
     unsigned inputs;    /* distorted inputs, up to VMAFX_MAX_INPUTS; 0 means 1 */
     uint64_t cpu_mask;  /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
 
     /* "auto", "cpu", "cuda", "hip" or "sycl". A named back end runs or fails. NULL takes
-     * VMAF_FORCE_BACKEND, else VMAF_BACKEND, else `default_backend`, else "cpu". */
+     * VMAF_FORCE_BACKEND, else VMAF_BACKEND, else `default_backend`, else "cpu". With a `cpu_mask`,
+     * Rust twins or a `device_context`, "auto" is the CPU. */
     const char *backend;
     const char *default_backend;
     const char *excluded_backends; /* names, with commas between, that "auto" passes over */
     unsigned device;               /* which of the back end's devices */
-    void *device_context;          /* a CUcontext to borrow; NULL: the device's primary one */
+    void *device_context;          /* to borrow: a CUcontext or a sycl::queue; or NULL */
 
     const char *feature_impl; /* "c" or "rust"; NULL takes VMAF_FEATURE_IMPL, else "c" */
 
@@ -123,9 +125,11 @@ typedef struct VmafxConfig {
     void *user;
 } VmafxConfig;
 
-/* Cheap: threads and devices start in vmafx_start. */
+/* Cheap: threads and devices start in vmafx_start. `config` may be NULL. */
 VMAFX_API VmafxStatus vmafx_create(VmafxContext **context, const VmafxConfig *config,
                                    VmafxError *error);
+
+/* At any stage: drops unfinished work and releases every frame. */
 VMAFX_API void vmafx_destroy(VmafxContext *context);
 
 /* Which of a model's scores to predict. */
@@ -226,9 +230,10 @@ typedef struct VmafxFrame {
     void *user;
 } VmafxFrame;
 
-/* Submits a reference frame and one frame for each input. Indices rise, by one if a metric reads
- * neighbouring frames. A NULL entry is an input that has not begun or has ended. Blocks while
- * the pipeline is full; a failure on a worker surfaces in a later call. */
+/* Submits a reference frame, which may be NULL if no metric reads it, and one frame for each input.
+ * A NULL entry is an input that has not begun or has ended; at least one must be there. Indices
+ * rise, by one within an input if a metric reads neighbouring frames. Blocks while the pipeline is
+ * full; a failure on a worker surfaces in a later call. */
 VMAFX_API VmafxStatus vmafx_submit(VmafxContext *context, uint32_t index,
                                    const VmafxFrame *reference, const VmafxFrame *const *distorted,
                                    VmafxError *error);
@@ -236,7 +241,7 @@ VMAFX_API VmafxStatus vmafx_submit(VmafxContext *context, uint32_t index,
 /* Waits until every score that the submitted frames determine can be read. */
 VMAFX_API VmafxStatus vmafx_wait(VmafxContext *context, VmafxError *error);
 
-/* Ends the video: waits, releases all frames and writes the last scores. */
+/* Ends the video: waits, writes the last scores, and releases all frames even if it fails. */
 VMAFX_API VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error);
 
 typedef enum VmafxHandleType { VMAFX_HANDLE_OPAQUE_FD, VMAFX_HANDLE_DMA_BUF } VmafxHandleType;
@@ -274,7 +279,8 @@ typedef struct VmafxFiles {
     void *user;
 } VmafxFiles;
 
-/* Reads Y4M, raw video, containers or still images, and starts, feeds and finishes the context. */
+/* Reads Y4M, raw video, containers or still images, and starts, feeds and finishes the context,
+ * which must not have started. */
 VMAFX_API VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files,
                                         VmafxError *error);
 
@@ -292,11 +298,12 @@ typedef struct VmafxStill {
 } VmafxStill;
 
 /* Reads frames again, as PNG images of the pairs that vmafx_score_files made or would make of
- * `files`. One call decodes each file once. A pair that involves a pipe gets no images. */
+ * `files`; with `align` "auto", only of those that it made. One call decodes each file once. A pair
+ * that involves a pipe, or has no reference, gets no images. */
 VMAFX_API VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *files,
                                         VmafxStill *stills, size_t count, VmafxError *error);
 
-/* ---- Results. `input` numbers the distorted inputs from 0. None of these calls waits. ---- */
+/* ---- Results. `input` numbers the distorted inputs from 0. None waits for frames. ---- */
 
 typedef enum VmafxSeriesKind {
     VMAFX_SERIES_FEATURE,
@@ -312,10 +319,11 @@ typedef struct VmafxSeries {
     VmafxSeriesKind kind;
     uint32_t first_frame; /* its values lie in first_frame to end_frame - 1 */
     uint64_t end_frame;
-    double aggregate;
+    double aggregate; /* of VMAFX_SERIES_AGGREGATE, after vmafx_finish; else NaN */
 } VmafxSeries;
 
-/* The series at `position` in log order; false past the last one. */
+/* The series at `position` in log order; false past the last one. A run's own series exist from
+ * vmafx_start on. */
 VMAFX_API bool vmafx_series(VmafxContext *context, unsigned input, unsigned position,
                             VmafxSeries *series);
 
@@ -327,8 +335,9 @@ VMAFX_API VmafxStatus vmafx_read_scores(VmafxContext *context, unsigned input, c
 
 #define VMAFX_ALL_FRAMES 0, UINT32_MAX
 
-/* Pools the frames first to last, inclusive, or VMAFX_ALL_FRAMES. The methods are "min", "max",
- * "mean", "harmonic_mean", "median", "stddev" and "percN" for N from 0 to 100. */
+/* Pools the frames first to last, inclusive, each of which must have a value unless subsampling
+ * drops it; or with VMAFX_ALL_FRAMES whichever have one. The methods are "min", "max", "mean",
+ * "harmonic_mean", "median", "stddev" and "percN" for N from 0 to 100. */
 VMAFX_API VmafxStatus vmafx_pool(VmafxContext *context, unsigned input, const char *series,
                                  const char *method, uint32_t first_frame, uint32_t last_frame,
                                  double *value, VmafxError *error);
@@ -337,8 +346,8 @@ VMAFX_API VmafxStatus vmafx_pool(VmafxContext *context, unsigned input, const ch
 VMAFX_API VmafxStatus vmafx_write_score(VmafxContext *context, unsigned input, const char *key,
                                         uint32_t frame, double value, VmafxError *error);
 
-/* Predicts frames first to last from the features in the table, where not done already. A range
- * of more than one frame leaves out those that subsampling drops. */
+/* Predicts frames first to last, inclusive, where not done already. The table must have their
+ * features. A range of more than one frame leaves out those that subsampling drops. */
 VMAFX_API VmafxStatus vmafx_predict(VmafxContext *context, unsigned input, const VmafxModel *model,
                                     unsigned predict, uint32_t first_frame, uint32_t last_frame,
                                     VmafxError *error);
@@ -356,7 +365,7 @@ typedef enum VmafxLogFormat {
     VMAFX_LOG_JSON,
     VMAFX_LOG_CSV,
     VMAFX_LOG_SUB,
-    VMAFX_LOG_NDJSON, /* written frame by frame while scoring */
+    VMAFX_LOG_NDJSON, /* written frame by frame while scoring, so open it before */
 
     /* These cover all inputs, with the models' scores or, without any, the features. */
     VMAFX_LOG_TABLE, /* for people: size, bit rate, mean, low percentiles and minimum */
@@ -378,11 +387,13 @@ typedef struct VmafxLogConfig {
     const VmafxFiles *files;
 } VmafxLogConfig;
 
-/* Checks that the log can be written. An existing file is untouched until vmafx_log_write. */
+/* Checks that the log can be written. An existing file is untouched until vmafx_log_write, or
+ * NDJSON's first frame. */
 VMAFX_API VmafxStatus vmafx_log_open(VmafxLog **log, VmafxContext *context,
                                      const VmafxLogConfig *config, VmafxError *error);
 
-/* Writes the scores as they stand, whole or not at all. Once for each log. */
+/* Writes the scores as they stand, or NDJSON's last line. Once for each log. Any other file is
+ * replaced whole or not at all, where its folder is writable. */
 VMAFX_API VmafxStatus vmafx_log_write(VmafxLog *log, VmafxError *error);
 
 /* Call it before the context is destroyed. */

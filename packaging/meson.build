@@ -7,7 +7,7 @@ install_subdir('../include/libvmaf', install_dir: get_option('includedir'))
 
 doc_dir = get_option('datadir') / 'doc' / 'vmafx'
 install_data('../LICENSE', install_dir: doc_dir)
-install_data('../examples/score.c', install_dir: doc_dir / 'examples')
+install_data('../examples/frames.c', '../examples/score.c', install_dir: doc_dir / 'examples')
 install_data('vmaf.bash', rename: 'vmaf',
   install_dir: get_option('datadir') / 'bash-completion' / 'completions')
 
@@ -49,4 +49,7 @@ if meson.can_run_host_binaries()
 endif
 
 # Built here too, so that compilers and linters check it.
-executable('example', '../examples/score.c', include_directories: public_include, link_with: libvmafx)
+foreach name : ['frames', 'score']
+  executable('example_' + name, '../examples' / name + '.c',
+    include_directories: public_include, link_with: libvmafx)
+endforeach

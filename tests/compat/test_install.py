@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from support.clips import make_pair
 from support.program import BUILD, ROOT, Program
 
 
@@ -48,6 +49,22 @@ def test_the_example_builds_and_scores(installed, scored):
         installed.run(compile_client(installed, example, "vmafx"), reference, distorted)
         == f"{mean}\n"
     )
+
+
+def test_the_example_on_frames_prints_the_program_s_scores(installed, vmaf, need_models, tmp_path):
+    need_models("vmaf_v0.6.1")
+    paths = [tmp_path / "ref.yuv", tmp_path / "dis.yuv"]
+    for clip, path in zip(make_pair("natural_64x48"), paths, strict=True):
+        clip.write(path)
+    raw = ["-w", 64, "-h", 48, "-p", 420, "-b", 8]
+    log = vmaf.log("-r", paths[0], "-d", paths[1], *raw, "--feature", "psnr")
+    expected = [
+        f"{frame['frameNum']} {frame['metrics']['vmaf']:f} {frame['metrics']['psnr_y']:f}"
+        for frame in log["frames"]
+    ]
+    example = installed.prefix / "share/doc/vmafx/examples/frames.c"
+    client = compile_client(installed, example, "vmafx")
+    assert installed.run(client, "64", "48", *paths).splitlines() == expected
 
 
 @pytest.mark.parametrize("linking", [[], ["--static"]])
