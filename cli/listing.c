@@ -103,6 +103,8 @@ static void print_feature(const json_t *feature)
 {
     printf("%s: %s", text_of(feature, "name"), text_of(feature, "summary"));
     print_words("\n  back ends: ", json_object_get(feature, "backends"));
+    if (json_is_true(json_object_get(feature, "rust")))
+        printf("\n  in Rust: %s_rust", text_of(feature, "name"));
     print_words("\n  outputs: ", json_object_get(feature, "outputs"));
     const json_t *options = json_object_get(feature, "options");
     for (size_t i = 0; i < json_array_size(options); i++) {

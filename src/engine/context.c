@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "engine/state.h"
+#include "twin/twin.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -36,14 +37,13 @@ static VmafxStatus choose_implementation(VmafxContext *context, VmafxError *erro
     VmafxConfig *config = &context->config;
     const char *name =
         config->feature_impl ? config->feature_impl : context->environment.feature_impl;
-    if (name && strcmp(name, "rust") == 0)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "this build has no Rust twins");
-    if (name && strcmp(name, "c") != 0)
+    const bool rust = context->requests.rust = name && strcmp(name, "rust") == 0;
+    if (name && !rust && strcmp(name, "c") != 0)
         return vx_fail(error, VMAFX_ERROR_NAME, "%s must be c or rust, not '%s'",
                        config->feature_impl ? "the feature implementation" : "VMAF_FEATURE_IMPL",
                        name);
-    config->feature_impl = "c";
-    return VMAFX_OK;
+    config->feature_impl = rust ? "rust" : "c";
+    return rust ? vx_require_twins(error) : VMAFX_OK;
 }
 
 static VmafxStatus configure(VmafxContext *context, VmafxError *error)

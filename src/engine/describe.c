@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "engine/state.h"
+#include "twin/twin.h"
 
 static json_t *describe_value(const Option *option, double value)
 {
@@ -41,8 +42,9 @@ static json_t *describe_metric(const Metric *metric)
     }
     json_t *backends = metric->plan_gpu ? json_pack("[s,s,s,s]", "cpu", "cuda", "hip", "sycl")
                                         : json_pack("[s]", "cpu");
-    return json_pack("{s:s,s:s?,s:o,s:o,s:o}", "name", metric->name, "summary", metric->summary,
-                     "options", options, "outputs", outputs, "backends", backends);
+    return json_pack("{s:s,s:s?,s:o,s:o,s:o,s:b}", "name", metric->name, "summary", metric->summary,
+                     "options", options, "outputs", outputs, "backends", backends, "rust",
+                     vx_has_twin(metric));
 }
 
 static json_t *describe_features(void)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/gpu_state.h"
 #include "gpu/backends.h"
+#include "twin/twin.h"
 
 /* "auto" weighs a GPU's start against a rough cost of one metric on one core. */
 #define START_SECONDS 0.5
@@ -88,6 +89,16 @@ static bool repays_start(const Plan *plan, const VmafxConfig *config, uint64_t f
     return pixels * jobs * SECONDS_PER_PIXEL / cores > START_SECONDS;
 }
 
+static bool wants_rust(const Plan *plan, const VmafxConfig *config)
+{
+    for (int i = 0; i < plan->job_count; i++) {
+        const Instance *instance = plan->jobs[i].instances[0];
+        if (instance->rust && !vx_only_in_rust(instance->metric))
+            return true;
+    }
+    return strcmp(config->feature_impl, "rust") == 0;
+}
+
 typedef struct Wish {
     Plan *plan;
     const VmafxConfig *config;
@@ -124,7 +135,8 @@ static void take_jobs(GpuLane *lane, const Wish *wish)
         Job *job = &wish->plan->jobs[i];
         if (!job->pass.metric->plan_gpu) {
             vx_warn(wish->warnings, VX_WHOLE_RUN, "no_kernels",
-                    "%s has no GPU kernels and runs on the CPU", job->pass.metric->name);
+                    "%s has no GPU kernels%s and runs on the CPU", job->pass.metric->name,
+                    job->instances[0]->rust ? " in Rust" : "");
             continue;
         }
         job->backend = lane->backend;
@@ -173,7 +185,7 @@ VmafxStatus vx_gpu_lane_open(GpuLane **lane, Plan *plan, const VmafxConfig *conf
     if (!wish.automatic)
         return try_backend(lane, config->backend, &wish, error);
     /* Only a named back end can know what kind of context it is lent. */
-    if (config->cpu_mask || strcmp(config->feature_impl, "c") != 0 || config->device_context ||
+    if (config->cpu_mask || wants_rust(plan, config) || config->device_context ||
         !repays_start(plan, config, frame_count))
         return VMAFX_OK;
     for (const char *const *name = vx_gpu_backends; *name && !*lane; name++) {

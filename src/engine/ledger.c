@@ -81,6 +81,7 @@ static VmafxStatus add_predictors(Ledger *ledger, const Requests *requests, unsi
                            model->name);
         Predictor *predictor = &ledger->predictors[ledger->predictor_count++];
         VX_TRY(vx_predictor_bind(predictor, model, part, &ledger->table, &ledger->arena, error));
+        predictor->rust = requests->rust;
         for (size_t i = 0; i < predictor->score_count; i++)
             VX_TRY(claim(predictor->scores[i], error));
     }
@@ -160,7 +161,8 @@ static bool settle(Ledger *ledger, int later)
         const Timeline timeline = {.around = &account->base[LEDGER_WINDOW - 1 - later],
                                    .age = ledger->age - 1 - (uint32_t)later,
                                    .later = VX_MIN(later, pass->frames_after),
-                                   .ended = ledger->ended && later <= pass->frames_after};
+                                   .ended = ledger->ended && later <= pass->frames_after,
+                                   .pass = pass};
         if (pass->metric->settle &&
             !pass->metric->settle(pass->options[account->variant], &timeline, account->settled))
             return false;

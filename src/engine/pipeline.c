@@ -258,6 +258,7 @@ static VmafxStatus fill_slot(Pipeline *pipeline, Slot *slot, uint32_t index,
         slot->view.reference[back] = (back <= plan->history[0] ? earlier : slot)->pictures;
         slot->view.distorted[back] = (back <= plan->history[1] ? earlier : slot)->pictures + 1;
     }
+    slot->view.index = slot->index;
     slot->next_job = slot->next_part = slot->jobs_left = 0;
     for (int i = 0; i < plan->job_count; i++) {
         slot->parts_left[i] = vx_job_parts(&plan->jobs[i]);

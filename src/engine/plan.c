@@ -1,5 +1,7 @@
 #include "engine/plan.h"
 
+#include "twin/twin.h"
+
 static VmafxStatus check_format(const VmafxFormat *format, VmafxError *error)
 {
     if (!format->width || !format->height || format->width > VMAFX_MAX_SIDE ||
@@ -19,7 +21,7 @@ static bool can_join(const Job *job, const Instance *instance)
 {
     const Metric *metric = instance->metric;
     if (job->pass.metric != metric || !metric->shares ||
-        job->pass.variant_count == VX_MAX_VARIANTS || job->instances[0]->rust != instance->rust)
+        job->pass.variant_count == VX_MAX_VARIANTS || instance->rust)
         return false;
     for (int i = 0; i < job->pass.variant_count; i++) {
         if (!metric->shares(job->pass.options[i], instance->options))
@@ -35,7 +37,9 @@ static void place_instance(Plan *plan, const Instance *instance)
         job++;
     if (job == plan->jobs + plan->job_count)
         plan->job_count++;
-    job->pass.metric = instance->metric;
+    if (instance->rust)
+        job->twin = vx_twin_of(instance->metric);
+    job->pass.metric = instance->rust ? &job->twin : instance->metric;
     job->instances[job->pass.variant_count] = instance;
     job->pass.options[job->pass.variant_count++] = instance->options;
 }

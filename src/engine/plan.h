@@ -10,6 +10,7 @@
 /* A pass, and where its results lie in a frame's buffers. */
 typedef struct Job {
     Pass pass;
+    Metric twin; /* what pass.metric points to, if it runs in Rust */
     const Instance *instances[VX_MAX_VARIANTS];
     size_t sums_at;   /* in bytes */
     size_t values_at; /* in doubles */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/requests.h"
+#include "twin/twin.h"
 
 static VmafxStatus find_feature(const Table *table, const char *model, const char *series,
                                 Column **column, VmafxError *error)
@@ -117,6 +118,17 @@ static VmafxStatus store(Column *column, uint32_t frame, double value, VmafxErro
                                                   : vx_column_write(column, frame, value, error);
 }
 
+static VmafxStatus predict(const Predictor *predictor, const ModelEntry *entry,
+                           const double *features, double *regressed, double *score,
+                           VmafxError *error)
+{
+    if (predictor->rust)
+        return vx_twin_predict(entry, features, regressed, score, error);
+    *regressed = vx_model_regress(entry, features);
+    *score = vx_model_rescale(entry, *regressed);
+    return VMAFX_OK;
+}
+
 VmafxStatus vx_predictor_run(const Predictor *predictor, uint32_t frame, VmafxError *error)
 {
     double values[VX_MAX_MODEL_FEATURES];
@@ -130,13 +142,16 @@ VmafxStatus vx_predictor_run(const Predictor *predictor, uint32_t frame, VmafxEr
         VX_TRY(read_features(feature, entry->feature_count, predictor->model->source, frame, values,
                              error));
         feature += entry->feature_count;
-        predictor->regressed[e] = vx_model_regress(entry, values);
-        VX_TRY(store(predictor->scores[e], frame, vx_model_rescale(entry, predictor->regressed[e]),
-                     error));
+        double score;
+        VX_TRY(predict(predictor, entry, values, &predictor->regressed[e], &score, error));
+        VX_TRY(store(predictor->scores[e], frame, score, error));
     }
     if (predictor->first_entry == 0)
         return VMAFX_OK;
-    vx_model_bootstrap(predictor->model, predictor->regressed, values);
+    if (predictor->rust)
+        VX_TRY(vx_twin_bootstrap(predictor->model, predictor->regressed, values, error));
+    else
+        vx_model_bootstrap(predictor->model, predictor->regressed, values);
     for (size_t i = 0; i < BOOTSTRAP_COUNT; i++)
         VX_TRY(store(predictor->scores[predictor->entry_count + i], frame, values[i], error));
     return VMAFX_OK;

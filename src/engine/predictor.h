@@ -14,6 +14,7 @@ typedef struct Predictor {
     Column **scores;   /* one for each entry, then the bootstrap statistics */
     size_t score_count;
     double *regressed;
+    bool rust; /* set it after binding, to predict with the twin */
 } Predictor;
 
 /* `part` is VMAFX_PREDICT_SCORE or VMAFX_PREDICT_BOOTSTRAP. Adds the score columns to the table. */

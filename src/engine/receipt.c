@@ -20,7 +20,8 @@ void vx_context_mark_incomplete(VmafxContext *context)
 
 static bool ran_alike(const Job *a, const Job *b)
 {
-    return a->pass.metric == b->pass.metric && strcmp(a->backend, b->backend) == 0;
+    return a->instances[0]->metric == b->instances[0]->metric &&
+           a->instances[0]->rust == b->instances[0]->rust && strcmp(a->backend, b->backend) == 0;
 }
 
 static json_t *feature_backends(const Plan *plan)
@@ -33,10 +34,11 @@ static json_t *feature_backends(const Plan *plan)
             first++;
         if (first < i)
             continue;
-        const bool cpu = strcmp(job->backend, "cpu") == 0;
+        const char *ending = job->instances[0]->rust ? "rust" : job->backend;
+        const bool plain = strcmp(ending, "cpu") == 0;
         char name[64];
-        vx_format(name, sizeof name, "%s%s%s", job->pass.metric->name, cpu ? "" : "_",
-                  cpu ? "" : job->backend);
+        vx_format(name, sizeof name, "%s%s%s", job->pass.metric->name, plain ? "" : "_",
+                  plain ? "" : ending);
         list = vx_json_append(list, json_pack("{s:s,s:s,s:s*}", "extractor", name, "backend",
                                               job->backend, "dispatch", job->dispatch));
     }
@@ -69,10 +71,11 @@ static json_t *models_of(const VmafxContext *context)
     json_t *list = json_array();
     for (const ModelRequest *request = context->requests.models; request; request = request->next) {
         const VmafxModel *model = request->model;
-        list =
-            vx_json_append(list, json_pack("{s:o,s:o,s:s}", "name", vx_json_string(model->name),
-                                           model->built_in ? "version" : "path",
-                                           vx_json_string(model->source), "sha256", model->sha256));
+        list = vx_json_append(list,
+                              json_pack("{s:o,s:o,s:s,s:s*}", "name", vx_json_string(model->name),
+                                        model->built_in ? "version" : "path",
+                                        vx_json_string(model->source), "sha256", model->sha256,
+                                        "prediction", context->requests.rust ? "rust" : NULL));
     }
     for (const Learned *model = context->requests.learned; model; model = model->next)
         list = vx_json_append(list, json_pack("{s:o,s:o,s:s,s:s,s:s}", "name",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "twin/twin.h"
 
 /* A request on its way to becoming, or joining, an instance. */
 typedef struct Draft {
@@ -96,6 +97,7 @@ static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError 
         if (!instance)
             return vx_out_of_memory(error);
         *instance = draft->instance;
+        instance->rust |= vx_only_in_rust(metric) || (requests->rust && vx_has_twin(metric));
         *place = instance;
         return VMAFX_OK;
     }
@@ -131,8 +133,19 @@ static VmafxStatus find_extractor(const char *name, const Metric **metric, bool 
         }
         vx_nearest_offer(&nearest, (*each)->name);
     }
+    if (strcmp(name, "tad") == 0 || strcmp(name, "tad_rust") == 0) /* listed only with Rust */
+        VX_TRY(vx_require_twins(error));
     return vx_fail(error, VMAFX_ERROR_NAME, "unknown extractor '%s'; did you mean '%s'?", name,
                    nearest.name);
+}
+
+static VmafxStatus check_twin(const Metric *metric, VmafxError *error)
+{
+    VX_TRY(vx_require_twins(error));
+    if (!vx_has_twin(metric))
+        return vx_fail(error, VMAFX_ERROR_NAME, "%s has no Rust twin; ask for '%s'", metric->name,
+                       metric->name);
+    return VMAFX_OK;
 }
 
 VmafxStatus vx_request_feature(Requests *requests, const char *extractor,
@@ -142,7 +155,7 @@ VmafxStatus vx_request_feature(Requests *requests, const char *extractor,
     const Metric *metric;
     VX_TRY(find_extractor(extractor, &metric, &draft.instance.rust, error));
     if (draft.instance.rust)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "this build has no Rust twins");
+        VX_TRY(check_twin(metric, error));
     VX_TRY(draft_begin(&draft, metric, error));
     for (size_t i = 0; i < option_count; i++)
         VX_TRY(draft_set(&draft, options[i], error));

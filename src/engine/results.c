@@ -168,12 +168,13 @@ VmafxStatus vmafx_write_score(VmafxContext *context, unsigned input, const char 
                                        : vx_out_of_memory(error));
 }
 
-static VmafxStatus predict_part(Table *table, const VmafxModel *model, unsigned part,
+static VmafxStatus predict_part(Table *table, const VmafxModel *model, unsigned part, bool rust,
                                 uint32_t first, uint32_t last, VmafxError *error)
 {
     Arena arena = {0};
     Predictor predictor;
     VmafxStatus status = vx_predictor_bind(&predictor, model, part, table, &arena, error);
+    predictor.rust = rust;
     const uint64_t step = first == last ? 1 : table->subsample;
     for (uint64_t frame = VX_ROUND_UP(first, step); frame <= last && status == VMAFX_OK;
          frame += step)
@@ -190,11 +191,13 @@ VmafxStatus vmafx_predict(VmafxContext *context, unsigned input, const VmafxMode
     if (!model || first_frame > last_frame)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the model is NULL, or the range runs backwards");
     Table *table = lock_table(context, input);
+    const bool rust = context->requests.rust;
     VmafxStatus status = VMAFX_OK;
     if (predict & VMAFX_PREDICT_SCORE)
-        status = predict_part(table, model, VMAFX_PREDICT_SCORE, first_frame, last_frame, error);
-    if (status == VMAFX_OK && predict & VMAFX_PREDICT_BOOTSTRAP && model->entry_count > 1)
         status =
-            predict_part(table, model, VMAFX_PREDICT_BOOTSTRAP, first_frame, last_frame, error);
+            predict_part(table, model, VMAFX_PREDICT_SCORE, rust, first_frame, last_frame, error);
+    if (status == VMAFX_OK && predict & VMAFX_PREDICT_BOOTSTRAP && model->entry_count > 1)
+        status = predict_part(table, model, VMAFX_PREDICT_BOOTSTRAP, rust, first_frame, last_frame,
+                              error);
     return unlock_with(context, status);
 }

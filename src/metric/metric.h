@@ -29,6 +29,7 @@ typedef struct GpuProgram GpuProgram;
 typedef struct Frames {
     const Picture *reference[1 + VX_MAX_HISTORY];
     const Picture *distorted[1 + VX_MAX_HISTORY]; /* each has pass->inputs pictures */
+    uint32_t index;                               /* the frame's number in logs */
 } Frames;
 
 /* For kernels that treat all pictures alike: side 0 is the reference, and side 1 + i is input i. */
@@ -91,6 +92,7 @@ typedef struct Timeline {
     uint32_t age;
     int later;  /* later frames that are in, at most pass->frames_after */
     bool ended; /* the input has no frame beyond those */
+    const Pass *pass;
 } Timeline;
 
 enum {

@@ -8,15 +8,10 @@ import subprocess
 import sys
 
 import pytest
-from support.program import BUILD, ROOT
+from support.program import BUILD, ROOT, build_option
 
 MOCK = {"LD_LIBRARY_PATH": str(BUILD / "tests/gpu/mock")}
 KINDS = ("not built", "library missing", "no device", "no permission", "version mismatch")
-
-
-def build_option(name):
-    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
-    return next(option["value"] for option in options if option["name"] == name)
 
 
 def needs(condition, what):

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "request.h"
+#include "twin/twin.h"
 
 static const char usage[] =
     "usage: kernels [FLAGS] [METRIC]...\n"
@@ -132,8 +133,10 @@ int main(int argc, char **argv)
     int failed = 0;
     for (int i = optind; i < argc; i++)
         failed += run_metric(argv[i], &arguments, &passed);
-    for (const Metric *const *metric = vx_metrics; optind == argc && *metric; metric++)
-        failed += run_metric((*metric)->name, &arguments, &passed);
+    for (const Metric *const *metric = vx_metrics; optind == argc && *metric; metric++) {
+        if (!vx_only_in_rust(*metric)) /* it has one form, so there is nothing to compare */
+            failed += run_metric((*metric)->name, &arguments, &passed);
+    }
     if (!arguments.bench)
         printf("%d passed, %d failed\n", passed, failed);
     return failed != 0;

@@ -13,6 +13,11 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VMAFX_BUILD", ROOT / "build")).resolve()
 
 
+def build_option(name):
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    return next(option["value"] for option in options if option["name"] == name)
+
+
 class Program:
     def __init__(self, command):
         self.command = shlex.split(command)

@@ -15,7 +15,7 @@ static void settle_within(const Pass *pass, int first, int end, int frame, doubl
         series[i] = i < first || i >= end ? -1 : i - first < lag ? 0 : motion[i];
     const int later = VX_MIN(end - 1 - frame, pass->frames_after);
     const Timeline timeline = {series + frame, (uint32_t)(frame - first), later,
-                               frame + later == end - 1};
+                               frame + later == end - 1, NULL};
     assert_true(vx_motion_settle(pass->options[0], &timeline, &values[0], &values[1]));
 }
 
