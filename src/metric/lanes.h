@@ -55,7 +55,7 @@ LANE_OP(Real, real_drop, (Mask mask, Real a), v_drop_32(mask, (vi32)a))
 enum { LANES = 1 };
 typedef float Real;
 typedef int32_t Whole;
-typedef bool Mask;
+typedef int Mask; /* 0 or 1; masks combine with & and |, in every form */
 LANE_OP(Real, real, (float a), a)
 LANE_OP(Real, real_fma, (Real a, Real b, Real c), gpu_fma(a, b, c))
 LANE_OP(Real, real_divide, (Real a, Real b), gpu_divide(a, b))

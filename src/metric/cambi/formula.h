@@ -55,7 +55,8 @@ VX_INLINE uint16_t vx_cambi_mode(uint16_t a, uint16_t b, uint16_t c)
 {
     const uint16_t low = VX_MIN(b, c);
     const uint16_t high = VX_MAX(b, c);
-    return (a == high) | (low == high) ? high : VX_MIN(a, low);
+    const int twice = (a == high) | (low == high);
+    return twice ? high : VX_MIN(a, low);
 }
 
 VX_INLINE bool vx_cambi_admits(const CambiSteps *steps, int step, int code)
