@@ -6,7 +6,8 @@
 VmafxStatus vx_ciede_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error)
 {
     (void)error;
-    CiedeArguments args = {.format = pass->format,
+    CiedeArguments args = {.inputs = pass->inputs,
+                           .format = pass->format,
                            .plan = *(const CiedePlan *)pass->plan,
                            .sums = vx_gpu_sums(program)};
     for (int p = 0; p < 3; p++) {
@@ -14,6 +15,6 @@ VmafxStatus vx_ciede_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError 
         args.distorted[p] = vx_gpu_distorted(program, p, 0);
     }
     VX_GPU_LAUNCH(program, "ciede", args, VX_CEIL_DIV(args.format.width[0], CIEDE_TILE_WIDTH),
-                  VX_CEIL_DIV(args.format.height[0], CIEDE_TILE_HEIGHT), pass->inputs);
+                  VX_CEIL_DIV(args.format.height[0], CIEDE_TILE_HEIGHT), 1);
     return VMAFX_OK;
 }

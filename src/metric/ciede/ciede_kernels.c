@@ -16,18 +16,30 @@ VX_INLINE Lab colour_at(const CiedeArguments *args, const GpuPlane *planes, int 
                          scaled_sample(planes[2], input, column, row, deep, args->plan.chroma)));
 }
 
-GPU_KERNEL(ciede, CiedeArguments, GpuNoLocal, CIEDE_THREADS)
+enum { LINES = CIEDE_THREADS / CIEDE_TILE_WIDTH };
+
+/* The reference's colours, which the first input finds for all. A thread reads only its own. */
+typedef struct CiedeTile {
+    Lab reference[CIEDE_TILE_HEIGHT][CIEDE_TILE_WIDTH];
+} CiedeTile;
+
+GPU_KERNEL(ciede, CiedeArguments, CiedeTile, CIEDE_THREADS)
 {
-    const int x = t.group_x * CIEDE_TILE_WIDTH + t.index % CIEDE_TILE_WIDTH;
+    const int column = t.index % CIEDE_TILE_WIDTH, x = t.group_x * CIEDE_TILE_WIDTH + column;
     const int top = t.group_y * CIEDE_TILE_HEIGHT;
     const int end =
         x < args->format.width[0] ? VX_MIN(top + CIEDE_TILE_HEIGHT, args->format.height[0]) : 0;
-    uint64_t sum = 0;
     GPU_NO_UNROLL
-    for (int y = top + t.index / CIEDE_TILE_WIDTH; y < end; y += CIEDE_THREADS / CIEDE_TILE_WIDTH) {
-        const Lab one = colour_at(args, args->reference, 0, x, y);
-        const Lab two = colour_at(args, args->distorted, t.group_z, x, y);
-        sum += (uint32_t)ciede_fixed(ciede_between(one, two, CIEDE_KL, CIEDE_KH));
+    for (int input = 0; input < args->inputs; input++) {
+        uint64_t sum = 0;
+        GPU_NO_UNROLL
+        for (int y = top + t.index / CIEDE_TILE_WIDTH; y < end; y += LINES) {
+            Lab *one = &local->reference[y - top][column];
+            const Lab two = colour_at(args, args->distorted, input, x, y);
+            if (input == 0)
+                *one = colour_at(args, args->reference, 0, x, y);
+            sum += (uint32_t)ciede_fixed(ciede_between(*one, two, CIEDE_KL, CIEDE_KH));
+        }
+        gpu_group_add(t, args->sums + input, &sum, 1);
     }
-    gpu_group_add(t, args->sums + t.group_z, &sum, 1);
 }

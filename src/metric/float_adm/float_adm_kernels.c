@@ -70,24 +70,24 @@ VX_INLINE Position position_at(const FloatAdmPoolArguments *args, int input, int
     return position;
 }
 
-/* The groups of input 0 speak for the reference. */
 VX_INLINE void add_deposit(const FloatAdmPoolArguments *args, int input, int term, Deposit deposit)
 {
     const int set = term / ADM_BANDS;
-    if (!deposit.amount || (set == SET_REFERENCE && input > 0))
+    if (!deposit.amount)
         return;
     const int pool = set == SET_REFERENCE ? POOL_REFERENCE : float_adm_pool(input, set);
     const int word = float_adm_word(&args->variant, pool, args->level, term % ADM_BANDS);
     gpu_atomic_add64(args->sums + word + deposit.bin, deposit.amount);
 }
 
-/* Adds the first `count` values of each term to the sums. */
+/* Adds the first `count` values of each term to the sums. Only input 0 pools the reference. */
 VX_INLINE void pool_values(GpuThread t, const FloatAdmPoolArguments *args, PoolRow *local,
                            int count)
 {
     const int bins = args->variant.bins;
+    const int terms = (t.group_z == 0 ? SETS : SET_REFERENCE) * ADM_BANDS;
     if (args->variant.norm != 3) {
-        for (int term = 0; term < TERMS && t.index < count; term++) {
+        for (int term = 0; term < terms && t.index < count; term++) {
             float exponent;
             const float power =
                 float_adm_power(local->values[term][t.index], args->variant.norm, &exponent);
@@ -95,7 +95,7 @@ VX_INLINE void pool_values(GpuThread t, const FloatAdmPoolArguments *args, PoolR
         }
         return;
     }
-    if (t.index < TERMS * FLOAT_ADM_CLASSES) {
+    if (t.index < terms * FLOAT_ADM_CLASSES) {
         const int term = t.index / FLOAT_ADM_CLASSES;
         float sum = 0;
         for (int x = t.index % FLOAT_ADM_CLASSES; x < count; x += FLOAT_ADM_CLASSES)
@@ -103,7 +103,7 @@ VX_INLINE void pool_values(GpuThread t, const FloatAdmPoolArguments *args, PoolR
         local->classes[term][t.index % FLOAT_ADM_CLASSES] = sum;
     }
     gpu_barrier(t);
-    if (t.index < TERMS)
+    if (t.index < terms)
         add_deposit(args, t.group_z, t.index,
                     float_adm_cell_deposit(local->classes[t.index], bins));
 }

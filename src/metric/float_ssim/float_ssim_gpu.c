@@ -26,10 +26,11 @@ VmafxStatus vx_float_ssim_plan_gpu(const Pass *pass, GpuProgram *program, VmafxE
     for (int n = 0; n < plan->level_count; n++) {
         if (n || plan->factor > 1)
             images = shrink(pass, program, images, n);
-        const FloatSsimArguments args = {images, plan->levels[n].wanted, sums + n * TERM_COUNT};
+        const FloatSsimArguments args = {images, pass->inputs, plan->levels[n].wanted,
+                                         sums + n * TERM_COUNT};
         VX_GPU_LAUNCH(program, "float_ssim_window", args,
                       VX_CEIL_DIV(images.width - SSIM_WINDOW + 1, FLOAT_SSIM_TILE_WIDTH),
-                      VX_CEIL_DIV(images.height - SSIM_WINDOW + 1, SSIM_TILE_HEIGHT), pass->inputs);
+                      VX_CEIL_DIV(images.height - SSIM_WINDOW + 1, SSIM_TILE_HEIGHT), 1);
     }
     return VMAFX_OK;
 }

@@ -14,9 +14,10 @@ typedef struct SsimShrinkArguments {
     int factor;
 } SsimShrinkArguments;
 
-/* group_z is the input. */
+/* A group takes one tile, for every input in turn. */
 typedef struct FloatSsimArguments {
     GpuImages images;
+    int inputs;
     unsigned wanted;
     uint64_t *sums; /* this level's terms for input 0 */
 } FloatSsimArguments;

@@ -69,14 +69,15 @@ typedef struct WindowColumns {
     GPU_ALIGNED float at[WINDOW_MAPS][SSIM_TILE_HEIGHT][SSIM_COLUMNS];
 } WindowColumns;
 
-VX_INLINE void filter_down(GpuThread t, const GpuImages *images, WindowColumns *local)
+/* The first input filters the reference's own maps for all. */
+VX_INLINE void filter_down(GpuThread t, const GpuImages *images, int input, WindowColumns *local)
 {
     const int column = t.index % SSIM_COLUMNS;
     const int line = t.index / SSIM_COLUMNS * SSIM_RUN;
     float values[WINDOW_MAPS][REACH];
     GPU_UNROLL
     for (int i = 0; i < 2; i++) {
-        load_column(images, i ? 1 + t.group_z : 0, t.group_x * FLOAT_SSIM_TILE_WIDTH + column,
+        load_column(images, i ? 1 + input : 0, t.group_x * FLOAT_SSIM_TILE_WIDTH + column,
                     t.group_y * SSIM_TILE_HEIGHT + line, values[MEAN_X + i], REACH);
     }
     GPU_UNROLL
@@ -87,6 +88,8 @@ VX_INLINE void filter_down(GpuThread t, const GpuImages *images, WindowColumns *
     }
     GPU_UNROLL
     for (int map = 0; map < WINDOW_MAPS; map++) {
+        if ((map == MEAN_X || map == SQUARE_X) && input > 0)
+            continue;
         GPU_UNROLL
         for (int i = 0; i < SSIM_RUN; i++)
             local->at[map][line + i][column] = ssim_window(values[map] + i);
@@ -109,32 +112,54 @@ VX_INLINE void filter_across(const float *from, float *to)
         to[i] = ssim_window(values + i);
 }
 
+/* The moments of the reference (0) or an input (1) at the SSIM_RUN positions from `column` on. */
+VX_INLINE void find_moments(const WindowColumns *local, int distorted, int line, int column,
+                            Moments *moments)
+{
+    float means[SSIM_RUN], squares[SSIM_RUN];
+    filter_across(&local->at[MEAN_X + distorted][line][column], means);
+    filter_across(&local->at[SQUARE_X + distorted][line][column], squares);
+    GPU_UNROLL
+    for (int i = 0; i < SSIM_RUN; i++)
+        moments[i] = ssim_moments(means[i], squares[i]);
+}
+
+/* Adds the terms of those positions, of which the first `inside` exist. */
+VX_INLINE void sum_run(const WindowColumns *local, const Moments *reference, int line, int column,
+                       int inside, unsigned wanted, uint64_t *sums)
+{
+    Moments distorted[SSIM_RUN];
+    float products[SSIM_RUN];
+    find_moments(local, 1, line, column, distorted);
+    filter_across(&local->at[PRODUCT][line][column], products);
+    GPU_UNROLL
+    for (int i = 0; i < SSIM_RUN; i++) {
+        float terms[TERM_COUNT] = {0};
+        ssim_terms(reference[i], distorted[i], products[i], i < inside ? wanted : 0, terms);
+        GPU_UNROLL
+        for (int term = 0; term < TERM_COUNT; term++)
+            sums[term] += (uint64_t)(int64_t)ssim_fixed(terms[term]);
+    }
+}
+
 GPU_KERNEL(float_ssim_window, FloatSsimArguments, WindowColumns, SSIM_THREADS)
 {
-    filter_down(t, &args->images, local);
-    gpu_barrier(t);
-
     const int column = t.index % (SSIM_COLUMNS / SSIM_RUN) * SSIM_RUN;
     const int line = t.index / (SSIM_COLUMNS / SSIM_RUN);
     const int inside =
         args->images.width - (SSIM_WINDOW - 1) - t.group_x * FLOAT_SSIM_TILE_WIDTH - column;
-    uint64_t sums[TERM_COUNT] = {0};
-    if (column < FLOAT_SSIM_TILE_WIDTH &&
-        t.group_y * SSIM_TILE_HEIGHT + line + SSIM_WINDOW <= args->images.height) {
-        float m[WINDOW_MAPS][SSIM_RUN];
-        GPU_UNROLL
-        for (int map = 0; map < WINDOW_MAPS; map++)
-            filter_across(&local->at[map][line][column], m[map]);
-        GPU_UNROLL
-        for (int i = 0; i < SSIM_RUN; i++) {
-            float terms[TERM_COUNT] = {0};
-            ssim_terms(ssim_moments(m[MEAN_X][i], m[SQUARE_X][i]),
-                       ssim_moments(m[MEAN_Y][i], m[SQUARE_Y][i]), m[PRODUCT][i],
-                       i < inside ? args->wanted : 0, terms);
-            GPU_UNROLL
-            for (int term = 0; term < TERM_COUNT; term++)
-                sums[term] += (uint64_t)(int64_t)ssim_fixed(terms[term]);
-        }
+    const bool counts = column < FLOAT_SSIM_TILE_WIDTH &&
+                        t.group_y * SSIM_TILE_HEIGHT + line + SSIM_WINDOW <= args->images.height;
+    Moments reference[SSIM_RUN] = {{0, 0}};
+    GPU_NO_UNROLL
+    for (int input = 0; input < args->inputs; input++) {
+        filter_down(t, &args->images, input, local);
+        gpu_barrier(t);
+        uint64_t sums[TERM_COUNT] = {0};
+        if (counts && input == 0)
+            find_moments(local, 0, line, column, reference);
+        if (counts)
+            sum_run(local, reference, line, column, inside, args->wanted, sums);
+        gpu_group_add(t, args->sums + input * SSIM_LEVELS * TERM_COUNT, sums, TERM_COUNT);
     }
-    gpu_group_add(t, args->sums + t.group_z * SSIM_LEVELS * TERM_COUNT, sums, TERM_COUNT);
 }

@@ -119,10 +119,10 @@ VX_INLINE void measure_tile(GpuThread t, const FloatVifArguments *args, FloatVif
         uint64_t numerator = 0, denominator = 0;
         GPU_UNROLL
         for (int i = 0; i < RUN; i++) {
-            if (i < count) {
+            if (i < count)
                 numerator += (uint64_t)float_vif_numerator(args->variants[v], means[i]);
+            if (i < count && t.group_z == 0)
                 denominator += (uint64_t)float_vif_denominator(args->variants[v], means[i]);
-            }
         }
         const int variants = args->variant_count;
         gpu_group_add(t, args->sums + float_vif_sum_at(1 + t.group_z, args->scale, v, variants),

@@ -7,9 +7,10 @@
 
 enum { SSIM_TILE_WIDTH = 56 };
 
-/* group_z is the input. */
+/* A group takes one tile, for every input in turn. */
 typedef struct SsimArguments {
     GpuImages images;
+    int inputs;
     SsimConstants constants;
     uint64_t *sums;
 } SsimArguments;

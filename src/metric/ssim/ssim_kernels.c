@@ -6,8 +6,10 @@ typedef struct MomentColumns {
     GPU_ALIGNED uint32_t at[MAP_COUNT][SSIM_TILE_HEIGHT][SSIM_COLUMNS];
 } MomentColumns;
 
-/* Zeros stand for samples outside the picture, which drops their taps. */
-VX_INLINE void filter_down(GpuThread t, const GpuImages *images, MomentColumns *local, bool deep)
+/* Zeros stand for samples outside the picture, which drops their taps. The first input filters the
+ * reference's own map for all. */
+VX_INLINE void filter_down(GpuThread t, const GpuImages *images, int input, MomentColumns *local,
+                           bool deep)
 {
     const int column = t.index % SSIM_COLUMNS;
     const int line = t.index / SSIM_COLUMNS * SSIM_RUN;
@@ -19,10 +21,12 @@ VX_INLINE void filter_down(GpuThread t, const GpuImages *images, MomentColumns *
         const int y = t.group_y * SSIM_TILE_HEIGHT + line + i - SSIM_RADIUS;
         const bool inside = x >= 0 && x < images->width && y >= 0 && y < images->height;
         a[i] = inside ? gpu_sample(gpu_row(images->reference, 0, y), x, deep) : 0;
-        b[i] = inside ? gpu_sample(gpu_row(images->distorted, t.group_z, y), x, deep) : 0;
+        b[i] = inside ? gpu_sample(gpu_row(images->distorted, input, y), x, deep) : 0;
     }
     GPU_UNROLL
     for (int map = 0; map < SSIM_MAPS(deep); map++) {
+        if (map == MAP_X && input > 0)
+            continue;
         uint32_t values[REACH];
         GPU_UNROLL
         for (int i = 0; i < REACH; i++)
@@ -62,15 +66,18 @@ VX_INLINE uint64_t sum_run(const SsimArguments *args, const MomentColumns *local
 
 VX_INLINE void measure_tile(GpuThread t, const SsimArguments *args, MomentColumns *local, bool deep)
 {
-    filter_down(t, &args->images, local, deep);
-    gpu_barrier(t);
     const int column = t.index % (SSIM_COLUMNS / SSIM_RUN) * SSIM_RUN;
     const int line = t.index / (SSIM_COLUMNS / SSIM_RUN);
     const int y = t.group_y * SSIM_TILE_HEIGHT + line;
-    uint64_t sum = 0;
-    if (column < SSIM_TILE_WIDTH && y < args->images.height)
-        sum = sum_run(args, local, column, line, t.group_x * SSIM_TILE_WIDTH + column, y, deep);
-    gpu_group_add(t, args->sums + t.group_z, &sum, 1);
+    GPU_NO_UNROLL
+    for (int input = 0; input < args->inputs; input++) {
+        filter_down(t, &args->images, input, local, deep);
+        gpu_barrier(t);
+        uint64_t sum = 0;
+        if (column < SSIM_TILE_WIDTH && y < args->images.height)
+            sum = sum_run(args, local, column, line, t.group_x * SSIM_TILE_WIDTH + column, y, deep);
+        gpu_group_add(t, args->sums + input, &sum, 1);
+    }
 }
 
 GPU_KERNEL(ssim_8, SsimArguments, MomentColumns, SSIM_THREADS)
