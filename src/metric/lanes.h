@@ -69,7 +69,11 @@ LANE_OP(Mask, real_at_least, (Real a, Real b), a >= b)
 LANE_OP(Real, real_select, (Mask mask, Real a, Real b), mask ? a : b)
 LANE_OP(Real, real_keep, (Mask mask, Real a), mask ? a : 0.0f)
 LANE_OP(Real, real_from_whole, (Whole a), a)
+#ifdef __cplusplus /* a device */
 LANE_OP(Whole, real_round, (Real a), gpu_rint(a))
+#else
+LANE_OP(Whole, real_round, (Real a), __builtin_lrintf(a)) /* one instruction even in SSE2 */
+#endif
 LANE_OP(Whole, real_bits, (Real a), gpu_float_bits(a))
 LANE_OP(Real, real_from_bits, (Whole a), gpu_bits_float((uint32_t)a))
 LANE_OP(Real, real_drop, (Mask mask, Real a), mask ? 0.0f : a)

@@ -80,7 +80,7 @@ VX_INLINE void measure_tile(GpuThread t, const SsimArguments *args, MomentColumn
     }
 }
 
-GPU_KERNEL(ssim_8, SsimArguments, MomentColumns, SSIM_THREADS)
+GPU_KERNEL_RESIDENT(ssim_8, SsimArguments, MomentColumns, SSIM_THREADS, 3)
 {
     measure_tile(t, args, local, false);
 }
