@@ -91,6 +91,31 @@ UNIT_TEST(drifting_positions_stay_inside_the_picture)
     vx_arena_free(&arena);
 }
 
+static VmafxStatus plan_huge_frame(double topk)
+{
+    const Metric *metric = vx_metric_named("cambi");
+    CambiOptions options;
+    vx_options_default(metric->options, &options);
+    options.window_size = 15;
+    options.max_log_contrast = 5;
+    options.topk = topk;
+    Pass pass = {.metric = metric,
+                 .format = vx_format_of(13000, 13000, 10, VMAFX_CHROMA_420),
+                 .inputs = 1,
+                 .variant_count = 1,
+                 .options = {&options},
+                 .parts_wanted = 1};
+    const VmafxStatus status = vx_pass_plan(&pass, NULL);
+    vx_pass_close(&pass);
+    return status;
+}
+
+UNIT_TEST(sums_that_could_overflow_are_refused)
+{
+    assert_int_equal(plan_huge_frame(0.6), VMAFX_OK);
+    assert_int_equal(plan_huge_frame(1), VMAFX_ERROR_FRAME);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +124,7 @@ int main(void)
         cmocka_unit_test(values_grow_with_the_smaller_count),
         cmocka_unit_test(the_largest_values_are_summed_exactly),
         cmocka_unit_test(drifting_positions_stay_inside_the_picture),
+        cmocka_unit_test(sums_that_could_overflow_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -153,6 +153,13 @@ static VmafxStatus plan_geometry(Pass *pass, CambiGeometry *geometry, VmafxError
     geometry->flat_threshold = flat_threshold(geometry->width, geometry->height);
     plan_scales(geometry, plan->speedup,
                 options->topk == DEFAULT_TOPK ? options->cambi_topk : options->topk);
+    const double largest =
+        (vx_cambi_largest_value(&plan->steps, geometry->window) + 1.0) * CAMBI_UNIT;
+    if (largest * geometry->scale[0].pooled >= 0x1p64)
+        return vx_fail(error, VMAFX_ERROR_FRAME,
+                       "cambi's sums could overflow at %dx%d; lower topk or max_log_contrast, or "
+                       "set cambi_high_res_speedup",
+                       geometry->width, geometry->height);
 
     const Format *format = &pass->format;
     if (geometry->width != format->width[0] || geometry->height != format->height[0]) {

@@ -87,6 +87,12 @@ struct CambiForm {
 };
 VX_DECLARE_FORMS(const CambiForm, vx_cambi_form);
 
+/* No banding value is above this, but for rounding. */
+static inline int vx_cambi_largest_value(const CambiSteps *steps, int window)
+{
+    return steps->weight[steps->count - 1] * window * window / 4;
+}
+
 /* Room for a picture's banding values at all scales, in whole 64-bit words. */
 static inline size_t vx_cambi_map_bytes(const CambiGeometry *geometry)
 {

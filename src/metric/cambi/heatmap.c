@@ -51,8 +51,7 @@ VmafxStatus vx_cambi_open_heatmaps(Pass *pass, const char *folder, VmafxError *e
     CambiPlan *plan = pass->plan;
     CambiHeatmaps *maps = &plan->heatmaps;
     maps->bytes = vx_cambi_map_bytes(&plan->distorted);
-    const int window = plan->distorted.window;
-    const int brightest = plan->steps.weight[plan->steps.count - 1] * window * window / 4;
+    const int brightest = vx_cambi_largest_value(&plan->steps, plan->distorted.window);
     maps->gain = brightest ? (double)UINT16_MAX / brightest : 0;
 
     const int count = pass->inputs * CAMBI_SCALES;
