@@ -11,6 +11,10 @@ typedef struct KernelCase {
     int trials; /* 0: 40 for a metric's first case and 8 for the others */
 } KernelCase;
 
+/* Makes one metric known that is not in the library. */
+struct Metric;
+void register_metric(const struct Metric *metric);
+
 void register_cases(const KernelCase *cases, size_t count);
 
 /* KERNEL_CASES({"vif", "", 16, 16, 0}, {"vif", "vif_enhn_gain_limit=1|", 16, 16, 0}) */

@@ -1,4 +1,5 @@
 /* Compares each form of a kernel, however the frame is split, with plain C. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -76,6 +77,24 @@ static bool same_scores(const Check *check, const Trial *trial, Setting setting)
     return true;
 }
 
+static bool scores_are_numbers(const Check *check)
+{
+    const Pass *pass = &check->plain.pass;
+    for (int n = 0; n < pass->inputs * pass->variant_count; n++) {
+        double values[VX_MAX_OUTPUTS];
+        trial_score(&check->plain, n % pass->inputs, n / pass->inputs, values);
+        /* Only a metric that warns of it may fail to give a number, or give minus infinity. */
+        for (int i = 0; i < VX_MAX_OUTPUTS && check->plain.warnings.count == 0; i++) {
+            if (values[i] > -INFINITY)
+                continue;
+            describe(check, (Setting){ISA_C, 1, 0, pass->inputs, -1, NULL});
+            printf("\n  FAIL: %s is %g\n", pass->metric->outputs[i].name, values[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Without `sums`, the pass has other inputs or variants than plain C's and only scores compare. */
 static bool agrees(const Check *check, Setting setting, const uint64_t *sums)
 {
@@ -113,7 +132,7 @@ static bool all_forms_agree(Check *check, uint64_t *random)
         return false;
     }
 
-    bool good = true;
+    bool good = check->pattern == PATTERN_OVER_RANGE || scores_are_numbers(check);
     for (Isa isa = ISA_C; isa < ISA_COUNT; isa++) {
         const int parts = random_below(random, 2) ? 1 : 2 + (int)random_below(random, 4);
         if (request_covers(check->request, isa) && (isa != ISA_C || parts > 1))
@@ -153,6 +172,22 @@ static Format random_format(const KernelCase *kernel, int number, uint64_t *rand
     return vx_format_of(width, height, depth, chroma);
 }
 
+Outcome check_sample(const KernelCase *kernel, Sample sample, const Request *request,
+                     uint64_t *random, VmafxError *error)
+{
+    Check check = {
+        .kernel = kernel, .request = request, .pattern = sample.pattern, .number = sample.number};
+    scene_draw(&check.scene, sample.format, sample.inputs, sample.pattern,
+               random_below(random, UINT32_MAX));
+    const Setting plain = {ISA_C, 1, 0, sample.inputs, -1, NULL};
+    Outcome outcome = OUTCOME_REFUSED;
+    if (trial_plan(&check.plain, kernel, &check.scene, plain, error) == VMAFX_OK)
+        outcome = all_forms_agree(&check, random) ? OUTCOME_AGREED : OUTCOME_FAILED;
+    trial_close(&check.plain);
+    scene_free(&check.scene);
+    return outcome;
+}
+
 bool check_case(const KernelCase *kernel, int trials, const Request *request)
 {
     uint64_t random = request->seed;
@@ -163,19 +198,13 @@ bool check_case(const KernelCase *kernel, int trials, const Request *request)
     int ran = 0;
     VmafxError error = {0};
     for (int number = 0; good && ran < trials && number < 4 * trials; number++) {
-        Check check = {.kernel = kernel, .request = request, .number = number};
-        check.pattern = ran < PATTERN_COUNT ? (Pattern)ran : random_below(&random, PATTERN_COUNT);
-        const Format format = random_format(kernel, number, &random);
-        const int inputs = random_below(&random, 3) ? 1 : 2 + (int)random_below(&random, 2);
-        scene_draw(&check.scene, format, inputs, check.pattern, random_below(&random, UINT32_MAX));
-        const VmafxStatus status = trial_plan(&check.plain, kernel, &check.scene,
-                                              (Setting){ISA_C, 1, 0, inputs, -1, NULL}, &error);
-        if (status == VMAFX_OK) {
-            good = all_forms_agree(&check, &random);
-            ran++;
-        }
-        trial_close(&check.plain);
-        scene_free(&check.scene);
+        Sample sample = {.number = number};
+        sample.pattern = ran < PATTERN_COUNT ? (Pattern)ran : random_below(&random, PATTERN_COUNT);
+        sample.format = random_format(kernel, number, &random);
+        sample.inputs = random_below(&random, 3) ? 1 : 2 + (int)random_below(&random, 2);
+        const Outcome outcome = check_sample(kernel, sample, request, &random, &error);
+        good = outcome != OUTCOME_FAILED;
+        ran += outcome == OUTCOME_AGREED;
     }
     if (good && ran < trials)
         printf("%s '%s' FAIL: mostly refused: %s\n", kernel->metric, kernel->options,

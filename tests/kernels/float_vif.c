@@ -7,4 +7,5 @@ KERNEL_CASES({"float_vif", "debug=true", 16, 16, 24},
              {"float_vif", "vif_kernelscale=3.711", 56, 56, 3},
              {"float_vif", "vif_prescale=1.5:vif_prescale_method=bilinear", 11, 11, 4},
              {"float_vif", "vif_prescale=0.3:vif_prescale_method=lanczos4:vif_kernelscale=1.5", 80,
-              80, 3})
+              80, 3},
+             {"float_vif", "vif_prescale=0.1:vif_prescale_method=bicubic", 155, 155, 2})

@@ -12,6 +12,7 @@ static const char usage[] =
     "  --seed N  --trials N  --isa NAME  --verbose\n"
     "  --backend NAME           only the GPU kernels, on: emulator, cuda, hip or sycl\n"
     "  --options 'a=1:b=2|a=3'  these variants, in place of the metric's cases\n"
+    "  --limits                 the largest frames, most inputs and variants, and options' ends\n"
     "  --census                 every GPU kernel is used, and is in every back end\n"
     "  --bench                  time each metric's first case, with:\n"
     "    -r REF.y4m -d DIS.y4m  their third frame; or --width N --height N --depth N\n"
@@ -30,6 +31,7 @@ typedef struct Arguments {
     Request request;
     bool bench;
     bool census;
+    bool limits;
     const char *options;
 } Arguments;
 
@@ -48,7 +50,8 @@ static bool parse(int argc, char **argv, Arguments *arguments)
         {"seed", 1, 0, 's'}, {"trials", 1, 0, 't'}, {"isa", 1, 0, 'i'}, {"verbose", 0, 0, 'v'},
         {"options", 1, 0, 'o'}, {"bench", 0, 0, 'b'}, {"width", 1, 0, 'w'}, {"height", 1, 0, 'h'},
         {"depth", 1, 0, 'D'}, {"inputs", 1, 0, 'n'}, {"parts", 1, 0, 'p'}, {"repeats", 1, 0, 'R'},
-        {"scores", 0, 0, 'S'}, {"backend", 1, 0, 'B'}, {"census", 0, 0, 'C'}, {0}};
+        {"scores", 0, 0, 'S'}, {"backend", 1, 0, 'B'}, {"census", 0, 0, 'C'},
+        {"limits", 0, 0, 'L'}, {0}};
     Request *request = &arguments->request;
     for (int flag; (flag = getopt_long(argc, argv, "r:d:", flags, NULL)) != -1;) {
         const char *text = optarg ? optarg : "";
@@ -64,12 +67,13 @@ static bool parse(int argc, char **argv, Arguments *arguments)
         case 'w': request->width = number; break;
         case 'h': request->height = number; break;
         case 'D': request->depth = number; break;
-        case 'n': request->inputs = VX_CLAMP(number, 1, SCENE_INPUTS); break;
+        case 'n': request->inputs = VX_CLAMP(number, 1, VMAFX_MAX_INPUTS); break;
         case 'p': request->parts = VX_MAX(number, 1); break;
         case 'R': request->repeats = number; break;
         case 'S': request->scores = true; break;
         case 'B': request->backend = text; break;
         case 'C': arguments->census = true; break;
+        case 'L': arguments->limits = true; break;
         case 'i':
             request->only_isa = isa_named(text);
             if (request->only_isa < 0)
@@ -89,7 +93,7 @@ static int run_metric(const char *metric, const Arguments *arguments, int *passe
     int found = 0;
     for (size_t i = 0; i < case_count; i++) {
         if (strcmp(cases[i]->metric, metric) != 0 ||
-            (found && (arguments->bench || arguments->options)))
+            (found && (arguments->bench || arguments->limits || arguments->options)))
             continue;
         KernelCase kernel = *cases[i];
         if (arguments->options)
@@ -97,8 +101,9 @@ static int run_metric(const char *metric, const Arguments *arguments, int *passe
         int trials = arguments->request.trials ? arguments->request.trials : kernel.trials;
         if (!trials)
             trials = found ? 8 : 40;
-        const bool good = arguments->bench ? time_case(&kernel, &arguments->request)
-                                           : check_case(&kernel, trials, &arguments->request);
+        const bool good = arguments->bench    ? time_case(&kernel, &arguments->request)
+                          : arguments->limits ? check_limits(&kernel, &arguments->request)
+                                              : check_case(&kernel, trials, &arguments->request);
         *passed += good;
         failed += !good;
         found++;

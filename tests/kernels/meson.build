@@ -1,4 +1,9 @@
-kernel_test_sources = files('census.c', 'check.c', 'device.c', 'main.c', 'scene.c', 'timing.c', 'trial.c')
+kernel_harness = declare_dependency(
+  link_whole: static_library('harness', 'census.c', 'check.c', 'device.c', 'limits.c', 'main.c',
+    'scene.c', 'timing.c', 'trial.c', include_directories: [core_include, '../gpu']),
+  include_directories: [core_include, '.'],
+  dependencies: [core_dependency, emulator_dependency])
+kernel_test_sources = []
 
 # A metric's cases are in the file of its name, or of its family's.
 foreach name : metrics + ['speed', 'statistics']
@@ -7,10 +12,9 @@ foreach name : metrics + ['speed', 'statistics']
   endif
 endforeach
 
-kernel_test = executable('kernels', kernel_test_sources,
-  include_directories: core_include,
-  dependencies: [core_dependency, emulator_dependency])
+kernel_test = executable('kernels', kernel_test_sources, dependencies: kernel_harness)
 foreach name : metrics
   test(name, kernel_test, args: name, suite: 'kernels', timeout: 300)
 endforeach
+test('limits', kernel_test, args: '--limits', suite: 'full', timeout: 900)
 test('census', kernel_test, args: '--census', depends: modules, suite: 'gpu', timeout: 300)

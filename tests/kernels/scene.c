@@ -26,7 +26,8 @@ const char *pattern_name(Pattern pattern)
     return names[pattern];
 }
 
-/* `placement` picks the end that touches a guard page, the row padding and an odd address. */
+/* `placement` picks the end that touches a guard page, the row padding, an odd address and
+ * the order of the rows. */
 static Plane guarded_plane(Scene *scene, int plane, uint32_t placement)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -39,14 +40,17 @@ static Plane guarded_plane(Scene *scene, int plane, uint32_t placement)
         abort();
     scene->mappings[scene->mapping_count++] = (struct Mapping){base, room + 2 * page};
     const size_t odd = (placement & 12) == 12;
-    return (Plane){base + page + (placement & 2 ? room - bytes - odd : odd), (ptrdiff_t)stride};
+    const uint8_t *lowest = base + page + (placement & 2 ? room - bytes - odd : odd);
+    if ((placement & 48) == 48)
+        return (Plane){lowest + bytes - row, -(ptrdiff_t)stride};
+    return (Plane){lowest, (ptrdiff_t)stride};
 }
 
 typedef struct Brush {
     Pattern pattern;
     uint64_t shared; /* the same for a frame's reference and distorted planes */
     uint64_t own;
-    int side; /* 0 is the reference */
+    int side; /* 0 is the reference; 1 to 5 are ever more distorted */
     int time;
 } Brush;
 
@@ -110,7 +114,7 @@ static Picture draw_picture(Scene *scene, Pattern pattern, uint64_t seed, int si
     for (int p = 0; p < (format->chroma == VMAFX_CHROMA_400 ? 1 : 3); p++) {
         const uint64_t shared = (uint64_t)hash(seed * 3 + p) << 32;
         const uint64_t own = (uint64_t)hash(shared + 1 + time + 4ULL * side) << 32;
-        const Brush brush = {pattern, shared, own, side, time};
+        const Brush brush = {pattern, shared, own, side ? 1 + (side - 1) % 5 : 0, time};
         picture.plane[p] = guarded_plane(scene, p, hash(own + 7));
         for (int y = 0; y < format->height[p]; y++) {
             uint8_t *row = (uint8_t *)vx_row(picture.plane[p], y);

@@ -3,8 +3,6 @@
 
 #include "metric/metric.h"
 
-#define SCENE_INPUTS 5
-
 typedef enum Pattern {
     PATTERN_NATURAL, /* gradients, flat areas, edges and texture, with a mild distortion */
     PATTERN_BANDS,
@@ -23,11 +21,11 @@ typedef struct Scene {
     Format format;
     int inputs;
     Picture reference[1 + VX_MAX_HISTORY];
-    Picture distorted[1 + VX_MAX_HISTORY][SCENE_INPUTS];
+    Picture distorted[1 + VX_MAX_HISTORY][VMAFX_MAX_INPUTS];
     struct Mapping {
         void *address;
         size_t bytes;
-    } mappings[3 * (1 + VX_MAX_HISTORY) * (1 + SCENE_INPUTS)];
+    } mappings[3 * (1 + VX_MAX_HISTORY) * (1 + VMAFX_MAX_INPUTS)];
     int mapping_count;
 } Scene;
 
@@ -36,7 +34,8 @@ uint32_t random_below(uint64_t *state, uint32_t bound);
 
 const char *pattern_name(Pattern pattern);
 
-/* Each plane lies against an unreadable page, and some at odd addresses or with padded rows. */
+/* Each plane lies against an unreadable page, and some at odd addresses, with padded rows or
+ * from the bottom up. */
 void scene_draw(Scene *scene, Format format, int inputs, Pattern pattern, uint64_t seed);
 
 /* The first frames of two 4:2:0 Y4M files; the last one read is the current frame. */

@@ -14,4 +14,6 @@ KERNEL_CASES({"speed_chroma", "", 320, 320, 12},
              {"speed_temporal", PRESCALE(0.5, bilinear), 160, 160, 16},
              {"speed_temporal", PRESCALE(1.3, lanczos4), 62, 62, 3},
              {"speed_temporal", PRESCALE(0.75, nearest), 110, 110, 4},
-             {"speed_temporal", PRESCALE(1.0009, nearest), 600, 80, 3})
+             {"speed_temporal", PRESCALE(1.0009, nearest), 600, 80, 3},
+             {"speed_temporal", PRESCALE(0.1, bilinear), 795, 795, 1},
+             {"speed_temporal", PRESCALE(4, lanczos4), 20, 20, 1})

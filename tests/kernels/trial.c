@@ -3,6 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const Metric *guest;
+
+void register_metric(const Metric *metric)
+{
+    guest = metric;
+}
+
+const Metric *trial_metric(const char *name)
+{
+    return guest && strcmp(guest->name, name) == 0 ? guest : vx_metric_named(name);
+}
+
 static VmafxStatus add_variant(Pass *pass, char *text, VmafxError *error)
 {
     const Metric *metric = pass->metric;
@@ -25,7 +37,7 @@ static VmafxStatus add_variant(Pass *pass, char *text, VmafxError *error)
 VmafxStatus trial_plan(Trial *trial, const KernelCase *kernel, const Scene *scene, Setting setting,
                        VmafxError *error)
 {
-    *trial = (Trial){.pass = {.metric = vx_metric_named(kernel->metric),
+    *trial = (Trial){.pass = {.metric = trial_metric(kernel->metric),
                               .format = scene->format,
                               .isa = setting.isa,
                               .inputs = setting.inputs,

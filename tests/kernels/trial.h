@@ -22,6 +22,9 @@ typedef struct Trial {
     uint64_t *part_sums;
 } Trial;
 
+/* The metric of this name, built in or registered; or NULL. */
+const Metric *trial_metric(const char *name);
+
 /* Call trial_close whatever the result. */
 VmafxStatus trial_plan(Trial *trial, const KernelCase *kernel, const Scene *scene, Setting setting,
                        VmafxError *error);
