@@ -52,4 +52,5 @@ subdir('python')
 subdir('bench')
 if get_option('tests')
   subdir('tests')
+  subdir('examples')
 endif

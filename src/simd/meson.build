@@ -11,10 +11,12 @@ elif host_machine.cpu_family() == 'aarch64'
   instruction_sets = {'neon': []}
 endif
 
+vector_flags = {}
 vector_libraries = []
-foreach name, flags : vector_sources.length() > 0 ? instruction_sets : {}
+foreach name, flags : instruction_sets
+  vector_flags += {name: flags + ['-fwrapv', '-DSIMD_' + name.to_upper()]}
   vector_libraries += static_library('vmafx_' + name, vector_sources,
-    c_args: flags + ['-fwrapv', '-DSIMD_' + name.to_upper()],
+    c_args: vector_flags[name],
     include_directories: core_include,
     gnu_symbol_visibility: 'hidden',
     pic: true)
