@@ -129,23 +129,14 @@ VX_INLINE vi32 pixel_of_lane(int half)
     return 2 * v_index_i32() + half;
 }
 
-/* The low, or the high, words of a's and b's 32-bit lanes, side by side. */
-#if defined(SIMD_AVX512)
-#define SWAP_WORDS _mm512_set4_epi32(0x0D0C0F0E, 0x09080B0A, 0x05040706, 0x01000302)
-V_OP2(vu16, join_low, vi32, _mm512_mask_shuffle_epi8((VI)a, 0xCCCCCCCCCCCCCCCC, (VI)b, SWAP_WORDS))
-V_OP2(vu16, join_high, vi32, _mm512_mask_shuffle_epi8((VI)b, 0x3333333333333333, (VI)a, SWAP_WORDS))
-#else
-V_OP2(vu16, join_low, vi32, v_blend_odd_16((vi16)a, (vi16)(b << 16)))
-V_OP2(vu16, join_high, vi32, v_blend_odd_16((vi16)((vu32)a >> 16), (vi16)b))
-#endif
-
 VX_INLINE Pair pair_rows(vu16 upper, vu16 lower)
 {
-    return (Pair){{join_low((vi32)upper, (vi32)lower), join_high((vi32)upper, (vi32)lower)}};
+    return (Pair){{(vu16)v_join_low_halves((vi32)upper, (vi32)lower),
+                   (vu16)v_join_high_halves((vi32)upper, (vi32)lower)}};
 }
 
-V_OP1(vu16, low_words, Sums, join_low(a.half[0], a.half[1]))
-V_OP1(vu16, high_words, Sums, join_high(a.half[0], a.half[1]))
+V_OP1(vu16, low_words, Sums, v_join_low_halves(a.half[0], a.half[1]))
+V_OP1(vu16, high_words, Sums, v_join_high_halves(a.half[0], a.half[1]))
 
 /* The coefficients at an offset from the centre and at the next one. */
 typedef struct Taps {

@@ -2,40 +2,10 @@
 #pragma once
 
 #include "metric/vif/formula.h"
-#include "simd/simd.h"
+#include "simd/compress.h"
 
 /* Lists are padded to whole batches: enough independent work to hide the latencies. */
 enum { CHAINS = 4, BATCH = CHAINS * LANES32 };
-
-#if defined(SIMD_AVX512)
-
-/* The zeroing form waits for its destination's old value on Zen. */
-V_OP(vi32, keep_lanes, (vi32 a, unsigned lanes), _mm512_mask_compress_epi32((VI)a, lanes, (VI)a))
-
-#else
-
-/* Nibble k of an entry is the position of the k-th set bit of its index. */
-// clang-format off
-#define PLACE(m, i) (((m) >> (i) & 1U) * (i) << 4 * __builtin_popcount((m) & ((1U << (i)) - 1)))
-#define ORDER(m) (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7))
-#define ORDERS_4(m) ORDER(m), ORDER((m) + 1), ORDER((m) + 2), ORDER((m) + 3)
-#define ORDERS_16(m) ORDERS_4(m), ORDERS_4((m) + 4), ORDERS_4((m) + 8), ORDERS_4((m) + 12)
-#define ORDERS_64(m) ORDERS_16(m), ORDERS_16((m) + 16), ORDERS_16((m) + 32), ORDERS_16((m) + 48)
-static const uint32_t lane_orders[256] = {ORDERS_64(0), ORDERS_64(64), ORDERS_64(128), ORDERS_64(192)};
-// clang-format on
-
-/* Moves the lanes whose bit is set to the front. */
-VX_INLINE vi32 keep_lanes(vi32 a, unsigned lanes)
-{
-    const vu32 order = v_set_u32(lane_orders[lanes]) >> (vu32)(4 * v_index_i32());
-#if defined(SIMD_AVX2)
-    return (vi32)_mm256_permutevar8x32_epi32((VI)a, (VI)order);
-#else
-    return (vi32)v_shuffle_bytes((vu8)a, (vu8)((order & 3) * 0x04040404 + 0x03020100));
-#endif
-}
-
-#endif
 
 /* A float whose exponent and leading 16 bits are those of z: nothing is rounded into them. */
 VX_INLINE vu32 leading_bits(vi32 z)
@@ -139,6 +109,28 @@ VX_INLINE vf64 load_as_f64(const int32_t *from)
 #endif
 }
 
+/* z[0] is VIF_NOISE plus the residue, truncated and at least 0; z[1] adds the truncated signal. */
+VX_INLINE void truncate_both(vi32 z[2], const vf64 residue[2], const vf64 signal[2])
+{
+#if defined(SIMD_AVX512)
+    /* On top of 2^52 only integers exist, and a sum's low word is the one wanted. */
+    enum { DOWN = _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC };
+    vf64 noise[2];
+    vf64 received[2];
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const vf64 positive = _mm512_max_pd(residue[half], (vf64){0});
+        noise[half] = _mm512_add_round_pd(positive, v_set_f64(0x1p52 + VIF_NOISE), DOWN);
+        received[half] = _mm512_add_round_pd(signal[half], noise[half], DOWN);
+    }
+    z[0] = v_even_32((vi32)noise[0], (vi32)noise[1]);
+    z[1] = v_even_32((vi32)received[0], (vi32)received[1]);
+#else
+    z[0] = v_max_i32(v_truncate_f64(residue[0], residue[1]), (vi32){0}) + VIF_NOISE;
+    z[1] = z[0] + v_truncate_f64(signal[0], signal[1]);
+#endif
+}
+
 /* The noise and, with the signal added, the received information, from item i of the lists on. */
 VX_INLINE void split_variance(vi32 z[2], const Lists lists, int i, double limit, bool keep)
 {
@@ -154,12 +146,10 @@ VX_INLINE void split_variance(vi32 z[2], const Lists lists, int i, double limit,
         const vf64 limited = v_min_f64(gain, v_set_f64(limit));
         signal[half] = limited * limited * a;
     }
-    z[0] = v_max_i32(v_truncate_f64(residue[0], residue[1]), (vi32){0}) + VIF_NOISE;
-    const vi32 whole_signal = v_truncate_f64(signal[0], signal[1]);
-    z[1] = z[0] + whole_signal;
+    truncate_both(z, residue, signal);
     if (keep) {
         v_store_i32(lists.noise + i, z[0]);
-        v_store_i32(lists.signal + i, whole_signal);
+        v_store_i32(lists.signal + i, z[1] - z[0]);
     }
 }
 
@@ -233,13 +223,4 @@ static void add_numerators(const Lists *lists, int count, const double *limits, 
                                               : received_under(*lists, count, limit, false);
         numerators[variant] += received - noise;
     }
-}
-
-/* The sum of a padded list of variances, none of which is negative. */
-static int64_t sum_list(const int32_t *list, int count)
-{
-    vu64 sum = {0};
-    for (int i = 0; i < count; i += 2 * LANES32)
-        sum += v_add_halves_u32(v_load_u32(list + i) + v_load_u32(list + i + LANES32));
-    return (int64_t)v_sum_u64(sum);
 }

@@ -215,7 +215,7 @@ VX_INLINE void reference_across(Tile *tile, const void *lines, int32_t *variance
                 const unsigned lanes = v_bits_32(v_greater_i32(a, most_flat[half]));
                 tile->reference_mean[place].half[half] = mean;
                 tile->textured_lanes[place][half] = lanes;
-                v_store_i32(variances + pixels, keep_lanes(a, lanes));
+                v_store_i32(variances + pixels, v_compress_32(a, lanes));
                 pixels += __builtin_popcount(lanes);
             }
             textured |= (uint64_t)(pixels != pixels_before) << place;
@@ -240,6 +240,16 @@ VX_INLINE Sums distorted_variance(const Sums *sums)
     return variance;
 }
 
+/* a, but zero in the lanes whose bit is set. */
+VX_INLINE vi32 drop_lanes(vi32 a, unsigned lanes)
+{
+#if defined(SIMD_AVX512)
+    return (vi32)_mm512_maskz_mov_epi32(~lanes, (VI)a);
+#else
+    return a & ((v_set_i32(lanes) >> v_index_i32() & 1) - 1);
+#endif
+}
+
 VX_INLINE vu64 sum_inside(Sums variance, const Sums *inside)
 {
     return v_add_halves_u32(
@@ -257,7 +267,7 @@ VX_INLINE vi32 useful_covariance(vi32 c, vi32 b)
 #endif
 }
 
-/* Lists the textured pixels' moments, and returns the sum of the variances of all pixels. */
+/* Lists the textured pixels' moments, and returns the sum of the flat pixels' variances. */
 VX_INLINE int64_t distorted_across(const Tile *tile, const void *lines, const Lists lists,
                                    int scale)
 {
@@ -273,19 +283,32 @@ VX_INLINE int64_t distorted_across(const Tile *tile, const void *lines, const Li
         const size_t place = __builtin_ctzll(left);
         Sums sums[LINES];
         moments_across(sums, LINES, lines, place, scale);
-        const Sums variance = distorted_variance(sums);
-        total += sum_inside(variance, &tile->inside[place / BAND_ROWS]);
+        Sums b = distorted_variance(sums);
+        Sums c;
         VX_UNROLL
         for (int half = 0; half < 2; half++) {
-            const unsigned lanes = tile->textured_lanes[place][half];
-            const vi32 b = variance.half[half];
-            const vi32 c =
-                covariance_of(sums + CROSS_HIGH, half, tile->reference_mean[place].half[half],
-                              sums[MEAN].half[half]);
-            v_store_i32(lists.distorted + pixels, keep_lanes(b, lanes));
-            v_store_i32(lists.covariance + pixels, keep_lanes(useful_covariance(c, b), lanes));
-            pixels += __builtin_popcount(lanes);
+            const vi32 mean = tile->reference_mean[place].half[half];
+            c.half[half] = useful_covariance(
+                covariance_of(sums + CROSS_HIGH, half, mean, sums[MEAN].half[half]), b.half[half]);
         }
+        const uint16_t *lanes = tile->textured_lanes[place];
+        if ((lanes[0] & lanes[1]) == (1 << LANES32) - 1) {
+            VX_UNROLL
+            for (int half = 0; half < 2; half++, pixels += LANES32) {
+                v_store_i32(lists.distorted + pixels, b.half[half]);
+                v_store_i32(lists.covariance + pixels, c.half[half]);
+            }
+            continue;
+        }
+        VX_UNROLL
+        for (int half = 0; half < 2; half++) {
+            const unsigned textured = lanes[half];
+            v_store_i32(lists.distorted + pixels, v_compress_32(b.half[half], textured));
+            v_store_i32(lists.covariance + pixels, v_compress_32(c.half[half], textured));
+            pixels += __builtin_popcount(textured);
+            b.half[half] = drop_lanes(b.half[half], textured);
+        }
+        total += sum_inside(b, &tile->inside[place / BAND_ROWS]);
     }
     pad_list(lists.distorted, pixels);
     pad_list(lists.covariance, pixels);

@@ -104,13 +104,6 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
     values[OUT_DENOMINATOR] = denominator;
 }
 
-static bool always(const void *options, const void *other_options)
-{
-    (void)options;
-    (void)other_options;
-    return true;
-}
-
 const Metric vx_metric_vif = {
     .name = "vif",
     .summary = "visual information fidelity at four scales",
@@ -118,7 +111,7 @@ const Metric vx_metric_vif = {
     .options_size = sizeof(VifOptions),
     .outputs = outputs,
     .plan_size = sizeof(VifPlan),
-    .shares = always,
+    .shares = vx_always_shares,
     .plan = plan,
     .plan_gpu = vx_vif_plan_gpu,
     .score = score,

@@ -42,9 +42,3 @@ static inline int vif_block(const Pass *pass, int scale)
 {
     return scale * VIF_BLOCK_WORDS(pass->inputs, pass->variant_count);
 }
-
-/* Picture 0 is the reference, picture 1 + i the distorted input i. */
-static inline Plane vif_luma(const Frames *frames, int picture)
-{
-    return (picture ? &frames->distorted[0][picture - 1] : frames->reference[0])->plane[0];
-}

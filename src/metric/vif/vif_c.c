@@ -86,10 +86,7 @@ static void filter(Work *work, int scale, const Window *p, const Window *q, int 
         line[x] = rounded(totals[x], 16);
         totals[x] = 0;
     }
-    for (int i = 1; i <= radius; i++) {
-        line[-i] = line[i];
-        line[width - 1 + i] = line[width - 1 - i];
-    }
+    VX_FILL_MARGINS(line, width, radius, vx_mirror);
     for (int k = -radius; k <= radius; k++) {
         const uint64_t weight = tap(scale, k);
         for (int x = 0; x < width; x++)
@@ -111,7 +108,7 @@ static const uint16_t *row_at(Work *work, int picture, int scale, int y)
 
     if (scale == 0) {
         const int depth = work->pass->format.depth;
-        const uint8_t *source = vx_row(vif_luma(work->frames, picture), y);
+        const uint8_t *source = vx_row(vx_luma_of_side(work->frames, picture), y);
         for (int x = 0; x < width; x++)
             row[x] = (uint16_t)(vx_sample(source, x, depth > 8) << (16 - depth));
         return row;

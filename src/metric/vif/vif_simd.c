@@ -184,9 +184,8 @@ static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int un
         stages->moments_down(tile, &distorted, first);
         if (textured > 0)
             stages->cross_down(tile, reference.rows, &distorted, first_cross);
-        const int64_t variance = stages->distorted_across(tile, distorted.lines, &work->lists);
         block[VIF_FLAT_VARIANCE(input, variants)] +=
-            variance - sum_list(work->lists.distorted, textured);
+            stages->distorted_across(tile, distorted.lines, &work->lists);
         add_numerators(&work->lists, textured, ((const VifPlan *)pass->plan)->gain_limit, variants,
                        &block[VIF_NUMERATOR(input, variants, 0)]);
     }
@@ -199,12 +198,9 @@ static void prefetch_tile(const Work *work, int x)
     const int deep = work->pass->format.depth > 8;
     const int end = VX_MIN(2 * level->next_pair + BAND_ROWS, level->height);
     for (int picture = 0; picture <= work->pass->inputs; picture++) {
-        const Plane plane = vif_luma(work->frames, picture);
-        for (int y = 2 * level->next_pair; y < end; y++) {
-            __builtin_prefetch(vx_row(plane, y) + (x << deep), 0, 2);
-            if (deep)
-                __builtin_prefetch(vx_row(plane, y) + 2 * x + TILE_WIDTH, 0, 2);
-        }
+        const Plane plane = vx_luma_of_side(work->frames, picture);
+        for (int y = 2 * level->next_pair; y < end; y++)
+            v_prefetch(vx_row(plane, y) + (x << deep), TILE_WIDTH << deep);
     }
 }
 
@@ -330,7 +326,7 @@ static void advance(Work *work, int scale)
     Level *level = &work->levels[scale];
     for (int picture = 0; picture <= work->pass->inputs; picture++) {
         if (scale == 0)
-            read_pair(work, vif_luma(work->frames, picture));
+            read_pair(work, vx_luma_of_side(work->frames, picture));
         else
             shrink_pair(work, scale, picture);
         store_pair(work, scale, picture);
