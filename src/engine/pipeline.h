@@ -64,7 +64,7 @@ typedef struct Pipeline {
 int vx_parts_wanted(const VmafxFormat *format, int threads, uint64_t frame_count);
 
 /* Close it even if this fails. */
-VmafxStatus vx_pipeline_open(Pipeline **pipeline, const PipelineSetup *setup, VmafxError *error);
+VmafxStatus vx_pipeline_open(Pipeline **result, const PipelineSetup *setup, VmafxError *error);
 
 /* `frames` has the reference and each input; `size` is 0 for an absent one. They are released by
  * the pipeline if `taken` comes back true, and are still the caller's otherwise. */
@@ -83,5 +83,6 @@ static inline Slot *vx_pipeline_slot(const Pipeline *pipeline, uint64_t sequence
     return &pipeline->slots[sequence % (uint64_t)pipeline->slot_count];
 }
 
-/* Does tasks: on a worker until the pipeline stops, on the caller until none is left. */
-void *vx_pipeline_work(void *worker);
+/* Does the tasks of a Worker: on its thread until the pipeline stops, on the caller until none is
+ * left. */
+void *vx_pipeline_work(void *argument);

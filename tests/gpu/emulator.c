@@ -79,7 +79,7 @@ static void perform(GpuDevice *device, const Work *work)
 static void reach(GpuDevice *device, Event event)
 {
     Stream *stream = event.stream;
-    while (stream && stream->done < event.position) {
+    while (stream && stream->first && stream->done < event.position) {
         Work *work = stream->first;
         perform(device, work);
         stream->done++;

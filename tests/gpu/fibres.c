@@ -141,15 +141,15 @@ void vx_emulator_barrier(void *fibre)
     yield(fibre, STOP_BARRIER);
 }
 
-const EmulatedExchange *vx_emulator_exchange(void *opaque, uint64_t value)
+const EmulatedExchange *vx_emulator_exchange(void *fibre, uint64_t value)
 {
-    Fibre *fibre = opaque;
-    Fibres *all = fibre->owner;
+    Fibre *self = fibre;
+    Fibres *all = self->owner;
     /* Two in turn: an early lane offers its next value before a late one has read this one. */
-    EmulatedExchange *exchange = &all->exchange[fibre->exchanges++ % 2];
-    exchange->value[fibre->lane] = value;
-    exchange->total = (fibre->position & (all->lanes - 1) ? exchange->total : 0) + value;
-    yield(fibre, STOP_WAVE);
+    EmulatedExchange *exchange = &all->exchange[self->exchanges++ % 2];
+    exchange->value[self->lane] = value;
+    exchange->total = (self->position & (all->lanes - 1) ? exchange->total : 0) + value;
+    yield(self, STOP_WAVE);
     return exchange;
 }
 

@@ -6,7 +6,7 @@
 typedef struct Fibres Fibres;
 
 Fibres *fibres_create(int lanes);
-void fibres_destroy(Fibres *fibres);
+void fibres_destroy(Fibres *all);
 
 /* Aborts if the threads of a group disagree about reaching a barrier or a wave operation. */
-void fibres_run(Fibres *fibres, const GpuKernel *kernel, GpuGrid grid, const void *arguments);
+void fibres_run(Fibres *all, const GpuKernel *kernel, GpuGrid grid, const void *arguments);

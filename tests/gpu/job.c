@@ -154,7 +154,7 @@ static VmafxStatus submit(Run *run, unsigned index)
     const Job *job = run->job;
     const bool absent = job->ragged && (index < 2 || index + 3 > job->frames);
     const unsigned pictures = 1 + VX_MAX(job->inputs, 1) - absent;
-    VmafxFrame frames[1 + JOB_INPUTS];
+    VmafxFrame frames[1 + JOB_INPUTS] = {0};
     const VmafxFrame *given[1 + JOB_INPUTS] = {0};
     for (unsigned i = 0; i < pictures; i++) {
         VX_TRY(make_frame(run, index, i, &frames[i]));
