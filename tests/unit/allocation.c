@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "metric/metric.h"
+#include "twin/twin.h"
 
 static atomic_long countdown; /* the call that takes it to zero fails */
 static atomic_long blocks;
@@ -100,8 +100,10 @@ static VmafxStatus plan_everything(Handles *h, VmafxError *error)
     VX_TRY(vmafx_model_set_option(h->model, "cambi", "eotf", "pq", error));
     VX_TRY(vmafx_create(&h->context, &VMAFX_INIT(VmafxConfig, .backend = "cpu"), error));
     VX_TRY(vmafx_add_model(h->context, h->model, VMAFX_PREDICT_ALL, error));
-    for (const Metric *const *metric = vx_metrics; *metric; metric++)
-        VX_TRY(vmafx_add_feature(h->context, (*metric)->name, NULL, 0, error));
+    for (const Metric *const *metric = vx_metrics; *metric; metric++) {
+        if (!vx_only_in_rust(*metric)) /* Rust allocates with malloc, which is not counted */
+            VX_TRY(vmafx_add_feature(h->context, (*metric)->name, NULL, 0, error));
+    }
     return vmafx_start(h->context, &(VmafxFormat){320, 320, 8, VMAFX_CHROMA_420}, 0, NULL, error);
 }
 
