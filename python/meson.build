@@ -1,3 +1,9 @@
+guard = shared_module('vmafx_guard', 'guard.c',
+  name_prefix: '',
+  dependencies: dependency('threads'),
+  install: get_option('python'),
+  install_dir: module_dir)
+
 if not get_option('python')
   subdir_done()
 endif
@@ -26,4 +32,4 @@ if fs.is_file(jansson_licence)
     install_dir: module_dir)
 endif
 
-alias_target('wheel_files', vmaf, bundled_library, modules)
+alias_target('wheel_files', vmaf, bundled_library, guard, modules)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from . import _abi
 from ._context import Context
+from ._guard import Guard
 from ._library import Error, Path, c_count, c_text, library
 from ._result import Result, read_result
 from ._settings import FileSettings, Progress, count_of
@@ -33,7 +34,6 @@ def describe_files(
     settings: FileSettings,
     frames: Range | None = None,
 ) -> _abi.VmafxFiles:
-    """Files are copied, not mapped: one that shrinks meanwhile would kill the interpreter."""
     first, end = frames or (0, None)
     return _abi.VmafxFiles(
         reference=_abi.VmafxSource(c_text(reference)),
@@ -50,16 +50,18 @@ def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | Non
     """An exception cannot cross the library, so the library gets a thread of its own, and the
     caller's stays free for Ctrl-C and for `progress`."""
     ended, stop = threading.Event(), threading.Event()
+    guard = Guard()
     state = [0, 0]
     failures: list[Exception] = []
 
     def go_on(_user: object, done: int, total: int) -> bool:
         state[:] = done, total
-        return not stop.is_set()
+        return not (stop.is_set() or guard.faulted())
 
     def work() -> None:
         try:
-            context.call("score_files", files)
+            with guard as files.map_files:
+                context.call("score_files", files)
         except Exception as failure:
             failures.append(failure)
         finally:
@@ -77,7 +79,7 @@ def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | Non
         while thread.ident and not ended.is_set():
             with contextlib.suppress(KeyboardInterrupt):  # the context must outlive the call
                 ended.wait()
-        files.on_progress = _abi.OnProgress()
+        files.on_progress, files.map_files = _abi.OnProgress(), False
     if failures:
         raise failures[0]
     if progress:

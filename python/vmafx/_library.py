@@ -9,6 +9,7 @@ from typing import Any, Literal
 from . import _abi
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
+LIBRARY_PATH = os.environ.get("VMAFX_LIBRARY") or os.path.join(FOLDER, "libvmafx.so")
 
 Path = str | os.PathLike[str]
 
@@ -28,9 +29,8 @@ class Error(Exception):
 
 
 def _load() -> ctypes.CDLL:
-    path = os.environ.get("VMAFX_LIBRARY") or os.path.join(FOLDER, "libvmafx.so")
     try:
-        loaded = ctypes.CDLL(path)
+        loaded = ctypes.CDLL(LIBRARY_PATH)
     except OSError as cause:
         raise ImportError(
             f"{cause}. Install the package with pip, or name a built libvmafx in VMAFX_LIBRARY"

@@ -44,7 +44,7 @@ def test_both_ways(vmaf, write_pair, tmp_path):
         return python.parent
 
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", *build_settings(), ROOT)
-    (wheel,) = tmp_path.glob("vmafx-*-abi3-linux_*.whl")
+    (wheel,) = tmp_path.glob("vmafx-*.whl")
     from_wheel = install("wheel", f"{wheel}[mcp,onnx]")
     from_git = install("git", "--no-deps", *build_settings(), f"git+file://{ROOT}")
 

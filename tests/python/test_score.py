@@ -1,5 +1,6 @@
 import gc
 import os
+import pathlib
 import pickle
 import signal
 import subprocess
@@ -247,6 +248,36 @@ def test_ctrl_c_stops_a_run(paths, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(KeyboardInterrupt):
         vmafx.score(paths[0], pipe, progress=lambda *_: signal.default_int_handler(2, None))
+
+
+@pytest.mark.parametrize("threads", [0, 3])
+def test_a_file_that_shrinks_is_an_error(tmp_path, paths, threads):
+    path = tmp_path / "long.yuv"
+    with open(path, "wb") as sparse:
+        sparse.truncate(3000 * 640 * 360 * 3 // 2)
+
+    def shrink(done, _total):
+        if done and str(path) in pathlib.Path("/proc/self/maps").read_text():
+            os.truncate(path, 0)
+
+    with pytest.raises(vmafx.Error, match="shrank") as raised:
+        vmafx.score(
+            path, path, width=640, height=360, threads=threads, backend="cpu", progress=shrink
+        )
+    assert raised.value.status == "frame"
+    assert vmafx.score(*paths).mean > 0
+
+
+def test_other_bus_errors_still_end_the_process(tmp_path, paths):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    code = """import mmap, resource, sys, vmafx
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+file = open(sys.argv[3], "r+b")
+memory = mmap.mmap(file.fileno(), 0)
+file.truncate(0)
+vmafx.score(*sys.argv[1:3], progress=lambda *_: memory[0])"""
+    done = subprocess.run([sys.executable, "-c", code, paths[0], pipe, paths[1]], timeout=60)
+    assert done.returncode == -signal.SIGBUS
 
 
 def test_scoring_files_imports_nothing_heavy(paths):
