@@ -19,6 +19,8 @@ from ._settings import FileSettings, count_of, listed, portable_models, with_def
 from ._store import Store
 from ._workers import Workers, cluster_workers, local_workers
 
+SCHEDULER_GONE = "the Dask scheduler has gone or cancelled the work; what was finished is kept"
+
 
 class Running(TypedDict):
     scheduler: Any
@@ -58,14 +60,19 @@ class Run:
             then, future = self._answers.get()
             self._pending -= 1
             if future.cancelled():
-                raise Error("the Dask scheduler has gone or cancelled the work", "backend")
+                raise Error(SCHEDULER_GONE, "backend")
             failure = future.exception()
             if failure is not None and not isinstance(failure, Error):
                 failure = Error(f"{type(failure).__name__}: {failure}", "backend")
             then(future.result() if failure is None else failure)
 
     def _submit(self, then: Callable[[Any], None], task: Callable[..., Any], *given: Any) -> None:
-        future = self._workers.executor.submit(task, *given)
+        try:
+            future = self._workers.executor.submit(task, *given)
+        except Exception as cause:
+            if not self._workers.on_cluster:
+                raise
+            raise Error(SCHEDULER_GONE, "backend") from cause
         future.add_done_callback(lambda done: self._answers.put((then, done)))
         self._pending += 1
 

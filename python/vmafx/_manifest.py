@@ -7,6 +7,7 @@ import math
 import os
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from ._library import Error, Path
 from ._settings import FileSettings
@@ -66,7 +67,8 @@ class Manifest:
         if not text:
             raise Error(f"the {meaning} cell is empty", "input")
         folder = os.path.dirname(os.path.abspath(self.path))
-        spellings = (text, os.path.expanduser(text).replace("\\", "/"))
+        plain = os.path.expanduser(text).replace("\\", "/").replace("\N{NO-BREAK SPACE}", " ")
+        spellings = (text, normalize("NFC", plain), normalize("NFD", plain))
         paths = [os.path.join(folder, spelling) for spelling in spellings]
         return next(filter(os.path.exists, paths), paths[0])
 
@@ -74,7 +76,7 @@ class Manifest:
         """A comma is a decimal comma: no subjective scale reaches the thousands."""
         text = self.text(row, meaning)
         try:
-            value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+            value = float(normalize("NFKC", text).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):

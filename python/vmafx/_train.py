@@ -7,6 +7,7 @@ import pathlib
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from unicodedata import normalize
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def _labels(sheet: Manifest) -> tuple[Matrix, list[str]]:
             if sheet.column("content") is None:
                 contents.append(os.path.realpath(sheet.file(row, "reference")))
             elif content := sheet.text(row, "content"):
-                contents.append(content.casefold())
+                contents.append(" ".join(normalize("NFKC", content).casefold().split()))
             else:
                 raise Error("the content cell is empty")
         except Error as failure:

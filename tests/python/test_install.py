@@ -53,7 +53,7 @@ def test_both_ways(vmaf, write_pair, tmp_path):
     expected = program_values(vmaf, reference, distorted)
     for commands in from_wheel, from_git:
         assert json.loads(run(commands / "python", "-c", SCORE, reference, "coded.mkv")) == expected
-        program = Program(str(commands / "vmaf"))
+        program = Program(f"env -u PYTHONPATH -u VMAFX_LIBRARY {commands}/vmaf")
         assert program_values(program, reference, tmp_path / "coded.mkv") == expected
         (package,) = commands.parent.glob("lib/*/site-packages/vmafx")
         assert (package / "py.typed").exists() and (package / "LICENSE.models").exists()

@@ -10,6 +10,7 @@ SEMICOLONS = PLAIN.replace(",", ";")
     "content",
     [
         PLAIN.encode(),
+        PLAIN.replace("é ", "e\u0301\u00a0").encode(),
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
         PLAIN.replace("\n", "\r").encode("cp1252"),
         PLAIN.replace(",", "\t").encode("utf-16"),
@@ -22,6 +23,7 @@ SEMICOLONS = PLAIN.replace(",", ";")
     ],
 )
 def test_as_spreadsheets_save_it(tmp_path, content):
+    (tmp_path / "ré f.yuv").touch()
     (tmp_path / "sub").mkdir()
     (tmp_path / "sub/d.yuv").touch()
     (tmp_path / "m.csv").write_bytes(content)

@@ -284,3 +284,17 @@ def test_scoring_files_imports_nothing_heavy(paths):
     code = "import sys, vmafx; vmafx.score(*sys.argv[1:]).mean; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, *paths], text=True).split()
     assert not {"numpy", "pandas", "matplotlib", "distributed", "sklearn", "mcp"} & set(loaded)
+
+
+@pytest.mark.full
+def test_a_network_without_a_reference(tmp_path, paths, lumas):
+    import onnx
+
+    graph = """<ir_version: 8, opset_import: ["": 17]>
+    peak (float[1, 1, H, W] luma) => (float[1, 1, 1, 1] score) { score = GlobalMaxPool(luma) }"""
+    onnx.save(onnx.parser.parse_model(graph), tmp_path / "peak.onnx")
+    (tmp_path / "peak.json").write_text('{"name": "peak", "kind": "nr"}')
+    for video in paths[1], lumas[1]:
+        result = vmafx.score(None, video, tiny_model=tmp_path / "peak.onnx")
+        assert result["peak"] == pytest.approx(lumas[1].max(axis=(1, 2)) / 255, rel=1e-6)
+        assert result.mean == result.pool("mean", "peak")

@@ -109,3 +109,11 @@ def test_a_sidecar_does_not_replace_a_model(study, tmp_path):
     vmafx.train(study, tmp_path / "model.json")
     with pytest.raises(vmafx.Error, match="would be lost"):
         vmafx.train(study, tmp_path / "model.onnx", onnx=True)
+
+
+def test_a_content_column_joins_references(study, tmp_path):
+    header, *rows = study.read_text().splitlines()
+    labels = ["Café 1", "cafe\u0301\u00a01", "park", "PARK"]
+    rows = [f"{row};{labels[int(row[0])]}" for row in rows]
+    study.write_text("\n".join([f"{header};Content", *rows]), encoding="utf-8")
+    assert vmafx.train(study, tmp_path / "model.json").folds == 2
