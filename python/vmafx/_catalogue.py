@@ -146,6 +146,8 @@ def score_catalogue(
     if "model" not in settings and not settings.get("features") and not settings.get("tiny_model"):
         manifest.require("reference")
     settings = _portable(with_default_model(settings, manifest.column("reference") is not None))
+    if "heatmaps_path=" in str([settings["model"], settings["features"]]):
+        raise Error("heatmaps_path is for one pair: the rows would overwrite each other's files")
     frames_per_task = count_of(running, "frames_per_task", 0, least=1)
     store = Store(folder, settings)
     jobs: dict[str, Job] = {}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ._files import Range, score_files
 from ._library import Error
 from ._result import Result, Series
-from ._settings import FileSettings, Progress, listed
+from ._settings import FileSettings, Progress
 
 FRAMES_PER_TASK = 1000
 SMALL_FILE = 1 << 20
@@ -37,7 +37,8 @@ class Pair:
 
     def split(self, frames_per_task: int | None, on_cluster: bool) -> list[Range]:
         """The last range is open, because a container's frame count may be an estimate."""
-        if self._needs_one_pass() or (not frames_per_task and self._is_small()):
+        aligns = self.settings.get("align") == "auto"  # each range would read all of both videos
+        if aligns or (not frames_per_task and self._is_small()):
             return [WHOLE]
         cheap = self.settings | FileSettings(backend="cpu", device=0, align="off")
         probe = Pair(self.reference, self.distorted, cheap).score((0, 1))
@@ -56,11 +57,6 @@ class Pair:
         return all(
             os.path.isfile(path) and os.path.getsize(path) < SMALL_FILE for path in self.paths
         )
-
-    def _needs_one_pass(self) -> bool:
-        """Alignment reads all of both videos, and heat maps are one file for the run."""
-        requests = listed(self.settings.get("features")) + listed(self.settings.get("model"))
-        return self.settings.get("align") == "auto" or "heatmaps_path" in str(requests)
 
 
 def lies_past_the_end(failure: Error) -> bool:

@@ -139,6 +139,8 @@ def test_a_bad_file_fails_its_own_row(manifest, tmp_path, capsys):
 def test_bad_settings_stop_it_before_any_work(manifest, capsys):
     assert main(["batch", str(manifest), "--feature", "psrn"]) == 1
     assert "psnr" in capsys.readouterr().err
+    with pytest.raises(vmafx.Error, match="overwrite"):
+        vmafx.batch(manifest, features=f"cambi=heatmaps_path={manifest.parent}")
     assert not (manifest.parent / "list_scores").exists()
 
 
