@@ -103,9 +103,16 @@ def download_package(folder: str) -> Path | None:
     arguments += [f"--timeout={2 * TIMEOUT_SECONDS}", "--dest", folder, PACKAGE]
     pip = shutil.which("pip3") or shutil.which("pip")
     command = [pip] if pip else [sys.executable, "-m", "pip"]
+    # While pip builds our wheel, its PYTHONPATH hides every installed package, pip included.
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     try:
         result = subprocess.run(
-            command + arguments, capture_output=True, text=True, timeout=90, check=False
+            command + arguments,
+            capture_output=True,
+            text=True,
+            timeout=90,
+            check=False,
+            env=variables,
         )
         reason = result.stderr.strip().rpartition("\n")[2]
     except (OSError, subprocess.TimeoutExpired) as error:
