@@ -198,14 +198,17 @@ def write_whole(path: Path, content: bytes) -> None:
             os.remove(draft)
 
 
-def read_result(context: Context, index: int = 0, first_frame: int = 0) -> Result:
+def read_result(
+    context: Context, index: int = 0, first_frame: int = 0, ended: bool = True
+) -> Result:
     """The frames from `first_frame` on for which every series has its value."""
     aggregates = {}
     columns = []
     for found in context.series(index):
         if _abi.SERIES_KINDS[found.kind] == "aggregate":
-            aggregates[os.fsdecode(found.name)] = found.aggregate
-        elif found.end_frame > found.first_frame:
+            if ended:
+                aggregates[os.fsdecode(found.name)] = found.aggregate
+        elif found.end_frame > found.first_frame or not ended:
             columns.append(found)
     first = max([first_frame, *(column.first_frame for column in columns)])
     frames = range(first, min((column.end_frame for column in columns), default=0))

@@ -16,7 +16,7 @@ from ._context import Context
 from ._dlpack import Device
 from ._files import Range, score_files
 from ._frames import FORMS, Frame, Layout
-from ._library import Error, Path
+from ._library import Error, Path, c_count
 from ._result import Result, read_result
 from ._settings import (
     FileSettings,
@@ -85,7 +85,9 @@ class Scorer:
         """The frames whose scores are known by now. Motion holds back the last one."""
         with self._lock:
             self._context.call("wait")
-            return read_result(self._context, first_frame=first_frame)
+            return read_result(
+                self._context, first_frame=c_count("first_frame", first_frame), ended=False
+            )
 
     def finish(self) -> Result:
         """Ends the video and closes the scorer."""

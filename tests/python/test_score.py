@@ -196,6 +196,7 @@ def test_scores_arrive_while_streaming(lumas):
         assert len(scorer.wait()) == 0
         for index, frames in enumerate(zip(*lumas, strict=True)):
             scorer.submit(*frames)
+            assert len(scorer.wait()) == index
             if index >= 2:
                 assert scorer.wait(first_frame=1)["vmaf"].tolist() == whole[1:index]
         assert scorer.finish()["vmaf"].tolist() == whole
