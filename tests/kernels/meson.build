@@ -14,7 +14,9 @@ endforeach
 
 kernel_test = executable('kernels', kernel_test_sources, dependencies: kernel_harness)
 foreach name : metrics
-  test(name, kernel_test, args: name, suite: 'kernels', timeout: 300)
+  if name != 'tad'  # it has one form, in Rust, so there is nothing to compare
+    test(name, kernel_test, args: name, suite: 'kernels', timeout: 300)
+  endif
 endforeach
 test('limits', kernel_test, args: '--limits', suite: 'full', timeout: 900)
 test('census', kernel_test, args: '--census', depends: modules, suite: 'gpu', timeout: 300)

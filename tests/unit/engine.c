@@ -2,6 +2,7 @@
 #include "../support/unit.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -148,6 +149,37 @@ UNIT_TEST(scores_do_not_depend_on_threads_or_on_how_frames_arrive)
     vmafx_destroy(expected);
 }
 
+/* cmocka's assertions are for the main thread, so this only tells whether all went well. */
+static void *feed_and_read(void *context)
+{
+    for (uint32_t i = 0; i < FRAMES; i++) {
+        const VmafxFrame reference = frame_of(0, (int)i, LENT);
+        const VmafxFrame distorted = frame_of(1, (int)i, READ);
+        double value;
+        bool present;
+        if (vmafx_submit(context, i, &reference, &(const VmafxFrame *){&distorted}, NULL) ||
+            vmafx_read_scores(context, 0, "psnr_y", i / 2, 1, &value, &present, NULL))
+            return NULL;
+    }
+    return vmafx_finish(context, NULL) == VMAFX_OK ? context : NULL;
+}
+
+UNIT_TEST(several_contexts_run_at_once)
+{
+    VmafxContext *expected = scored(0, LENT, 1, 0, FRAMES);
+    pthread_t threads[4];
+    for (unsigned i = 0; i < VX_COUNT(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, feed_and_read, started(i, 1, NULL)), 0);
+    for (unsigned i = 0; i < VX_COUNT(threads); i++) {
+        void *context = NULL;
+        assert_int_equal(pthread_join(threads[i], &context), 0);
+        assert_non_null(context);
+        assert_same_scores(context, 0, expected, 0, FRAMES);
+        vmafx_destroy(context);
+    }
+    vmafx_destroy(expected);
+}
+
 UNIT_TEST(a_score_is_readable_once_the_next_frame_is_in)
 {
     VmafxContext *context = started(2, 1, NULL);
@@ -287,6 +319,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scores_do_not_depend_on_threads_or_on_how_frames_arrive),
+        cmocka_unit_test(several_contexts_run_at_once),
         cmocka_unit_test(a_score_is_readable_once_the_next_frame_is_in),
         cmocka_unit_test(every_range_scores_as_in_the_whole_video),
         cmocka_unit_test(inputs_of_other_lengths_score_as_they_do_alone),
