@@ -35,6 +35,23 @@ def test_a_write_that_fails_at_any_point_keeps_the_old_log(vmaf, pair, tmp_path,
         assert [(p, p.read_text()) for p in tmp_path.iterdir()] == [(log, "old")]
 
 
+def test_a_mapped_file_is_given_back_as_it_is_scored(vmaf, tmp_path):
+    clip = tmp_path / "clip.yuv"
+    clip.write_bytes(bytes(1920 * 1080 * 3 // 2 * 40))
+    job = ["-r", clip, "-d", clip, "-w", 1920, "-h", 1080, "-p", 420, "-b", 8, "--threads", 0]
+
+    def peak_kilobytes(frames):
+        command = ["time", "-f", "%M", *vmaf.command, *map(str, job), "--frame_cnt", str(frames)]
+        done = subprocess.run(
+            [*command, "-n", "--feature", "psnr"], capture_output=True, check=True
+        )
+        return int(done.stderr.split()[-1])
+
+    growth = peak_kilobytes(40) - peak_kilobytes(4)
+    clip.unlink()
+    assert growth < 10_000
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("width", "height", "model"),

@@ -28,7 +28,6 @@ typedef struct Planar {
     Layout layout;
     Recycler buffers; /* for a pipe */
     Window *window;
-    size_t page_bytes;
 } Planar;
 
 Layout vx_layout_of(const Video *video, size_t chroma_row_bytes)
@@ -96,13 +95,14 @@ static void drop(Frame *frame)
         vx_recycler_return(&planar->buffers, frame->owner);
         return;
     }
-    /* Mapped pages count as our memory, so give them back frame by frame. */
+    /* Mapped pages count as our memory, so give them back frame by frame. A fault may map a whole
+     * huge page, so the one that the next frame shares goes with that frame. */
     Window *window = frame->owner;
-    const size_t page = planar->page_bytes;
     const size_t start = frame->offset - window->offset;
-    const size_t from = start / page * page;
-    const size_t to = (start + planar->layout.frame_bytes) / page * page;
-    (void)madvise(window->data + from, to - from, MADV_DONTNEED);
+    const size_t from = start / HUGE_PAGE * HUGE_PAGE;
+    const size_t to = (start + planar->layout.frame_bytes) / HUGE_PAGE * HUGE_PAGE;
+    if (to > from)
+        (void)madvise(window->data + from, to - from, MADV_DONTNEED);
     drop_window(window);
 }
 
@@ -195,7 +195,6 @@ VmafxStatus vx_planar_open(Source *source, const Layout *layout, VmafxError *err
     if (!planar)
         return vx_out_of_memory(error);
     planar->layout = *layout;
-    planar->page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     vx_recycler_init(&planar->buffers, layout->frame_bytes + VX_ALIGNMENT); /* a scaler reads on */
     source->state = planar;
     source->reader = &reader;
