@@ -211,6 +211,9 @@ VX_INLINE void measure_tile(GpuThread t, const VifArguments *args, Lines *lines,
 
     GPU_NO_UNROLL
     for (int picture = 0; picture <= args->inputs; picture++) {
+        /* Addresses kept across this loop would not fit the registers at the widest filter. */
+        if (scale == 0)
+            t.index = (int)gpu_opaque((uint32_t)t.index);
         uint8_t *tile =
             (uint8_t *)samples + (picture ? (ROWS + 2 * kind.radius) * COLUMNS << deep : 0);
         copy_tile(t, args, picture, tile, kind);
