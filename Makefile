@@ -2,7 +2,7 @@
 BUILD ?= build
 OPTIONS ?=
 PREFIX ?= /usr/local
-FULL_OPTIONS = -Drust=true $$(scripts/gpu-toolchains options)
+FULL_OPTIONS = -Drust=true $$(scripts/toolchains options)
 PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto
 
 # Paths go through the environment, so that any character in them is safe.
