@@ -15,7 +15,7 @@ typedef struct KernelCase {
 struct Metric;
 void register_metric(const struct Metric *metric);
 
-void register_cases(const KernelCase *cases, size_t count);
+void register_cases(const KernelCase *more, size_t count);
 
 /* KERNEL_CASES({"vif", "", 16, 16, 0}, {"vif", "vif_enhn_gain_limit=1|", 16, 16, 0}) */
 #define KERNEL_CASES(...)                                                                          \

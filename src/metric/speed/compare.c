@@ -110,8 +110,8 @@ static float compare(const Pass *pass, const Workspace *work, int variant)
     return isnan(sum) ? NAN : sum / (float)blocks;
 }
 
-VmafxStatus vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch,
-                            VmafxError *error)
+__attribute__((nonnull(4))) VmafxStatus
+vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch, VmafxError *error)
 {
     (void)frame, (void)error;
     const SpeedPlan *plan = pass->plan;
