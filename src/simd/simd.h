@@ -187,3 +187,11 @@ VX_INLINE vf32 v_select_f32(vm32 mask, vf32 a, vf32 b)
 {
     return (vf32)v_select_32(mask, (vi32)a, (vi32)b);
 }
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+/* Unrolled and specialised, with every access checked, a kernel takes a minute to compile. */
+#undef VX_UNROLL
+#undef VX_INLINE
+#define VX_UNROLL
+#define VX_INLINE static inline
+#endif

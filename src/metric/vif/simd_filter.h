@@ -11,14 +11,6 @@
 #include "metric/vif/formula.h"
 #include "simd/simd.h"
 
-#if defined(__SANITIZE_ADDRESS__)
-/* Unrolled and specialised, with every access checked, this takes a minute to compile. */
-#undef VX_UNROLL
-#undef VX_INLINE
-#define VX_UNROLL
-#define VX_INLINE static inline
-#endif
-
 enum { MOST_STREAMS = 5, ROWS_AT_ONCE = 4 };
 
 /* Keeps a value in a register here. Left alone, compilers reorder the long sums and spill. */
