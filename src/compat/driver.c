@@ -17,9 +17,8 @@ const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context)
     if (!library)
         return "NVIDIA's driver library, libcuda.so.1, cannot be loaded";
     int (*initialise)(unsigned flags);
-    int (*retain_primary)(void **context, int device);
     if (!find(library, "cuInit", &initialise) ||
-        !find(library, "cuDevicePrimaryCtxRetain", &retain_primary) ||
+        !find(library, "cuDevicePrimaryCtxRetain", &cuda->retain_primary) ||
         !find(library, "cuDevicePrimaryCtxRelease_v2", &cuda->release_primary) ||
         !find(library, "cuCtxPushCurrent_v2", &cuda->push) ||
         !find(library, "cuCtxPopCurrent_v2", &cuda->pop) ||
@@ -31,9 +30,15 @@ const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context)
     if (initialise(0) != 0)
         return "NVIDIA's driver finds no usable device";
     cuda->retained = !borrowed_context;
-    if (cuda->retained && retain_primary(&cuda->context, 0) != 0)
+    if (cuda->retained && cuda->retain_primary(&cuda->context, 0) != 0)
         return "device 0 cannot be opened";
     return NULL;
+}
+
+bool vx_driver_share(VmafCudaState *copy, const VmafCudaState *cuda)
+{
+    *copy = *cuda;
+    return !cuda->retained || cuda->retain_primary(&copy->context, 0) == 0;
 }
 
 void vx_driver_close(const VmafCudaState *cuda)

@@ -9,6 +9,7 @@
 typedef struct VmafCudaState {
     void *context;
     bool retained; /* the context is device 0's primary one, and ours to release */
+    int (*retain_primary)(void **context, int device);
     int (*release_primary)(int device);
     int (*push)(void *context);
     int (*pop)(void **context);
@@ -20,6 +21,9 @@ typedef struct VmafCudaState {
 
 /* NULL, or the reason for failing. */
 const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context);
+
+/* Makes a copy that may outlive `cuda`, and is closed by itself. */
+bool vx_driver_share(VmafCudaState *copy, const VmafCudaState *cuda);
 void vx_driver_close(const VmafCudaState *cuda);
 
 void *vx_driver_allocate(const VmafCudaState *cuda, size_t bytes); /* zeroed; NULL on failure */

@@ -25,8 +25,10 @@ Store *vx_store_create(const VmafPicture *shape, unsigned limit, const VmafCudaS
     if (!store)
         return NULL;
     *store = (Store){.shape = *shape, .limit = limit, .contexts = 1};
-    if (cuda)
-        store->cuda = *cuda;
+    if (cuda && !vx_driver_share(&store->cuda, cuda)) {
+        free(store);
+        return NULL;
+    }
     pthread_mutex_init(&store->lock, NULL);
     pthread_cond_init(&store->returned, NULL);
     return store;
@@ -62,6 +64,7 @@ static void unlock_or_destroy(Store *store)
     pthread_mutex_unlock(&store->lock);
     if (!unused)
         return;
+    vx_driver_close(&store->cuda);
     pthread_cond_destroy(&store->returned);
     pthread_mutex_destroy(&store->lock);
     free(store);

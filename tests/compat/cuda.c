@@ -102,6 +102,18 @@ UNIT_TEST(device_pictures_refuse_v1_models_and_host_partners)
     assert_done(vmaf_close(context));
 }
 
+UNIT_TEST(a_device_picture_keeps_its_cuda_context_after_the_close)
+{
+    VmafContext *context = cuda_context((VmafConfiguration){.gpumask = 1},
+                                        VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE, NULL);
+    VmafPicture picture;
+    assert_done(vmaf_cuda_fetch_preallocated_picture(context, &picture));
+    assert_done(vmaf_close(context));
+    assert_int_equal(mock_cuda.alive, 2); /* the picture, and the primary context */
+    assert_done(vmaf_picture_unref(&picture));
+    assert_int_equal(mock_cuda.alive, 0);
+}
+
 UNIT_TEST(calls_out_of_order_are_refused)
 {
     VmafContext *context = open_context((VmafConfiguration){0});
@@ -126,6 +138,7 @@ int main(void)
         cmocka_unit_test(every_kind_of_picture_is_scored_on_the_gpu),
         cmocka_unit_test(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in),
         cmocka_unit_test(device_pictures_refuse_v1_models_and_host_partners),
+        cmocka_unit_test(a_device_picture_keeps_its_cuda_context_after_the_close),
         cmocka_unit_test(calls_out_of_order_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
