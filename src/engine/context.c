@@ -106,6 +106,8 @@ void vmafx_destroy(VmafxContext *context)
         vx_ledger_free(&context->ledgers[i]);
     for (int i = 0; i < VX_MAX_PICTURES; i++)
         json_decref(context->provenance[i]);
+    for (int i = 0; i < VMAFX_MAX_INPUTS; i++)
+        json_decref(context->ran_earlier[i]);
     vx_requests_free(&context->requests);
     vx_warnings_free(&context->warnings);
     pthread_mutex_destroy(&context->ledger_lock);

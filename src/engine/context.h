@@ -31,8 +31,9 @@ void vx_context_mark_incomplete(VmafxContext *context);
 VmafxStatus vx_context_needs(VmafxContext *context, const VmafxFormat *format, VmafxNeeds *needs,
                              VmafxError *error);
 
-/* After vmafx_finish: allows another vmafx_start, for the inputs that have had no frames yet. */
-void vx_context_restart(VmafxContext *context);
+/* After vmafx_finish: allows another vmafx_start, for the inputs that have had no frames yet.
+ * `scored` has a bit for each input of the run that ended. */
+VmafxStatus vx_context_restart(VmafxContext *context, uint32_t scored, VmafxError *error);
 
 /* What messages call a source, such as its path. `input` is -1 for the reference. */
 VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,

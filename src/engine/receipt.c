@@ -86,11 +86,18 @@ static json_t *models_of(const VmafxContext *context)
     return list;
 }
 
-static json_t *provenance_of(const VmafxContext *context, unsigned input)
+json_t *vx_context_what_ran(const VmafxContext *context)
 {
-    json_t *facts = json_pack("{s:s,s:s,s:s?,s:o}", "version", vmafx_version(), "instruction_set",
-                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device",
-                              vx_gpu_lane_device(context->gpu), "models", models_of(context));
+    return json_pack("{s:s,s:o,s:s?}", "backend_used", vx_gpu_lane_backend(context->gpu),
+                     "feature_backends", feature_backends(&context->plan), "device",
+                     vx_gpu_lane_device(context->gpu));
+}
+
+static json_t *provenance_of(const VmafxContext *context, unsigned input, json_t *device)
+{
+    json_t *facts = json_pack("{s:s,s:s,s:O,s:o}", "version", vmafx_version(), "instruction_set",
+                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device", device,
+                              "models", models_of(context));
     json_t *recorded[] = {context->provenance[0], context->provenance[1 + input]};
     for (size_t i = 0; i < VX_COUNT(recorded); i++) {
         if (recorded[i] && json_object_update(facts, recorded[i]) != 0) {
@@ -103,10 +110,16 @@ static json_t *provenance_of(const VmafxContext *context, unsigned input)
 
 json_t *vx_context_receipt(VmafxContext *context, unsigned input)
 {
-    return json_pack("{s:s,s:o,s:o,s:o,s:o*}", "backend_used", vx_gpu_lane_backend(context->gpu),
-                     "feature_backends", feature_backends(&context->plan), "warnings",
-                     warnings_of(context, input), "provenance", provenance_of(context, input),
-                     "incomplete", context->incomplete ? json_true() : NULL);
+    json_t *earlier = context->ran_earlier[input];
+    json_t *ran = earlier ? json_incref(earlier) : vx_context_what_ran(context);
+    json_t *receipt =
+        json_pack("{s:O,s:O,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend_used"),
+                  "feature_backends", json_object_get(ran, "feature_backends"), "warnings",
+                  warnings_of(context, input), "provenance",
+                  provenance_of(context, input, json_object_get(ran, "device")), "incomplete",
+                  context->incomplete ? json_true() : NULL);
+    json_decref(ran);
+    return receipt;
 }
 
 VmafxStatus vmafx_receipt(VmafxContext *context, unsigned input, char **json, VmafxError *error)

@@ -135,13 +135,18 @@ VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error)
     return vmafx_wait(context, error);
 }
 
-void vx_context_restart(VmafxContext *context)
+VmafxStatus vx_context_restart(VmafxContext *context, uint32_t scored, VmafxError *error)
 {
+    for (unsigned i = 0; i < context->config.inputs; i++) {
+        if (scored >> i & 1 && !(context->ran_earlier[i] = vx_context_what_ran(context)))
+            return vx_out_of_memory(error);
+    }
     vx_gpu_lane_close(context->gpu);
     vx_plan_free(&context->plan);
     context->gpu = NULL;
     context->frames_read = 0;
     context->stage = STAGE_REQUESTS;
+    return VMAFX_OK;
 }
 
 VmafxStatus vmafx_import_memory(VmafxContext *context, VmafxHandleType type, int fd, size_t bytes,

@@ -12,7 +12,8 @@ struct VmafxContext {
     Warnings warnings;
     Requests requests;
     const char *names[VX_MAX_PICTURES];
-    json_t *provenance[VX_MAX_PICTURES]; /* the whole run's, then each input's; or NULL */
+    json_t *provenance[VX_MAX_PICTURES];   /* the whole run's, then each input's; or NULL */
+    json_t *ran_earlier[VMAFX_MAX_INPUTS]; /* for inputs that were scored before a restart */
     bool incomplete;
     Arena arena;
 
@@ -28,3 +29,6 @@ struct VmafxContext {
     pthread_mutex_t ledger_lock;
     Ledger ledgers[];
 };
+
+/* The back ends and the device of the present plan; NULL if out of memory. */
+json_t *vx_context_what_ran(const VmafxContext *context);

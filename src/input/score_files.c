@@ -282,8 +282,8 @@ VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files, Vm
     const size_t count = status == VMAFX_OK ? plan_passes(job, passes) : 0;
     for (size_t i = 0; i < count && status == VMAFX_OK; i++) {
         if (i)
-            vx_context_restart(context);
-        if (count > 1) {
+            status = vx_context_restart(context, passes[i - 1], error);
+        if (count > 1 && status == VMAFX_OK) {
             vx_job_close(job);
             status = vx_job_open(&job, context, files, passes[i], error);
         }

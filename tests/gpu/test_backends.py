@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support.program import BUILD, ROOT, build_option
@@ -117,6 +118,25 @@ def test_the_environment_and_the_flags_choose(vmaf, pair):
     assert used(VMAF_BACKEND="cuda", MOCK_CUDA_FAULT="mismatch") == 100
     assert used("--backend=cuda", "--device=7") == 100
     assert used(VMAF_CUDA_DISPATCH="quick") == 255
+
+
+@needs_cuda
+def test_each_pass_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
+    """An IVF header that promises hours makes "auto" take the GPU, for the 8-bit pass alone."""
+    promising = tmp_path / "promising.ivf"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", pair("natural_64x48")[1], promising], check=True)
+    with promising.open("r+b") as file:
+        file.seek(24)
+        file.write((10**7).to_bytes(4, "little"))
+    deep = pair("natural_64x48_10bit")[3]
+    job = ["-r", promising, "-d", promising, "-d", deep, "-n", "--feature=psnr"]
+    done = vmaf.run(*job, "-o", tmp_path / "{}.json", env=os.environ | MOCK)
+    assert done.returncode == 0, done.stderr
+    for path, backend, extractor in ((promising, "cuda", "psnr_cuda"), (deep, "cpu", "psnr")):
+        log = json.loads((tmp_path / f"{Path(path).stem}.json").read_text())
+        assert log["backend_used"] == backend
+        assert [entry["extractor"] for entry in log["feature_backends"]] == [extractor]
+        assert (log["provenance"]["device"] is None) == (backend == "cpu")
 
 
 @needs_cuda
