@@ -208,3 +208,10 @@ VX_INLINE uint32_t gpu_opaque(uint32_t x)
 #endif
     return x;
 }
+
+/* 0, which seems to change with a loop's counter. What is computed from it is not hoisted out of
+ * that loop, where it would hold registers throughout. */
+VX_INLINE int gpu_unhoisted_zero(int counter)
+{
+    return (int)gpu_opaque(counter) - counter;
+}

@@ -21,7 +21,12 @@ VX_INLINE void filter_down(const GpuImages *images, int side, int x, int y, floa
     }
 }
 
-GPU_KERNEL(float_adm_low_band, FloatAdmLowArguments, GpuNoLocal, FLOAT_ADM_THREADS)
+VX_INLINE float *detail_at(const FloatAdmDetails *details, int band, int x, int y)
+{
+    return details->values + ((size_t)band * details->height + y) * details->width + x;
+}
+
+GPU_KERNEL(float_adm_bands, FloatAdmBandArguments, GpuNoLocal, FLOAT_ADM_THREADS)
 {
     const int x = args->columns.first + t.group_x * FLOAT_ADM_THREADS + t.index;
     const int top = args->rows.first + t.group_y * FLOAT_ADM_ROWS;
@@ -31,7 +36,15 @@ GPU_KERNEL(float_adm_low_band, FloatAdmLowArguments, GpuNoLocal, FLOAT_ADM_THREA
         float low[TAPS];
         float high[TAPS];
         filter_down(&args->from, t.group_z, x, y, low, high);
-        gpu_image_put(&args->to, t.group_z, x, y, float_adm_low(low));
+        if (args->to.width)
+            gpu_image_put(&args->to, t.group_z, x, y, float_adm_low(low));
+        if (t.group_z > 0)
+            continue;
+        float details[ADM_BANDS];
+        float_adm_details(low, high, details);
+        GPU_UNROLL
+        for (int band = 0; band < ADM_BANDS; band++)
+            *detail_at(&args->details, band, x, y) = details[band];
     }
 }
 
@@ -52,21 +65,22 @@ typedef struct PoolRow {
 VX_INLINE Position position_at(const FloatAdmPoolArguments *args, int input, int x, int y)
 {
     const float *weight = args->variant.weight[args->level];
-    float details[2][ADM_BANDS];
+    const int row = vx_mirror_unevenly(y, args->rows.length);
+    float reference[ADM_BANDS];
     GPU_UNROLL
-    for (int i = 0; i < 2; i++) {
-        float low[TAPS];
-        float high[TAPS];
-        filter_down(&args->from, i ? 1 + input : 0, x, vx_mirror_unevenly(y, args->rows.length),
-                    low, high);
-        float_adm_details(low, high, details[i]);
-    }
+    for (int band = 0; band < ADM_BANDS; band++)
+        reference[band] = *detail_at(&args->details, band, x, row);
+    float low[TAPS];
+    float high[TAPS];
+    float distorted[ADM_BANDS];
+    filter_down(&args->from, 1 + input, x, row, low, high);
+    float_adm_details(low, high, distorted);
     Position position;
-    float_adm_split(details[0], details[1], weight, args->variant.gain, position.sizes,
+    float_adm_split(reference, distorted, weight, args->variant.gain, position.sizes,
                     position.totals);
     GPU_UNROLL
     for (int band = 0; band < ADM_BANDS; band++)
-        position.sizes[SET_REFERENCE][band] = real_abs(details[0][band] * weight[band]);
+        position.sizes[SET_REFERENCE][band] = real_abs(reference[band] * weight[band]);
     return position;
 }
 

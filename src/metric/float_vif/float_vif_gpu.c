@@ -35,7 +35,8 @@ VmafxStatus vx_float_vif_plan_gpu(const Pass *pass, GpuProgram *program, VmafxEr
     (void)error;
     const FloatVifPlan *plan = pass->plan;
     const int sides = 1 + pass->inputs;
-    FloatVifArguments args = {.variant_count = pass->variant_count, .sums = vx_gpu_sums(program)};
+    FloatVifArguments args = {
+        .inputs = pass->inputs, .variant_count = pass->variant_count, .sums = vx_gpu_sums(program)};
     memcpy(args.variants, plan->variants, sizeof args.variants);
     for (int s = 0; s < FLOAT_VIF_SCALES; s++) {
         const Extent size = plan->size[s];
@@ -54,7 +55,7 @@ VmafxStatus vx_float_vif_plan_gpu(const Pass *pass, GpuProgram *program, VmafxEr
                           VX_CEIL_DIV(2 * size.width, tile_width), tile_rows, sides);
         if (s >= plan->first_scale)
             VX_GPU_LAUNCH(program, measuring_kernel(args.filter.count), args,
-                          VX_CEIL_DIV(size.width, tile_width), tile_rows, pass->inputs);
+                          VX_CEIL_DIV(size.width, tile_width), tile_rows, 1);
     }
     return VMAFX_OK;
 }

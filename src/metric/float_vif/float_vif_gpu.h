@@ -29,6 +29,7 @@ typedef struct FloatVifArguments {
     FloatVifImages images;
     Gaussian filter;
     int scale;
+    int inputs;
     int variant_count;
     FloatVifVariant variants[FLOAT_VIF_VARIANTS];
     uint64_t *sums;

@@ -52,21 +52,29 @@ GPU_KERNEL(float_vif_decimate, FloatVifArguments, FloatVifColumns, FLOAT_VIF_THR
     }
 }
 
+/* The reference has two means, from MEAN_X on, and each input three, from MEAN_Y on. */
+enum { MOST_MEANS = MEAN_COUNT - MEAN_Y };
+
+VX_INLINE int means_from(int first_mean)
+{
+    return first_mean == MEAN_X ? MEAN_Y : MOST_MEANS;
+}
+
 /* A gap after each run puts the runs of a wave's lanes in different banks. */
 typedef struct FloatVifTile {
-    float means[MEAN_COUNT][RUN][THREADS + RUNS_ACROSS];
+    float means[MOST_MEANS][RUN][THREADS + RUNS_ACROSS];
 } FloatVifTile;
 
 /* Adds the values at step `at` of a line to each of a run's outputs whose filter covers them. */
-VX_INLINE void add_step(const Gaussian *filter, int taps, int at, const float values[MEAN_COUNT],
-                        float sums[RUN][MEAN_COUNT])
+VX_INLINE void add_step(const Gaussian *filter, int taps, int at, int first_mean,
+                        const float values[MEAN_COUNT], float sums[RUN][MEAN_COUNT])
 {
     GPU_UNROLL
     for (int i = 0; i < RUN; i++) {
         if (at < i || at - i >= taps)
             continue;
         GPU_UNROLL
-        for (int m = 0; m < MEAN_COUNT; m++) {
+        for (int m = first_mean; m < first_mean + means_from(first_mean); m++) {
             const float term = filter->taps[at - i] * values[m];
             sums[i][m] = at == i ? term : sums[i][m] + term;
         }
@@ -74,63 +82,77 @@ VX_INLINE void add_step(const Gaussian *filter, int taps, int at, const float va
 }
 
 VX_INLINE void filter_down(GpuThread t, const FloatVifArguments *args, FloatVifTile *local,
-                           int taps)
+                           int taps, int side, int first_mean)
 {
     const Extent size = args->images.size;
     const int column =
         gpu_mirror(t.group_x * float_vif_tile_width(taps) + t.index - taps / 2, size.width);
+    const int top = t.group_y * RUN + gpu_unhoisted_zero(side);
     float sums[RUN][MEAN_COUNT] = {{0}};
     GPU_UNROLL
     for (int at = 0; at < RUN + taps - 1; at++) {
-        const int row = gpu_mirror(t.group_y * RUN + at - taps / 2, size.height);
+        const int row = gpu_mirror(top + at - taps / 2, size.height);
         const float x = image_row(args->images, 0, row)[column];
-        const float y = image_row(args->images, 1 + t.group_z, row)[column];
+        const float y = image_row(args->images, side, row)[column];
         const float values[MEAN_COUNT] = {x, x * x, y, y * y, x * y};
-        add_step(&args->filter, taps, at, values, sums);
+        add_step(&args->filter, taps, at, first_mean, values, sums);
     }
     GPU_UNROLL
-    for (int i = 0; i < RUN * MEAN_COUNT; i++)
-        local->means[i % MEAN_COUNT][i / MEAN_COUNT][t.index + t.index / RUN] =
-            sums[i / MEAN_COUNT][i % MEAN_COUNT];
+    for (int m = 0; m < means_from(first_mean); m++) {
+        GPU_UNROLL
+        for (int i = 0; i < RUN; i++)
+            local->means[m][i][t.index + t.index / RUN] = sums[i][first_mean + m];
+    }
 }
 
-VX_INLINE void measure_tile(GpuThread t, const FloatVifArguments *args, FloatVifTile *local,
-                            int taps)
+VX_INLINE void filter_across(GpuThread t, const FloatVifArguments *args, const FloatVifTile *local,
+                             int taps, int first_mean, float means[RUN][MEAN_COUNT])
 {
-    filter_down(t, args, local, taps);
+    GPU_UNROLL
+    for (int at = 0; at < RUN + taps - 1; at++) {
+        const int column = VX_MIN(t.index % RUNS_ACROSS * RUN + at, THREADS - 1);
+        float values[MEAN_COUNT] = {0};
+        GPU_UNROLL
+        for (int m = 0; m < means_from(first_mean); m++)
+            values[first_mean + m] = local->means[m][t.index / RUNS_ACROSS][column + column / RUN];
+        add_step(&args->filter, taps, at, first_mean, values, means);
+    }
+}
+
+/* Finds one side's means for the thread's run, and adds up its denominators or numerators. */
+VX_INLINE void measure_side(GpuThread t, const FloatVifArguments *args, FloatVifTile *local,
+                            int taps, int side, int first_mean, float means[RUN][MEAN_COUNT])
+{
+    filter_down(t, args, local, taps, side, first_mean);
     gpu_barrier(t);
+    filter_across(t, args, local, taps, first_mean, means);
 
     const int row = t.index / RUNS_ACROSS, first = t.index % RUNS_ACROSS * RUN;
     const int tile_width = float_vif_tile_width(taps);
     const int columns = VX_MIN(tile_width, args->images.size.width - t.group_x * tile_width);
     const int count = t.group_y * RUN + row < args->images.size.height ? columns - first : 0;
-    float means[RUN][MEAN_COUNT] = {{0}};
-    GPU_UNROLL
-    for (int at = 0; at < RUN + taps - 1; at++) {
-        const int column = VX_MIN(first + at, THREADS - 1);
-        float values[MEAN_COUNT];
-        GPU_UNROLL
-        for (int m = 0; m < MEAN_COUNT; m++)
-            values[m] = local->means[m][row][column + column / RUN];
-        add_step(&args->filter, taps, at, values, means);
-    }
-
     for (int v = 0; v < args->variant_count; v++) {
-        uint64_t numerator = 0, denominator = 0;
+        const FloatVifVariant variant = args->variants[v];
+        uint64_t sum = 0;
         GPU_UNROLL
         for (int i = 0; i < RUN; i++) {
             if (i < count)
-                numerator += (uint64_t)float_vif_numerator(args->variants[v], means[i]);
-            if (i < count && t.group_z == 0)
-                denominator += (uint64_t)float_vif_denominator(args->variants[v], means[i]);
+                sum += (uint64_t)(first_mean == MEAN_X ? float_vif_denominator(variant, means[i])
+                                                       : float_vif_numerator(variant, means[i]));
         }
-        const int variants = args->variant_count;
-        gpu_group_add(t, args->sums + float_vif_sum_at(1 + t.group_z, args->scale, v, variants),
-                      &numerator, 1);
-        if (t.group_z == 0)
-            gpu_group_add(t, args->sums + float_vif_sum_at(0, args->scale, v, variants),
-                          &denominator, 1);
+        gpu_group_add(t, args->sums + float_vif_sum_at(side, args->scale, v, args->variant_count),
+                      &sum, 1);
     }
+}
+
+VX_INLINE void measure_tile(GpuThread t, const FloatVifArguments *args, FloatVifTile *local,
+                            int taps)
+{
+    float means[RUN][MEAN_COUNT] = {{0}};
+    measure_side(t, args, local, taps, 0, MEAN_X, means);
+    GPU_NO_UNROLL
+    for (int side = 1; side <= args->inputs; side++)
+        measure_side(t, args, local, taps, side, MEAN_Y, means);
 }
 
 #define MEASURING_KERNEL(name, taps)                                                               \

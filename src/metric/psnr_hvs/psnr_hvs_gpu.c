@@ -8,6 +8,7 @@ VmafxStatus vx_psnr_hvs_plan_gpu(const Pass *pass, GpuProgram *program, VmafxErr
     (void)error;
     const HvsPlan *plan = pass->plan;
     HvsArguments args = {.depth = pass->format.depth,
+                         .inputs = pass->inputs,
                          .weights = vx_gpu_table(program, plan->weights, sizeof plan->weights),
                          .sums = vx_gpu_sums(program)};
     for (int p = 0; p < 3; p++) {
@@ -19,7 +20,7 @@ VmafxStatus vx_psnr_hvs_plan_gpu(const Pass *pass, GpuProgram *program, VmafxErr
             vx_gpu_buffer(program, sizeof(float) * HVS_TERMS * args.blocks[p] * pass->inputs);
     }
     VX_GPU_LAUNCH(program, "psnr_hvs_terms", args, VX_CEIL_DIV(args.blocks[0], HVS_TERM_THREADS), 3,
-                  pass->inputs);
+                  1);
     VX_GPU_LAUNCH(program, "psnr_hvs_sum", args, 1, 3, pass->inputs);
     return VMAFX_OK;
 }

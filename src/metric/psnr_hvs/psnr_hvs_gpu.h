@@ -1,4 +1,4 @@
-/* What PSNR-HVS's GPU kernels and their planner share. A group's y and z are plane and input. */
+/* What PSNR-HVS's GPU kernels and their planner share. A group's y is its plane. */
 #pragma once
 
 #include "metric/psnr_hvs/formula.h"
@@ -11,6 +11,7 @@ typedef struct HvsArguments {
     int across[3];
     int blocks[3];
     int depth;
+    int inputs;
     const HvsWeights *weights; /* for each plane */
     GpuWords4 *terms[3];       /* [input][term / 4][block] */
     uint64_t *sums;

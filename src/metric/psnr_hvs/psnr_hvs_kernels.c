@@ -3,10 +3,9 @@
 
 enum { QUADS = HVS_TERMS / 4 };
 
-VX_INLINE GpuWords4 *quad_of(GpuThread t, const HvsArguments *args, int block, int quad)
+VX_INLINE GpuWords4 *quad_of(const HvsArguments *args, int plane, int input, int block, int quad)
 {
-    return args->terms[t.group_y] + ((size_t)t.group_z * QUADS + quad) * args->blocks[t.group_y] +
-           block;
+    return args->terms[plane] + ((size_t)input * QUADS + quad) * args->blocks[plane] + block;
 }
 
 VX_INLINE void read_block(const uint8_t *row, int stride, int left, int depth, int32_t *block)
@@ -27,32 +26,36 @@ GPU_KERNEL(psnr_hvs_terms, HvsArguments, GpuNoLocal, HVS_TERM_THREADS)
         return;
     const int left = number % args->across[plane] * HVS_STEP;
     const int top = number / args->across[plane] * HVS_STEP;
-    const HvsWeights *weights = &args->weights[plane];
-    const GpuPlane reference = args->reference[plane], distorted = args->distorted[plane];
+    const GpuPlane original = args->reference[plane], distorted = args->distorted[plane];
 
-    /* A loop over the two pictures halves the code. */
-    int32_t differences[HVS_TERMS] = {0};
-    float masking = 0;
+    /* One loop over the reference and the inputs halves the code. */
+    int32_t reference[HVS_TERMS] = {0};
+    float reference_masking = 0;
     GPU_NO_UNROLL
-    for (int side = 0; side < 2; side++) {
-        const GpuPlane picture = side ? distorted : reference;
+    for (int side = 0; side <= args->inputs; side++) {
+        const HvsWeights *weights = &args->weights[plane] + gpu_unhoisted_zero(side);
+        const GpuPlane picture = side ? distorted : original;
         int32_t block[HVS_TERMS];
-        read_block(gpu_row(picture, side * t.group_z, top), picture.stride, left, args->depth,
+        read_block(gpu_row(picture, VX_MAX(side - 1, 0), top), picture.stride, left, args->depth,
                    block);
-        /* The offset is 0. It stops the weights from being held in registers across the loop. */
-        const float own_masking = hvs_analyse(weights + gpu_opaque(side) / 2, block);
-        masking = VX_MAX(masking, own_masking);
+        const float own_masking = hvs_analyse(weights, block);
+        if (side == 0) {
+            reference_masking = own_masking;
+            GPU_UNROLL
+            for (int i = 0; i < HVS_TERMS; i++)
+                reference[i] = block[i];
+            continue;
+        }
+        const float masking = VX_MAX(reference_masking, own_masking);
         GPU_UNROLL
-        for (int i = 0; i < HVS_TERMS; i++)
-            differences[i] = block[i] - differences[i];
-    }
-    GPU_UNROLL
-    for (int quad = 0; quad < QUADS; quad++) {
-        GpuWords4 terms;
-        GPU_UNROLL
-        for (int i = 4 * quad; i < 4 * quad + 4; i++)
-            terms.word[i % 4] = gpu_float_bits(hvs_term(weights, i, differences[i], masking));
-        gpu_store128(quad_of(t, args, number, quad), terms);
+        for (int quad = 0; quad < QUADS; quad++) {
+            GpuWords4 terms;
+            GPU_UNROLL
+            for (int i = 4 * quad; i < 4 * quad + 4; i++)
+                terms.word[i % 4] =
+                    gpu_float_bits(hvs_term(weights, i, block[i] - reference[i], masking));
+            gpu_store128(quad_of(args, plane, side - 1, number, quad), terms);
+        }
     }
 }
 
@@ -119,9 +122,10 @@ GPU_KERNEL(psnr_hvs_sum, HvsArguments, SumLocal, HVS_SUM_THREADS)
         GpuWords4 terms[QUADS];
         GPU_UNROLL
         for (int quad = 0; quad < QUADS; quad++)
-            terms[quad] = first + t.index < blocks
-                              ? gpu_load128(quad_of(t, args, first + t.index, quad))
-                              : zeros;
+            terms[quad] =
+                first + t.index < blocks
+                    ? gpu_load128(quad_of(args, t.group_y, t.group_z, first + t.index, quad))
+                    : zeros;
         sum = add_blocks(t, local, sum, terms);
     }
     if (t.index == 0)

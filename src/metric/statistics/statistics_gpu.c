@@ -3,23 +3,23 @@
 #include "gpu/program.h"
 #include "metric/statistics/statistics.h"
 
-static VmafxStatus launch(const Pass *pass, GpuProgram *program, const char *kernel)
+static VmafxStatus launch(const Pass *pass, GpuProgram *program, const char *kernel, int layers)
 {
     const StatisticsArguments args = {vx_gpu_luma_images(pass, program, 0, 1), pass->format.depth,
-                                      vx_gpu_sums(program)};
+                                      pass->inputs, vx_gpu_sums(program)};
     VX_GPU_LAUNCH(program, kernel, args, VX_CEIL_DIV(args.images.width, STATISTICS_THREADS),
-                  VX_CEIL_DIV(args.images.height, STATISTICS_ROWS), 1 + pass->inputs);
+                  VX_CEIL_DIV(args.images.height, STATISTICS_ROWS), layers);
     return VMAFX_OK;
 }
 
 VmafxStatus vx_moment_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error)
 {
     (void)error;
-    return launch(pass, program, "float_moment");
+    return launch(pass, program, "float_moment", 1 + pass->inputs);
 }
 
 VmafxStatus vx_ansnr_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error)
 {
     (void)error;
-    return launch(pass, program, "float_ansnr");
+    return launch(pass, program, "float_ansnr", 1);
 }
