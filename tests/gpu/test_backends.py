@@ -173,6 +173,8 @@ def test_hip_refuses_a_gpu_that_it_has_no_code_for(vmaf):
     reason = listing(vmaf, LD_PRELOAD=mock, MOCK_HIP_TARGET="gfx700")["hip"]["reason"]
     assert reason.startswith("not built")
     assert "gfx700" in reason
+    beside = listing(vmaf, LD_PRELOAD=mock, MOCK_HIP_SECOND_TARGET="gfx700")["hip"]
+    assert beside["usable"] or "HIP_VISIBLE_DEVICES" in beside["reason"]
 
 
 @pytest.mark.full

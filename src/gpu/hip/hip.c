@@ -1,5 +1,6 @@
 /* The HIP back end. For NVIDIA's platform, nvcc compiles it as C++. */
 #include <hip/hip_runtime_api.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,24 +56,49 @@ static VmafxStatus count_devices(int *count, VmafxError *error)
 #endif
 }
 
-/* ROCm 5 aborts the process at the first launch on a GPU that it has no code for. */
-static VmafxStatus check_target(const hipDeviceProp_t *properties, VmafxError *error)
-{
 #ifdef VX_AMD_TARGETS
-    char target[sizeof properties->gcnArchName + 2];
-    const int length = (int)strcspn(properties->gcnArchName, ":");
-    snprintf(target, sizeof target, " %.*s ", length, properties->gcnArchName);
-    if (!strstr(" " VX_AMD_TARGETS " ", target)) {
-        return vx_gpu_fail(error,
-                           GPU_NOT_BUILT
-                           "this GPU is a%sand there are kernels only for " VX_AMD_TARGETS
-                           "; add it to the build option amd_targets",
-                           target);
-    }
-#endif
-    (void)properties, (void)error;
+
+static VmafxStatus check_target(int number, const char *remedy, VmafxError *error)
+{
+    hipDeviceProp_t properties;
+    VX_TRY(status_of(hipGetDeviceProperties(&properties, number), "hipGetDeviceProperties", error));
+    char target[sizeof properties.gcnArchName + 2];
+    const int length = (int)strcspn(properties.gcnArchName, ":");
+    snprintf(target, sizeof target, " %.*s ", length, properties.gcnArchName);
+    if (strstr(" " VX_AMD_TARGETS " ", target))
+        return VMAFX_OK;
+    return vx_gpu_fail(error,
+                       GPU_NOT_BUILT "GPU %d is a%sand there are kernels only for " VX_AMD_TARGETS
+                                     "; %s it to the build option amd_targets",
+                       number, target, remedy);
+}
+
+/* The constructors that hand the kernels to ROCm, which the build keeps from running at load. */
+typedef void Constructor(void);
+extern Constructor *const constructors[] __asm__("__start_vx_hip_constructors")
+    __attribute__((weak, visibility("hidden")));
+extern Constructor *const constructors_end[] __asm__("__stop_vx_hip_constructors")
+    __attribute__((weak, visibility("hidden")));
+
+static void run_constructors(void)
+{
+    for (Constructor *const *constructor = constructors; constructor != constructors_end;)
+        (*constructor++)();
+}
+
+/* Given kernels that do not suit every GPU that it sees, ROCm 5.2 aborts the process, and until 6.2
+ * it loads them for none. */
+static VmafxStatus register_kernels(int number, int count, VmafxError *error)
+{
+    VX_TRY(check_target(number, "add", error));
+    for (int other = 0; other < count && HIP_VERSION < 60200000; other++)
+        VX_TRY(check_target(other, "hide it with HIP_VISIBLE_DEVICES, or add", error));
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, run_constructors);
     return VMAFX_OK;
 }
+
+#endif
 
 static VmafxStatus hip_open(GpuDevice **opened, GpuRequest request, GpuFacts *facts,
                             VmafxError *error)
@@ -94,7 +120,10 @@ static VmafxStatus hip_open(GpuDevice **opened, GpuRequest request, GpuFacts *fa
 #ifdef GPU_NVIDIA
     facts->has_matrices = true;
 #endif
-    return check_target(&properties, error);
+#ifdef VX_AMD_TARGETS
+    VX_TRY(register_kernels(device->number, count, error));
+#endif
+    return VMAFX_OK;
 }
 
 static void hip_close(GpuDevice *device)

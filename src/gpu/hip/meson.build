@@ -4,6 +4,7 @@ hip_flags = []
 
 if get_option('hip') == 'amd'
   hipcc = [find_program('env'), 'HIP_PLATFORM=amd', find_program('hipcc', '/opt/rocm/bin/hipcc')]
+  objcopy = find_program('objcopy')
   amd_targets = get_option('amd_targets')
   foreach target : amd_targets.length() > 0 ? [] : [
     'gfx90a', 'gfx942', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1101', 'gfx1200', 'gfx1201']
@@ -41,7 +42,15 @@ else
 endif
 
 foreach source : hip_compiled
-  hip_objects += custom_target('hip_' + fs.stem(source), input: source,
+  object = custom_target('hip_' + fs.stem(source), input: source,
     output: '@BASENAME@.o', depfile: '@BASENAME@.d',
     command: [hip_compile, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+  if get_option('hip') == 'amd'
+    # hip.c runs the object's constructor, once it has seen that the GPUs suit the kernels.
+    object = custom_target('hip_deferred_' + fs.stem(source), input: object,
+      output: fs.stem(source) + '_deferred.o',
+      command: [objcopy, '--rename-section', '.init_array=vx_hip_constructors,alloc,load,data,contents',
+                '@INPUT@', '@OUTPUT@'])
+  endif
+  hip_objects += object
 endforeach

@@ -21,8 +21,17 @@ static struct {
 static size_t kernel_count;
 static void *context;
 
+/* MOCK_HIP_TARGET makes the GPU one that the module has no code for, and MOCK_HIP_SECOND_TARGET
+ * adds such a GPU. Older versions of ROCm cannot take the kernels then. */
+static const char *foreign_target(int device)
+{
+    return getenv(device == 0 ? "MOCK_HIP_TARGET" : "MOCK_HIP_SECOND_TARGET");
+}
+
 void *__hipRegisterFatBinary(const void *image)
 {
+    if (HIP_VERSION < 60200000 && (foreign_target(0) || foreign_target(1)))
+        abort();
     return (void *)image;
 }
 
@@ -57,7 +66,7 @@ __attribute__((constructor)) static void start(void)
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *prop, int deviceId)
 {
-    const char *target = getenv("MOCK_HIP_TARGET");
+    const char *target = foreign_target(deviceId);
     *prop = (hipDeviceProp_t){.name = "Mock AMD GPU", .totalGlobalMem = (size_t)8 << 30};
     snprintf(prop->gcnArchName, sizeof prop->gcnArchName, "%s:xnack-",
              target ? target : MOCK_TARGET);
@@ -81,7 +90,7 @@ hipError_t hipLaunchKernel(const void *function_address, dim3 numBlocks, dim3 di
 // clang-format off
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 #define FORWARD(name, parameters, call) hipError_t name parameters { return VIA_CUDA(call); }
-FORWARD(hipGetDeviceCount, (int *count), (*count = 1, cuInit(0)))
+FORWARD(hipGetDeviceCount, (int *count), (*count = foreign_target(1) ? 2 : 1, cuInit(0)))
 FORWARD(hipGetDevice, (int *device), *device = 0)
 FORWARD(hipMalloc, (void **memory, size_t bytes), cuMemAlloc_v2(memory, bytes))
 FORWARD(hipFree, (void *memory), cuMemFree_v2(memory))
