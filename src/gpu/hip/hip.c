@@ -142,8 +142,9 @@ static VmafxStatus hip_create(GpuDevice *device, GpuObject kind, size_t bytes, v
     case GPU_STREAM:
         return CALL(hipStreamCreateWithFlags, (hipStream_t *)object, hipStreamNonBlocking);
     default:
+        /* Without the release, the host need not see what was copied to it before the event. */
         return CALL(hipEventCreateWithFlags, (hipEvent_t *)object,
-                    hipEventDisableTiming |
+                    hipEventDisableTiming | hipEventReleaseToSystem |
                         (kind == GPU_SLEEPING_EVENT ? hipEventBlockingSync : 0));
     }
 }
