@@ -161,6 +161,17 @@ UNIT_TEST(staging_is_pinned_once_and_works_unpinned)
     assert_true(outcomes_equal(&pinned, &outcome));
 }
 
+UNIT_TEST(another_thread_may_capture_meanwhile)
+{
+    setenv("MOCK_CUDA_FAULT", "foreign_capture", 1);
+    Job job = small;
+    job.threads = 2;
+    assert_ok(job_run(&job, &outcome));
+    int mode = 0;
+    cuThreadExchangeStreamCaptureMode(&mode);
+    assert_int_equal(mode, 0);
+}
+
 UNIT_TEST(a_failure_of_any_call_is_reported_and_leaks_nothing)
 {
     static Outcome expected;
@@ -194,6 +205,7 @@ int main(void)
                                   reset),
         cmocka_unit_test_teardown(graphs_that_replay_wrongly_are_not_used, reset),
         cmocka_unit_test_teardown(staging_is_pinned_once_and_works_unpinned, reset),
+        cmocka_unit_test_teardown(another_thread_may_capture_meanwhile, reset),
         cmocka_unit_test_teardown(a_failure_of_any_call_is_reported_and_leaks_nothing, reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -178,6 +178,13 @@ def test_hip_refuses_a_gpu_that_it_has_no_code_for(vmaf):
 
 
 @pytest.mark.full
+@needs_amd
+def test_hip_runs_while_another_thread_captures(vmaf):
+    mock = str(BUILD / "tests/gpu/mock/libmock_hip.so")
+    assert listing(vmaf, LD_PRELOAD=mock, MOCK_CUDA_FAULT="foreign_capture")["hip"]["usable"]
+
+
+@pytest.mark.full
 @needs_sycl
 def test_sycl_keeps_its_device_after_other_modules_have_loaded(vmaf):
     """The listing starts HIP first, which would bring in the system's libstdc++."""

@@ -91,6 +91,7 @@ typedef struct CuExternalBuffer {
     X(cuStreamWaitEvent, void *stream, void *event, unsigned flags) \
     X(cuStreamBeginCapture_v2, void *stream, int mode) \
     X(cuStreamEndCapture, void *stream, void **graph) \
+    X(cuThreadExchangeStreamCaptureMode, int *mode) \
     X(cuEventCreate, void **event, unsigned flags) \
     X(cuEventDestroy_v2, void *event) \
     X(cuEventRecord, void *event, void *stream) \

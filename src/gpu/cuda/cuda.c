@@ -14,12 +14,16 @@ struct GpuDevice {
     void *modules[]; /* of vx_cuda_images, each loaded when first needed */
 };
 
-/* The calling thread may be the user's, so our context is current only during each call. */
+/* The calling thread may be the user's, so our context is current only during each call. In the
+ * default capture mode, a wait or an allocation would fail while any other thread captures. */
 #define IN_CONTEXT(device, function, ...)                                                          \
     __extension__({                                                                                \
         CuResult result_ = (device)->api.cuCtxPushCurrent_v2((device)->context);                   \
         if (result_ == CU_SUCCESS) {                                                               \
+            int mode_ = CU_CAPTURE_RELAXED;                                                        \
+            (device)->api.cuThreadExchangeStreamCaptureMode(&mode_);                               \
             result_ = (device)->api.function(__VA_ARGS__);                                         \
+            (device)->api.cuThreadExchangeStreamCaptureMode(&mode_);                               \
             (device)->api.cuCtxPopCurrent_v2(&(void *){NULL});                                     \
         }                                                                                          \
         result_;                                                                                   \

@@ -26,15 +26,24 @@ static VmafxStatus status_of(hipError_t result, const char *call, VmafxError *er
     }
 }
 
-/* The calling thread may be the user's, so our device is current only during each call. */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define hipThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode /* HIP 5 lacks it   \
+                                                                                */
+#endif
+
+/* The calling thread may be the user's, so our device is current only during each call. In the
+ * default capture mode, a wait or an allocation would fail while any other thread captures. */
 #define ON_DEVICE(function, ...)                                                                   \
     __extension__({                                                                                \
         int theirs_ = device->number;                                                              \
         hipError_t result_ = hipGetDevice(&theirs_);                                               \
         if (theirs_ != device->number)                                                             \
             result_ = hipSetDevice(device->number);                                                \
+        hipStreamCaptureMode mode_ = hipStreamCaptureModeRelaxed;                                  \
+        (void)hipThreadExchangeStreamCaptureMode(&mode_);                                          \
         if (result_ == hipSuccess)                                                                 \
             result_ = function(__VA_ARGS__);                                                       \
+        (void)hipThreadExchangeStreamCaptureMode(&mode_);                                          \
         if (theirs_ != device->number)                                                             \
             (void)hipSetDevice(theirs_);                                                           \
         result_;                                                                                   \

@@ -19,7 +19,7 @@ MockCuda mock_cuda;
 static Context contexts[EMULATOR_DEVICES];
 static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local Context *stack[8];
-static _Thread_local int depth;
+static _Thread_local int depth, capture_mode;
 static _Thread_local void *latest_graph;
 
 static bool fault(const char *name)
@@ -62,8 +62,24 @@ static CuResult count_alive(CuResult result, int change)
     return result;
 }
 
+CuResult cuThreadExchangeStreamCaptureMode(int *mode)
+{
+    const int previous = capture_mode;
+    capture_mode = *mode;
+    *mode = previous;
+    return CU_SUCCESS;
+}
+
+/* Another thread captures in the global mode, which forbids unsafe calls to all that share it. */
+static bool disturbs_capture(void)
+{
+    return fault("foreign_capture") && capture_mode == 0;
+}
+
 static CuResult create(GpuObject kind, size_t bytes, void **object)
 {
+    if (disturbs_capture())
+        return CU_NOT_PERMITTED;
     if (fault("out_of_memory") || (mock_cuda.memory_limit && bytes > mock_cuda.memory_limit))
         return CU_OUT_OF_MEMORY;
     return count_alive(EMULATE(create, kind, bytes, object), 1);
@@ -208,7 +224,7 @@ SIMPLE(cuStreamBeginCapture_v2, (void *stream, int mode), EMULATE(begin_recordin
 SIMPLE(cuEventCreate, (void **event, unsigned flags), create(GPU_EVENT, 0, event))
 SIMPLE(cuEventDestroy_v2, (void *event), destroy(GPU_EVENT, event))
 SIMPLE(cuEventRecord, (void *event, void *stream), EMULATE(signal, stream, event))
-SIMPLE(cuEventSynchronize, (void *event), EMULATE(wait, event))
+SIMPLE(cuEventSynchronize, (void *event), disturbs_capture() ? CU_NOT_PERMITTED : EMULATE(wait, event))
 SIMPLE(cuGraphInstantiateWithFlags, (void **executable, void *graph, unsigned long long flags),
        *executable = latest_graph = graph, count_alive(CU_SUCCESS, 1))
 SIMPLE(cuGraphDestroy, (void *graph), count_alive(CU_SUCCESS, -1))

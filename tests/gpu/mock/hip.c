@@ -110,6 +110,8 @@ FORWARD(hipStreamWaitEvent, (hipStream_t stream, hipEvent_t event, unsigned flag
 FORWARD(hipStreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode),
         cuStreamBeginCapture_v2(stream, 0))
 FORWARD(hipStreamEndCapture, (hipStream_t stream, hipGraph_t *graph), cuStreamEndCapture(stream, (void **)graph))
+FORWARD(hipThreadExchangeStreamCaptureMode, (hipStreamCaptureMode *mode),
+        cuThreadExchangeStreamCaptureMode((int *)mode))
 FORWARD(hipEventCreateWithFlags, (hipEvent_t *event, unsigned flags), cuEventCreate((void **)event, 0))
 FORWARD(hipEventDestroy, (hipEvent_t event), cuEventDestroy_v2(event))
 FORWARD(hipEventRecord, (hipEvent_t event, hipStream_t stream), cuEventRecord(event, stream))
