@@ -270,7 +270,10 @@ UNIT_TEST(a_descriptor_of_something_else_is_refused)
         assert_int_equal(vmafx_import_memory(context, type, fd, 2 << 20, &(void *){NULL}, &error),
                          VMAFX_ERROR_BACKEND);
         assert_contains(error.message, "descriptor");
+        assert_null(strstr(error.message, "stop other programs"));
     }
+    int (*last_hip_error)(void) = dlsym(RTLD_DEFAULT, "hipGetLastError");
+    assert_true(!last_hip_error || last_hip_error() == 0);
     assert_int_equal(close(fd), 0);
     vmafx_destroy(context);
 }

@@ -27,8 +27,9 @@ static VmafxStatus status_of(hipError_t result, const char *call, VmafxError *er
 }
 
 #ifdef __HIP_PLATFORM_NVIDIA__
-#define hipThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode /* HIP 5 lacks it   \
-                                                                                */
+#define hipThreadExchangeStreamCaptureMode                                                         \
+    cudaThreadExchangeStreamCaptureMode /* HIP 5 lacks it                                          \
+                                         */
 #endif
 
 /* The calling thread may be the user's, so our device is current only during each call. In the
@@ -46,6 +47,8 @@ static VmafxStatus status_of(hipError_t result, const char *call, VmafxError *er
         (void)hipThreadExchangeStreamCaptureMode(&mode_);                                          \
         if (theirs_ != device->number)                                                             \
             (void)hipSetDevice(theirs_);                                                           \
+        if (result_ != hipSuccess)                                                                 \
+            (void)hipGetLastError(); /* or the user's next check would find our failure */         \
         result_;                                                                                   \
     })
 #define CALL(function, ...) status_of(ON_DEVICE(function, __VA_ARGS__), #function, error)
@@ -201,7 +204,10 @@ static VmafxStatus map_import(GpuDevice *device, GpuImport import, Imported *imp
     imported->descriptor = vx_descriptor_copy(import.fd);
     const hipExternalMemoryHandleDesc handle = {
         hipExternalMemoryHandleTypeOpaqueFd, {imported->descriptor.fd}, .size = import.bytes};
-    VX_TRY(CALL(hipImportExternalMemory, &imported->external, &handle));
+    const hipError_t result = ON_DEVICE(hipImportExternalMemory, &imported->external, &handle);
+    /* ROCm says "out of memory" of any descriptor that it cannot map. */
+    VX_TRY(status_of(result == hipErrorOutOfMemory ? hipErrorInvalidValue : result,
+                     "hipImportExternalMemory", error));
     const hipExternalMemoryBufferDesc buffer = {.size = import.bytes};
     return CALL(hipExternalMemoryGetMappedBuffer, &imported->address, imported->external, &buffer);
 }

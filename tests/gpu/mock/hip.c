@@ -20,6 +20,7 @@ static struct {
 } kernels[1024];
 static size_t kernel_count;
 static void *context;
+static _Thread_local hipError_t last_error;
 
 /* MOCK_HIP_TARGET makes the GPU one that the module has no code for, and MOCK_HIP_SECOND_TARGET
  * adds such a GPU. Older versions of ROCm cannot take the kernels then. */
@@ -73,6 +74,19 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *prop, int deviceId)
     return hipSuccess;
 }
 
+hipError_t hipImportExternalMemory(hipExternalMemory_t *extMem_out,
+                                   const hipExternalMemoryHandleDesc *memHandleDesc)
+{
+    return last_error = hipErrorOutOfMemory;
+}
+
+hipError_t hipGetLastError(void)
+{
+    const hipError_t result = last_error;
+    last_error = hipSuccess;
+    return result;
+}
+
 hipError_t hipLaunchKernel(const void *function_address, dim3 numBlocks, dim3 dimBlocks,
                            void **args, size_t sharedMemBytes, hipStream_t stream)
 {
@@ -122,7 +136,5 @@ FORWARD(hipGraphInstantiate,
 FORWARD(hipGraphDestroy, (hipGraph_t graph), cuGraphDestroy(graph))
 FORWARD(hipGraphExecDestroy, (hipGraphExec_t executable), cuGraphExecDestroy(executable))
 FORWARD(hipGraphLaunch, (hipGraphExec_t executable, hipStream_t stream), cuGraphLaunch(executable, stream))
-FORWARD(hipImportExternalMemory, (hipExternalMemory_t *memory, const hipExternalMemoryHandleDesc *handle),
-        CU_NOT_SUPPORTED)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 // clang-format on
