@@ -31,6 +31,8 @@ template <typename Action> VmafxStatus guarded(const char *what, VmafxError *err
         return vx_gpu_out_of_memory(what, error);
     } catch (const std::exception &failure) {
         return vx_gpu_fail(error, "%s failed: %s", what, failure.what());
+    } catch (...) { /* the handler of a user's queue may throw anything */
+        return vx_gpu_fail(error, "%s failed with an unknown exception", what);
     }
 }
 
@@ -140,7 +142,7 @@ struct Imported {
 VmafxStatus sycl_import(GpuDevice *device, GpuImport import, void **object, void **address,
                         VmafxError *error)
 {
-    return guarded("importing memory", error, [&] {
+    return guarded("importing the descriptor", error, [&] {
         const sycl::queue &queue = device->queue;
         if (!queue.get_device().has(sycl::aspect::ext_oneapi_external_memory_import))
             return vx_gpu_fail(error,
