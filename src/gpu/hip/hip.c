@@ -27,9 +27,8 @@ static VmafxStatus status_of(hipError_t result, const char *call, VmafxError *er
 }
 
 #ifdef __HIP_PLATFORM_NVIDIA__
-#define hipThreadExchangeStreamCaptureMode                                                         \
-    cudaThreadExchangeStreamCaptureMode /* HIP 5 lacks it                                          \
-                                         */
+/* HIP 5 has no wrapper for it. */
+#define hipThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode
 #endif
 
 /* The calling thread may be the user's, so our device is current only during each call. In the
