@@ -25,9 +25,7 @@ GpuImages vx_gpu_float_images(const struct Pass *pass, struct GpuProgram *progra
 
 VX_INLINE const uint8_t *gpu_image_row(const GpuImages *images, int side, int y)
 {
-    /* A choice between the two addresses would make hipcc copy the arguments to scratch memory. */
-    const GpuPlane reference = images->reference, distorted = images->distorted;
-    return side ? gpu_row(distorted, side - 1, y) : gpu_row(reference, 0, y);
+    return side ? gpu_row(images->distorted, side - 1, y) : gpu_row(images->reference, 0, y);
 }
 
 VX_INLINE void gpu_image_put(const GpuImages *images, int side, int x, int y, float value)

@@ -47,9 +47,11 @@
         __shared__ uint64_t scratch[(threads) / GPU_LANES * GPU_MAX_GROUP_SUMS];                   \
         const int index = threadIdx.x;                                                             \
         __builtin_assume(index >= 0 && index < (threads));                                         \
-        const GpuThread t = {index,           threads,         (int)blockIdx.x,                    \
-                             (int)blockIdx.y, (int)blockIdx.z, index % GPU_LANES,                  \
-                             GPU_LANES,       scratch,         nullptr};                           \
+        const int layer = blockIdx.z;                                                              \
+        __builtin_assume(layer >= 0 && layer < 65536);                                             \
+        const GpuThread t = {index,           threads, (int)blockIdx.x,                            \
+                             (int)blockIdx.y, layer,   index % GPU_LANES,                          \
+                             GPU_LANES,       scratch, nullptr};                                   \
         name##_body(t, &args, &local);                                                             \
     }                                                                                              \
     GPU_HOST_ONLY(GPU_REGISTER(name, Arguments, Local, threads, (void (*)(Arguments))name))
