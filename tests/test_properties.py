@@ -36,6 +36,23 @@ def draw_request(draw, metric):
     return metric["name"] + (f"={options}" if options else "")
 
 
+@pytest.mark.parametrize("flags", ["--subsample 7", "--subsample 4", "--subsample 5 --frames 3:16"])
+def test_subsampling_changes_no_value(vmaf, pair, flags):
+    job = [*pair("noise_96x80_23frames"), "-n", "--precision", "max"]
+    for request in (
+        "motion",
+        "motion=motion_moving_average=true",
+        "motion=motion_five_frame_window=true",
+        "motion=motion_five_frame_window=true:motion_moving_average=true",
+        "float_motion",
+        "speed_temporal",
+    ):
+        whole = vmaf.log(*job, "--feature", request)["frames"]
+        some = vmaf.log(*job, "--feature", request, *flags.split())["frames"]
+        assert len(some) >= 3
+        assert some == [whole[frame["frameNum"]] for frame in some], request
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("VMAFX_PROPERTY_SEEDS", "44"))))
 def test_every_path_gives_plain_cs_scores(vmaf, pair, metrics, seed):
     draw = random.Random(seed)

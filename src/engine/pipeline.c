@@ -234,13 +234,15 @@ static VmafxStatus fill_slot(Pipeline *pipeline, Slot *slot, uint32_t index,
 {
     const Plan *plan = pipeline->setup.plan;
     slot->index = index;
+    slot->since_selected = index % pipeline->setup.subsample;
+    slot->until_selected = pipeline->setup.subsample - slot->since_selected;
     slot->any_scored = false;
     for (int i = 0; i < plan->inputs; i++) {
         const VmafxFrame *frame = &frames[1 + i];
         if (!frame->size || frame->unscored)
             slot->presence[i] = frame->size ? INPUT_NEIGHBOUR : INPUT_ABSENT;
         else
-            slot->presence[i] = index % pipeline->setup.subsample ? INPUT_UNSELECTED : INPUT_SCORED;
+            slot->presence[i] = slot->since_selected ? INPUT_UNSELECTED : INPUT_SCORED;
         slot->any_scored |= slot->presence[i] == INPUT_SCORED;
         slot->age[i] = pipeline->ages[i];
     }

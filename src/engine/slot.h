@@ -18,6 +18,8 @@ typedef enum Route { ROUTE_NONE, ROUTE_HOST, ROUTE_DEVICE } Route;
 typedef struct Slot {
     int number; /* in the ring */
     uint32_t index;
+    int64_t since_selected; /* frames since the last one that subsampling keeps */
+    int64_t until_selected;
     bool any_scored;
     VmafxFrame frames[VX_MAX_PICTURES]; /* `release` is cleared once it has been called */
     Picture pictures[VX_MAX_PICTURES];
@@ -44,9 +46,13 @@ typedef struct Workspace {
     uint64_t *part_sums;
 } Workspace;
 
+/* On a frame that is not reported, a job runs only for a total, or for a reported frame near it. */
 static inline bool vx_slot_runs(const Slot *slot, const Job *job)
 {
-    return slot->any_scored || job->pass.every_frame;
+    const Pass *pass = &job->pass;
+    const bool near = slot->since_selected <= pass->frames_after ||
+                      slot->until_selected <= pass->frames_before - pass->reference_history;
+    return slot->any_scored || (pass->every_frame && (near || pass->metric->aggregate));
 }
 
 /* A job on a GPU has one task left on the host: to score its sums. */

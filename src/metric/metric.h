@@ -76,7 +76,7 @@ struct Pass {
     int distorted_history;
     int frames_before; /* neighbours that a frame's outputs depend on, settle included */
     int frames_after;
-    bool every_frame; /* also runs on frames that are not reported, for settle or aggregate */
+    bool every_frame; /* also runs on the unreported frames that settle or aggregate reads */
 };
 
 /* Names one result of a frame. */
@@ -88,7 +88,8 @@ typedef struct Subject {
 
 /* The values so far of the output marked OUTPUT_BASE. */
 typedef struct Timeline {
-    const double *around; /* around[k] is k frames later, for -frames_before <= k <= later */
+    /* around[k] is k frames later, for reference_history - frames_before <= k <= later. */
+    const double *around;
     uint32_t age;
     int later;  /* later frames that are in, at most pass->frames_after */
     bool ended; /* the input has no frame beyond those */
