@@ -20,6 +20,12 @@ static double shape(const Video *video)
     return (double)video->format.width / video->format.height;
 }
 
+/* Above 60, FFmpeg rounds a rate that it finds from time stamps, as from 119.88 to 120. */
+static bool rates_differ(double a, double b)
+{
+    return a && b && fabs(b / a - 1) > (a > 61 ? 0.0015 : 0.0005);
+}
+
 static void check_geometry(Warnings *warnings, const Source *reference, const Track *track)
 {
     const Video *a = &reference->video;
@@ -32,7 +38,7 @@ static void check_geometry(Warnings *warnings, const Source *reference, const Tr
                 "proportions. If it is cropped or padded, do the same to the reference",
                 track->source.name, b->format.width, b->format.height, a->format.width,
                 a->format.height);
-    if (a->frame_rate && b->frame_rate && fabs(b->frame_rate / a->frame_rate - 1) > 0.0005)
+    if (rates_differ(a->frame_rate, b->frame_rate))
         vx_warn(warnings, track->input, "frame_rate",
                 "\"%s\" has %.5g frames per second and the reference has %.5g. Frames pair by "
                 "order, so if any were added or dropped, convert one input to the other's rate",

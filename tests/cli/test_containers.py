@@ -86,6 +86,17 @@ def test_frames_pair_by_order_whatever_their_times(studio):
     assert studio.scores("-r ref.y4m -d varying.mkv") == studio.scores(PAIR)
 
 
+@pytest.mark.parametrize("rate", ["30000/1001", "120000/1001", "240000/1001"])
+@pytest.mark.parametrize("name", ["b.flv", "b.mkv", "b.ts"])
+def test_coarse_time_stamps_are_no_other_frame_rate(studio, rate, name):
+    studio.ffmpeg("-stream_loop 9 -i dis.y4m a.y4m")
+    clip = studio / "a.y4m"
+    clip.write_bytes(clip.read_bytes().replace(b"F25:1", b"F" + rate.replace("/", ":").encode(), 1))
+    studio.ffmpeg(f"-i a.y4m -r {rate} {H264} {name}")
+    assert "frame_rate" not in studio.warnings(f"-r a.y4m -d {name} -n --feature psnr")
+    assert "frame_rate" in studio.warnings(f"-r ref.y4m -d {name} -n --feature psnr")
+
+
 @pytest.mark.parametrize(
     ("matrix", "filters"),
     [

@@ -257,6 +257,19 @@ static double positive(AVRational ratio)
     return ratio.num > 0 && ratio.den > 0 ? av_q2d(ratio) : 0;
 }
 
+static double frame_rate_of(const Decoder *decoder)
+{
+    /* A bare stream has no times, and FFmpeg makes a rate up for it. */
+    if (decoder->container->iformat->flags & AVFMT_NOTIMESTAMPS)
+        return positive(decoder->codec->framerate);
+    AVStream *stream = decoder->stream;
+    const AVRational guess = av_guess_frame_rate(decoder->container, stream, decoder->first);
+    /* Where no usual rate fits the time stamps, the guess is their resolution. */
+    const bool gave_up = av_cmp_q(guess, av_inv_q(stream->time_base)) == 0;
+    const double average = positive(stream->avg_frame_rate);
+    return gave_up && average ? average : positive(guess);
+}
+
 static void describe(Decoder *decoder, Video *video)
 {
     AVFormatContext *container = decoder->container;
@@ -273,10 +286,7 @@ static void describe(Decoder *decoder, Video *video)
         is_interlaced(decoder->first) || parameters->field_order > AV_FIELD_PROGRESSIVE;
     if (image)
         return;
-    /* A bare stream has no times, and FFmpeg makes a rate up for it. */
-    video->frame_rate = positive(container->iformat->flags & AVFMT_NOTIMESTAMPS
-                                     ? decoder->codec->framerate
-                                     : av_guess_frame_rate(container, stream, decoder->first));
+    video->frame_rate = frame_rate_of(decoder);
     video->bit_rate = (double)(parameters->bit_rate ? parameters->bit_rate : container->bit_rate);
     const double seconds = (double)VX_MAX(container->duration, 0) / AV_TIME_BASE;
     video->frame_count = stream->nb_frames > 0
