@@ -52,17 +52,9 @@ GPU_KERNEL(float_vif_decimate, FloatVifArguments, FloatVifColumns, FLOAT_VIF_THR
     }
 }
 
-/* The reference has two means, from MEAN_X on, and each input three, from MEAN_Y on. */
-enum { MOST_MEANS = MEAN_COUNT - MEAN_Y };
-
-VX_INLINE int means_from(int first_mean)
-{
-    return first_mean == MEAN_X ? MEAN_Y : MOST_MEANS;
-}
-
 /* A gap after each run puts the runs of a wave's lanes in different banks. */
 typedef struct FloatVifTile {
-    float means[MOST_MEANS][RUN][THREADS + RUNS_ACROSS];
+    float means[MEAN_COUNT][RUN][THREADS + RUNS_ACROSS];
 } FloatVifTile;
 
 /* Adds the values at step `at` of a line to each of a run's outputs whose filter covers them. */
@@ -74,7 +66,7 @@ VX_INLINE void add_step(const Gaussian *filter, int taps, int at, int first_mean
         if (at < i || at - i >= taps)
             continue;
         GPU_UNROLL
-        for (int m = first_mean; m < first_mean + means_from(first_mean); m++) {
+        for (int m = first_mean; m < MEAN_COUNT; m++) {
             const float term = filter->taps[at - i] * values[m];
             sums[i][m] = at == i ? term : sums[i][m] + term;
         }
@@ -98,10 +90,10 @@ VX_INLINE void filter_down(GpuThread t, const FloatVifArguments *args, FloatVifT
         add_step(&args->filter, taps, at, first_mean, values, sums);
     }
     GPU_UNROLL
-    for (int m = 0; m < means_from(first_mean); m++) {
+    for (int m = first_mean; m < MEAN_COUNT; m++) {
         GPU_UNROLL
         for (int i = 0; i < RUN; i++)
-            local->means[m][i][t.index + t.index / RUN] = sums[i][first_mean + m];
+            local->means[m][i][t.index + t.index / RUN] = sums[i][m];
     }
 }
 
@@ -113,13 +105,13 @@ VX_INLINE void filter_across(GpuThread t, const FloatVifArguments *args, const F
         const int column = VX_MIN(t.index % RUNS_ACROSS * RUN + at, THREADS - 1);
         float values[MEAN_COUNT] = {0};
         GPU_UNROLL
-        for (int m = 0; m < means_from(first_mean); m++)
-            values[first_mean + m] = local->means[m][t.index / RUNS_ACROSS][column + column / RUN];
+        for (int m = first_mean; m < MEAN_COUNT; m++)
+            values[m] = local->means[m][t.index / RUNS_ACROSS][column + column / RUN];
         add_step(&args->filter, taps, at, first_mean, values, means);
     }
 }
 
-/* Finds one side's means for the thread's run, and adds up its denominators or numerators. */
+/* The first input starts from MEAN_X, and so leaves the reference's means for the others. */
 VX_INLINE void measure_side(GpuThread t, const FloatVifArguments *args, FloatVifTile *local,
                             int taps, int side, int first_mean, float means[RUN][MEAN_COUNT])
 {
@@ -133,15 +125,20 @@ VX_INLINE void measure_side(GpuThread t, const FloatVifArguments *args, FloatVif
     const int count = t.group_y * RUN + row < args->images.size.height ? columns - first : 0;
     for (int v = 0; v < args->variant_count; v++) {
         const FloatVifVariant variant = args->variants[v];
-        uint64_t sum = 0;
+        uint64_t numerator = 0, denominator = 0;
         GPU_UNROLL
         for (int i = 0; i < RUN; i++) {
             if (i < count)
-                sum += (uint64_t)(first_mean == MEAN_X ? float_vif_denominator(variant, means[i])
-                                                       : float_vif_numerator(variant, means[i]));
+                numerator += (uint64_t)float_vif_numerator(variant, means[i]);
+            if (i < count && first_mean == MEAN_X)
+                denominator += (uint64_t)float_vif_denominator(variant, means[i]);
         }
-        gpu_group_add(t, args->sums + float_vif_sum_at(side, args->scale, v, args->variant_count),
-                      &sum, 1);
+        const int variants = args->variant_count;
+        gpu_group_add(t, args->sums + float_vif_sum_at(side, args->scale, v, variants), &numerator,
+                      1);
+        if (first_mean == MEAN_X)
+            gpu_group_add(t, args->sums + float_vif_sum_at(0, args->scale, v, variants),
+                          &denominator, 1);
     }
 }
 
@@ -149,14 +146,14 @@ VX_INLINE void measure_tile(GpuThread t, const FloatVifArguments *args, FloatVif
                             int taps)
 {
     float means[RUN][MEAN_COUNT] = {{0}};
-    measure_side(t, args, local, taps, 0, MEAN_X, means);
+    measure_side(t, args, local, taps, 1, MEAN_X, means);
     GPU_NO_UNROLL
-    for (int side = 1; side <= args->inputs; side++)
+    for (int side = 2; side <= args->inputs; side++)
         measure_side(t, args, local, taps, side, MEAN_Y, means);
 }
 
 #define MEASURING_KERNEL(name, taps)                                                               \
-    GPU_KERNEL(name, FloatVifArguments, FloatVifTile, FLOAT_VIF_THREADS)                           \
+    GPU_KERNEL_RESIDENT(name, FloatVifArguments, FloatVifTile, FLOAT_VIF_THREADS, 7)               \
     {                                                                                              \
         measure_tile(t, args, local, taps);                                                        \
     }
