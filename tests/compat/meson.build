@@ -3,7 +3,7 @@ client_dependencies = [cmocka, dependency('threads'), cc.find_library('m')]
 
 # The mock driver is linked in, so that it is what loading libcuda.so.1 finds.
 foreach name, extras : {'pictures': [], 'scores': [], 'cuda': [mock_cuda]}
-  test('libvmaf_' + name, executable(name, name + '.c', 'layout.c',
+  test('libvmaf_' + name, executable(name, name + '.c', 'layout.c', 'native_layout.c',
     c_args: '-DHAS_CUDA_BACKEND=@0@'.format(nvcc.found().to_int()),
     include_directories: client_include,
     link_with: [libvmaf] + extras,

@@ -128,6 +128,16 @@ def test_the_result(vmaf, paths, tmp_path):
         vmafx.Result.load(tmp_path / "result.json")
 
 
+def test_a_result_stored_in_format_1_opens_whole():
+    result = vmafx.Result.load(pathlib.Path(__file__).with_name("result_format_1.json"))
+    assert (result.frames.tolist(), len(result.names)) == ([0, 2], 18)
+    assert result["vmaf"].tolist() == [80.83310666746998, 91.2501100277465]
+    assert result["VMAF_integer_feature_motion2_score"].tolist() == [0, 8.853322347005209]
+    assert result.mean == 86.04160834760825
+    assert result.aggregates["apsnr_y"] == 39.63395214549804
+    assert result.receipt["provenance"]["distorted"]["path"] == "dis.y4m"
+
+
 @pytest.mark.full
 def test_table_and_plot(paths):
     result = vmafx.score(*paths, subsample=3)
