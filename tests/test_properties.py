@@ -6,7 +6,7 @@ import random
 
 import pytest
 from support.clips import PATTERNS
-from support.program import BUILD, series_of
+from support.program import BUILD, HAS_CUDA, series_of
 
 # Options that draw from a list, write files, or suit only some values of others.
 FIXED = ("kernelscale", "heatmaps", "enc_", "src_", "view_dist", "display_height")
@@ -70,7 +70,7 @@ def test_every_path_gives_plain_cs_scores(vmaf, pair, metrics, seed):
             continue
 
         ways = [["--cpumask", mask] for mask in (0, 32, 48)]
-        if (MOCK_DRIVER / "libcuda.so.1").exists():
+        if HAS_CUDA:
             ways.append(["--backend", "cuda"])
         for way in ways:
             flags = [*way, "--threads", draw.randint(0, 5), "--json", "-o", "-"]

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.program import BUILD, ROOT, build_option
+from support.program import BUILD, HAS_CUDA, ROOT, build_option
 
 MOCK = {"LD_LIBRARY_PATH": str(BUILD / "tests/gpu/mock")}
 KINDS = ("not built", "library missing", "no device", "no permission", "version mismatch")
@@ -19,7 +19,7 @@ def needs(condition, what):
     return pytest.mark.skipif(not condition, reason=f"this build lacks {what}")
 
 
-needs_cuda = needs((BUILD / "src/gpu/cuda_images.c").exists(), "CUDA")
+needs_cuda = needs(HAS_CUDA, "CUDA")
 needs_amd = needs(build_option("hip") == "amd", "HIP for AMD")
 needs_sycl = needs(build_option("sycl"), "SYCL")
 

@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from support.program import BUILD, ROOT
+from support.program import BUILD, HAS_CUDA, ROOT
 
 pytestmark = pytest.mark.skipif(
-    not (BUILD / "src/gpu/cuda_images.c").exists(), reason="this build lacks CUDA"
+    not HAS_CUDA, reason="this build lacks CUDA"
 )
 
 

@@ -11,6 +11,7 @@ from support.clips import make_pair
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VMAFX_BUILD", ROOT / "build")).resolve()
+HAS_CUDA = (BUILD / "src/gpu/cuda_images.c").exists()
 
 
 def build_option(name):
