@@ -8,9 +8,7 @@ import sys
 import pytest
 from support.program import BUILD, HAS_CUDA, ROOT
 
-pytestmark = pytest.mark.skipif(
-    not HAS_CUDA, reason="this build lacks CUDA"
-)
+pytestmark = pytest.mark.skipif(not HAS_CUDA, reason="this build lacks CUDA")
 
 
 def test_tensors_score_as_arrays():
