@@ -203,7 +203,9 @@ UNIT_TEST(four_contexts_at_once_give_the_same_bits)
 {
     static Runner runners[4];
     const Outcome *alone = assert_same_as_cpu(repeated_job());
-    for (int round = 0; round < VX_CEIL_DIV(repeats, 10); round++) {
+    /* SYCL's contexts share their kernels, and a race for one shows in few rounds. */
+    const int rounds = strcmp(backend, "sycl") ? VX_CEIL_DIV(repeats, 10) : 200;
+    for (int round = 0; round < rounds; round++) {
         for (size_t i = 0; i < VX_COUNT(runners); i++) {
             runners[i].job = repeated_job();
             assert_int_equal(pthread_create(&runners[i].thread, NULL, run_on_thread, &runners[i]),

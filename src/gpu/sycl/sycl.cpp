@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 
 #include "gpu/module.h"
 
@@ -18,6 +20,10 @@ struct GpuDevice {
 
 namespace
 {
+
+/* Contexts share each kernel, and with it its arguments. The run time keeps launches from mixing
+ * theirs, but not a graph that is being finalised, so that must happen alone. */
+std::shared_mutex kernel_arguments;
 
 /* No exception may cross into C. */
 template <typename Action> VmafxStatus guarded(const char *what, VmafxError *error, Action action)
@@ -197,6 +203,7 @@ VmafxStatus sycl_launch(GpuDevice *device, void *stream, const GpuKernel *kernel
 {
     return guarded(kernel->name, error, [&] {
         const sycl::range<3> groups(grid.z, grid.y, grid.x);
+        const std::shared_lock lock(kernel_arguments);
         reinterpret_cast<SyclKernel *>(kernel->code)(queue_of(device, stream), groups, arguments);
     });
 }
@@ -217,6 +224,7 @@ VmafxStatus sycl_end_recording(GpuDevice *device, void *stream, void **graph, Vm
         Recording recording = device->recordings.at(stream);
         device->recordings.erase(stream);
         recording.end_recording();
+        const std::unique_lock lock(kernel_arguments);
         *graph = new Graph(recording.finalize());
     });
 }
