@@ -6,11 +6,10 @@ import random
 
 import pytest
 from support.clips import PATTERNS
-from support.program import BUILD, HAS_CUDA, series_of
+from support.program import HAS_CUDA, MOCK_CUDA, series_of
 
 # Options that draw from a list, write files, or suit only some values of others.
 FIXED = ("kernelscale", "heatmaps", "enc_", "src_", "view_dist", "display_height")
-MOCK_DRIVER = BUILD / "tests" / "gpu" / "mock"
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +73,7 @@ def test_every_path_gives_plain_cs_scores(vmaf, pair, metrics, seed):
             ways.append(["--backend", "cuda"])
         for way in ways:
             flags = [*way, "--threads", draw.randint(0, 5), "--json", "-o", "-"]
-            done = vmaf.run(*job, *flags, env={**os.environ, "LD_LIBRARY_PATH": str(MOCK_DRIVER)})
+            done = vmaf.run(*job, *flags, env=os.environ | MOCK_CUDA)
             assert done.returncode == 0, (job, flags, done.stderr)
             logs = [json.loads(run.stdout) for run in (done, plain)]
             assert series_of(logs[0]) == series_of(logs[1]), (job, flags)

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.program import BUILD, HAS_CUDA, ROOT, build_option
+from support.program import BUILD, HAS_CUDA, MOCK_CUDA, MOCKS, ROOT, build_option
 
-MOCK = {"LD_LIBRARY_PATH": str(BUILD / "tests/gpu/mock")}
+MOCK_HIP = {"LD_PRELOAD": str(MOCKS / "libmock_hip.so")}
 KINDS = ("not built", "library missing", "no device", "no permission", "version mismatch")
 
 
@@ -78,7 +78,9 @@ def test_cuda_equals_the_cpu(pair, dispatch, device):
         "--feature=adm",
         "--feature=motion",
     ]
-    done = parity("--backend=cuda", "--dispatch", dispatch, "--device", device, "--", *job, **MOCK)
+    done = parity(
+        "--backend=cuda", "--dispatch", dispatch, "--device", device, "--", *job, **MOCK_CUDA
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -99,7 +101,7 @@ def test_parity_notices_a_wrong_value_or_receipt(tmp_path, pair, edit, complaint
     )
     liar.chmod(0o755)
     job = [*pair("natural_64x48"), "-n", "--feature=psnr"]
-    done = parity("--backend=cuda", "--dispatch=graph", "--", *job, program=liar, **MOCK)
+    done = parity("--backend=cuda", "--dispatch=graph", "--", *job, program=liar, **MOCK_CUDA)
     assert done.returncode == 1
     assert complaint in done.stdout
 
@@ -108,7 +110,7 @@ def test_parity_notices_a_wrong_value_or_receipt(tmp_path, pair, edit, complaint
 def test_the_environment_and_the_flags_choose(vmaf, pair):
     def used(*flags, **variables):
         job = [*pair("natural_64x48"), "-n", "--feature=psnr", "--json", "-o", "-", *flags]
-        done = vmaf.run(*job, env=os.environ | MOCK | variables)
+        done = vmaf.run(*job, env=os.environ | MOCK_CUDA | variables)
         return json.loads(done.stdout)["backend_used"] if done.returncode == 0 else done.returncode
 
     assert used() == "cpu"
@@ -130,7 +132,7 @@ def test_each_pass_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
         file.write((10**7).to_bytes(4, "little"))
     deep = pair("natural_64x48_10bit")[3]
     job = ["-r", promising, "-d", promising, "-d", deep, "-n", "--feature=psnr"]
-    done = vmaf.run(*job, "-o", tmp_path / "{}.json", env=os.environ | MOCK)
+    done = vmaf.run(*job, "-o", tmp_path / "{}.json", env=os.environ | MOCK_CUDA)
     assert done.returncode == 0, done.stderr
     for path, backend, extractor in ((promising, "cuda", "psnr_cuda"), (deep, "cpu", "psnr")):
         log = json.loads((tmp_path / f"{Path(path).stem}.json").read_text())
@@ -143,7 +145,7 @@ def test_each_pass_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
 def test_a_device_that_fails_at_any_point_leaves_no_log(vmaf, pair, tmp_path):
     job = [*pair("natural_32x16_12frames"), "-n", "--feature=psnr", "--backend=cuda", "--threads=2"]
     for call in itertools.count(1, 3):
-        variables = os.environ | MOCK | {"MOCK_CUDA_FAILING_CALL": str(call)}
+        variables = os.environ | MOCK_CUDA | {"MOCK_CUDA_FAILING_CALL": str(call)}
         done = vmaf.run(*job, "--json", "-o", tmp_path / "log.json", env=variables, timeout=60)
         if done.returncode == 0:
             break
@@ -168,20 +170,18 @@ def test_amd_kernels_use_no_scratch_memory():
 @pytest.mark.full
 @needs_amd
 def test_hip_refuses_a_gpu_that_it_has_no_code_for(vmaf):
-    mock = str(BUILD / "tests/gpu/mock/libmock_hip.so")
-    assert listing(vmaf, LD_PRELOAD=mock)["hip"]["usable"]
-    reason = listing(vmaf, LD_PRELOAD=mock, MOCK_HIP_TARGET="gfx700")["hip"]["reason"]
+    assert listing(vmaf, **MOCK_HIP)["hip"]["usable"]
+    reason = listing(vmaf, **MOCK_HIP, MOCK_HIP_TARGET="gfx700")["hip"]["reason"]
     assert reason.startswith("not built")
     assert "gfx700" in reason
-    beside = listing(vmaf, LD_PRELOAD=mock, MOCK_HIP_SECOND_TARGET="gfx700")["hip"]
+    beside = listing(vmaf, **MOCK_HIP, MOCK_HIP_SECOND_TARGET="gfx700")["hip"]
     assert beside["usable"] or "HIP_VISIBLE_DEVICES" in beside["reason"]
 
 
 @pytest.mark.full
 @needs_amd
 def test_hip_runs_while_another_thread_captures(vmaf):
-    mock = str(BUILD / "tests/gpu/mock/libmock_hip.so")
-    assert listing(vmaf, LD_PRELOAD=mock, MOCK_CUDA_FAULT="foreign_capture")["hip"]["usable"]
+    assert listing(vmaf, **MOCK_HIP, MOCK_CUDA_FAULT="foreign_capture")["hip"]["usable"]
 
 
 @pytest.mark.full

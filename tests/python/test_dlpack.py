@@ -6,16 +6,13 @@ import subprocess
 import sys
 
 import pytest
-from support.program import BUILD, HAS_CUDA, ROOT
+from support.program import HAS_CUDA, MOCK_CUDA, ROOT
 
 pytestmark = pytest.mark.skipif(not HAS_CUDA, reason="this build lacks CUDA")
 
 
 def test_tensors_score_as_arrays():
-    variables = {
-        "LD_LIBRARY_PATH": str(BUILD / "tests/gpu/mock"),
-        "PYTHONPATH": f"{ROOT / 'python'}:{ROOT / 'tests'}",
-    }
+    variables = MOCK_CUDA | {"PYTHONPATH": f"{ROOT / 'python'}:{ROOT / 'tests'}"}
     output = subprocess.check_output([sys.executable, __file__], env=os.environ | variables)
     found = json.loads(output)
     assert found["on device"] == found["mixed"] == found["on host"]

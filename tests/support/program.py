@@ -12,6 +12,8 @@ from support.clips import make_pair
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VMAFX_BUILD", ROOT / "build")).resolve()
 HAS_CUDA = (BUILD / "src/gpu/cuda_images.c").exists()
+MOCKS = BUILD / "tests/gpu/mock"
+MOCK_CUDA = {"LD_LIBRARY_PATH": str(MOCKS)}
 
 
 def build_option(name):
