@@ -99,7 +99,7 @@ typedef struct VmafxContext VmafxContext;
 
 typedef struct VmafxConfig {
     size_t size;
-    unsigned threads;   /* that score, besides decoders'; 0: all work happens inside the calls */
+    unsigned threads;   /* that score and decode; 0: all work happens inside the calls */
     unsigned subsample; /* score the frames whose index is a multiple of this; 0 or 1: all */
     unsigned inputs;    /* distorted inputs, up to VMAFX_MAX_INPUTS; 0 means 1 */
     uint64_t cpu_mask;  /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
@@ -123,6 +123,16 @@ typedef struct VmafxConfig {
      * `input` is -1 when the warning concerns the whole run. */
     void (*on_warning)(void *user, int input, const char *code, const char *message);
     void *user;
+
+    /* The same for notes, which say what was done or assumed. */
+    void (*on_note)(void *user, int input, const char *code, const char *message);
+
+    /* A cap in bytes on the frames and decoders held at once; 0 suits the machine. */
+    uint64_t memory;
+
+    /* In place of `device`: numbers with commas between, or "all". They share the spans of
+     * vmafx_score_files; submitted frames go to the first. */
+    const char *devices;
 } VmafxConfig;
 
 /* Cheap: threads and devices start in vmafx_start. `config` may be NULL. */
@@ -172,6 +182,7 @@ typedef enum VmafxChroma {
     VMAFX_CHROMA_422,
     VMAFX_CHROMA_444,
     VMAFX_CHROMA_400,
+    VMAFX_CHROMA_411, /* only in a VmafxVideo, at 8 bits; it is scored as 4:2:2 */
 } VmafxChroma;
 
 /* Subsampled chroma planes are measured at half the size, rounded down. */
@@ -181,6 +192,43 @@ typedef struct VmafxFormat {
     unsigned depth; /* 8 to 16; above 8 a sample is a uint16_t, which need not be aligned */
     VmafxChroma chroma;
 } VmafxFormat;
+
+typedef enum VmafxRange { VMAFX_RANGE_UNKNOWN, VMAFX_RANGE_LIMITED, VMAFX_RANGE_FULL } VmafxRange;
+
+typedef struct VmafxRatio {
+    unsigned numerator; /* 0: unknown */
+    unsigned denominator;
+} VmafxRatio;
+
+typedef struct VmafxArea {
+    unsigned left;
+    unsigned top;
+    unsigned width; /* 0: the whole picture */
+    unsigned height;
+} VmafxArea;
+
+enum { VMAFX_FLIP_X = 1, VMAFX_FLIP_Y = 2, VMAFX_TRANSPOSE = 4 };
+
+/* A video as its frames are stored. It is shown cropped, then transposed, then flipped. */
+typedef struct VmafxVideo {
+    size_t size;
+    VmafxFormat format;
+    unsigned chroma_width; /* of the stored planes; 0: the format's, rounded up */
+    unsigned chroma_height;
+    bool rgb; /* the planes are G, B and R, at 4:4:4 */
+    bool interlaced;
+
+    VmafxRange range;
+    unsigned matrix; /* these three are H.273's numbers; 0: unknown */
+    unsigned transfer;
+    unsigned primaries;
+    unsigned siting; /* H.273's Chroma420SampleLocType plus 1; 0: unknown */
+
+    VmafxArea crop;
+    unsigned orientation; /* VMAFX_FLIP_ and VMAFX_TRANSPOSE bits */
+    VmafxRatio sample_aspect;
+    VmafxRatio frame_rate;
+} VmafxVideo;
 
 enum { VMAFX_PLANE_Y = 1, VMAFX_PLANE_CB = 2, VMAFX_PLANE_CR = 4 };
 
@@ -200,6 +248,12 @@ typedef struct VmafxNeeds {
 VMAFX_API VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format,
                                   uint64_t frame_count, VmafxNeeds *needs, VmafxError *error);
 
+/* The same for videos that differ: each pair is converted as by vmafx_score_files, and frames are
+ * submitted as stored. `reference` may be NULL if no metric reads it. */
+VMAFX_API VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *reference,
+                                         const VmafxVideo *const *distorted, uint64_t frame_count,
+                                         VmafxNeeds *needs, VmafxError *error);
+
 typedef struct VmafxFrame {
     size_t size;
     const void *data[3];
@@ -218,8 +272,9 @@ typedef struct VmafxFrame {
     /* A distorted frame that serves only as a neighbour of others: it gets no scores. */
     bool unscored;
 
-    /* In place of `data`: fills each plane that is not NULL, planar and at the measured size.
-     * It is called at most once, from any thread, for several frames at a time. Needs `release`. */
+    /* In place of `data`: fills each plane that is not NULL, planar and at the measured size, or
+     * after vmafx_start_videos at the stored one. It is called at most once, from any thread, for
+     * several frames at a time. Needs `release`. */
     VmafxStatus (*read)(void *user, void *const data[3], const ptrdiff_t stride[3],
                         VmafxError *error);
 
@@ -228,6 +283,9 @@ typedef struct VmafxFrame {
      */
     void (*release)(void *user);
     void *user;
+
+    /* Planar, with deep samples in the high bits of their words. */
+    bool high_bits;
 } VmafxFrame;
 
 /* Submits a reference frame, which may be NULL if no metric reads it, and one frame for each input.
@@ -277,6 +335,10 @@ typedef struct VmafxFiles {
      * `total` is 0 if unknown. False cancels. */
     bool (*on_progress)(void *user, uint64_t done, uint64_t total);
     void *user;
+
+    /* "auto" (NULL) takes the GPU's decoder where it gives the same samples and saves time;
+     * "software" never does; "hardware" runs or fails. */
+    const char *decoder;
 } VmafxFiles;
 
 /* Reads Y4M, raw video, containers or still images, and starts, feeds and finishes the context,
@@ -320,6 +382,7 @@ typedef struct VmafxSeries {
     uint32_t first_frame; /* its values lie in first_frame to end_frame - 1 */
     uint64_t end_frame;
     double aggregate; /* of VMAFX_SERIES_AGGREGATE, after vmafx_finish; else NaN */
+    bool lower_is_better;
 } VmafxSeries;
 
 /* The series at `position` in log order; false past the last one. A run's own series exist from

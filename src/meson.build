@@ -9,13 +9,16 @@ modules = []         # shared objects that the library opens on demand
 core_include = [public_include, include_directories('.')]
 
 subdir('base')
+subdir('os')
+subdir('picture')
 subdir('metric')
 subdir('gpu')
 subdir('model')
 subdir('learned')
 subdir('engine')
 subdir('report')
-subdir('input')
+subdir('media')
+subdir('comparison')
 subdir('twin')
 
 metric_list = configuration_data()

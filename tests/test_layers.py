@@ -6,11 +6,14 @@ from support.program import ROOT
 
 LEVELS = [
     ["base"],
+    ["os"],
     ["simd", "gpu"],
-    ["metric", "model"],
+    ["picture"],
+    ["metric", "model", "media"],
     ["twin", "learned"],
     ["engine"],
-    ["report", "input"],
+    ["comparison"],
+    ["report"],
 ]
 LEVEL = {layer: level for level, layers in enumerate(LEVELS) for layer in layers}
 

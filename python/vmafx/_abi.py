@@ -78,6 +78,9 @@ class VmafxConfig(Sized):
         lenient=c_bool,
         on_warning=c_void_p,
         user=c_void_p,
+        on_note=c_void_p,
+        memory=c_uint64,
+        devices=c_char_p,
     )
 
 
@@ -118,6 +121,7 @@ class VmafxFrame(Sized):
         read=c_void_p,
         release=c_void_p,
         user=c_void_p,
+        high_bits=c_bool,
     )
 
 
@@ -139,6 +143,7 @@ class VmafxFiles(Sized):
         map_files=c_bool,
         on_progress=OnProgress,
         user=c_void_p,
+        decoder=c_char_p,
     )
 
 
@@ -164,6 +169,7 @@ class VmafxSeries(Sized):
         first_frame=c_uint32,
         end_frame=c_uint64,
         aggregate=c_double,
+        lower_is_better=c_bool,
     )
 
 

@@ -8,7 +8,6 @@ core_sources += files(
   'memory.c',
   'module.c',
   'options.c',
-  'signals.c',
   'text.c',
   'warnings.c',
 )

@@ -25,26 +25,43 @@ static bool is_known(const Warnings *warnings, int input, const char *message)
     return false;
 }
 
-void vx_warn(Warnings *warnings, int input, const char *code, const char *format, ...)
+VX_PRINTF(5, 0)
+static void add(Warnings *warnings, bool is_note, int input, const char *code, const char *format,
+                va_list arguments)
 {
     char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
     vx_vformat(message, sizeof message, format, arguments);
-    va_end(arguments);
     vx_repair_utf8(message);
 
     pthread_mutex_lock(&warnings->lock);
     if (!is_known(warnings, input, message)) {
         const Warning warning = {input, vx_arena_string(&warnings->arena, code),
-                                 vx_arena_string(&warnings->arena, message)};
+                                 vx_arena_string(&warnings->arena, message), is_note};
         if (warning.code && warning.message &&
             vx_reserve(&warnings->list, &warnings->capacity, warnings->count, sizeof warning))
             warnings->list[warnings->count++] = warning;
-        if (warnings->announce)
+        if (is_note && warnings->announce_note)
+            warnings->announce_note(warnings->user, input, code, message);
+        if (!is_note && warnings->announce)
             warnings->announce(warnings->user, input, code, message);
     }
     pthread_mutex_unlock(&warnings->lock);
+}
+
+void vx_warn(Warnings *warnings, int input, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add(warnings, false, input, code, format, arguments);
+    va_end(arguments);
+}
+
+void vx_note(Warnings *warnings, int input, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add(warnings, true, input, code, format, arguments);
+    va_end(arguments);
 }
 
 bool vx_warning_at(Warnings *warnings, size_t position, Warning *warning)

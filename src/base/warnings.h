@@ -1,4 +1,5 @@
-/* A run's warnings. Any thread may add one, and a repeated one is kept and announced once. */
+/* A run's warnings and notes. Any thread may add one, and a repeated one is kept and announced
+ * once. */
 #pragma once
 
 #include <pthread.h>
@@ -12,6 +13,7 @@ typedef struct Warning {
     int input; /* the distorted input concerned, or VX_WHOLE_RUN */
     const char *code;
     const char *message;
+    bool is_note; /* it only says what was done or assumed */
 } Warning;
 
 typedef struct Warnings {
@@ -21,12 +23,15 @@ typedef struct Warnings {
     size_t count;
     size_t capacity;
     void (*announce)(void *user, int input, const char *code, const char *message);
+    void (*announce_note)(void *user, int input, const char *code, const char *message);
     void *user;
 } Warnings;
 
 void vx_warnings_init(Warnings *warnings);
 void vx_warnings_free(Warnings *warnings);
 void vx_warn(Warnings *warnings, int input, const char *code, const char *format, ...)
+    VX_PRINTF(4, 5);
+void vx_note(Warnings *warnings, int input, const char *code, const char *format, ...)
     VX_PRINTF(4, 5);
 
 /* False past the last one. Its strings live as long as the list. */

@@ -50,6 +50,7 @@ static VmafxStatus configure(VmafxContext *context, VmafxError *error)
 {
     VmafxConfig *config = &context->config;
     context->warnings.announce = config->on_warning;
+    context->warnings.announce_note = config->on_note;
     context->warnings.user = config->user;
     context->requests = (Requests){.lenient = config->lenient, .warnings = &context->warnings};
     config->threads = VX_MIN(config->threads, MOST_THREADS);

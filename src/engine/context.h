@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/picture.h"
 #include "base/warnings.h"
-#include "engine/table.h"
+#include "engine/scores/table.h"
 #include "model/model.h"
 
 /* As given to vmafx_create, with `inputs` and `subsample` at least 1. */

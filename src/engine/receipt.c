@@ -46,7 +46,7 @@ static json_t *feature_backends(const Plan *plan)
 }
 
 /* Threads add warnings in any order, and a log must not depend on that. */
-static json_t *warnings_of(VmafxContext *context, unsigned input)
+static json_t *warnings_of(VmafxContext *context, unsigned input, bool notes)
 {
     json_t *list = json_array();
     for (const char *previous = "";;) {
@@ -54,7 +54,7 @@ static json_t *warnings_of(VmafxContext *context, unsigned input)
         Warning warning;
         for (size_t i = 0; vx_warning_at(&context->warnings, i, &warning); i++) {
             if ((warning.input == VX_WHOLE_RUN || warning.input == (int)input) &&
-                strcmp(warning.message, previous) > 0 &&
+                warning.is_note == notes && strcmp(warning.message, previous) > 0 &&
                 (!next.message || strcmp(warning.message, next.message) < 0))
                 next = warning;
         }
@@ -112,12 +112,12 @@ json_t *vx_context_receipt(VmafxContext *context, unsigned input)
 {
     json_t *earlier = context->ran_earlier[input];
     json_t *ran = earlier ? json_incref(earlier) : vx_context_what_ran(context);
-    json_t *receipt =
-        json_pack("{s:O,s:O,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend_used"),
-                  "feature_backends", json_object_get(ran, "feature_backends"), "warnings",
-                  warnings_of(context, input), "provenance",
-                  provenance_of(context, input, json_object_get(ran, "device")), "incomplete",
-                  context->incomplete ? json_true() : NULL);
+    json_t *receipt = json_pack(
+        "{s:O,s:O,s:o,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend_used"),
+        "feature_backends", json_object_get(ran, "feature_backends"), "warnings",
+        warnings_of(context, input, false), "notes", warnings_of(context, input, true),
+        "provenance", provenance_of(context, input, json_object_get(ran, "device")), "incomplete",
+        context->incomplete ? json_true() : NULL);
     json_decref(ran);
     return receipt;
 }

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "engine/pooling.h"
+#include "engine/scores/pooling.h"
 #include "engine/state.h"
 
 VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxError *error)

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "engine/context.h"
-#include "engine/pipeline.h"
+#include "engine/lane/pipeline.h"
 
 struct VmafxContext {
     VmafxConfig config;

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/signals.h"
 #include "base/text.h"
+#include "os/signals.h"
 
 static VmafxStatus refuse(const OutputFile *file, int cause, VmafxError *error)
 {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "engine/context.h"
-#include "engine/pooling.h"
+#include "engine/scores/pooling.h"
 
 typedef struct Method {
     const char *name;

@@ -1,7 +1,7 @@
 /* A model file of any bytes. One that loads is registered, and predicts from written scores. */
 #include "fuzz.h"
 
-#include "engine/requests.h"
+#include "engine/request/requests.h"
 
 static void predict(VmafxContext *context, const VmafxModel *model)
 {

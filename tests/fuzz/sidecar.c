@@ -1,7 +1,7 @@
 /* A sidecar of any bytes, and the requests that its feature names become. */
 #include "fuzz.h"
 
-#include "engine/requests.h"
+#include "engine/request/requests.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

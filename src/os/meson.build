@@ -1,0 +1,5 @@
+core_sources += files(
+  'recycler.c',
+  'signals.c',
+  'thread.c',
+)

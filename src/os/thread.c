@@ -1,0 +1,79 @@
+#include "os/thread.h"
+
+#include <signal.h>
+#include <time.h>
+
+#include "base/common.h"
+
+enum { MILLISECOND_NS = 1000000, SECOND_NS = 1000000000 };
+
+int vx_thread_start(Thread *thread, void *(*work)(void *), void *argument)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF};
+    sigset_t blocked;
+    sigset_t previous;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < VX_COUNT(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    const int result = pthread_create(thread, NULL, work, argument);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return result;
+}
+
+void vx_thread_join(Thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+void vx_lock(Mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+void vx_unlock(Mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void vx_mutex_free(Mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void vx_wait(Condition *condition, Mutex *mutex)
+{
+    pthread_cond_wait(condition, mutex);
+}
+
+void vx_wait_briefly(Condition *condition, Mutex *mutex, int milliseconds)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    const int64_t nanoseconds = until.tv_nsec + (int64_t)milliseconds * MILLISECOND_NS;
+    until.tv_sec += nanoseconds / SECOND_NS;
+    until.tv_nsec = nanoseconds % SECOND_NS;
+    pthread_cond_timedwait(condition, mutex, &until);
+}
+
+void vx_wake_one(Condition *condition)
+{
+    pthread_cond_signal(condition);
+}
+
+void vx_wake_all(Condition *condition)
+{
+    pthread_cond_broadcast(condition);
+}
+
+void vx_condition_free(Condition *condition)
+{
+    pthread_cond_destroy(condition);
+}
+
+double vx_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / SECOND_NS;
+}

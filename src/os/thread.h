@@ -1,0 +1,30 @@
+/* Threads, locks and the clock that they wait by. */
+#pragma once
+
+#include <pthread.h>
+
+typedef pthread_t Thread;
+typedef pthread_mutex_t Mutex;
+typedef pthread_cond_t Condition;
+
+#define VX_MUTEX ((Mutex)PTHREAD_MUTEX_INITIALIZER)
+#define VX_CONDITION ((Condition)PTHREAD_COND_INITIALIZER)
+
+/* Returns 0 or an errno. The thread blocks the signals that can wait, so that those reach the
+ * program's own threads. */
+int vx_thread_start(Thread *thread, void *(*work)(void *), void *argument);
+void vx_thread_join(Thread thread);
+
+void vx_lock(Mutex *mutex);
+void vx_unlock(Mutex *mutex);
+void vx_mutex_free(Mutex *mutex);
+
+/* These two may also return for no reason. */
+void vx_wait(Condition *condition, Mutex *mutex);
+void vx_wait_briefly(Condition *condition, Mutex *mutex, int milliseconds);
+void vx_wake_one(Condition *condition);
+void vx_wake_all(Condition *condition);
+void vx_condition_free(Condition *condition);
+
+/* From some fixed moment; it never runs back. */
+double vx_seconds(void);
