@@ -175,6 +175,32 @@ typedef struct VmafxLearnedConfig {
 VMAFX_API VmafxStatus vmafx_add_learned_model(VmafxContext *context,
                                               const VmafxLearnedConfig *config, VmafxError *error);
 
+/* ---- Models and features as text: the values of the program's --model and --feature ---- */
+
+/* One block, with its strings, for vmafx_free. */
+typedef struct VmafxRequest {
+    const char *subject; /* the extractor; or the built-in model, else the model's file */
+
+    /* In the text's order. A feature's are for vmafx_add_feature. A model's are version, path and
+     * name; disable_clip and enable_transform, as "true" or "false"; and EXTRACTOR.OPTION. */
+    const VmafxOption *items;
+    size_t item_count;
+
+    const char *series; /* of a model: its name, else "vmaf", or `subject` if that is taken */
+    bool shorthand;     /* the first item, a version or a path, was given without its key */
+} VmafxRequest;
+
+/* These check the form, but not whether the names exist. `taken` lists earlier models' series. */
+VMAFX_API VmafxStatus vmafx_parse_model(VmafxRequest **request, const char *text,
+                                        const char *const *taken, size_t taken_count,
+                                        VmafxError *error);
+VMAFX_API VmafxStatus vmafx_parse_feature(VmafxRequest **request, const char *text,
+                                          VmafxError *error);
+
+/* Loads what vmafx_parse_model read, and sets its options. */
+VMAFX_API VmafxStatus vmafx_model_load_request(VmafxModel **model, const VmafxRequest *request,
+                                               VmafxError *error);
+
 /* ---- Scoring frames ---- */
 
 typedef enum VmafxChroma {

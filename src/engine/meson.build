@@ -9,6 +9,7 @@ core_sources += files(
   'lane/scheduler.c',
   'lane/slot.c',
   'receipt.c',
+  'request/grammar.c',
   'request/plan.c',
   'request/requests.c',
   'results.c',
