@@ -97,7 +97,7 @@ Mark *vx_align_mark(Job *job, const Track *track, uint64_t index)
 
 void vx_mark_take(Mark *mark, Plane luma, const Format *format)
 {
-    if (mark && luma.data && vx_sign(&mark->signature, luma, format))
+    if (mark && luma.data && vx_sign_luma(&mark->signature, luma, format))
         mark->taken = true;
 }
 
@@ -164,8 +164,8 @@ static VmafxStatus mark_next(Job *job, Track *track, bool *got, VmafxError *erro
         if (!alignment->luma)
             return vx_out_of_memory(error);
         luma.data = alignment->luma;
-        VX_TRY(vx_convert(&track->conversion, frame, (void *const[3]){alignment->luma},
-                          (ptrdiff_t[3]){luma.stride}, error));
+        VX_TRY(vx_convert_frame(&track->conversion, frame, (void *const[3]){alignment->luma},
+                                (ptrdiff_t[3]){luma.stride}, error));
     }
     vx_mark_take(new_mark(job, track, index), luma, format);
     *got = true;

@@ -209,8 +209,8 @@ static VmafxStatus convert_plane(const Conversion *conversion, Workspace *worksp
     return VMAFX_OK;
 }
 
-VmafxStatus vx_convert(Conversion *conversion, const Frame *frame, void *const data[3],
-                       const ptrdiff_t stride[3], VmafxError *error)
+VmafxStatus vx_convert_frame(Conversion *conversion, const Frame *frame, void *const data[3],
+                             const ptrdiff_t stride[3], VmafxError *error)
 {
     Workspace *workspace = vx_recycler_take(&conversion->workspaces);
     if (!workspace)

@@ -28,5 +28,5 @@ VmafxStatus vx_conversion_init(Conversion *conversion, const Source *source, con
 void vx_conversion_free(Conversion *conversion);
 
 /* Fills the planes that are not NULL. From any thread. */
-VmafxStatus vx_convert(Conversion *conversion, const Frame *frame, void *const data[3],
-                       const ptrdiff_t stride[3], VmafxError *error);
+VmafxStatus vx_convert_frame(Conversion *conversion, const Frame *frame, void *const data[3],
+                             const ptrdiff_t stride[3], VmafxError *error);

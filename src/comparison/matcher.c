@@ -61,7 +61,7 @@ VX_INLINE void sum_patches(int32_t *sums, Plane luma, const Format *format, bool
     }
 }
 
-bool vx_sign(Signature *signature, Plane luma, const Format *format)
+bool vx_sign_luma(Signature *signature, Plane luma, const Format *format)
 {
     if (format->width[0] < PATCH_WIDTH || format->height[0] < PATCH_HEIGHT)
         return false;

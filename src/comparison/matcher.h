@@ -17,7 +17,7 @@ typedef struct Signature {
 } Signature;
 
 /* False if the picture is too small to have one. */
-bool vx_sign(Signature *signature, Plane luma, const Format *format);
+bool vx_sign_luma(Signature *signature, Plane luma, const Format *format);
 
 /* From distorted frame `start` on, frame j shows reference frame j + offset. */
 typedef struct Segment {

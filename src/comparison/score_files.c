@@ -18,7 +18,7 @@ static VmafxStatus read_loan(void *user, void *const data[3], const ptrdiff_t st
 {
     Loan *loan = user;
     Conversion *conversion = &loan->track->conversion;
-    VX_TRY(vx_convert(conversion, loan->frame, data, stride, error));
+    VX_TRY(vx_convert_frame(conversion, loan->frame, data, stride, error));
     vx_mark_take(loan->mark, (Plane){data[0], stride[0]}, &conversion->to);
     return VMAFX_OK;
 }

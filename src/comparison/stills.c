@@ -120,7 +120,7 @@ static VmafxStatus load(Studio *studio, int side, Track *track, uint32_t index, 
     const Plane *plane = studio->pictures[side].plane;
     void *const data[] = {(void *)plane[0].data, (void *)plane[1].data, (void *)plane[2].data};
     const ptrdiff_t stride[] = {plane[0].stride, plane[1].stride, plane[2].stride};
-    return vx_convert(&track->conversion, frame, data, stride, error);
+    return vx_convert_frame(&track->conversion, frame, data, stride, error);
 }
 
 static VmafxStatus shoot(Studio *studio, VmafxStill *still, VmafxError *error)

@@ -1,0 +1,1 @@
+core_sources += files('colour.c', 'convert.c', 'rows_c.c', 'signature.c', 'strip.c', 'taps.c')

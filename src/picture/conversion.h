@@ -1,0 +1,78 @@
+/* A planned conversion, and where it finds its samples. */
+#pragma once
+
+#include "picture/rows.h"
+#include "picture/video.h"
+
+/* What a picture is brought to. */
+typedef struct Target {
+    VmafxFormat
+        format;       /* 4:2:0, 4:2:2 or 4:4:4, at least as deep as the video; or the video's own */
+    VmafxRange range; /* these two concern only RGB, which becomes Y'CbCr by them */
+    unsigned matrix;  /* 0: BT.601 */
+    ScaleMethod method; /* SCALE_NONE never comes with another size; chroma then takes bicubic */
+} Target;
+
+typedef enum Step {
+    STEP_COPY,    /* as it is, but for crop, turn, colour and depth */
+    STEP_NEUTRAL, /* the chroma of a grey video */
+    STEP_WIDEN,   /* 4:1:1 chroma */
+    STEP_SCALE,
+} Step;
+
+/* Constant once it is made, so any number of threads may use it. */
+typedef struct Conversion {
+    VmafxVideo video;
+    Target target;
+    Format to;              /* as measured */
+    unsigned planes;        /* that it makes */
+    unsigned stored_planes; /* that it reads */
+    Step step[3];           /* STEP_COPY for planes that it does not make */
+    bool in_place;          /* the stored planes can be scored where they lie */
+    size_t scratch_size;
+
+    /* These two are for luma and for chroma. */
+    VmafxArea crop[2];
+    Scaler scaler[2]; /* of STEP_SCALE and STEP_WIDEN */
+    ColourMix mix[3]; /* of RGB */
+    const RowSteps *rows;
+} Conversion;
+
+/* The size of a stored plane after the crop and the turn. */
+static inline int vx_shown_width(const Conversion *conversion, int plane)
+{
+    const VmafxArea *crop = &conversion->crop[plane > 0];
+    return (int)(conversion->video.orientation & VMAFX_TRANSPOSE ? crop->height : crop->width);
+}
+
+static inline int vx_shown_height(const Conversion *conversion, int plane)
+{
+    const VmafxArea *crop = &conversion->crop[plane > 0];
+    return (int)(conversion->video.orientation & VMAFX_TRANSPOSE ? crop->width : crop->height);
+}
+
+/* The way through a stored plane in the order in which it is shown. */
+typedef struct Walk {
+    Plane rows;
+    ptrdiff_t step; /* bytes to the next sample of a row */
+} Walk;
+
+static inline Walk vx_walk_of(const Conversion *conversion, const Picture *stored, int plane)
+{
+    const unsigned orientation = conversion->video.orientation;
+    const VmafxArea *crop = &conversion->crop[plane > 0];
+    const Plane from = stored->plane[plane];
+    const ptrdiff_t bytes = 1 + (conversion->video.format.depth > 8);
+    const uint8_t *corner = vx_row(from, (int)crop->top) + crop->left * bytes;
+    Walk walk = orientation & VMAFX_TRANSPOSE ? (Walk){{corner, bytes}, from.stride}
+                                              : (Walk){{corner, from.stride}, bytes};
+    if (orientation & VMAFX_FLIP_X) {
+        walk.rows.data += (vx_shown_width(conversion, plane) - 1) * walk.step;
+        walk.step = -walk.step;
+    }
+    if (orientation & VMAFX_FLIP_Y) {
+        walk.rows.data = vx_row(walk.rows, vx_shown_height(conversion, plane) - 1);
+        walk.rows.stride = -walk.rows.stride;
+    }
+    return walk;
+}

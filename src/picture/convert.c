@@ -1,0 +1,136 @@
+/* Plans a conversion. */
+#include "picture/convert.h"
+
+#include "picture/colour.h"
+#include "picture/strip.h"
+
+static VmafxChroma scored_chroma(VmafxChroma chroma)
+{
+    return chroma == VMAFX_CHROMA_411 ? VMAFX_CHROMA_422 : chroma;
+}
+
+static VmafxStatus plan_crop(Conversion *conversion, VmafxError *error)
+{
+    const VmafxVideo *video = &conversion->video;
+    const VmafxFormat *format = &video->format;
+    const VmafxArea crop =
+        video->crop.width ? video->crop : (VmafxArea){0, 0, format->width, format->height};
+    if (!crop.height || (uint64_t)crop.left + crop.width > format->width ||
+        (uint64_t)crop.top + crop.height > format->height)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "a crop of %ux%u at %u,%u does not fit %ux%u",
+                       crop.width, crop.height, crop.left, crop.top, format->width, format->height);
+    conversion->crop[0] = crop;
+
+    /* In chroma, the corner rounds down and the size up. */
+    const Format stored = vx_stored_format(video);
+    const Format cropped = vx_stored_format(
+        &(VmafxVideo){.format = {crop.width, crop.height, format->depth, format->chroma}});
+    const int left = (int)crop.left / (format->chroma == VMAFX_CHROMA_444   ? 1
+                                       : format->chroma == VMAFX_CHROMA_411 ? 4
+                                                                            : 2);
+    const int top = (int)crop.top >> (format->chroma == VMAFX_CHROMA_420);
+    conversion->crop[1] =
+        (VmafxArea){left, top, VX_CLAMP(stored.width[1] - left, 0, cropped.width[1]),
+                    VX_CLAMP(stored.height[1] - top, 0, cropped.height[1])};
+    return VMAFX_OK;
+}
+
+static Step step_of(const Conversion *conversion, int plane)
+{
+    const VmafxFormat from = vx_shown_format(&conversion->video);
+    const Format *to = &conversion->to;
+    if (plane && from.chroma == VMAFX_CHROMA_400)
+        return STEP_NEUTRAL;
+    if ((int)from.width != to->width[0] || (int)from.height != to->height[0])
+        return STEP_SCALE;
+    if (!plane)
+        return STEP_COPY;
+    const bool lopsided = conversion->video.orientation & VMAFX_TRANSPOSE &&
+                          scored_chroma(from.chroma) == VMAFX_CHROMA_422;
+    if (lopsided || scored_chroma(from.chroma) != to->chroma)
+        return STEP_SCALE;
+    return from.chroma == VMAFX_CHROMA_411 ? STEP_WIDEN : STEP_COPY;
+}
+
+static VmafxStatus plan_step(Conversion *conversion, int plane, Arena *arena, VmafxError *error)
+{
+    const Format *to = &conversion->to;
+    const Step step = conversion->step[plane] = step_of(conversion, plane);
+    if (step == STEP_NEUTRAL)
+        return VMAFX_OK;
+    conversion->stored_planes |= conversion->video.rgb ? PLANES_ALL : 1U << plane;
+    const int width = vx_shown_width(conversion, plane);
+    const int height = vx_shown_height(conversion, plane);
+    if (width < (step == STEP_COPY ? to->width[plane] : 1) ||
+        height < (step == STEP_SCALE ? 1 : to->height[plane]))
+        return vx_fail(error, VMAFX_ERROR_USAGE, "chroma planes of %dx%d are too small for %ux%u",
+                       width, height, conversion->crop[0].width, conversion->crop[0].height);
+    Scaler *scaler = &conversion->scaler[plane > 0];
+    if (step == STEP_COPY || scaler->across.first)
+        return VMAFX_OK;
+
+    /* To the size that a file would have, of which an odd last row or column is not used. */
+    const Format file = vx_stored_format(
+        &(VmafxVideo){.format = {to->width[0], to->height[0], to->depth, to->chroma}});
+    const ScaleMethod method = conversion->target.method;
+    const bool made = step == STEP_WIDEN
+                          ? vx_widening_taps(&scaler->across, width, file.width[plane], arena)
+                          : vx_scaling_taps(&scaler->across, AXIS_ACROSS, width, file.width[plane],
+                                            method, arena);
+    const int rows = step == STEP_WIDEN ? height : file.height[plane];
+    if (!made || !vx_scaling_taps(&scaler->down, AXIS_DOWN, height, rows, method, arena))
+        return vx_out_of_memory(error);
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
+                               const Target *target, unsigned planes, Isa isa, Arena *arena,
+                               VmafxError *error)
+{
+    const VmafxFormat *to = &target->format;
+    (void)isa;
+    *conversion = (Conversion){
+        .video = *video,
+        .target = *target,
+        .to = vx_format_of((int)to->width, (int)to->height, (int)to->depth,
+                           scored_chroma(to->chroma)),
+        .in_place = to->depth == video->format.depth && !video->rgb && !video->orientation,
+        .rows = &vx_row_steps_c,
+    };
+    VX_TRY(plan_crop(conversion, error));
+    for (int plane = 0; plane < 3; plane++) {
+        if (!(planes >> plane & 1) || !conversion->to.width[plane] || !conversion->to.height[plane])
+            continue;
+        conversion->planes |= 1U << plane;
+        VX_TRY(plan_step(conversion, plane, arena, error));
+        conversion->in_place &= conversion->step[plane] == STEP_COPY;
+        if (video->rgb)
+            conversion->mix[plane] =
+                vx_colour_mix(plane, target->matrix, target->range, (int)video->format.depth);
+        conversion->scratch_size =
+            VX_MAX(conversion->scratch_size, vx_strip_scratch_size(conversion, plane));
+    }
+    return VMAFX_OK;
+}
+
+Picture vx_converted_in_place(const Conversion *conversion, const Picture *stored)
+{
+    Picture picture = *stored;
+    for (int plane = 0; plane < 3; plane++) {
+        if (stored->plane[plane].data)
+            picture.plane[plane] = vx_walk_of(conversion, stored, plane).rows;
+    }
+    return picture;
+}
+
+void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to, int part,
+                int parts, void *scratch)
+{
+    for (int plane = 0; plane < 3; plane++) {
+        const int height = conversion->to.height[plane];
+        const int top = height * part / parts;
+        const int bottom = height * (part + 1) / parts;
+        if (conversion->planes >> plane & 1 && top < bottom)
+            vx_convert_strip(conversion, stored, plane, to->plane[plane], top, bottom, scratch);
+    }
+}

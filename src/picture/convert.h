@@ -1,0 +1,28 @@
+/* The steps from a stored picture to the one that metrics read: crop, turn, colour, scale, depth.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "picture/conversion.h"
+
+typedef struct GpuProgram GpuProgram;
+
+/* Its tables live in the arena. */
+VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
+                               const Target *target, unsigned planes, Isa isa, Arena *arena,
+                               VmafxError *error);
+
+/* For a conversion `in_place`: the stored picture, less its crop. */
+Picture vx_converted_in_place(const Conversion *conversion, const Picture *stored);
+
+/* Makes one of `parts` strips of each plane; also for a conversion `in_place`. `stored` is planar,
+ * with no promise of alignment or padding. `to` has rows that start at multiples of 16 bytes and
+ * may be written up to the next such multiple. `scratch` is aligned, and holds stale bytes. */
+void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to, int part,
+                int parts, void *scratch);
+
+/* Appends the steps that do the same on a device; also for a conversion `in_place`. Both pictures'
+ * planes have the alignment and margins of gpu/kernel.h. It uses neither the program's layout nor
+ * its sums, and makes the same calls each time (gpu/program.h). */
+void vx_convert_on_gpu(const Conversion *conversion, const Picture *stored, const Picture *to,
+                       GpuProgram *program);
