@@ -39,7 +39,7 @@ subdir('cli')
 
 # Declared here so that it lands at the top of the build folder.
 vmaf = executable('vmaf', cli_sources,
-  include_directories: public_include,
+  include_directories: core_include,
   implicit_include_directories: false,
   dependencies: core_dependency,
   install: true,

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "flags.h"
 
@@ -22,7 +21,13 @@ static const char *const gpu_names[] = {"cuda", "hip", "sycl"};
 bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot + 1, extension);
+    if (!dot || strlen(dot + 1) != strlen(extension))
+        return false;
+    for (size_t i = 0; extension[i]; i++) {
+        if (tolower((unsigned char)dot[1 + i]) != extension[i])
+            return false;
+    }
+    return true;
 }
 
 static VmafxStatus refuse_value(const Given *given, const char *expected, VmafxError *error)

@@ -1,8 +1,9 @@
 /* --help and the --list flags. */
 #include <jansson.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "os/console.h"
+#include "os/file.h"
 
 static const char *const help[] = {
     "Usage: vmaf -r REFERENCE -d DISTORTED [-d DISTORTED]... [flags]\n"
@@ -126,8 +127,9 @@ VmafxStatus print_listing(Action action, VmafxError *error)
                                                               : VMAFX_TOPIC_BACKENDS;
     char *text;
     TRY(vmafx_describe(topic, &text, error));
-    json_t *listing =
-        topic != VMAFX_TOPIC_BACKENDS && isatty(STDOUT_FILENO) ? json_loads(text, 0, NULL) : NULL;
+    json_t *listing = topic != VMAFX_TOPIC_BACKENDS && vx_is_terminal(VX_STANDARD_OUTPUT)
+                          ? json_loads(text, 0, NULL)
+                          : NULL;
     const json_t *list = json_object_iter_value(json_object_iter(listing));
     for (size_t i = 0; i < json_array_size(list); i++)
         (topic == VMAFX_TOPIC_MODELS ? print_model : print_feature)(json_array_get(list, i));

@@ -1,10 +1,9 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "os/console.h"
 
 enum { EXIT_WARNED = 3, EXIT_LOW_SCORE = 4, EXIT_INTERRUPTED = 130 };
 
@@ -94,22 +93,12 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
     return status;
 }
 
-/* Else a file that we open would take a closed stream's number: the reference would be read as
- * standard input, or a log would get the warnings. The stand-ins fail when used. */
-static void plug_closed_streams(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-    }
-}
-
 int main(int count, char **words)
 {
     static Arguments arguments;
     VmafxError error = {0};
     int exit_status = 0;
-    plug_closed_streams();
+    vx_plug_closed_streams();
     VmafxStatus status = parse_arguments(&arguments, count, words, &error);
     if (status == VMAFX_OK)
         status = act(&arguments, &exit_status, &error);

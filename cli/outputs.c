@@ -1,46 +1,42 @@
 /* The files that the program writes: their names, and that writing them harms nothing. */
 #include <errno.h>
-
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "os/file.h"
+#include "os/path.h"
 
 static char *fill_in_stem(const char *pattern, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *stem = slash ? slash + 1 : strcmp(path, "-") ? path : "stdin";
+    const char *stem = strcmp(path, "-") ? vx_path_name(path) : "stdin";
     const char *dot = strrchr(stem, '.');
     const int length = (int)(dot && dot != stem ? (size_t)(dot - stem) : strlen(stem));
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
+    const size_t size = strlen(pattern) / 2 * (size_t)length + strlen(pattern) + 1;
+    char *text = malloc(size);
+    if (!text)
         return NULL;
+    size_t used = 0;
     for (const char *mark; (mark = strstr(pattern, "{}")); pattern = mark + 2)
-        fprintf(out, "%.*s%.*s", (int)(mark - pattern), pattern, length, stem);
-    fputs(pattern, out);
-    fclose(out);
+        used += (size_t)snprintf(text + used, size - used, "%.*s%.*s", (int)(mark - pattern),
+                                 pattern, length, stem);
+    snprintf(text + used, size - used, "%s", pattern);
     return text;
 }
 
 /* Also through links and redirections; "-" stands for `standard`. */
-static bool identify(const char *path, int standard, struct stat *facts)
+static bool identify(const char *path, int standard, FileFacts *facts)
 {
-    return path && !(strcmp(path, "-") ? stat(path, facts) : fstat(standard, facts));
+    return path &&
+           !(strcmp(path, "-") ? vx_path_facts(path, facts) : vx_file_facts(standard, facts));
 }
 
 static bool overwrites(const char *output, const char *input)
 {
-    struct stat a;
-    struct stat b;
-    return identify(output, STDOUT_FILENO, &a) && identify(input, STDIN_FILENO, &b) &&
-           (S_ISREG(a.st_mode) || S_ISFIFO(a.st_mode)) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    FileFacts a;
+    FileFacts b;
+    return identify(output, VX_STANDARD_OUTPUT, &a) && identify(input, VX_STANDARD_INPUT, &b) &&
+           (a.kind == KIND_REGULAR || a.kind == KIND_PIPE) && vx_same_file(&a, &b);
 }
 
 static VmafxStatus protect_inputs(const Arguments *arguments, const char *output, VmafxError *error)
@@ -60,24 +56,25 @@ static VmafxStatus protect_inputs(const Arguments *arguments, const char *output
 }
 
 /* The file that `path` stands for, with links followed. It need not exist, but its folder must. */
-static bool resolve(const char *path, char resolved[PATH_MAX])
+static bool resolve(const char *path, char resolved[VX_PATH_BYTES])
 {
-    if (realpath(path, resolved))
-        return true;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    if (errno != ENOENT || !realpath(dirname(folder), resolved))
+    const int cause = vx_path_resolve(path, resolved);
+    if (cause != ENOENT)
+        return !cause;
+    const char *name = vx_path_name(path);
+    char folder[VX_PATH_BYTES];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (vx_path_resolve(folder, resolved) != 0)
         return false;
-    const char *slash = strrchr(path, '/');
     const size_t used = strlen(resolved);
-    snprintf(resolved + used, PATH_MAX - used, "/%s", slash ? slash + 1 : path);
+    snprintf(resolved + used, VX_PATH_BYTES - used, "/%s", name);
     return true;
 }
 
 static bool same_output(const char *a, const char *b)
 {
-    char first[PATH_MAX];
-    char second[PATH_MAX];
+    char first[VX_PATH_BYTES];
+    char second[VX_PATH_BYTES];
     return !strcmp(a, b) || (resolve(a, first) && resolve(b, second) && !strcmp(first, second));
 }
 

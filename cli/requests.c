@@ -1,9 +1,9 @@
 /* The values of --model and --feature, and the presets that stand for them. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "os/path.h"
 
 /* Cuts the next item off at a colon, in place; `\:` stands for a colon. NULL after the last. */
 static char *next_item(char **rest)
@@ -49,7 +49,7 @@ static bool take_shorthand(ModelRequest *model, const char *item)
     const bool file = has_extension(item, "json") || has_extension(item, "pkl");
     if (!*item || (strchr(item, '=') && !file))
         return false;
-    if (file || strchr(item, '/') || (strncmp(item, "vmaf_", 5) != 0 && !access(item, F_OK)))
+    if (file || strchr(item, '/') || (strncmp(item, "vmaf_", 5) != 0 && vx_path_exists(item)))
         model->config.path = item;
     else
         model->config.version = item;

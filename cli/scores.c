@@ -1,8 +1,9 @@
 /* What a run prints when it is done. */
 #include <string.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "os/console.h"
+#include "os/file.h"
 
 static void print_mean(const Run *run, FILE *file, const char *before, const char *series)
 {
@@ -84,7 +85,7 @@ VmafxStatus print_scores(const Run *run, VmafxError *error)
     const bool aside = (arguments->log.path && !several) ||
                        is_standard_output(arguments->summary) ||
                        is_standard_output(arguments->report);
-    if (aside && (arguments->quiet || !isatty(STDERR_FILENO)))
+    if (aside && (arguments->quiet || !vx_is_terminal(VX_STANDARD_ERROR)))
         return VMAFX_OK;
     if (several)
         return print_table(run, aside ? "/dev/stderr" : "-", error);

@@ -1,17 +1,13 @@
 /* Progress, warnings and signals. */
 #include <inttypes.h>
-#include <signal.h>
-
 #include <string.h>
-#include <sys/ioctl.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "os/console.h"
+#include "os/file.h"
+#include "os/thread.h"
 
 #define CLEAR_LINE "\r\033[K"
-
-static atomic_bool interrupted;
 
 static struct {
     bool shown;
@@ -21,39 +17,12 @@ static struct {
     uint64_t total;
 } progress;
 
-static void on_interrupt(int number)
-{
-    (void)number;
-    interrupted = true;
-}
-
-static void on_bus_error(int number)
-{
-    static const char message[] = "vmaf: error: an input shrank or became unreadable while it was "
-                                  "being scored: wait until it is written\n";
-    static atomic_flag reported = ATOMIC_FLAG_INIT;
-    (void)number;
-    while (atomic_flag_test_and_set(&reported))
-        pause();
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(234);
-}
-
 void watch_signals(void)
 {
-    /* A second Ctrl-C ends the program at once. */
-    const struct sigaction once = {.sa_handler = on_interrupt,
-                                   .sa_flags = (int)SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
-}
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    vx_watch_interrupts();
+    vx_exit_on_lost_mapping("vmaf: error: an input shrank or became unreadable while it was being "
+                            "scored: wait until it is written\n",
+                            234);
 }
 
 static void draw(double now)
@@ -66,9 +35,8 @@ static void draw(double now)
         return;
     }
     char bar[BAR + 4] = "";
-    struct winsize window = {0};
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) || !window.ws_col ||
-        window.ws_col >= BAR + TEXT) {
+    const int columns = vx_terminal_columns(VX_STANDARD_ERROR);
+    if (!columns || columns >= BAR + TEXT) {
         snprintf(bar, sizeof bar, "[%*s] ", BAR, "");
         memset(bar + 1, '=', progress.done * BAR / progress.total);
     }
@@ -79,8 +47,8 @@ static void draw(double now)
 
 void start_progress(bool shown)
 {
-    progress.shown = shown && isatty(STDERR_FILENO);
-    progress.start = progress.drawn = seconds();
+    progress.shown = shown && vx_is_terminal(VX_STANDARD_ERROR);
+    progress.start = progress.drawn = vx_seconds();
     progress.done = 0;
     if (progress.shown)
         fprintf(stderr, "VMAF version %s\n", vmafx_version());
@@ -89,7 +57,7 @@ void start_progress(bool shown)
 void end_progress(void)
 {
     if (progress.shown && progress.done)
-        draw(seconds());
+        draw(vx_seconds());
     if (progress.shown)
         fputs(progress.done ? "\n" : CLEAR_LINE, stderr);
     progress.shown = false;
@@ -100,9 +68,9 @@ bool on_progress(void *user, uint64_t done, uint64_t total)
     (void)user;
     progress.done = done;
     progress.total = total;
-    if (progress.shown && seconds() - progress.drawn > 0.1)
-        draw(seconds());
-    return !interrupted;
+    if (progress.shown && vx_seconds() - progress.drawn > 0.1)
+        draw(vx_seconds());
+    return !vx_interrupted();
 }
 
 void print_warning(const char *code, const char *message)

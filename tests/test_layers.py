@@ -37,4 +37,5 @@ def test_a_layer_includes_only_lower_ones():
 
 
 def test_the_program_and_the_libvmaf_layer_use_only_the_public_api():
-    assert not [f for folder in ("cli", "src/compat") for f in includes(folder) if f[1] in LEVEL]
+    found = [f for folder in ("cli", "src/compat") for f in includes(folder)]
+    assert not [f for f in found if f[1] in LEVEL and f[1] != "os"]

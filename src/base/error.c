@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,7 +34,7 @@ void vx_prefix_error(VmafxError *error, const char *format, ...)
 ErrnoText vx_errno_text(int number)
 {
     ErrnoText result;
-    vx_format(result.text, sizeof result.text, "%s", strerror_l(number, vx_c_locale()));
+    vx_format(result.text, sizeof result.text, "%s", vx_system_error_text(number));
     return result;
 }
 

@@ -17,14 +17,14 @@ json_t *vx_json_string(const char *text)
 VmafxStatus vx_json_text(json_t *value, char **text, VmafxError *error)
 {
     const size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(15);
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     const size_t length = value ? json_dumpb(value, NULL, 0, flags) : 0;
     *text = length ? vx_alloc(length + 1) : NULL;
     if (*text && json_dumpb(value, *text, length, flags) != length) {
         vx_free(*text);
         *text = NULL;
     }
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     json_decref(value);
     return *text ? VMAFX_OK : vx_out_of_memory(error);
 }

@@ -1,31 +1,16 @@
 #include "base/text.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 
-static locale_t c_locale;
-
-static void make_c_locale(void)
-{
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-locale_t vx_c_locale(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_c_locale);
-    return c_locale;
-}
-
 size_t vx_vformat(char *buffer, size_t size, const char *format, va_list arguments)
 {
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     const int length = vsnprintf(buffer, size, format, arguments);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     return length < 0 || !size ? 0 : VX_MIN((size_t)length, size - 1);
 }
 
@@ -40,9 +25,9 @@ size_t vx_format(char *buffer, size_t size, const char *format, ...)
 
 double vx_strtod(const char *text, char **end)
 {
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     const double value = strtod(text, end);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     return value;
 }
 

@@ -1,13 +1,10 @@
 /* Text and numbers, the same whatever locale the host program has set. */
 #pragma once
 
-#include <locale.h>
 #include <stdarg.h>
 
 #include "base/error.h"
-
-/* For uselocale, around code that formats or parses numbers by itself. */
-locale_t vx_c_locale(void);
+#include "base/system.h"
 
 /* snprintf and strtod in the C locale. The text is cut to fit; the result is its length. */
 size_t vx_format(char *buffer, size_t size, const char *format, ...) VX_PRINTF(3, 4);

@@ -6,12 +6,13 @@
 
 void vx_warnings_init(Warnings *warnings)
 {
-    *warnings = (Warnings){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *warnings = (Warnings){0};
+    vx_opaque_lock_init(&warnings->lock);
 }
 
 void vx_warnings_free(Warnings *warnings)
 {
-    pthread_mutex_destroy(&warnings->lock);
+    vx_opaque_lock_free(&warnings->lock);
     vx_arena_free(&warnings->arena);
     vx_free(warnings->list);
 }
@@ -33,7 +34,7 @@ static void add(Warnings *warnings, bool is_note, int input, const char *code, c
     vx_vformat(message, sizeof message, format, arguments);
     vx_repair_utf8(message);
 
-    pthread_mutex_lock(&warnings->lock);
+    vx_opaque_lock(&warnings->lock);
     if (!is_known(warnings, input, message)) {
         const Warning warning = {input, vx_arena_string(&warnings->arena, code),
                                  vx_arena_string(&warnings->arena, message), is_note};
@@ -45,7 +46,7 @@ static void add(Warnings *warnings, bool is_note, int input, const char *code, c
         if (!is_note && warnings->announce)
             warnings->announce(warnings->user, input, code, message);
     }
-    pthread_mutex_unlock(&warnings->lock);
+    vx_opaque_unlock(&warnings->lock);
 }
 
 void vx_warn(Warnings *warnings, int input, const char *code, const char *format, ...)
@@ -66,10 +67,10 @@ void vx_note(Warnings *warnings, int input, const char *code, const char *format
 
 bool vx_warning_at(Warnings *warnings, size_t position, Warning *warning)
 {
-    pthread_mutex_lock(&warnings->lock);
+    vx_opaque_lock(&warnings->lock);
     const bool exists = position < warnings->count;
     if (exists)
         *warning = warnings->list[position];
-    pthread_mutex_unlock(&warnings->lock);
+    vx_opaque_unlock(&warnings->lock);
     return exists;
 }

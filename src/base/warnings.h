@@ -2,10 +2,9 @@
  * once. */
 #pragma once
 
-#include <pthread.h>
-
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/system.h"
 
 #define VX_WHOLE_RUN (-1)
 
@@ -17,7 +16,7 @@ typedef struct Warning {
 } Warning;
 
 typedef struct Warnings {
-    pthread_mutex_t lock;
+    OpaqueLock lock;
     Arena arena;
     Warning *list;
     size_t count;

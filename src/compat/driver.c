@@ -1,11 +1,12 @@
 #include "driver.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
-static bool find(void *library, const char *name, void *function)
+#include "os/library.h"
+
+static bool find(Library *library, const char *name, void *function)
 {
-    void *address = dlsym(library, name);
+    void *address = vx_library_find(library, name);
     memcpy(function, &address, sizeof address);
     return address != NULL;
 }
@@ -13,7 +14,7 @@ static bool find(void *library, const char *name, void *function)
 const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context)
 {
     *cuda = (VmafCudaState){.context = borrowed_context};
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    Library *library = vx_library_open("libcuda.so.1");
     if (!library)
         return "NVIDIA's driver library, libcuda.so.1, cannot be loaded";
     int (*initialise)(unsigned flags);

@@ -3,7 +3,7 @@ libvmaf_version = '3.2.0'
 compat = static_library('vmafx_compat',
   'context.c', 'cuda.c', 'dictionary.c', 'driver.c', 'log.c', 'model.c', 'picture.c', 'scores.c',
   'store.c', 'submit.c',
-  include_directories: public_include,
+  include_directories: core_include,
   pic: true)
 
 # The engine is inside, so that replacing this one file is enough.

@@ -5,7 +5,7 @@
 
 enum { ALIGNMENT = 64, MOST_SPARES = 64 };
 
-static Store shared = {.lock = PTHREAD_MUTEX_INITIALIZER, .returned = PTHREAD_COND_INITIALIZER};
+static Store shared = {.lock = VX_MUTEX, .returned = VX_CONDITION};
 
 Store *vx_store_shared(void)
 {
@@ -14,9 +14,9 @@ Store *vx_store_shared(void)
 
 void vx_store_join(Store *store)
 {
-    pthread_mutex_lock(&store->lock);
+    vx_lock(&store->lock);
     store->contexts++;
-    pthread_mutex_unlock(&store->lock);
+    vx_unlock(&store->lock);
 }
 
 Store *vx_store_create(const VmafPicture *shape, unsigned limit, const VmafCudaState *cuda)
@@ -29,8 +29,8 @@ Store *vx_store_create(const VmafPicture *shape, unsigned limit, const VmafCudaS
         free(store);
         return NULL;
     }
-    pthread_mutex_init(&store->lock, NULL);
-    pthread_cond_init(&store->returned, NULL);
+    store->lock = VX_MUTEX;
+    store->returned = VX_CONDITION;
     return store;
 }
 
@@ -61,12 +61,12 @@ static void free_block(VmafRef *block)
 static void unlock_or_destroy(Store *store)
 {
     const bool unused = store != &shared && !store->contexts && !store->taken;
-    pthread_mutex_unlock(&store->lock);
+    vx_unlock(&store->lock);
     if (!unused)
         return;
     vx_driver_close(&store->cuda);
-    pthread_cond_destroy(&store->returned);
-    pthread_mutex_destroy(&store->lock);
+    vx_condition_free(&store->returned);
+    vx_mutex_free(&store->lock);
     free(store);
 }
 
@@ -74,7 +74,7 @@ void vx_store_leave(Store *store)
 {
     if (!store)
         return;
-    pthread_mutex_lock(&store->lock);
+    vx_lock(&store->lock);
     store->contexts--;
     for (; store->spares; store->spare_count--) {
         VmafRef *block = store->spares;
@@ -100,9 +100,9 @@ static VmafRef *take_spare(Store *store, size_t bytes)
 
 VmafRef *vx_store_take(Store *store, size_t bytes, bool zeroed)
 {
-    pthread_mutex_lock(&store->lock);
+    vx_lock(&store->lock);
     while (store->limit && store->held >= store->limit)
-        pthread_cond_wait(&store->returned, &store->lock);
+        vx_wait(&store->returned, &store->lock);
     VmafRef *spare = take_spare(store, bytes);
     VmafRef *block = spare ? spare : make_block(store, bytes);
     if (block) {
@@ -110,7 +110,7 @@ VmafRef *vx_store_take(Store *store, size_t bytes, bool zeroed)
         store->held++;
         store->taken++;
     }
-    pthread_mutex_unlock(&store->lock);
+    vx_unlock(&store->lock);
     if (spare && zeroed)
         memset(spare->data, 0, bytes);
     return block;
@@ -122,7 +122,7 @@ static void release(void *user)
     if (atomic_fetch_sub(&block->owners, 1) > 1)
         return;
     Store *store = block->store;
-    pthread_mutex_lock(&store->lock);
+    vx_lock(&store->lock);
     store->taken--;
     if (store->contexts && store->spare_count < MOST_SPARES) {
         block->next_spare = store->spares;
@@ -138,10 +138,10 @@ static void release(void *user)
 void vx_block_return(VmafRef *block)
 {
     Store *store = block->store;
-    pthread_mutex_lock(&store->lock);
+    vx_lock(&store->lock);
     store->held--;
-    pthread_cond_signal(&store->returned);
-    pthread_mutex_unlock(&store->lock);
+    vx_wake_one(&store->returned);
+    vx_unlock(&store->lock);
     release(block);
 }
 

@@ -1,10 +1,10 @@
 /* The memory of pictures: blocks that are counted, lent to the engine, and used again. */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "compat.h"
+#include "os/thread.h"
 
 struct VmafRef {
     atomic_uint owners; /* the caller, and the engine while it reads */
@@ -15,8 +15,8 @@ struct VmafRef {
 };
 
 typedef struct Store {
-    pthread_mutex_t lock;
-    pthread_cond_t returned;
+    Mutex lock;
+    Condition returned;
     VmafPicture shape;  /* of a pool's pictures */
     VmafCudaState cuda; /* its context is NULL for host memory */
     unsigned limit;     /* of blocks that the caller holds; 0: none */

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/module.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/diagnosis.h"
+#include "os/module.h"
 
 const char *const vx_gpu_backends[] = {"cuda", "hip", "sycl", NULL};
 

@@ -1,9 +1,6 @@
 /* Why a back end cannot run. Each reason begins with its kind, which users may match. */
 #pragma once
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "base/error.h"
 
 #define GPU_NOT_BUILT "not built: "
@@ -22,12 +19,6 @@ static inline VmafxStatus vx_gpu_out_of_memory(const char *call, VmafxError *err
         GPU_NO_MEMORY
         "%s found too little; stop other programs that use the GPU, or score fewer inputs at once",
         call);
-}
-
-/* Run times report a device file that they may not open as if there were no device. */
-static inline bool vx_is_forbidden(const char *device_file)
-{
-    return access(device_file, R_OK | W_OK) != 0 && (errno == EACCES || errno == EPERM);
 }
 
 static inline VmafxStatus vx_check_device_index(unsigned index, int count, VmafxError *error)

@@ -25,8 +25,9 @@ else
   core_sources += files('cuda/no_images.c')
 endif
 
-error_sources = files('../base/error.c', '../base/text.c')
-module_sources = error_sources + files('module.c')
+error_sources = files('../base/error.c', '../base/text.c', '../os/system.c')
+module_sources = error_sources + files('module.c', '../os/file.c', '../os/library.c', '../os/path.c',
+                                        '../os/thread.c')
 module_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
 
 if get_option('hip') != 'disabled'

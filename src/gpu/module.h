@@ -3,6 +3,8 @@
 
 #include "gpu/kernel.h"
 
+#include <errno.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -10,6 +12,8 @@ extern "C" {
 #include "gpu/device.h"
 #include "gpu/diagnosis.h"
 #include "gpu/registry.h"
+#include "os/file.h"
+#include "os/thread.h"
 
 /* A module's one export. NULL if the library is of another version, and so of another table. */
 __attribute__((visibility("default"))) const GpuDriver *vmafx_gpu_driver(const char *version);
@@ -19,7 +23,7 @@ const GpuDriver *vx_module_driver(void);
  * afterwards, so dropping closes it only if it is still the same file. */
 typedef struct GpuDescriptor {
     int fd;
-    uint64_t device, inode;
+    FileFacts facts;
 } GpuDescriptor;
 
 GpuDescriptor vx_descriptor_copy(int fd);

@@ -1,10 +1,10 @@
 #include "learned/network.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "learned/config.h"
+#include "os/library.h"
 
 static VmafxStatus outcome(const Ort *ort, OrtFailure failure, VmafxStatus status,
                            VmafxError *error)
@@ -22,15 +22,15 @@ static VmafxStatus load_runtime(Network *network, const char *path, VmafxError *
 {
     static const char *const usual[] = {"libonnxruntime.so.1", "libonnxruntime.so",
                                         VX_ONNX_PREFIX "/lib/libonnxruntime.so"};
-    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    Library *library = path ? vx_library_open(path) : NULL;
     for (size_t i = 0; i < VX_COUNT(usual) && !path && !library; i++)
-        library = dlopen(usual[i], RTLD_NOW);
-    const OrtEntry *(*entry)(void) = library ? dlsym(library, "OrtGetApiBase") : NULL;
+        library = vx_library_open(usual[i]);
+    const OrtEntry *(*entry)(void) = library ? vx_library_find(library, "OrtGetApiBase") : NULL;
     if (!entry)
         return vx_fail(
             error, VMAFX_ERROR_BACKEND,
             "cannot load ONNX Runtime (%s); install it, or name its library in VMAF_ONNX_RUNTIME",
-            dlerror());
+            vx_library_failure());
     network->version = entry()->version();
     void *const *table = entry()->table(ORT_VERSION_NEEDED);
     if (!table)

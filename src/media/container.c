@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/module.h"
 #include "media/ffmpeg.h"
 #include "media/source.h"
+#include "os/module.h"
 
 typedef struct Container {
     const Ffmpeg *ffmpeg;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "os/signals.h"
+#include "os/file.h"
 
 enum {
     PIPE_BYTES = 1 << 20,

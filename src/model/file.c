@@ -3,20 +3,18 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "model/regression.h"
+#include "os/file.h"
 
 #define MAX_FILE_MIB 64
 #define MAX_FILE_BYTES ((size_t)MAX_FILE_MIB << 20)
 
 /* The file may be a pipe, whose size shows only at its end. */
-static VmafxStatus read_all(FILE *file, FileBytes *bytes, VmafxError *error)
+static VmafxStatus read_all(FILE *file, const FileFacts *facts, FileBytes *bytes, VmafxError *error)
 {
-    struct stat facts;
-    bool too_large = fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode) &&
-                     (uint64_t)facts.st_size > MAX_FILE_BYTES;
+    bool too_large = facts->kind == KIND_REGULAR && facts->size > MAX_FILE_BYTES;
     while (!too_large) {
         const size_t end = VX_MIN(bytes->size + 65536, MAX_FILE_BYTES + 1);
         if (!vx_reserve(&bytes->data, &bytes->capacity, end, 1))
@@ -34,10 +32,12 @@ static VmafxStatus read_all(FILE *file, FileBytes *bytes, VmafxError *error)
 VmafxStatus vx_model_file_read(const char *path, FileBytes *bytes, VmafxError *error)
 {
     *bytes = (FileBytes){0};
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return vx_bad_model(error, "cannot open it: %s", vx_errno_text(errno).text);
-    const VmafxStatus status = read_all(file, bytes, error);
+    FILE *file;
+    FileFacts facts;
+    const int cause = vx_stdio_open(path, &file, &facts);
+    if (cause)
+        return vx_bad_model(error, "cannot open it: %s", vx_errno_text(cause).text);
+    const VmafxStatus status = read_all(file, &facts, bytes, error);
     fclose(file);
     return status;
 }
@@ -53,11 +53,11 @@ VmafxStatus vx_model_file_parse(const char *text, size_t size, json_t **root, Vm
         return vx_bad_model(error, "the file is UTF-16 text; save it as UTF-8");
     const size_t mark = begins_with(text, size, "\xEF\xBB\xBF") ? 3 : 0;
 
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     json_error_t problem;
     *root = json_loadb(text + mark, size - mark, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL,
                        &problem);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     if (!*root && (!problem.text[0] || json_error_code(&problem) == json_error_out_of_memory))
         return vx_out_of_memory(error);
     if (!*root)

@@ -310,9 +310,9 @@ VmafxStatus vx_model_read(VmafxModel *model, const char *text, size_t size,
 {
     json_t *root;
     VX_TRY(vx_model_file_parse(text, size, &root, error));
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     const VmafxStatus status = read_root(model, root, config, arena, error);
     json_decref(root);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     return status;
 }

@@ -1,5 +1,12 @@
 core_sources += files(
+  'console.c',
+  'file.c',
+  'library.c',
+  'machine.c',
+  'module.c',
+  'pages.c',
+  'path.c',
   'recycler.c',
-  'signals.c',
+  'system.c',
   'thread.c',
 )

@@ -8,16 +8,16 @@ typedef struct Spare {
 void vx_recycler_init(Recycler *recycler, size_t bytes)
 {
     *recycler = (Recycler){.bytes = bytes};
-    pthread_mutex_init(&recycler->lock, NULL);
+    recycler->lock = VX_MUTEX;
 }
 
 void *vx_recycler_take(Recycler *recycler)
 {
-    pthread_mutex_lock(&recycler->lock);
+    vx_lock(&recycler->lock);
     Spare *spare = recycler->spares;
     if (spare)
         recycler->spares = spare->next;
-    pthread_mutex_unlock(&recycler->lock);
+    vx_unlock(&recycler->lock);
     if (!spare)
         spare = vx_alloc(sizeof *spare + recycler->bytes);
     return spare ? spare + 1 : NULL;
@@ -26,10 +26,10 @@ void *vx_recycler_take(Recycler *recycler)
 void vx_recycler_return(Recycler *recycler, void *block)
 {
     Spare *spare = (Spare *)block - 1;
-    pthread_mutex_lock(&recycler->lock);
+    vx_lock(&recycler->lock);
     spare->next = recycler->spares;
     recycler->spares = spare;
-    pthread_mutex_unlock(&recycler->lock);
+    vx_unlock(&recycler->lock);
 }
 
 void vx_recycler_free(Recycler *recycler, void (*finish)(void *block))
@@ -43,6 +43,6 @@ void vx_recycler_free(Recycler *recycler, void (*finish)(void *block))
             finish(spare + 1);
         vx_free(spare);
     }
-    pthread_mutex_destroy(&recycler->lock);
+    vx_mutex_free(&recycler->lock);
     recycler->bytes = 0;
 }

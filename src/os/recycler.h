@@ -1,12 +1,11 @@
 /* Blocks of one size that any thread takes and returns, so that frames cost no allocation. */
 #pragma once
 
-#include <pthread.h>
-
 #include "base/memory.h"
+#include "os/thread.h"
 
 typedef struct Recycler {
-    pthread_mutex_t lock;
+    Mutex lock;
     size_t bytes;
     struct Spare *spares;
 } Recycler;

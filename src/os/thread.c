@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/common.h"
 
@@ -26,9 +27,34 @@ void vx_thread_join(Thread thread)
     pthread_join(thread, NULL);
 }
 
+Thread vx_this_thread(void)
+{
+    return pthread_self();
+}
+
+bool vx_is_this_thread(Thread thread)
+{
+    return pthread_equal(pthread_self(), thread);
+}
+
+unsigned vx_thread_number(void)
+{
+    return (unsigned)gettid();
+}
+
+void vx_once(Once *once, void (*set_up)(void))
+{
+    pthread_once(once, set_up);
+}
+
 void vx_lock(Mutex *mutex)
 {
     pthread_mutex_lock(mutex);
+}
+
+bool vx_try_lock(Mutex *mutex)
+{
+    return pthread_mutex_trylock(mutex) == 0;
 }
 
 void vx_unlock(Mutex *mutex)

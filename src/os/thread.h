@@ -2,20 +2,31 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdbool.h>
 
 typedef pthread_t Thread;
 typedef pthread_mutex_t Mutex;
 typedef pthread_cond_t Condition;
+typedef pthread_once_t Once;
 
 #define VX_MUTEX ((Mutex)PTHREAD_MUTEX_INITIALIZER)
 #define VX_CONDITION ((Condition)PTHREAD_COND_INITIALIZER)
+#define VX_ONCE PTHREAD_ONCE_INIT
 
 /* Returns 0 or an errno. The thread blocks the signals that can wait, so that those reach the
  * program's own threads. */
 int vx_thread_start(Thread *thread, void *(*work)(void *), void *argument);
 void vx_thread_join(Thread thread);
+Thread vx_this_thread(void);
+bool vx_is_this_thread(Thread thread);
+
+/* No other thread of any process has it meanwhile. */
+unsigned vx_thread_number(void);
+
+void vx_once(Once *once, void (*set_up)(void));
 
 void vx_lock(Mutex *mutex);
+bool vx_try_lock(Mutex *mutex);
 void vx_unlock(Mutex *mutex);
 void vx_mutex_free(Mutex *mutex);
 

@@ -60,9 +60,9 @@ static VmafxStatus stream_frame(void *user, const Table *table, uint32_t frame, 
     VmafxLog *log = user;
     VX_TRY(begin(log, error));
     const Sheet sheet = sheet_of(log, table);
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     vx_write_ndjson_frame(&sheet, frame);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     return vx_output_flush(&log->file, error);
 }
 
@@ -119,9 +119,9 @@ static VmafxStatus write_sheet(VmafxLog *log, json_t *receipt, VmafxError *error
     sheet.format = sheet.table->format;
     sheet.speed = vx_context_speed(log->context);
     sheet.receipt = receipt;
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     const VmafxStatus status = writers[log->config.format](&sheet, error);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     vx_context_unlock_table(log->context);
     return status == VMAFX_OK ? vx_output_commit(&log->file, error) : status;
 }
@@ -129,10 +129,10 @@ static VmafxStatus write_sheet(VmafxLog *log, json_t *receipt, VmafxError *error
 static VmafxStatus write_overview(VmafxLog *log, VmafxError *error)
 {
     VX_TRY(begin(log, error));
-    const locale_t previous = uselocale(vx_c_locale());
+    Locale *previous = vx_enter_c_locale();
     const VmafxStatus status =
         vx_write_overview(log->file.stream, log->context, &log->config, error);
-    uselocale(previous);
+    vx_leave_c_locale(previous);
     return status == VMAFX_OK ? vx_output_commit(&log->file, error) : status;
 }
 

@@ -5,14 +5,14 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "os/file.h"
 
 typedef struct OutputFile {
     const char *path;   /* as the user gave it; "-" is standard output */
     const char *target; /* the regular file to replace; NULL for a pipe, a device or in place */
     char *draft;
     FILE *stream;
-    int fd;    /* under the stream */
-    int cause; /* the errno of the first write that failed */
+    FileSink sink; /* under the stream */
     Arena arena;
 } OutputFile;
 

@@ -1,10 +1,7 @@
 /* The HIP and SYCL modules' diagnoses, on a mock system. They need neither toolchain. */
-#include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "../support/unit.h"
 
@@ -17,11 +14,11 @@ static struct System {
     const char *tbb_error;
 } mock_system;
 
-static int mock_open(const char *path, int flags)
+static int mock_open(const char *path, int *fd)
 {
     assert_string_equal(path, "/dev/kfd");
-    errno = mock_system.kfd_errno;
-    return mock_system.kfd_errno ? -1 : open("/dev/null", flags);
+    *fd = VX_NO_FILE;
+    return mock_system.kfd_errno;
 }
 
 static FILE *mock_fopen(const char *path)
@@ -35,23 +32,26 @@ static int mock_ze_init(unsigned flags)
     return mock_system.level_zero_result;
 }
 
-static void *mock_dlopen(const char *name)
+static void *mock_library(const char *name)
 {
     const bool found = strstr(name, "libze") ? mock_system.has_level_zero : !mock_system.tbb_error;
     return found ? &mock_system : NULL;
 }
 
-#define open(path, flags) mock_open(path, flags)
+#define vx_file_open(path, mode, fd) mock_open(path, fd)
 #define fopen(path, mode) mock_fopen(path)
-#define access(path, mode) (errno = EACCES, -mock_system.forbidden)
-#define dlopen(name, flags) mock_dlopen(name)
-#define dlsym(library, name) mock_ze_init
-#define dlerror() mock_system.tbb_error
+#define vx_is_forbidden(path) mock_system.forbidden
+#define vx_library_open(name) mock_library(name)
+#define vx_library_find(library, name) mock_ze_init
+#define vx_library_failure() mock_system.tbb_error
 #define VX_SYCL_LIBRARIES "/sycl/lib"
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "gpu/hip/diagnose.c"
 #include "gpu/sycl/diagnose.c"
+#include "os/file.h"
+#include "os/library.h"
+#include "os/path.h"
 // NOLINTEND(bugprone-suspicious-include)
 
 typedef struct Case {

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/module.h"
 #include "emulator.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/steps.h"
+#include "os/module.h"
 #include "request.h"
 
 /* A device that only looks kernels up, so that large frames cost nothing. */

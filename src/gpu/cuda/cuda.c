@@ -1,9 +1,9 @@
 #include "gpu/cuda/cuda.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 #include "gpu/diagnosis.h"
+#include "os/file.h"
 
 struct GpuDevice {
     CudaApi api;
@@ -143,14 +143,14 @@ static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *i
                                 VmafxError *error)
 {
     const bool dma_buf = import.type == VMAFX_HANDLE_DMA_BUF;
-    const CuExternalHandle handle = {dma_buf ? CU_EXTERNAL_DMA_BUF : CU_EXTERNAL_OPAQUE_FD,
-                                     {fcntl(import.fd, F_DUPFD_CLOEXEC, 0)},
-                                     .size = import.bytes};
-    if (handle.handle.fd < 0)
-        return vx_gpu_fail(error, "cannot copy the descriptor: %s", vx_errno_text(errno).text);
+    CuExternalHandle handle = {dma_buf ? CU_EXTERNAL_DMA_BUF : CU_EXTERNAL_OPAQUE_FD,
+                               .size = import.bytes};
+    const int cause = vx_file_duplicate(import.fd, &handle.handle.fd);
+    if (cause)
+        return vx_gpu_fail(error, "cannot copy the descriptor: %s", vx_errno_text(cause).text);
     /* The driver owns the copy once this succeeds. */
     if (CALL(cuImportExternalMemory, &imported->external, &handle) != VMAFX_OK) {
-        close(handle.handle.fd);
+        vx_file_close(handle.handle.fd);
         imported->external = NULL;
         vx_prefix_error(error, "%s",
                         dma_buf ? "NVIDIA's driver imports a dma-buf only on some Tegra systems; "

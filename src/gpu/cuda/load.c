@@ -1,8 +1,9 @@
 /* Opens NVIDIA's driver and explains its failures. */
-#include <dlfcn.h>
 
 #include "gpu/cuda/cuda.h"
 #include "gpu/diagnosis.h"
+#include "os/library.h"
+#include "os/path.h"
 
 VmafxStatus vx_cuda_status(const CudaApi *api, CuResult result, const char *call, VmafxError *error)
 {
@@ -63,9 +64,10 @@ static VmafxStatus start(const CudaApi *api, VmafxError *error)
 VmafxStatus vx_cuda_load(CudaApi *api, VmafxError *error)
 {
     /* Never closed: the driver keeps threads of its own. */
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    Library *library = vx_library_open("libcuda.so.1");
     if (!library)
-        return vx_gpu_fail(error, GPU_NO_LIBRARY "%s; install NVIDIA's driver", dlerror());
+        return vx_gpu_fail(error, GPU_NO_LIBRARY "%s; install NVIDIA's driver",
+                           vx_library_failure());
 
 #define CUDA_ENTRY(name, ...) {#name, offsetof(CudaApi, name)},
     static const struct {
@@ -73,7 +75,7 @@ VmafxStatus vx_cuda_load(CudaApi *api, VmafxError *error)
         size_t offset;
     } entries[] = {CUDA_FUNCTIONS(CUDA_ENTRY)};
     for (size_t i = 0; i < VX_COUNT(entries); i++) {
-        void *function = dlsym(library, entries[i].name);
+        void *function = vx_library_find(library, entries[i].name);
         if (!function) {
             return vx_gpu_fail(error, GPU_MISMATCH "NVIDIA's driver lacks %s; update the driver",
                                entries[i].name);

@@ -1,19 +1,19 @@
 /* ROCm says "no device" whatever went wrong, so this repeats its first step to see the cause. */
-#include <fcntl.h>
 
 #include "gpu/module.h"
 
 VmafxStatus vx_hip_diagnose(const char *symptom, VmafxError *error)
 {
-    const int fd = open("/dev/kfd", O_RDWR | O_CLOEXEC);
-    if (fd >= 0) {
-        close(fd);
+    int fd;
+    const int cause = vx_file_open("/dev/kfd", OPEN_TO_CONTROL, &fd);
+    if (!cause) {
+        vx_file_close(fd);
         return vx_gpu_fail(error,
                            GPU_NO_DEVICE "ROCm finds no GPU that it supports (%s); check rocminfo, "
                                          "HIP_VISIBLE_DEVICES and access to /dev/dri",
                            symptom);
     }
-    switch (errno) {
+    switch (cause) {
     case EINVAL:
         return vx_gpu_fail(error, GPU_MISMATCH
                            "opening /dev/kfd gives EINVAL, as it does when ROCm's "
@@ -27,6 +27,6 @@ VmafxStatus vx_hip_diagnose(const char *symptom, VmafxError *error)
         return vx_gpu_fail(error,
                            GPU_NO_DEVICE "/dev/kfd: %s; load the amdgpu driver, and give a "
                                          "container /dev/kfd and /dev/dri",
-                           vx_errno_text(errno).text);
+                           vx_errno_text(cause).text);
     }
 }

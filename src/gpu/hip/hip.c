@@ -1,6 +1,5 @@
 /* The HIP back end. For NVIDIA's platform, nvcc compiles it as C++. */
 #include <hip/hip_runtime_api.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -104,8 +103,8 @@ static VmafxStatus register_kernels(int number, int count, VmafxError *error)
     VX_TRY(check_target(number, "add", error));
     for (int other = 0; other < count && HIP_VERSION < 60200000; other++)
         VX_TRY(check_target(other, "hide it with HIP_VISIBLE_DEVICES, or add", error));
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, run_constructors);
+    static Once once = VX_ONCE;
+    vx_once(&once, run_constructors);
     return VMAFX_OK;
 }
 

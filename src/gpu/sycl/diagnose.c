@@ -1,8 +1,9 @@
 /* SYCL passes over a driver that fails to start without a word, so this tries each by itself. */
-#include <dlfcn.h>
 #include <stdio.h>
 
 #include "gpu/module.h"
+#include "os/library.h"
+#include "os/path.h"
 
 enum { FIRST_RENDER_NODE = 128, RENDER_NODES = 16, LEVEL_ZERO_UNINITIALIZED = 0x78000001 };
 
@@ -33,8 +34,9 @@ static VmafxStatus diagnose_gpu(int node, VmafxError *error)
                                              "owns it, usually render",
                            path);
     }
-    void *loader = dlopen("libze_loader.so.1", RTLD_NOW | RTLD_LOCAL);
-    int (*start)(unsigned flags) = loader ? (int (*)(unsigned))dlsym(loader, "zeInit") : NULL;
+    Library *loader = vx_library_open("libze_loader.so.1");
+    int (*start)(unsigned flags) =
+        loader ? (int (*)(unsigned))vx_library_find(loader, "zeInit") : NULL;
     if (!start) {
         return vx_gpu_fail(error, GPU_NO_LIBRARY "there is an Intel GPU, but no Level Zero loader; "
                                                  "install Intel's compute run time");
@@ -53,12 +55,12 @@ VmafxStatus vx_sycl_diagnose(VmafxError *error)
     const int node = intel_render_node();
     if (node)
         return diagnose_gpu(node, error);
-    if (dlopen("libtbb.so.12", RTLD_NOW | RTLD_LOCAL)) {
+    if (vx_library_open("libtbb.so.12")) {
         return vx_gpu_fail(error, GPU_NO_DEVICE
                            "SYCL finds no Intel GPU and no OpenCL device; check "
                            "sycl-ls and ONEAPI_DEVICE_SELECTOR, and give a container /dev/dri");
     }
-    const char *reason = dlerror();
+    const char *reason = vx_library_failure();
     if (strstr(reason, "CXXABI_") || strstr(reason, "GLIBCXX_")) {
         return vx_gpu_fail(error,
                            GPU_MISMATCH "the program loaded a libstdc++ that is too old for SYCL's "

@@ -1,18 +1,15 @@
 /* CAMBI's heat maps: one file of 16-bit pictures for each scale. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "metric/cambi/cambi.h"
+#include "os/file.h"
+#include "os/path.h"
 
-static VmafxStatus refuse_path(const char *path, VmafxError *error)
+static VmafxStatus refuse_path(const char *path, int cause, VmafxError *error)
 {
     return vx_fail(error, VMAFX_ERROR_OUTPUT, "cannot create '%s' for cambi's heat maps: %s", path,
-                   vx_errno_text(errno).text);
+                   vx_errno_text(cause).text);
 }
 
 /* Creates or empties the file, with the folders that lead to it. */
@@ -20,12 +17,13 @@ static VmafxStatus create_file(char *path, int *file, VmafxError *error)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(path, 0770) != 0 && errno != EEXIST)
-            return refuse_path(path, error);
+        const int cause = vx_folder_create(path);
+        if (cause)
+            return refuse_path(path, cause, error);
         *slash = '/';
     }
-    *file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return *file < 0 ? refuse_path(path, error) : VMAFX_OK;
+    const int cause = vx_file_open(path, OPEN_TO_REPLACE, file);
+    return cause ? refuse_path(path, cause, error) : VMAFX_OK;
 }
 
 static VmafxStatus open_scale(const Pass *pass, const char *folder, int input, int scale, int *file,
@@ -36,7 +34,7 @@ static VmafxStatus open_scale(const Pass *pass, const char *folder, int input, i
     if (pass->inputs > 1)
         vx_format(subfolder, sizeof subfolder, "input_%d/", input);
     /* As in libvmaf, the name does not show the halving of the speed-up. */
-    char path[PATH_MAX];
+    char path[VX_PATH_BYTES];
     const size_t length = vx_format(path, sizeof path, "%s/%scambi_heatmap_scale_%d_%dx%d_16b.gray",
                                     *folder ? folder : ".", subfolder, scale,
                                     VX_CEIL_DIV(geometry->width, 1 << scale),
@@ -66,17 +64,6 @@ VmafxStatus vx_cambi_open_heatmaps(Pass *pass, const char *folder, VmafxError *e
     return VMAFX_OK;
 }
 
-static bool write_at(int file, const uint8_t *bytes, size_t size, off_t offset)
-{
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = pwrite(file, bytes + done, size - done, offset + (off_t)done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += VX_MAX(written, 0);
-    }
-    return true;
-}
-
 /* In place; returns the new size in bytes. */
 static size_t convert_to_words(uint8_t *map, size_t samples, double gain)
 {
@@ -100,10 +87,12 @@ VmafxStatus vx_cambi_write_heatmaps(const Pass *pass, uint32_t frame, void *sums
                        scale->start * sizeof(float);
         const size_t size =
             convert_to_words(map, (size_t)scale->width * scale->height, plan->heatmaps.gain);
-        if (!write_at(plan->heatmaps.files[i], map, size, (off_t)size * frame))
+        const int cause =
+            vx_file_write_at(plan->heatmaps.files[i], map, size, (uint64_t)size * frame);
+        if (cause)
             return vx_fail(error, VMAFX_ERROR_OUTPUT, "cannot write cambi's heat maps in '%s': %s",
                            ((const CambiOptions *)pass->options[0])->heatmaps_path,
-                           vx_errno_text(errno).text);
+                           vx_errno_text(cause).text);
     }
     return VMAFX_OK;
 }
@@ -112,5 +101,5 @@ void vx_cambi_close_heatmaps(Pass *pass)
 {
     const CambiHeatmaps *maps = &((const CambiPlan *)pass->plan)->heatmaps;
     for (int i = 0; i < maps->opened; i++)
-        close(maps->files[i]);
+        vx_file_close(maps->files[i]);
 }

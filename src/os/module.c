@@ -1,4 +1,4 @@
-#include "base/module.h"
+#include "os/module.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -26,7 +26,7 @@ static bool own_folder(char folder[PATH_MAX])
 /* Uninstalled binaries lie anywhere below the build folder, which Meson marks with meson-info. */
 static bool find_in_build_tree(char *folder, const char *name, char path[PATH_MAX])
 {
-    static const char *const places[] = {"src", "src/gpu", "src/input"};
+    static const char *const places[] = {"src", "src/gpu", "src/media"};
     for (int depth = 0; depth < 3 && *folder; depth++) {
         vx_format(path, PATH_MAX, "%s/meson-info", folder);
         if (access(path, F_OK) != 0) {

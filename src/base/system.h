@@ -1,0 +1,23 @@
+/* The little that base/ needs of the operating system. os/system.c supplies it, and calls nothing
+ * of ours. */
+#pragma once
+
+#include <stddef.h>
+
+/* Around code that formats or parses numbers by itself. It changes the calling thread alone. */
+typedef struct Locale Locale;
+Locale *vx_enter_c_locale(void);
+void vx_leave_c_locale(Locale *previous);
+
+/* In English, and safe among threads. */
+const char *vx_system_error_text(int number);
+
+/* Room for the system's mutex. Layers above os/ use os/thread.h. */
+typedef struct OpaqueLock {
+    max_align_t room[64 / sizeof(max_align_t)];
+} OpaqueLock;
+
+void vx_opaque_lock_init(OpaqueLock *lock);
+void vx_opaque_lock_free(OpaqueLock *lock);
+void vx_opaque_lock(OpaqueLock *lock);
+void vx_opaque_unlock(OpaqueLock *lock);

@@ -1,0 +1,67 @@
+#include "os/console.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static atomic_bool interrupted;
+static const char *lost_mapping_message;
+static int lost_mapping_status;
+
+bool vx_is_terminal(int fd)
+{
+    return isatty(fd);
+}
+
+int vx_terminal_columns(int fd)
+{
+    struct winsize window = {0};
+    return ioctl(fd, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+}
+
+void vx_plug_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    interrupted = true;
+}
+
+void vx_watch_interrupts(void)
+{
+    const struct sigaction once = {.sa_handler = on_interrupt,
+                                   .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &once, NULL);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+bool vx_interrupted(void)
+{
+    return interrupted;
+}
+
+static void on_bus_error(int number)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    (void)number;
+    while (atomic_flag_test_and_set(&reported))
+        pause();
+    (void)!write(STDERR_FILENO, lost_mapping_message, strlen(lost_mapping_message));
+    _exit(lost_mapping_status);
+}
+
+void vx_exit_on_lost_mapping(const char *message, int status)
+{
+    lost_mapping_message = message;
+    lost_mapping_status = status;
+    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
+}

@@ -1,0 +1,29 @@
+#include "os/pages.h"
+
+#include <sys/mman.h>
+
+void *vx_pages_map(size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    (void)madvise(pages, bytes, MADV_HUGEPAGE);
+    return pages;
+}
+
+void *vx_pages_map_file(int fd, uint64_t offset, size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, (off_t)offset);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void vx_pages_evict(void *pages, size_t bytes)
+{
+    (void)madvise(pages, bytes, MADV_DONTNEED);
+}
+
+void vx_pages_unmap(void *pages, size_t bytes)
+{
+    if (pages)
+        munmap(pages, bytes);
+}

@@ -1,0 +1,28 @@
+/* Files by their names. An `int` result is 0 or an errno. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { VX_PATH_BYTES = 4096 };
+
+bool vx_path_exists(const char *path);
+bool vx_is_regular_file(const char *path);
+
+/* Whether it is there, and this user may not both read and write it. */
+bool vx_is_forbidden(const char *path);
+
+/* Whether an existing file may be written. A device such as /dev/full is asked itself. */
+int vx_path_check_writable(const char *path);
+
+/* The absolute name of an existing file, free of links. */
+int vx_path_resolve(const char *path, char resolved[VX_PATH_BYTES]);
+
+/* Where a file that is not there yet would be created, if the path is a link. */
+void vx_path_follow_links(const char *path, char followed[VX_PATH_BYTES]);
+
+/* What follows the last folder. */
+const char *vx_path_name(const char *path);
+
+int vx_folder_create(const char *path); /* one that exists is no failure */
+int vx_path_remove(const char *path);
+int vx_path_replace(const char *from, const char *to); /* in one step */

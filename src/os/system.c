@@ -1,0 +1,56 @@
+#include "base/system.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <string.h>
+
+static locale_t made_locale;
+
+static void make_c_locale(void)
+{
+    made_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+static locale_t c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
+    return made_locale;
+}
+
+Locale *vx_enter_c_locale(void)
+{
+    return (Locale *)uselocale(c_locale());
+}
+
+void vx_leave_c_locale(Locale *previous)
+{
+    uselocale((locale_t)previous);
+}
+
+const char *vx_system_error_text(int number)
+{
+    return strerror_l(number, c_locale());
+}
+
+_Static_assert(sizeof(pthread_mutex_t) <= sizeof(OpaqueLock), "the mutex must fit");
+
+void vx_opaque_lock_init(OpaqueLock *lock)
+{
+    pthread_mutex_init((pthread_mutex_t *)lock, NULL);
+}
+
+void vx_opaque_lock_free(OpaqueLock *lock)
+{
+    pthread_mutex_destroy((pthread_mutex_t *)lock);
+}
+
+void vx_opaque_lock(OpaqueLock *lock)
+{
+    pthread_mutex_lock((pthread_mutex_t *)lock);
+}
+
+void vx_opaque_unlock(OpaqueLock *lock)
+{
+    pthread_mutex_unlock((pthread_mutex_t *)lock);
+}
