@@ -4,6 +4,9 @@
 #include <stdio.h>
 
 #include "../support/unit.h"
+#include "os/file.h"
+#include "os/library.h"
+#include "os/path.h"
 
 static struct System {
     int kfd_errno;
@@ -49,9 +52,6 @@ static void *mock_library(const char *name)
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "gpu/hip/diagnose.c"
 #include "gpu/sycl/diagnose.c"
-#include "os/file.h"
-#include "os/library.h"
-#include "os/path.h"
 // NOLINTEND(bugprone-suspicious-include)
 
 typedef struct Case {
