@@ -51,17 +51,6 @@ class VmafxError(Structure):
     _fields_ = members(status=c_int, message=c_char * 1020)
 
 
-class VmafxModelConfig(Sized):
-    _fields_ = members(
-        size=c_size_t,
-        version=c_char_p,
-        path=c_char_p,
-        name=c_char_p,
-        disable_clip=c_bool,
-        enable_transform=c_bool,
-    )
-
-
 class VmafxConfig(Sized):
     _fields_ = members(
         size=c_size_t,
@@ -86,6 +75,16 @@ class VmafxConfig(Sized):
 
 class VmafxOption(Structure):
     _fields_ = members(name=c_char_p, value=c_char_p)
+
+
+class VmafxRequest(Structure):
+    _fields_ = members(
+        subject=c_char_p,
+        items=POINTER(VmafxOption),
+        item_count=c_size_t,
+        series=c_char_p,
+        shorthand=c_bool,
+    )
 
 
 class VmafxLearnedConfig(Sized):
@@ -179,8 +178,9 @@ _out = POINTER(c_void_p)
 # The calls that return a status, without their last parameter, which takes the error.
 FALLIBLE: dict[str, list[Any]] = {
     "describe": [c_int, _out],
-    "model_load": [_out, POINTER(VmafxModelConfig)],
-    "model_set_option": [_handle, c_char_p, c_char_p, c_char_p],
+    "parse_model": [POINTER(POINTER(VmafxRequest)), c_char_p, POINTER(c_char_p), c_size_t],
+    "parse_feature": [POINTER(POINTER(VmafxRequest)), c_char_p],
+    "model_load_request": [_out, POINTER(VmafxRequest)],
     "create": [_out, POINTER(VmafxConfig)],
     "add_model": [_handle, _handle, c_uint],
     "add_feature": [_handle, c_char_p, POINTER(VmafxOption), c_size_t],

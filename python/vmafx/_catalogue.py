@@ -14,8 +14,9 @@ from ._files import Range
 from ._library import Error, Path
 from ._manifest import Manifest, Row
 from ._ranges import WHOLE, Pair, join, lies_past_the_end
+from ._requests import portable_models
 from ._result import Result
-from ._settings import FileSettings, count_of, listed, portable_models, with_default_model
+from ._settings import FileSettings, count_of, listed, with_default_model
 from ._store import Store
 from ._workers import Workers, cluster_workers, local_workers
 

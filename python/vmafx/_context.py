@@ -8,7 +8,8 @@ from typing import Any
 
 from . import _abi
 from ._library import Error, c_text, call, call_for_json, core_count, library, onnx_runtime
-from ._settings import ModelRequest, Settings, count_of, listed, parse_feature, parse_models
+from ._requests import read_features, read_models
+from ._settings import Settings, count_of, listed
 
 
 def _destroy(handle: ctypes.c_void_p, _borrowed: object) -> None:
@@ -35,10 +36,10 @@ class Context(AbstractContextManager["Context"]):
         self._handle = ctypes.c_void_p()
         call("create", self._handle, config)
         self._finalizer = weakref.finalize(self, _destroy, self._handle, borrowed)
-        for request in parse_models(settings.get("model")):
+        for request in read_models(settings.get("model")):
             self._add_model(request)
-        for feature in listed(settings.get("features")):
-            self._add_feature(str(feature))
+        for request in read_features(settings.get("features")):
+            self.call("add_feature", request.subject, request.items, request.item_count)
         self._add_learned_models(settings)
 
     def close(self) -> None:
@@ -65,21 +66,13 @@ class Context(AbstractContextManager["Context"]):
             yield found
             position += 1
 
-    def _add_model(self, request: ModelRequest) -> None:
-        texts = {key: c_text(text) for key, text in request.config.items()}
+    def _add_model(self, request: _abi.VmafxRequest) -> None:
         model = ctypes.c_void_p()
-        call("model_load", model, _abi.VmafxModelConfig(**texts, **request.flags))
+        call("model_load_request", model, request)
         try:
-            for option in request.options:
-                call("model_set_option", model, *map(c_text, option))
             self.call("add_model", model, _abi.PREDICT_ALL)
         finally:
             library.vmafx_model_destroy(model)
-
-    def _add_feature(self, text: str) -> None:
-        extractor, pairs = parse_feature(text)
-        options = _abi.array_of(_abi.VmafxOption, [tuple(map(c_text, pair)) for pair in pairs])
-        self.call("add_feature", c_text(extractor), options, len(pairs))
 
     def _add_learned_models(self, settings: Settings) -> None:
         paths = listed(settings.get("tiny_model"))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ._library import Error, c_text
-from ._settings import parse_feature, parse_models
+from ._requests import feature_options, parse_models
 
 LARGEST_MODEL = 64 << 20
 
@@ -54,14 +54,14 @@ class Folders:
 
     def model(self, text: str) -> str:
         (request,) = parse_models(text)
-        _refuse_writing(option for _, option, _ in request.options)
-        if "path" in request.config:
-            request.config["path"] = self.file(request.config["path"])
-            _check_model_file(request.config["path"])
+        _refuse_writing(option for option, _ in request.options)
+        if "path" in request.source:
+            request.source["path"] = self.file(request.source["path"])
+            _check_model_file(request.source["path"])
         if parse_models(checked := request.text()) != [request]:
             raise Error(f'the model "{text}" is ambiguous: leave out its backslashes')
         return checked
 
     def feature(self, text: str) -> str:
-        _refuse_writing(option for option, _ in parse_feature(text)[1])
+        _refuse_writing(feature_options(text))
         return text
