@@ -20,7 +20,7 @@ foreach library : ffmpeg_libraries
 endforeach
 if have_ffmpeg
   modules += shared_module('vmafx_ffmpeg',
-    'ffmpeg/decoder.c', 'ffmpeg/picture.c', '../base/error.c', '../base/text.c',
+    'ffmpeg/decoder.c', 'ffmpeg/picture.c', error_sources,
     name_prefix: '',
     include_directories: core_include,
     implicit_include_directories: false,
