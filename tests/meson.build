@@ -2,6 +2,7 @@ cmocka = dependency('cmocka', required: false, disabler: true)
 
 subdir('gpu')
 subdir('kernels')
+subdir('picture')
 subdir('unit')
 subdir('compat')
 subdir('learned')

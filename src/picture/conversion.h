@@ -51,6 +51,12 @@ static inline int vx_shown_height(const Conversion *conversion, int plane)
     return (int)(conversion->video.orientation & VMAFX_TRANSPOSE ? crop->width : crop->height);
 }
 
+/* Whether shown rows are not stored rows. A vertical flip needs only a negative stride. */
+static inline bool vx_has_to_turn(const Conversion *conversion)
+{
+    return conversion->video.orientation & (VMAFX_TRANSPOSE | VMAFX_FLIP_X);
+}
+
 /* The way through a stored plane in the order in which it is shown. */
 typedef struct Walk {
     Plane rows;

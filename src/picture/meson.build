@@ -1,1 +1,3 @@
-core_sources += files('colour.c', 'convert.c', 'rows_c.c', 'signature.c', 'strip.c', 'taps.c')
+core_sources += files('colour.c', 'convert.c', 'picture_gpu.c', 'rows_c.c', 'signature.c', 'strip.c',
+                      'taps.c')
+kernel_sources += files('picture_kernels.c')

@@ -25,11 +25,6 @@ static ptrdiff_t padded_stride(size_t row_bytes)
     return (ptrdiff_t)(VX_CEIL_DIV(row_bytes, VX_ALIGNMENT) | 1) * VX_ALIGNMENT;
 }
 
-static bool has_to_turn(const VmafxVideo *video)
-{
-    return video->orientation & (VMAFX_TRANSPOSE | VMAFX_FLIP_X);
-}
-
 static size_t lay_out(Strip *strip, void *scratch)
 {
     const Conversion *conversion = strip->conversion;
@@ -39,7 +34,7 @@ static size_t lay_out(Strip *strip, void *scratch)
     strip->band_stride = padded_stride((size_t)vx_shown_width(conversion, strip->plane)
                                        << (video->format.depth > 8));
     const size_t band_bytes = BAND_ROWS * (size_t)strip->band_stride;
-    for (int i = 0; has_to_turn(video) && i < (video->rgb ? 3 : 1); i++)
+    for (int i = 0; vx_has_to_turn(conversion) && i < (video->rgb ? 3 : 1); i++)
         strip->turned[i] = vx_carve(&carver, band_bytes);
     if (video->rgb)
         strip->mixed = vx_carve(&carver, band_bytes);
@@ -68,7 +63,7 @@ static Band turned_band(const Strip *strip, int plane, int top, int bottom, uint
                  vx_shown_width(conversion, plane),
                  VX_MIN(bottom - top, BAND_ROWS),
                  (int)conversion->video.format.depth};
-    if (has_to_turn(&conversion->video)) {
+    if (vx_has_to_turn(conversion)) {
         conversion->rows->turn(&band, walk.step, room, strip->band_stride);
         band.samples = (Plane){room, strip->band_stride};
     }

@@ -147,6 +147,11 @@ bool take_census(const KernelCase *const *cases, size_t count)
     /* The engine's own, which the pipeline test runs. */
     mark_used("ingest", false);
     mark_used("self_test", false);
+    /* Those of conversions, which tests/picture runs. */
+    mark_used("gather_plane", false);
+    mark_used("scale_plane_8", false);
+    mark_used("scale_plane_deep", false);
+    mark_used("sum_patches", false);
     failed += check_module("hip") + check_module("sycl");
     size_t total = 0;
     for (const GpuKernel *kernel; (kernel = emulator_kernel(total)); total++) {

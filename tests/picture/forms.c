@@ -1,0 +1,238 @@
+/* Every form of the conversions and of the patch sums against plain C in one strip. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device.h"
+#include "picture/signature.h"
+
+static const char *backend = "emulator"; /* NULL: none */
+static const char *only_isa;
+static int failures;
+static VmafxError error;
+
+typedef struct Case {
+    VmafxVideo video;
+    Target target;
+    unsigned planes;
+    Pattern pattern;
+} Case;
+
+static void fail_case(const Case *c, const char *form)
+{
+    const VmafxVideo *video = &c->video;
+    const VmafxFormat *to = &c->target.format;
+    failures++;
+    printf(
+        "FAIL: %s: %ux%u %s%s %u bits, crop %ux%u at %u,%u, orientation %u, to %ux%u %s %u bits, "
+        "method %d, pattern %d\n",
+        form, video->format.width, video->format.height, vx_chroma_name(video->format.chroma),
+        video->rgb ? " RGB" : "", video->format.depth, video->crop.width, video->crop.height,
+        video->crop.left, video->crop.top, video->orientation, to->width, to->height,
+        vx_chroma_name(to->chroma), to->depth, c->target.method, c->pattern);
+}
+
+static void check_isa(const Case *c, Isa isa, const Canvas *stored, const Canvas *expected)
+{
+    Arena arena = {0};
+    Conversion conversion;
+    device_check(
+        vx_conversion_make(&conversion, &c->video, &c->target, c->planes, isa, &arena, &error),
+        &error);
+    Canvas made = canvas_convert(&conversion, stored, 1 + (int)random_below(5));
+    for (int plane = 0; plane < 3; plane++) {
+        if (conversion.planes >> plane & 1 &&
+            !canvas_equals(expected, plane, made.picture.plane[plane]))
+            fail_case(c, vx_isa_name(isa));
+    }
+    canvas_free(&made);
+    vx_arena_free(&arena);
+}
+
+static void check_device(const Case *c, const Conversion *conversion, const Canvas *stored,
+                         const Canvas *expected)
+{
+    Gpu gpu;
+    device_open(&gpu, backend, random_below(1000));
+    const Picture from = device_upload(&gpu, &stored->format, stored);
+    const Picture to = device_upload(&gpu, &conversion->to, NULL);
+    GpuProgram program = {.gpu = &gpu};
+    vx_convert_on_gpu(conversion, &from, &to, &program);
+    device_run(&program);
+    for (int plane = 0; plane < 3; plane++) {
+        if (!(conversion->planes >> plane & 1))
+            continue;
+        const ptrdiff_t stride = to.plane[plane].stride;
+        uint8_t *made = device_download(&gpu, to.plane[plane].data,
+                                        (size_t)stride * conversion->to.height[plane]);
+        if (!canvas_equals(expected, plane, (Plane){made, stride}))
+            fail_case(c, backend);
+        free(made);
+    }
+    vx_gpu_close(&gpu);
+}
+
+static bool is_checked(Isa isa)
+{
+    return vx_isa_available(isa) && (!only_isa || strcmp(only_isa, vx_isa_name(isa)) == 0);
+}
+
+static void check(const Case *c)
+{
+    Arena arena = {0};
+    Conversion plain;
+    device_check(
+        vx_conversion_make(&plain, &c->video, &c->target, c->planes, ISA_C, &arena, &error),
+        &error);
+    const Format format = vx_stored_format(&c->video);
+    Canvas stored = canvas_draw(&format, c->pattern);
+    Canvas expected = canvas_convert(&plain, &stored, 1);
+    for (Isa isa = ISA_C; isa < ISA_COUNT; isa++) {
+        if (is_checked(isa))
+            check_isa(c, isa, &stored, &expected);
+    }
+    if (backend)
+        check_device(c, &plain, &stored, &expected);
+    canvas_free(&stored);
+    canvas_free(&expected);
+    vx_arena_free(&arena);
+}
+
+static unsigned random_side(unsigned most)
+{
+    return 1 + random_below(random_below(4) ? most : 9);
+}
+
+static VmafxVideo random_video(void)
+{
+    VmafxVideo video = {.format = {random_side(200), random_side(90), 8, random_below(5)}};
+    VmafxFormat *format = &video.format;
+    if (format->chroma != VMAFX_CHROMA_411 && random_below(3))
+        format->depth = random_below(4) ? 9 + random_below(8) : 16;
+    video.rgb = format->chroma == VMAFX_CHROMA_444 && random_below(3);
+    video.orientation = random_below(2) ? random_below(8) : 0;
+    if (random_below(3) == 0) {
+        video.crop.width = 1 + random_below(format->width);
+        video.crop.height = 1 + random_below(format->height);
+        video.crop.left = random_below(format->width - video.crop.width + 1);
+        video.crop.top = random_below(format->height - video.crop.height + 1);
+    }
+    return video;
+}
+
+static void check_random_conversions(void)
+{
+    for (int i = 0; i < 600; i++) {
+        Case c = {.video = random_video(), .pattern = i % PATTERN_COUNT};
+        c.planes = random_below(3) ? PLANES_ALL : 1 + random_below(7);
+        c.target.format = vx_shown_format(&c.video);
+        VmafxFormat *to = &c.target.format;
+        if (random_below(2)) {
+            to->width = random_side(300);
+            to->height = random_side(90);
+        }
+        if (random_below(2))
+            to->chroma = random_below(3);
+        if (random_below(2))
+            to->depth += random_below(17 - to->depth);
+        c.target.range = random_below(3);
+        c.target.matrix = random_below(10);
+        c.target.method = random_below(3);
+        check(&c);
+    }
+}
+
+static void check_sizes(const unsigned sizes[4], unsigned depth, ScaleMethod method)
+{
+    check(&(Case){.video.format = {sizes[0], sizes[1], depth, VMAFX_CHROMA_420},
+                  .target = {{sizes[2], sizes[3], depth, VMAFX_CHROMA_420}, .method = method},
+                  .planes = PLANES_ALL,
+                  .pattern = PATTERN_EXTREMES});
+}
+
+static void check_extreme_ratios(void)
+{
+    static const unsigned sizes[][4] = {
+        {VMAFX_MAX_SIDE, 2, 1, 3}, {2, VMAFX_MAX_SIDE, 3, 1},
+        {1, 2, VMAFX_MAX_SIDE, 2}, {2, 1, 2, VMAFX_MAX_SIDE},
+        {700, 900, 9, 40},         {VMAFX_MAX_SIDE - 1, 2, VMAFX_MAX_SIDE, 2},
+    };
+    for (unsigned i = 0; i < VX_COUNT(sizes); i++) {
+        check_sizes(sizes[i], 8, i % 3);
+        check_sizes(sizes[i], 16, (i + 2) % 3);
+    }
+}
+
+static void check_usual_sizes(void)
+{
+    static const unsigned sizes[][4] = {{640, 360, 1920, 1080},   {854, 480, 1920, 1080},
+                                        {1280, 720, 1920, 1080},  {1920, 1080, 3840, 2160},
+                                        {3840, 2160, 1920, 1080}, {1920, 1080, 640, 360}};
+    const bool real = backend && strcmp(backend, "emulator") != 0;
+    for (unsigned i = 0; i < (real ? VX_COUNT(sizes) : 1); i++) {
+        for (unsigned depth = 8; depth <= (real ? 16 : 8); depth += 2)
+            check_sizes(sizes[i], depth, SCALE_BICUBIC);
+    }
+}
+
+/* Three inputs, one below the other. */
+static void check_patch_sums(void)
+{
+    for (int i = 0; i < 12; i++) {
+        const int width = 16 + (i < 2 ? 0 : (int)random_below(500));
+        const int height = 4 + (i < 2 ? 0 : (int)random_below(100));
+        const Format each = vx_format_of(width, height, i % 2 ? 16 : 8, VMAFX_CHROMA_400);
+        const Format stack = vx_format_of(width, 3 * height, each.depth, VMAFX_CHROMA_400);
+        Canvas canvas = canvas_draw(&stack, PATTERN_NOISE);
+        Patches expected[3];
+        for (int k = 0; k < 3; k++) {
+            const Plane luma = canvas.picture.plane[0];
+            vx_sum_patches(&expected[k], (Plane){vx_row(luma, k * height), luma.stride}, &each);
+        }
+
+        Gpu gpu;
+        device_open(&gpu, backend, (unsigned)i);
+        const Plane luma = device_upload(&gpu, &stack, &canvas).plane[0];
+        GpuProgram program = {.gpu = &gpu};
+        Patches *patches = vx_gpu_buffer(&program, sizeof expected);
+        vx_sum_patches_on_gpu(patches, luma, (size_t)luma.stride * height, 3, &each, &program);
+        device_run(&program);
+        void *made = device_download(&gpu, patches, sizeof expected);
+        if (memcmp(made, expected, sizeof expected) != 0) {
+            failures++;
+            printf("FAIL: %s: patches of %dx%d at %d bits\n", backend, width, height, each.depth);
+        }
+        free(made);
+        vx_gpu_close(&gpu);
+        canvas_free(&canvas);
+    }
+}
+
+int main(int count, char **arguments)
+{
+    if (count == 3 && strcmp(arguments[1], "--backend") == 0) {
+        backend = arguments[2];
+    } else if (count == 3 && strcmp(arguments[1], "--isa") == 0) {
+        backend = NULL;
+        only_isa = arguments[2];
+    } else if (count != 1) {
+        fprintf(stderr, "usage: forms [--backend emulator|cuda|hip|sycl | --isa NAME]\n");
+        return 2;
+    }
+    int forms = backend != NULL;
+    for (Isa isa = ISA_C; isa < ISA_COUNT; isa++) {
+        printf("%s %s\n", is_checked(isa) ? "checking" : "skipped", vx_isa_name(isa));
+        forms += is_checked(isa);
+    }
+    if (forms == 0)
+        return 77;
+    check_random_conversions();
+    check_extreme_ratios();
+    check_usual_sizes();
+    if (backend) {
+        check_patch_sums();
+        printf("checked %s\n", backend);
+    }
+    printf("%d failures\n", failures);
+    return failures > 0;
+}
