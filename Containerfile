@@ -7,9 +7,9 @@ RUN /src/container/gpu-packages build && /src/container/build gpu
 FROM docker.io/library/ubuntu:24.04 AS gpu
 COPY --from=gpu-build /opt/vmafx /opt/vmafx
 RUN /opt/vmafx/container/packages && /opt/vmafx/container/gpu-packages run
-# CUDA's driver library must match the host's kernel module, so NVIDIA's container toolkit mounts it.
+# The CUDA and NVDEC libraries must match the host's kernel module, so NVIDIA's container toolkit mounts them.
 ENV NVIDIA_VISIBLE_DEVICES=all \
-    NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility,video \
     NVIDIA_REQUIRE_CUDA="cuda>=13.0" \
     LD_LIBRARY_PATH=/opt/vmafx/oneapi/lib:/opt/rocm/lib \
     PATH=/opt/vmafx/bin:$PATH

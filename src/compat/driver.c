@@ -1,8 +1,23 @@
 #include "driver.h"
 
+#include <ffnvcodec/dynlink_cuda.h>
 #include <string.h>
 
 #include "os/library.h"
+#include "os/thread.h"
+
+static struct {
+    const char *failure;
+    tcuInit *initialise;
+    tcuDevicePrimaryCtxRetain *retain_primary;
+    tcuDevicePrimaryCtxRelease *release_primary;
+    tcuCtxPushCurrent_v2 *push;
+    tcuCtxPopCurrent_v2 *pop;
+    tcuMemAlloc_v2 *allocate;
+    tcuMemFree_v2 *free;
+    tcuMemsetD8Async *fill;
+    tcuMemcpyDtoH_v2 *download;
+} driver;
 
 static bool find(Library *library, const char *name, void *function)
 {
@@ -11,27 +26,42 @@ static bool find(Library *library, const char *name, void *function)
     return address != NULL;
 }
 
+static void load_driver(void)
+{
+    Library *library = vx_library_open(VX_CUDA_DRIVER);
+    if (!library)
+        driver.failure = "NVIDIA's driver library, " VX_CUDA_DRIVER ", cannot be loaded";
+    else if (!find(library, "cuInit", &driver.initialise) ||
+             !find(library, "cuDevicePrimaryCtxRetain", &driver.retain_primary) ||
+             !find(library, "cuDevicePrimaryCtxRelease_v2", &driver.release_primary) ||
+             !find(library, "cuCtxPushCurrent_v2", &driver.push) ||
+             !find(library, "cuCtxPopCurrent_v2", &driver.pop) ||
+             !find(library, "cuMemAlloc_v2", &driver.allocate) ||
+             !find(library, "cuMemFree_v2", &driver.free) ||
+             !find(library, "cuMemsetD8Async", &driver.fill) ||
+             !find(library, "cuMemcpyDtoH_v2", &driver.download))
+        driver.failure = "NVIDIA's driver is too old";
+}
+
+static bool retain_primary(VmafCudaState *cuda)
+{
+    CUcontext context = NULL;
+    const bool retained = driver.retain_primary(&context, 0) == CUDA_SUCCESS;
+    cuda->context = context;
+    return retained;
+}
+
 const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context)
 {
+    static Once once = VX_ONCE;
+    vx_once(&once, load_driver);
     *cuda = (VmafCudaState){.context = borrowed_context};
-    Library *library = vx_library_open("libcuda.so.1");
-    if (!library)
-        return "NVIDIA's driver library, libcuda.so.1, cannot be loaded";
-    int (*initialise)(unsigned flags);
-    if (!find(library, "cuInit", &initialise) ||
-        !find(library, "cuDevicePrimaryCtxRetain", &cuda->retain_primary) ||
-        !find(library, "cuDevicePrimaryCtxRelease_v2", &cuda->release_primary) ||
-        !find(library, "cuCtxPushCurrent_v2", &cuda->push) ||
-        !find(library, "cuCtxPopCurrent_v2", &cuda->pop) ||
-        !find(library, "cuMemAlloc_v2", &cuda->allocate) ||
-        !find(library, "cuMemFree_v2", &cuda->free) ||
-        !find(library, "cuMemsetD8_v2", &cuda->fill) ||
-        !find(library, "cuMemcpyDtoH_v2", &cuda->download))
-        return "NVIDIA's driver is too old";
-    if (initialise(0) != 0)
+    if (driver.failure)
+        return driver.failure;
+    if (driver.initialise(0) != 0)
         return "NVIDIA's driver finds no usable device";
     cuda->retained = !borrowed_context;
-    if (cuda->retained && cuda->retain_primary(&cuda->context, 0) != 0)
+    if (cuda->retained && !retain_primary(cuda))
         return "device 0 cannot be opened";
     return NULL;
 }
@@ -39,50 +69,51 @@ const char *vx_driver_open(VmafCudaState *cuda, void *borrowed_context)
 bool vx_driver_share(VmafCudaState *copy, const VmafCudaState *cuda)
 {
     *copy = *cuda;
-    return !cuda->retained || cuda->retain_primary(&copy->context, 0) == 0;
+    return !cuda->retained || retain_primary(copy);
 }
 
 void vx_driver_close(const VmafCudaState *cuda)
 {
     if (cuda->retained)
-        cuda->release_primary(0);
+        driver.release_primary(0);
 }
 
-static void leave(const VmafCudaState *cuda)
+static void leave(void)
 {
-    void *popped;
-    cuda->pop(&popped);
+    CUcontext popped;
+    driver.pop(&popped);
 }
 
 void *vx_driver_allocate(const VmafCudaState *cuda, size_t bytes)
 {
-    if (cuda->push(cuda->context) != 0)
+    if (driver.push(cuda->context) != 0)
         return NULL;
-    void *memory;
-    if (cuda->allocate(&memory, bytes) != 0) {
-        memory = NULL;
-    } else if (cuda->fill(memory, 0, bytes) != 0 || cuda->download(&(char){0}, memory, 1) != 0) {
+    CUdeviceptr memory;
+    if (driver.allocate(&memory, bytes) != 0) {
+        memory = 0;
+    } else if (driver.fill(memory, 0, bytes, NULL) != 0 ||
+               driver.download(&(char){0}, memory, 1) != 0) {
         /* The copy of one byte waits for the fill, which must not overtake the caller's writes. */
-        cuda->free(memory);
-        memory = NULL;
+        driver.free(memory);
+        memory = 0;
     }
-    leave(cuda);
-    return memory;
+    leave();
+    return (void *)memory;
 }
 
 void vx_driver_free(const VmafCudaState *cuda, void *memory)
 {
-    if (cuda->push(cuda->context) != 0)
+    if (driver.push(cuda->context) != 0)
         return;
-    cuda->free(memory);
-    leave(cuda);
+    driver.free((CUdeviceptr)memory);
+    leave();
 }
 
 bool vx_driver_download(const VmafCudaState *cuda, void *to, const void *from, size_t bytes)
 {
-    if (cuda->push(cuda->context) != 0)
+    if (driver.push(cuda->context) != 0)
         return false;
-    const bool copied = cuda->download(to, from, bytes) == 0;
-    leave(cuda);
+    const bool copied = driver.download(to, (CUdeviceptr)from, bytes) == 0;
+    leave();
     return copied;
 }

@@ -5,18 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A result of 0 is success. Device addresses are as wide as pointers. */
 typedef struct VmafCudaState {
     void *context;
     bool retained; /* the context is device 0's primary one, and ours to release */
-    int (*retain_primary)(void **context, int device);
-    int (*release_primary)(int device);
-    int (*push)(void *context);
-    int (*pop)(void **context);
-    int (*allocate)(void **memory, size_t bytes);
-    int (*free)(void *memory);
-    int (*fill)(void *memory, unsigned char value, size_t bytes);
-    int (*download)(void *to, const void *from, size_t bytes);
 } VmafCudaState;
 
 /* NULL, or the reason for failing. */

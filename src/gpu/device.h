@@ -15,8 +15,12 @@ typedef struct GpuRequest {
 
 typedef struct GpuFacts {
     char name[256];
-    size_t memory; /* bytes in all */
-    bool is_cpu;   /* a processor that poses as a device */
+    size_t memory;         /* bytes in all */
+    size_t free_memory;    /* when it was opened; all of it where the back end cannot tell */
+    unsigned device_count; /* of this back end: its GPUs, or its other devices if it has none */
+    void *native_context;  /* CUDA's CUcontext, for a decoder to share; else NULL */
+    bool is_unusable;      /* set by a failed vx_gpu_start, if there is a GPU all the same */
+    bool is_cpu;           /* a processor that poses as a device */
     bool lacks_graphs;
     bool has_matrices; /* gpu_matrix_add works */
 } GpuFacts;
@@ -45,7 +49,8 @@ typedef struct GpuImport {
 } GpuImport;
 
 /* Any thread may call these, but one at a time on each stream. Work on a stream runs in order,
- * and the calls that queue it do not wait. */
+ * and the calls that queue it do not wait. Lack of memory is VMAFX_ERROR_MEMORY. A device may be
+ * open several times. */
 typedef struct GpuDriver {
     /* If this fails and sets *device, that must still be closed. */
     VmafxStatus (*open)(GpuDevice **device, GpuRequest request, GpuFacts *facts, VmafxError *error);
@@ -59,7 +64,7 @@ typedef struct GpuDriver {
                           VmafxError *error);
     void (*destroy)(GpuDevice *device, GpuObject kind, void *object); /* a stream drains first */
 
-    /* Leaves *kernel NULL if there is none of that name. Not for several threads at once. */
+    /* Leaves *kernel NULL if there is none of that name. */
     VmafxStatus (*find)(GpuDevice *device, const char *name, const GpuKernel **kernel,
                         VmafxError *error);
 
@@ -80,13 +85,18 @@ typedef struct GpuDriver {
     VmafxStatus (*signal)(GpuDevice *device, void *stream, void *event, VmafxError *error);
     VmafxStatus (*follow)(GpuDevice *device, void *stream, void *event, VmafxError *error);
     VmafxStatus (*wait)(GpuDevice *device, void *event, VmafxError *error);
+
+    /* The card's video decoding engines. NULL in a back end that knows of none. */
+    unsigned (*count_decoders)(GpuDevice *device);
 } GpuDriver;
 
-/* The table of the functions PREFIX_open, PREFIX_close and so on. */
+/* The functions PREFIX_open, PREFIX_close and so on, which every back end has. */
+#define GPU_OPERATIONS(prefix)                                                                     \
+    prefix##_open, prefix##_close, prefix##_create, prefix##_pin, prefix##_import,                 \
+        prefix##_destroy, prefix##_find, prefix##_copy, prefix##_clear, prefix##_launch,           \
+        prefix##_begin_recording, prefix##_end_recording, prefix##_replay, prefix##_signal,        \
+        prefix##_follow, prefix##_wait
 #define GPU_DRIVER_TABLE(prefix)                                                                   \
     {                                                                                              \
-        prefix##_open, prefix##_close, prefix##_create, prefix##_pin, prefix##_import,             \
-            prefix##_destroy, prefix##_find, prefix##_copy, prefix##_clear, prefix##_launch,       \
-            prefix##_begin_recording, prefix##_end_recording, prefix##_replay, prefix##_signal,    \
-            prefix##_follow, prefix##_wait                                                         \
+        GPU_OPERATIONS(prefix), NULL                                                               \
     }

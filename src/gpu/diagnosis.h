@@ -14,8 +14,8 @@
 
 static inline VmafxStatus vx_gpu_out_of_memory(const char *call, VmafxError *error)
 {
-    return vx_gpu_fail(
-        error,
+    return vx_fail(
+        error, VMAFX_ERROR_MEMORY,
         GPU_NO_MEMORY
         "%s found too little; stop other programs that use the GPU, or score fewer inputs at once",
         call);

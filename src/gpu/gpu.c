@@ -37,6 +37,11 @@ void vx_gpu_close(Gpu *gpu)
     *gpu = (Gpu){0};
 }
 
+unsigned vx_gpu_decoder_engines(Gpu *gpu)
+{
+    return gpu->driver->count_decoders ? gpu->driver->count_decoders(gpu->device) : 0;
+}
+
 VmafxStatus vx_gpu_adopt(Gpu *gpu, GpuObject kind, void *object, VmafxError *error)
 {
     GpuOwned *owned = vx_alloc(sizeof *owned);

@@ -19,6 +19,10 @@ typedef struct Gpu {
 VmafxStatus vx_gpu_open(Gpu *gpu, const GpuDriver *driver, GpuRequest request, VmafxError *error);
 void vx_gpu_close(Gpu *gpu);
 
+/* The card's video decoding engines, or 0. It loads the vendor's video library, so ask only when
+ * there is something to decode. */
+unsigned vx_gpu_decoder_engines(Gpu *gpu);
+
 /* `object` is the address of a pointer. */
 VmafxStatus vx_gpu_create(Gpu *gpu, GpuObject kind, size_t bytes, void *object, VmafxError *error);
 

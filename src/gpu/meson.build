@@ -1,23 +1,38 @@
 core_sources += files('backends.c', 'gpu.c', 'program.c', 'self_test.c')
-core_sources += files('cuda/cuda.c', 'cuda/load.c')
 kernel_sources += files('ingest_kernels.c', 'self_test_kernels.c')
 kernel_flags = ['-I' + meson.project_source_root() / 'src',
                 '-I' + meson.project_source_root() / 'include']
+
+nv_headers = dependency('ffnvcodec', version: '>= 11.1', required: get_option('cuda').enabled(),
+  include_type: 'system')
+core_dependencies += nv_headers
+core_sources += nv_headers.found() ? files('cuda/cuda.c', 'cuda/load.c') : files('cuda/no_driver.c')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc',
   required: get_option('cuda').disable_auto_if(meson.is_cross_build()))
 nvcc_flags = ['-x', 'cu', '-std=c++17', '-O3', '--fmad=false', '--prec-div=true',
               '--prec-sqrt=true', '--ftz=false', '-Xcompiler=-fno-strict-aliasing',
               '-diag-suppress=177'] + kernel_flags
+have_cuda = nvcc.found() and nv_headers.found()
 if nvcc.found()
   images_script = [python, files('cuda/images.py')]
+  nvidia_targets = get_option('nvidia_targets')
+  if nvidia_targets.length() == 0
+    nvidia_targets = run_command(images_script, 'targets', nvcc, check: true).stdout().split()
+  endif
+  message('NVIDIA targets:', ' '.join(nvidia_targets))
+  if not have_cuda
+    warning('no CUDA back end: it needs nv-codec-headers (libffmpeg-nvenc-dev) besides nvcc')
+  endif
+endif
+if have_cuda
   cuda_images = []
   foreach source : kernel_sources
     cuda_images += custom_target(input: source,
       output: [fs.stem(source) + '.fatbin', fs.stem(source) + '.table'],
       depfile: fs.stem(source) + '.fatbin.d',
       command: [images_script, 'compile', '@INPUT@', '@OUTPUT@',
-                ','.join(get_option('nvidia_targets')), nvcc, nvcc_flags])
+                ','.join(nvidia_targets), nvcc, nvcc_flags])
   endforeach
   core_sources += custom_target(input: cuda_images, output: 'cuda_images.c',
     command: [images_script, 'embed', '@OUTPUT@', nvcc, '@INPUT@'])
@@ -26,8 +41,8 @@ else
 endif
 
 error_sources = files('../base/error.c', '../base/text.c', '../os/system.c')
-module_sources = error_sources + files('module.c', '../os/file.c', '../os/library.c', '../os/path.c',
-                                        '../os/thread.c')
+module_sources = error_sources + files('module.c', '../os/devices.c', '../os/file.c',
+                                       '../os/library.c', '../os/path.c', '../os/thread.c')
 module_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
 
 if get_option('hip') != 'disabled'

@@ -3,8 +3,10 @@
 
 typedef struct Library Library;
 
-/* The name by which this system knows zlib. */
+/* The names by which this system knows them. */
 #define VX_ZLIB "libz.so.1"
+#define VX_CUDA_DRIVER "libcuda.so.1"
+#define VX_NVDEC_DRIVER "libnvcuvid.so.1"
 
 /* NULL on failure, and vx_library_failure then says why, once, on the same thread. */
 Library *vx_library_open(const char *name);

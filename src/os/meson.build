@@ -1,5 +1,6 @@
 core_sources += files(
   'console.c',
+  'devices.c',
   'file.c',
   'library.c',
   'machine.c',

@@ -63,7 +63,7 @@ UNIT_TEST(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in)
 {
     if (!HAS_CUDA_BACKEND)
         skip();
-    void *borrowed;
+    CUcontext borrowed;
     assert_done(cuDevicePrimaryCtxRetain(&borrowed, 1));
     VmafContext *context = cuda_context((VmafConfiguration){0},
                                         VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE, borrowed);

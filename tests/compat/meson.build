@@ -1,12 +1,12 @@
 client_include = include_directories('../../include', '../../include/libvmaf', '../../src')
-client_dependencies = [cmocka, dependency('threads'), cc.find_library('m')]
+client_dependencies = [cmocka, nv_headers, dependency('threads'), cc.find_library('m')]
 
 # The mock driver is linked in, so that it is what loading libcuda.so.1 finds.
-foreach name, extras : {'pictures': [], 'scores': [], 'cuda': [mock_cuda]}
+foreach name : ['pictures', 'scores', 'cuda']
   test('libvmaf_' + name, executable(name, name + '.c', 'layout.c', 'native_layout.c',
-    c_args: '-DHAS_CUDA_BACKEND=@0@'.format(nvcc.found().to_int()),
+    c_args: '-DHAS_CUDA_BACKEND=@0@'.format(have_cuda.to_int()),
     include_directories: client_include,
-    link_with: [libvmaf] + extras,
+    link_with: name == 'cuda' ? [libvmaf, mock_cuda] : [libvmaf],
     dependencies: client_dependencies), suite: 'compat', timeout: 120)
 endforeach
 

@@ -3,8 +3,11 @@
 #include <stdlib.h>
 
 #include "../support/unit.h"
+#include "gpu/backends.h"
+#include "gpu/cuda/cuda.h"
 #include "job.h"
 #include "mock/cuda.h"
+#include "os/thread.h"
 
 static const char *const features[] = {"psnr", "motion", NULL};
 static const Job small = {
@@ -16,6 +19,9 @@ static int reset(void **state)
     const long alive = mock_cuda.alive;
     mock_cuda = (MockCuda){0};
     unsetenv("MOCK_CUDA_FAULT");
+    unsetenv("MOCK_CUDA_DEVICES");
+    unsetenv("MOCK_CUDA_DECODERS");
+    unsetenv("MOCK_CUDA_MEMORY");
     unsetenv("VMAF_CUDA_DISPATCH");
     return alive != 0;
 }
@@ -103,11 +109,85 @@ UNIT_TEST(the_device_is_chosen_by_number_or_context)
     assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device = 2}, 1), "Mock GPU 2");
     assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device = 3}, 1),
                     "no device: device 3");
-    void *context;
+    CUcontext context;
     cuDevicePrimaryCtxRetain(&context, 1);
     assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device_context = context}, 1),
                     "Mock GPU 1");
     cuDevicePrimaryCtxRelease_v2(1);
+}
+
+UNIT_TEST(a_gpu_that_cannot_start_differs_from_none)
+{
+    static const struct {
+        const char *fault;
+        bool is_there;
+    } cases[] = {{"stub", false},    {"no_device", false},   {"no_permission", true},
+                 {"mismatch", true}, {"old_driver", true},   {"unknown", true},
+                 {"old_gpu", true},  {"out_of_memory", true}};
+    for (size_t i = 0; i < VX_COUNT(cases); i++) {
+        setenv("MOCK_CUDA_FAULT", cases[i].fault, 1);
+        Gpu gpu = {0};
+        assert_int_equal(vx_gpu_start(&gpu, "cuda", (GpuRequest){.only_gpus = true}, NULL),
+                         VMAFX_ERROR_BACKEND);
+        assert_int_equal(gpu.facts.is_unusable, cases[i].is_there);
+        vx_gpu_close(&gpu);
+    }
+}
+
+UNIT_TEST(a_card_opens_twice_and_tells_what_it_has)
+{
+    enum { MEMORY = 1 << 24, TAKEN = 1 << 23 };
+    setenv("MOCK_CUDA_DEVICES", "5", 1);
+    setenv("MOCK_CUDA_MEMORY", "16777216", 1);
+    Gpu first = {0}, second = {0};
+    void *memory;
+    assert_ok(vx_gpu_start(&first, "cuda", (GpuRequest){.index = 4}, NULL));
+    assert_ok(vx_gpu_create(&first, GPU_MEMORY, TAKEN, &memory, NULL));
+    assert_ok(vx_gpu_start(&second, "cuda", (GpuRequest){.index = 4}, NULL));
+    assert_int_equal(first.facts.device_count, 5);
+    assert_int_equal(first.facts.free_memory, MEMORY);
+    assert_in_range(second.facts.free_memory, 1, MEMORY - TAKEN);
+    assert_non_null(first.facts.native_context);
+    assert_ptr_equal(first.facts.native_context, second.facts.native_context);
+
+    assert_int_equal(vx_gpu_create(&second, GPU_MEMORY, TAKEN, &memory, &outcome.error),
+                     VMAFX_ERROR_MEMORY);
+    assert_int_equal(vx_gpu_final_status(VMAFX_ERROR_MEMORY, &outcome.error), VMAFX_ERROR_BACKEND);
+    assert_int_equal(vx_gpu_final_status(vx_out_of_memory(&outcome.error), &outcome.error),
+                     VMAFX_ERROR_MEMORY);
+    vx_gpu_close(&first);
+    assert_ok(vx_gpu_create(&second, GPU_MEMORY, TAKEN, &memory, NULL));
+    assert_ok(vx_gpu_self_test(&second, NULL));
+
+    assert_int_equal(vx_gpu_decoder_engines(&second), 0);
+    setenv("MOCK_CUDA_DECODERS", "7", 1);
+    assert_int_equal(vx_gpu_decoder_engines(&second), 7);
+    setenv("MOCK_CUDA_DECODERS", "0", 1); /* a driver that decodes, but does not count */
+    assert_int_equal(vx_gpu_decoder_engines(&second), 1);
+    vx_gpu_close(&second);
+}
+
+static void *find_every_kernel(void *gpu)
+{
+    const GpuKernel *known, *found;
+    for (size_t i = 0; (known = mock_cuda_kernel(i)); i++) {
+        if (vx_gpu_find(gpu, known->name, known->argument_size, &found, NULL) != VMAFX_OK)
+            abort();
+    }
+    return NULL;
+}
+
+/* A module that two threads load would stay alive, which the teardown notices. */
+UNIT_TEST(several_threads_may_find_kernels)
+{
+    Gpu gpu = {0};
+    Thread threads[4];
+    assert_ok(vx_gpu_open(&gpu, &vx_cuda_driver, (GpuRequest){0}, NULL));
+    for (size_t i = 0; i < VX_COUNT(threads); i++)
+        assert_int_equal(vx_thread_start(&threads[i], find_every_kernel, &gpu), 0);
+    for (size_t i = 0; i < VX_COUNT(threads); i++)
+        vx_thread_join(threads[i]);
+    vx_gpu_close(&gpu);
 }
 
 typedef struct Calls {
@@ -201,6 +281,9 @@ int main(void)
         cmocka_unit_test_teardown(a_named_back_end_fails_with_the_cause, reset),
         cmocka_unit_test_teardown(auto_takes_a_gpu_only_where_it_pays, reset),
         cmocka_unit_test_teardown(the_device_is_chosen_by_number_or_context, reset),
+        cmocka_unit_test_teardown(a_gpu_that_cannot_start_differs_from_none, reset),
+        cmocka_unit_test_teardown(a_card_opens_twice_and_tells_what_it_has, reset),
+        cmocka_unit_test_teardown(several_threads_may_find_kernels, reset),
         cmocka_unit_test_teardown(a_further_frame_costs_one_upload_its_graphs_and_one_read_back,
                                   reset),
         cmocka_unit_test_teardown(graphs_that_replay_wrongly_are_not_used, reset),

@@ -132,7 +132,10 @@ static VmafxStatus emulator_open(GpuDevice **opened, GpuRequest request, GpuFact
     pthread_mutex_init(&device->lock, NULL);
     device->fibres = fibres_create(emulator_lanes[request.index]);
     device->default_stream = new_stream(device);
-    *facts = (GpuFacts){.memory = (size_t)8 << 30, .is_cpu = true};
+    *facts = (GpuFacts){.memory = (size_t)8 << 30,
+                        .free_memory = (size_t)8 << 30,
+                        .device_count = EMULATOR_DEVICES,
+                        .is_cpu = true};
     snprintf(facts->name, sizeof facts->name, "emulator with %d lanes",
              emulator_lanes[request.index]);
     facts->has_matrices = emulator_lanes[request.index] == GPU_MATRIX_LANES;

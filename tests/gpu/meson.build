@@ -13,14 +13,17 @@ gpu_test = {
   'dependencies': [core_dependency, cmocka],
 }
 gpu_job = static_library('gpu_job', 'job.c', include_directories: core_include)
-gpu_pipeline = executable('pipeline', 'pipeline.c', link_with: gpu_job, kwargs: gpu_test)
+gpu_pipeline = disabler()
+if nv_headers.found()
+  gpu_pipeline = executable('pipeline', 'pipeline.c', link_with: gpu_job, kwargs: gpu_test)
+endif
 test('module_diagnoses', executable('module_diagnoses', 'module_diagnoses.c', kwargs: gpu_test),
   suite: 'gpu')
 
 foreach name : ['cuda_driver', 'pipeline']
-  test(name, executable('mock_' + name, name + '.c', nvcc.found() ? [] : 'mock_images.c',
+  test(name, executable('mock_' + name, name + '.c', have_cuda ? [] : 'mock_images.c',
     link_with: [gpu_job, mock_cuda], kwargs: gpu_test),
-    env: {'LD_LIBRARY_PATH': mock_cuda_dir}, suite: 'gpu', timeout: 300)
+    env: {'LD_LIBRARY_PATH': mock_cuda_dir}, depends: mock_cuvid, suite: 'gpu', timeout: 300)
 endforeach
 
 if get_option('hip') == 'amd'

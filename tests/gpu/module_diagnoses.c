@@ -11,6 +11,7 @@
 static struct System {
     int kfd_errno;
     const char *vendor; /* of the GPU behind renderD129, if there is one */
+    bool hidden;        /* as in a container without /dev/dri */
     bool forbidden;
     bool has_level_zero;
     int level_zero_result;
@@ -43,6 +44,7 @@ static void *mock_library(const char *name)
 
 #define vx_file_open(path, mode, fd) mock_open(path, fd)
 #define fopen(path, mode) mock_fopen(path)
+#define vx_path_exists(path) (strstr(path, "renderD129") && !mock_system.hidden)
 #define vx_is_forbidden(path) mock_system.forbidden
 #define vx_library_open(name) mock_library(name)
 #define vx_library_find(library, name) mock_ze_init
@@ -52,6 +54,7 @@ static void *mock_library(const char *name)
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "gpu/hip/diagnose.c"
 #include "gpu/sycl/diagnose.c"
+#include "os/devices.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 typedef struct Case {
@@ -102,6 +105,7 @@ UNIT_TEST(sycl_names_cause_and_remedy)
          "library missing",
          "TBB",
          "/sycl/lib"},
+        {{.vendor = intel, .hidden = true}, "no device", "no Intel GPU", "/dev/dri"},
         {{.vendor = "0x10de\n"}, "no device", "no Intel GPU", "sycl-ls"},
     };
     check(cases, VX_COUNT(cases), true);

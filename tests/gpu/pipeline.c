@@ -221,7 +221,7 @@ UNIT_TEST(four_contexts_at_once_give_the_same_bits)
 }
 
 #define CUDA(name, ...)                                                                            \
-    assert_int_equal(((__typeof__(name) *)dlsym(driver, #name))(__VA_ARGS__), CU_SUCCESS)
+    assert_int_equal(((__typeof__(name) *)dlsym(driver, #name))(__VA_ARGS__), CUDA_SUCCESS)
 
 UNIT_TEST(memory_exported_by_cuda)
 {
@@ -237,7 +237,8 @@ UNIT_TEST(memory_exported_by_cuda)
     job.supply = SUPPLY_IMPORTED;
     job.semiplanar = true;
     job.exported_bytes = 2 << 20;
-    void *context = NULL, *allocation = NULL;
+    CUcontext context = NULL;
+    void *allocation = NULL;
     CUDA(cuDevicePrimaryCtxRetain, &context, 0);
     CUDA(cuCtxPushCurrent_v2, context);
     CUDA(cuMemCreate, &allocation, job.exported_bytes, &properties, 0);

@@ -2,29 +2,33 @@
 
 #include <string.h>
 
+#include "base/memory.h"
+#include "gpu/cuda/load.h"
 #include "gpu/diagnosis.h"
 #include "os/file.h"
+#include "os/thread.h"
 
 struct GpuDevice {
     CudaApi api;
-    int number;
-    void *context;
+    CUdevice number;
+    CUcontext context;
     bool retained;
+    Mutex lock; /* of what follows */
     Arena kernels;
-    void *modules[]; /* of vx_cuda_images, each loaded when first needed */
+    CUmodule modules[]; /* of vx_cuda_images, each loaded when first needed */
 };
 
 /* The calling thread may be the user's, so our context is current only during each call. In the
  * default capture mode, a wait or an allocation would fail while any other thread captures. */
 #define IN_CONTEXT(device, function, ...)                                                          \
     __extension__({                                                                                \
-        CuResult result_ = (device)->api.cuCtxPushCurrent_v2((device)->context);                   \
-        if (result_ == CU_SUCCESS) {                                                               \
+        CUresult result_ = (device)->api.cuCtxPushCurrent_v2((device)->context);                   \
+        if (result_ == CUDA_SUCCESS) {                                                             \
             int mode_ = CU_CAPTURE_RELAXED;                                                        \
             (device)->api.cuThreadExchangeStreamCaptureMode(&mode_);                               \
             result_ = (device)->api.function(__VA_ARGS__);                                         \
             (device)->api.cuThreadExchangeStreamCaptureMode(&mode_);                               \
-            (device)->api.cuCtxPopCurrent_v2(&(void *){NULL});                                     \
+            (device)->api.cuCtxPopCurrent_v2(&(CUcontext){NULL});                                  \
         }                                                                                          \
         result_;                                                                                   \
     })
@@ -35,13 +39,11 @@ struct GpuDevice {
 #define CALL_BARE(function, ...)                                                                   \
     vx_cuda_status(&device->api, device->api.function(__VA_ARGS__), #function, error)
 
-static VmafxStatus take_context(GpuDevice *device, GpuRequest request, VmafxError *error)
+static VmafxStatus take_context(GpuDevice *device, GpuRequest request, int count, VmafxError *error)
 {
     device->context = request.context;
     if (request.context)
         return CALL(cuCtxGetDevice, &device->number);
-    int count = 0;
-    VX_TRY(CALL_BARE(cuDeviceGetCount, &count));
     VX_TRY(vx_check_device_index(request.index, count, error));
     VX_TRY(CALL_BARE(cuDeviceGet, &device->number, (int)request.index));
     VX_TRY(CALL_BARE(cuDevicePrimaryCtxRetain, &device->context, device->number));
@@ -55,16 +57,22 @@ static VmafxStatus cuda_open(GpuDevice **opened, GpuRequest request, GpuFacts *f
     size_t images = 0;
     while (vx_cuda_images[images].fatbin)
         images++;
-    GpuDevice *device = *opened = vx_alloc(sizeof *device + images * sizeof(void *));
+    GpuDevice *device = *opened = vx_alloc(sizeof *device + images * sizeof(CUmodule));
     if (!device)
         return vx_out_of_memory(error);
+    device->lock = VX_MUTEX;
     VX_TRY(vx_cuda_load(&device->api, error));
-    VX_TRY(take_context(device, request, error));
+    int count = 0;
+    VX_TRY(CALL_BARE(cuDeviceGetCount, &count));
+    facts->device_count = (unsigned)count;
+    VX_TRY(take_context(device, request, count, error));
+    facts->native_context = device->context;
     int lanes = 0;
-    VX_TRY(CALL_BARE(cuDeviceGetAttribute, &lanes, CU_WARP_SIZE, device->number));
+    VX_TRY(
+        CALL_BARE(cuDeviceGetAttribute, &lanes, (CUdevice_attribute)CU_WARP_SIZE, device->number));
     facts->has_matrices = lanes == GPU_MATRIX_LANES;
     VX_TRY(CALL_BARE(cuDeviceGetName, facts->name, sizeof facts->name - 1, device->number));
-    return CALL_BARE(cuDeviceTotalMem_v2, &facts->memory, device->number);
+    return CALL(cuMemGetInfo_v2, &facts->free_memory, &facts->memory);
 }
 
 static void cuda_close(GpuDevice *device)
@@ -75,6 +83,7 @@ static void cuda_close(GpuDevice *device)
     }
     if (device->retained)
         device->api.cuDevicePrimaryCtxRelease_v2(device->number);
+    vx_mutex_free(&device->lock);
     vx_arena_free(&device->kernels);
     vx_free(device);
 }
@@ -82,17 +91,26 @@ static void cuda_close(GpuDevice *device)
 static VmafxStatus cuda_create(GpuDevice *device, GpuObject kind, size_t bytes, void **object,
                                VmafxError *error)
 {
+    CUdeviceptr memory = 0;
+    CUstream stream = NULL;
+    CUevent event = NULL;
     switch (kind) {
     case GPU_MEMORY:
-        return CALL(cuMemAlloc_v2, object, bytes);
+        VX_TRY(CALL(cuMemAlloc_v2, &memory, bytes));
+        *object = (void *)memory;
+        return VMAFX_OK;
     case GPU_PINNED:
         return CALL(cuMemHostAlloc, object, bytes, 0);
     case GPU_STREAM:
-        return CALL(cuStreamCreate, object, CU_STREAM_NON_BLOCKING);
+        VX_TRY(CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+        *object = stream;
+        return VMAFX_OK;
     default:
-        return CALL(cuEventCreate, object,
+        VX_TRY(CALL(cuEventCreate, &event,
                     CU_EVENT_DISABLE_TIMING |
-                        (kind == GPU_SLEEPING_EVENT ? CU_EVENT_BLOCKING_SYNC : 0));
+                        (kind == GPU_SLEEPING_EVENT ? CU_EVENT_BLOCKING_SYNC : 0)));
+        *object = event;
+        return VMAFX_OK;
     }
 }
 
@@ -104,8 +122,8 @@ static VmafxStatus cuda_pin(GpuDevice *device, void *pages, size_t bytes, VmafxE
 typedef struct Imported {
     void *address;
     size_t bytes;
-    void *external;   /* memory of another API; or */
-    void *allocation; /* of CUDA's virtual memory API */
+    CUexternalMemory external; /* memory of another API; or */
+    void *allocation;          /* of CUDA's virtual memory API */
     bool mapped;
 } Imported;
 
@@ -113,7 +131,7 @@ static void drop_import(GpuDevice *device, Imported *imported)
 {
     if (imported->external) {
         if (imported->address)
-            IN_CONTEXT(device, cuMemFree_v2, imported->address);
+            IN_CONTEXT(device, cuMemFree_v2, (CUdeviceptr)imported->address);
         IN_CONTEXT(device, cuDestroyExternalMemory, imported->external);
     } else if (imported->allocation) {
         if (imported->mapped)
@@ -143,8 +161,10 @@ static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *i
                                 VmafxError *error)
 {
     const bool dma_buf = import.type == VMAFX_HANDLE_DMA_BUF;
-    CuExternalHandle handle = {dma_buf ? CU_EXTERNAL_DMA_BUF : CU_EXTERNAL_OPAQUE_FD,
-                               .size = import.bytes};
+    CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle = {dma_buf
+                                                   ? (CUexternalMemoryHandleType)CU_EXTERNAL_DMA_BUF
+                                                   : CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD,
+                                               .size = import.bytes};
     const int cause = vx_file_duplicate(import.fd, &handle.handle.fd);
     if (cause)
         return vx_gpu_fail(error, "cannot copy the descriptor: %s", vx_errno_text(cause).text);
@@ -158,8 +178,11 @@ static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *i
                                 : "the descriptor is not memory that was exported on this GPU");
         return VMAFX_ERROR_BACKEND;
     }
-    const CuExternalBuffer buffer = {.size = import.bytes};
-    return CALL(cuExternalMemoryGetMappedBuffer, &imported->address, imported->external, &buffer);
+    const CUDA_EXTERNAL_MEMORY_BUFFER_DESC buffer = {.size = import.bytes};
+    CUdeviceptr address = 0;
+    VX_TRY(CALL(cuExternalMemoryGetMappedBuffer, &address, imported->external, &buffer));
+    imported->address = (void *)address;
+    return VMAFX_OK;
 }
 
 static VmafxStatus cuda_import(GpuDevice *device, GpuImport import, void **object, void **address,
@@ -171,7 +194,7 @@ static VmafxStatus cuda_import(GpuDevice *device, GpuImport import, void **objec
     imported->bytes = import.bytes;
     const bool cudas_own = import.type == VMAFX_HANDLE_OPAQUE_FD &&
                            IN_CONTEXT(device, cuMemImportFromShareableHandle, &imported->allocation,
-                                      (void *)(intptr_t)import.fd, CU_SHAREABLE_FD) == CU_SUCCESS;
+                                      (void *)(intptr_t)import.fd, CU_SHAREABLE_FD) == CUDA_SUCCESS;
     if (!cudas_own)
         imported->allocation = NULL;
     const VmafxStatus status = cudas_own ? map_allocation(device, imported, error)
@@ -189,7 +212,7 @@ static void cuda_destroy(GpuDevice *device, GpuObject kind, void *object)
 {
     switch (kind) {
     case GPU_MEMORY:
-        IN_CONTEXT(device, cuMemFree_v2, object);
+        IN_CONTEXT(device, cuMemFree_v2, (CUdeviceptr)object);
         break;
     case GPU_PINNED:
         IN_CONTEXT(device, cuMemFreeHost, object);
@@ -216,7 +239,7 @@ static void cuda_destroy(GpuDevice *device, GpuObject kind, void *object)
 
 typedef struct LoadedKernel {
     GpuKernel kernel;
-    void *function;
+    CUfunction function;
 } LoadedKernel;
 
 static VmafxStatus load_kernel(GpuDevice *device, size_t image, const GpuKernel *known,
@@ -238,8 +261,12 @@ static VmafxStatus cuda_find(GpuDevice *device, const char *name, const GpuKerne
 {
     for (size_t i = 0; vx_cuda_images[i].fatbin; i++) {
         for (const GpuKernel *known = vx_cuda_images[i].kernels; known->name; known++) {
-            if (strcmp(known->name, name) == 0)
-                return load_kernel(device, i, known, kernel, error);
+            if (strcmp(known->name, name) != 0)
+                continue;
+            vx_lock(&device->lock);
+            const VmafxStatus status = load_kernel(device, i, known, kernel, error);
+            vx_unlock(&device->lock);
+            return status;
         }
     }
     return VMAFX_OK;
@@ -249,14 +276,14 @@ static VmafxStatus cuda_copy(GpuDevice *device, void *stream, GpuDirection direc
                              const void *from, size_t bytes, VmafxError *error)
 {
     if (direction == GPU_TO_DEVICE)
-        return CALL(cuMemcpyHtoDAsync_v2, to, from, bytes, stream);
-    return CALL(cuMemcpyDtoHAsync_v2, to, from, bytes, stream);
+        return CALL(cuMemcpyHtoDAsync_v2, (CUdeviceptr)to, from, bytes, stream);
+    return CALL(cuMemcpyDtoHAsync_v2, to, (CUdeviceptr)from, bytes, stream);
 }
 
 static VmafxStatus cuda_clear(GpuDevice *device, void *stream, void *memory, size_t bytes,
                               VmafxError *error)
 {
-    return CALL(cuMemsetD8Async, memory, 0, bytes, stream);
+    return CALL(cuMemsetD8Async, (CUdeviceptr)memory, 0, bytes, stream);
 }
 
 static VmafxStatus cuda_launch(GpuDevice *device, void *stream, const GpuKernel *kernel,
@@ -302,4 +329,13 @@ static VmafxStatus cuda_wait(GpuDevice *device, void *event, VmafxError *error)
     return CALL(cuEventSynchronize, event);
 }
 
-const GpuDriver vx_cuda_driver = GPU_DRIVER_TABLE(cuda);
+static unsigned cuda_count_decoders(GpuDevice *device)
+{
+    if (device->api.cuCtxPushCurrent_v2(device->context) != CUDA_SUCCESS)
+        return 0;
+    const unsigned engines = vx_cuda_count_decoders();
+    device->api.cuCtxPopCurrent_v2(&(CUcontext){NULL});
+    return engines;
+}
+
+const GpuDriver vx_cuda_driver = {GPU_OPERATIONS(cuda), cuda_count_decoders};

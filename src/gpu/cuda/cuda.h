@@ -3,9 +3,6 @@
 
 #include "gpu/device.h"
 
-#include "base/memory.h"
-#include "gpu/cuda/api.h"
-
 extern const GpuDriver vx_cuda_driver;
 
 /* One kernel source as nvcc compiled it. images.py writes the list, which ends with {0}. */
@@ -14,12 +11,5 @@ typedef struct CudaImage {
     const GpuKernel *kernels; /* ends with {0} */
 } CudaImage;
 
-extern const CudaImage *const vx_cuda_images; /* NULL if there was no nvcc */
+extern const CudaImage *const vx_cuda_images; /* NULL without nvcc or nv-codec-headers */
 extern const int vx_cuda_toolkit_major;
-
-/* Loads and starts the driver, or says why it cannot run. */
-VmafxStatus vx_cuda_load(CudaApi *api, VmafxError *error);
-
-/* Turns the result of `call` into a status, and a failure into its cause and remedy. */
-VmafxStatus vx_cuda_status(const CudaApi *api, CuResult result, const char *call,
-                           VmafxError *error);

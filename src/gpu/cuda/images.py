@@ -1,5 +1,6 @@
 """Compiles kernel sources with nvcc, and writes the C table that embeds the results.
 
+images.py targets NVCC
 images.py compile SOURCE FATBIN TABLE TARGETS NVCC [FLAG]...
 images.py embed OUTPUT NVCC [FATBIN TABLE]...
 """
@@ -10,10 +11,19 @@ import sys
 import tempfile
 from pathlib import Path
 
+# Each serves its major version, and other cards compile the PTX.
+DEFAULT_TARGETS = (75, 80, 90, 100, 120)
+
 # The dialect has faster primitives from this compute capability on.
 NEWER_PRIMITIVES = 80
 
 ENTRY = re.compile(r"\.entry (\w+)\(\s*\.param [^\[]*\[(\d+)\]\s*\)\s*\.maxntid (\d+)")
+
+
+def print_targets(nvcc: str) -> int:
+    listing = subprocess.run([nvcc, "--list-gpu-code"], check=True, capture_output=True, text=True)
+    print(*(target for target in DEFAULT_TARGETS if f"sm_{target}" in listing.stdout.split()))
+    return 0
 
 
 def target_flags(targets: list[int]) -> list[str]:
@@ -63,6 +73,8 @@ def embed(output: str, nvcc: str, *files: str) -> int:
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == "targets":
+        sys.exit(print_targets(sys.argv[2]))
     if sys.argv[1] == "compile":
         sys.exit(compile_source(*sys.argv[2:]))
     sys.exit(embed(*sys.argv[2:]))

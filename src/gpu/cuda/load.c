@@ -1,14 +1,16 @@
-/* Opens NVIDIA's driver and explains its failures. */
+#include "gpu/cuda/load.h"
+
+#include <ffnvcodec/dynlink_cuviddec.h>
 
 #include "gpu/cuda/cuda.h"
 #include "gpu/diagnosis.h"
 #include "os/library.h"
 #include "os/path.h"
 
-VmafxStatus vx_cuda_status(const CudaApi *api, CuResult result, const char *call, VmafxError *error)
+VmafxStatus vx_cuda_status(const CudaApi *api, CUresult result, const char *call, VmafxError *error)
 {
-    switch (result) {
-    case CU_SUCCESS:
+    switch ((int)result) {
+    case CUDA_SUCCESS:
         return VMAFX_OK;
     case CU_OUT_OF_MEMORY:
         return vx_gpu_out_of_memory(call, error);
@@ -43,8 +45,9 @@ VmafxStatus vx_cuda_status(const CudaApi *api, CuResult result, const char *call
 
 static VmafxStatus start(const CudaApi *api, VmafxError *error)
 {
-    const CuResult result = api->cuInit(0);
-    if (result == CU_NOT_PERMITTED || (result != CU_SUCCESS && vx_is_forbidden("/dev/nvidiactl"))) {
+    const CUresult result = api->cuInit(0);
+    if ((int)result == CU_NOT_PERMITTED ||
+        (result != CUDA_SUCCESS && vx_is_forbidden("/dev/nvidiactl"))) {
         return vx_gpu_fail(error,
                            GPU_NO_PERMISSION "this user may not open /dev/nvidiactl; join the "
                                              "group that owns it");
@@ -64,16 +67,18 @@ static VmafxStatus start(const CudaApi *api, VmafxError *error)
 VmafxStatus vx_cuda_load(CudaApi *api, VmafxError *error)
 {
     /* Never closed: the driver keeps threads of its own. */
-    Library *library = vx_library_open("libcuda.so.1");
+    Library *library = vx_library_open(VX_CUDA_DRIVER);
     if (!library)
         return vx_gpu_fail(error, GPU_NO_LIBRARY "%s; install NVIDIA's driver",
                            vx_library_failure());
 
-#define CUDA_ENTRY(name, ...) {#name, offsetof(CudaApi, name)},
+#define CUDA_DECLARED_ENTRY(name) {#name, offsetof(CudaApi, name)},
+#define CUDA_FURTHER_ENTRY(name, ...) CUDA_DECLARED_ENTRY(name)
     static const struct {
         const char *name;
         size_t offset;
-    } entries[] = {CUDA_FUNCTIONS(CUDA_ENTRY)};
+    } entries[] = {CUDA_DECLARED_FUNCTIONS(CUDA_DECLARED_ENTRY)
+                       CUDA_FURTHER_FUNCTIONS(CUDA_FURTHER_ENTRY)};
     for (size_t i = 0; i < VX_COUNT(entries); i++) {
         void *function = vx_library_find(library, entries[i].name);
         if (!function) {
@@ -83,4 +88,16 @@ VmafxStatus vx_cuda_load(CudaApi *api, VmafxError *error)
         __builtin_memcpy((char *)api + entries[i].offset, &function, sizeof function);
     }
     return start(api, error);
+}
+
+unsigned vx_cuda_count_decoders(void)
+{
+    Library *library = vx_library_open(VX_NVDEC_DRIVER);
+    tcuvidGetDecoderCaps *ask = library ? vx_library_find(library, "cuvidGetDecoderCaps") : NULL;
+    /* Every engine takes 8-bit H.264. Old drivers leave the count at 0. */
+    CUVIDDECODECAPS abilities = {.eCodecType = cudaVideoCodec_H264,
+                                 .eChromaFormat = cudaVideoChromaFormat_420};
+    if (!ask || ask(&abilities) != CUDA_SUCCESS || !abilities.bIsSupported)
+        return 0;
+    return VX_MAX(abilities.nNumNVDECs, 1);
 }

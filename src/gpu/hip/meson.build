@@ -33,7 +33,7 @@ else
   assert(nvcc.found(), 'HIP on NVIDIA\'s platform needs nvcc')
   hip_compile = [nvcc, nvcc_flags, '-D__HIP_PLATFORM_NVIDIA__', '-Xcompiler=-fPIC',
     '-Wno-deprecated-declarations', '-include', files('nvidia.h')]
-  foreach target : get_option('nvidia_targets')
+  foreach target : nvidia_targets
     hip_compile += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(target)
   endforeach
   hip_compiled = kernel_sources + files('hip.c')

@@ -1,33 +1,14 @@
 /* SYCL passes over a driver that fails to start without a word, so this tries each by itself. */
-#include <stdio.h>
 
 #include "gpu/module.h"
+#include "os/devices.h"
 #include "os/library.h"
 #include "os/path.h"
 
-enum { FIRST_RENDER_NODE = 128, RENDER_NODES = 16, LEVEL_ZERO_UNINITIALIZED = 0x78000001 };
+enum { LEVEL_ZERO_UNINITIALIZED = 0x78000001 };
 
-/* The number of the first Intel GPU's device file, or 0. */
-static int intel_render_node(void)
+static VmafxStatus diagnose_gpu(const char *path, VmafxError *error)
 {
-    for (int node = FIRST_RENDER_NODE; node < FIRST_RENDER_NODE + RENDER_NODES; node++) {
-        char path[64], vendor[8] = "";
-        snprintf(path, sizeof path, "/sys/class/drm/renderD%d/device/vendor", node);
-        FILE *file = fopen(path, "re");
-        if (!file)
-            continue;
-        const bool intel = fgets(vendor, sizeof vendor, file) && strncmp(vendor, "0x8086", 6) == 0;
-        fclose(file);
-        if (intel)
-            return node;
-    }
-    return 0;
-}
-
-static VmafxStatus diagnose_gpu(int node, VmafxError *error)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/dev/dri/renderD%d", node);
     if (vx_is_forbidden(path)) {
         return vx_gpu_fail(error,
                            GPU_NO_PERMISSION "this user may not open %s; join the group that "
@@ -52,9 +33,9 @@ static VmafxStatus diagnose_gpu(int node, VmafxError *error)
 
 VmafxStatus vx_sycl_diagnose(VmafxError *error)
 {
-    const int node = intel_render_node();
-    if (node)
-        return diagnose_gpu(node, error);
+    DeviceFile file;
+    if (vx_find_gpu(VENDOR_INTEL, &file))
+        return diagnose_gpu(file.path, error);
     if (vx_library_open("libtbb.so.12")) {
         return vx_gpu_fail(error, GPU_NO_DEVICE
                            "SYCL finds no Intel GPU and no OpenCL device; check "

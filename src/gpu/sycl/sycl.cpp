@@ -55,15 +55,24 @@ sycl::queue &queue_of(GpuDevice *device, void *stream)
 }
 
 /* GPUs come first. Each shows up under Level Zero and again under OpenCL, which is slower. */
+int rank(const sycl::device &device)
+{
+    return !device.is_gpu() ? 2 : device.get_backend() == sycl::backend::opencl;
+}
+
 std::vector<sycl::device> ranked_devices()
 {
-    const auto rank = [](const sycl::device &device) {
-        return !device.is_gpu() ? 2 : device.get_backend() == sycl::backend::opencl;
-    };
     std::vector<sycl::device> devices = sycl::device::get_devices();
     std::stable_sort(devices.begin(), devices.end(),
                      [&](const auto &a, const auto &b) { return rank(a) < rank(b); });
     return devices;
+}
+
+unsigned count_best_devices()
+{
+    const std::vector<sycl::device> devices = ranked_devices();
+    return std::count_if(devices.begin(), devices.end(),
+                         [&](const auto &device) { return rank(device) == rank(devices[0]); });
 }
 
 VmafxStatus choose_queue(GpuDevice **opened, GpuRequest request, VmafxError *error)
@@ -88,6 +97,8 @@ VmafxStatus sycl_open(GpuDevice **opened, GpuRequest request, GpuFacts *facts, V
         const sycl::device device = (*opened)->queue.get_device();
         device.get_info<sycl::info::device::name>().copy(facts->name, sizeof facts->name - 1);
         facts->memory = device.get_info<sycl::info::device::global_mem_size>();
+        facts->free_memory = facts->memory;
+        facts->device_count = request.context ? 1 : count_best_devices();
         facts->is_cpu = !device.is_gpu();
         facts->lacks_graphs = !device.has(sycl::aspect::ext_oneapi_limited_graph);
         if (device.has(sycl::aspect::usm_device_allocations) && device.has(sycl::aspect::atomic64))

@@ -1,6 +1,7 @@
 #include "cuda.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,13 +11,16 @@
 
 #include "emulator.h"
 
-typedef struct Context {
+enum { MOST_DEVICES = 8 };
+
+typedef struct CUctx_st {
     GpuDevice *device;
     int holders;
+    atomic_size_t used; /* bytes */
 } Context;
 
 MockCuda mock_cuda;
-static Context contexts[EMULATOR_DEVICES];
+static Context contexts[MOST_DEVICES];
 static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local Context *stack[8];
 static _Thread_local int depth, capture_mode;
@@ -28,10 +32,15 @@ static bool fault(const char *name)
     return chosen && strcmp(chosen, name) == 0;
 }
 
+static long setting(const char *variable, long otherwise)
+{
+    const char *number = getenv(variable);
+    return number ? strtol(number, NULL, 10) : otherwise;
+}
+
 __attribute__((constructor)) static void choose_failing_call(void)
 {
-    const char *number = getenv("MOCK_CUDA_FAILING_CALL");
-    mock_cuda.failing_call = number ? strtol(number, NULL, 10) : 0;
+    mock_cuda.failing_call = setting("MOCK_CUDA_FAILING_CALL", 0);
 }
 
 const GpuKernel *mock_cuda_kernel(size_t position)
@@ -54,20 +63,20 @@ static GpuDevice *current(void)
     (++mock_cuda.calls == mock_cuda.failing_call ||                                                \
              emulator_driver.operation(current(), __VA_ARGS__, NULL) != VMAFX_OK                   \
          ? CU_LAUNCH_FAILED                                                                        \
-         : CU_SUCCESS)
+         : CUDA_SUCCESS)
 
-static CuResult count_alive(CuResult result, int change)
+static CUresult count_alive(CUresult result, int change)
 {
-    mock_cuda.alive += result == CU_SUCCESS ? change : 0;
+    mock_cuda.alive += result == CUDA_SUCCESS ? change : 0;
     return result;
 }
 
-CuResult cuThreadExchangeStreamCaptureMode(int *mode)
+CUresult cuThreadExchangeStreamCaptureMode(int *mode)
 {
     const int previous = capture_mode;
     capture_mode = *mode;
     *mode = previous;
-    return CU_SUCCESS;
+    return CUDA_SUCCESS;
 }
 
 /* Another thread captures in the global mode, which forbids unsafe calls to all that share it. */
@@ -76,7 +85,7 @@ static bool disturbs_capture(void)
     return fault("foreign_capture") && capture_mode == 0;
 }
 
-static CuResult create(GpuObject kind, size_t bytes, void **object)
+static CUresult create(GpuObject kind, size_t bytes, void **object)
 {
     if (disturbs_capture())
         return CU_NOT_PERMITTED;
@@ -85,22 +94,48 @@ static CuResult create(GpuObject kind, size_t bytes, void **object)
     return count_alive(EMULATE(create, kind, bytes, object), 1);
 }
 
-static CuResult destroy(GpuObject kind, void *object)
+static CUresult destroy(GpuObject kind, void *object)
 {
     emulator_driver.destroy(current(), kind, object);
-    return count_alive(CU_SUCCESS, -1);
+    return count_alive(CUDA_SUCCESS, -1);
 }
 
-CuResult cuInit(unsigned flags)
+CUresult cuMemGetInfo_v2(size_t *unused, size_t *total)
+{
+    const size_t used = stack[depth - 1]->used;
+    *total = setting("MOCK_CUDA_MEMORY", 8L << 30);
+    *unused = *total - VX_MIN(used, *total);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
+{
+    size_t unused, total;
+    void *memory = NULL;
+    cuMemGetInfo_v2(&unused, &total);
+    const CUresult result = bytes > unused ? CU_OUT_OF_MEMORY : create(GPU_MEMORY, bytes, &memory);
+    stack[depth - 1]->used += malloc_usable_size(memory);
+    *address = (CUdeviceptr)memory;
+    return result;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+    stack[depth - 1]->used -= malloc_usable_size((void *)address);
+    return destroy(GPU_MEMORY, (void *)address);
+}
+
+CUresult cuInit(unsigned flags)
 {
     return fault("no_device")       ? CU_NO_DEVICE
            : fault("mismatch")      ? CU_SYSTEM_DRIVER_MISMATCH
            : fault("no_permission") ? CU_NOT_PERMITTED
+           : fault("unknown")       ? CUDA_ERROR_UNKNOWN
            : fault("stub")          ? CU_STUB_LIBRARY
-                                    : CU_SUCCESS;
+                                    : CUDA_SUCCESS;
 }
 
-CuResult cuDevicePrimaryCtxRetain(void **context, int device)
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, int device)
 {
     MAY_FAIL();
     pthread_mutex_lock(&contexts_lock);
@@ -108,49 +143,49 @@ CuResult cuDevicePrimaryCtxRetain(void **context, int device)
         emulator_driver.open(&contexts[device].device, (GpuRequest){0}, &(GpuFacts){0}, NULL);
     pthread_mutex_unlock(&contexts_lock);
     *context = &contexts[device];
-    return count_alive(CU_SUCCESS, 1);
+    return count_alive(CUDA_SUCCESS, 1);
 }
 
-CuResult cuDevicePrimaryCtxRelease_v2(int device)
+CUresult cuDevicePrimaryCtxRelease_v2(int device)
 {
     pthread_mutex_lock(&contexts_lock);
     if (--contexts[device].holders == 0)
         emulator_driver.close(contexts[device].device);
     pthread_mutex_unlock(&contexts_lock);
-    return count_alive(CU_SUCCESS, -1);
+    return count_alive(CUDA_SUCCESS, -1);
 }
 
-CuResult cuModuleGetFunction(void **function, void *module, const char *name)
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
     return EMULATE(find, name, (const GpuKernel **)function) || !*function ? CU_NOT_FOUND
-                                                                           : CU_SUCCESS;
+                                                                           : CUDA_SUCCESS;
 }
 
-CuResult cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned threads_x,
-                        unsigned threads_y, unsigned threads_z, unsigned shared_bytes, void *stream,
-                        void **parameters, void **extra)
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads_x,
+                        unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
+                        CUstream stream, void **parameters, void **extra)
 {
     if ((int)threads_x != ((const GpuKernel *)function)->threads)
         return CU_INVALID_VALUE;
     mock_cuda.launches++;
     const GpuGrid grid = {(int)x - fault("wrong_answer"), (int)y, (int)z};
-    return EMULATE(launch, stream, function, grid, parameters[0]);
+    return EMULATE(launch, stream, (const GpuKernel *)function, grid, parameters[0]);
 }
 
-CuResult cuStreamSynchronize(void *stream)
+CUresult cuStreamSynchronize(CUstream stream)
 {
     void *event;
     emulator_driver.create(current(), GPU_EVENT, 0, &event, NULL);
     emulator_driver.signal(current(), stream, event, NULL);
     emulator_driver.wait(current(), event, NULL);
     emulator_driver.destroy(current(), GPU_EVENT, event);
-    return CU_SUCCESS;
+    return CUDA_SUCCESS;
 }
 
-CuResult cuStreamEndCapture(void *stream, void **graph)
+CUresult cuStreamEndCapture(CUstream stream, void **graph)
 {
     emulator_driver.end_recording(current(), stream, graph, NULL);
-    return count_alive(CU_SUCCESS, 1);
+    return count_alive(CUDA_SUCCESS, 1);
 }
 
 /* An exported allocation is a file in memory, and its handle the descriptor plus one. */
@@ -159,92 +194,92 @@ static int descriptor_of(void *allocation)
     return (int)(intptr_t)allocation - 1;
 }
 
-static CuResult allocation_of(int fd, void **allocation)
+static CUresult allocation_of(int fd, void **allocation)
 {
     *allocation = (void *)(intptr_t)(fd + 1);
-    return count_alive(fd < 0 ? CU_INVALID_VALUE : CU_SUCCESS, 1);
+    return count_alive(fd < 0 ? CU_INVALID_VALUE : CUDA_SUCCESS, 1);
 }
 
-CuResult cuMemCreate(void **allocation, size_t bytes, const void *properties,
+CUresult cuMemCreate(void **allocation, size_t bytes, const void *properties,
                      unsigned long long flags)
 {
     const int fd = memfd_create("mock", MFD_CLOEXEC);
     return ftruncate(fd, (off_t)bytes) ? CU_OUT_OF_MEMORY : allocation_of(fd, allocation);
 }
 
-CuResult cuMemMap(void *address, size_t bytes, size_t offset, void *allocation,
+CUresult cuMemMap(void *address, size_t bytes, size_t offset, void *allocation,
                   unsigned long long flags)
 {
     const int fd = descriptor_of(allocation);
     if (lseek(fd, 0, SEEK_END) != (off_t)bytes ||
         mmap(address, bytes, PROT_NONE, MAP_SHARED | MAP_FIXED, fd, 0) == MAP_FAILED)
         return CU_INVALID_VALUE;
-    return count_alive(CU_SUCCESS, 1);
+    return count_alive(CUDA_SUCCESS, 1);
 }
 
 // clang-format off
-#define SIMPLE(name, parameters, ...) CuResult name parameters { return __VA_ARGS__; }
-SIMPLE(cuDriverGetVersion, (int *version), *version = fault("old_driver") ? 11040 : 99000, CU_SUCCESS)
-SIMPLE(cuGetErrorString, (CuResult result, const char **text), *text = "mock failure", CU_SUCCESS)
-SIMPLE(cuDeviceGetCount, (int *count), *count = EMULATOR_DEVICES, CU_SUCCESS)
-SIMPLE(cuDeviceGet, (int *device, int ordinal), *device = ordinal, CU_SUCCESS)
+#define SIMPLE(name, parameters, ...) CUresult name parameters { return __VA_ARGS__; }
+SIMPLE(cuDriverGetVersion, (int *version), *version = fault("old_driver") ? 11040 : 99000, CUDA_SUCCESS)
+SIMPLE(cuGetErrorString, (CUresult result, const char **text), *text = "mock failure", CUDA_SUCCESS)
+SIMPLE(cuDeviceGetCount, (int *count), *count = VX_MIN(setting("MOCK_CUDA_DEVICES", EMULATOR_DEVICES), MOST_DEVICES), CUDA_SUCCESS)
+SIMPLE(cuDeviceGet, (int *device, int ordinal), *device = ordinal, CUDA_SUCCESS)
 SIMPLE(cuDeviceGetName, (char *name, int size, int device),
-       snprintf(name, size, "Mock GPU %d", device), CU_SUCCESS)
-SIMPLE(cuDeviceGetAttribute, (int *value, int attribute, int device),
-       *value = emulator_lanes[device], attribute == CU_WARP_SIZE ? CU_SUCCESS : CU_INVALID_VALUE)
-SIMPLE(cuDeviceTotalMem_v2, (size_t *bytes, int device), *bytes = (size_t)8 << 30, CU_SUCCESS)
-SIMPLE(cuCtxPushCurrent_v2, (void *context), stack[depth++] = context, CU_SUCCESS)
-SIMPLE(cuCtxPopCurrent_v2, (void **context), *context = stack[--depth], CU_SUCCESS)
-SIMPLE(cuCtxGetDevice, (int *device), *device = (int)(stack[depth - 1] - contexts), CU_SUCCESS)
-SIMPLE(cuModuleLoadData, (void **module, const void *image),
-       fault("old_gpu") ? CU_NO_BINARY_FOR_GPU : create(GPU_MEMORY, 1, module))
-SIMPLE(cuModuleUnload, (void *module), destroy(GPU_MEMORY, module))
-SIMPLE(cuMemAlloc_v2, (void **memory, size_t bytes), create(GPU_MEMORY, bytes, memory))
-SIMPLE(cuMemFree_v2, (void *memory), destroy(GPU_MEMORY, memory))
+       snprintf(name, size, "Mock GPU %d", device), CUDA_SUCCESS)
+SIMPLE(cuDeviceGetAttribute, (int *value, CUdevice_attribute attribute, int device),
+       *value = emulator_lanes[device % EMULATOR_DEVICES], (int)attribute == CU_WARP_SIZE ? CUDA_SUCCESS : CU_INVALID_VALUE)
+SIMPLE(cuCtxPushCurrent_v2, (CUcontext context), stack[depth++] = context, CUDA_SUCCESS)
+SIMPLE(cuCtxPopCurrent_v2, (CUcontext *context), *context = stack[--depth], CUDA_SUCCESS)
+SIMPLE(cuCtxGetDevice, (int *device), *device = (int)(stack[depth - 1] - contexts), CUDA_SUCCESS)
+SIMPLE(cuModuleLoadData, (CUmodule *module, const void *image),
+       fault("old_gpu") ? CU_NO_BINARY_FOR_GPU : create(GPU_MEMORY, 1, (void **)module))
+SIMPLE(cuModuleUnload, (CUmodule module), destroy(GPU_MEMORY, module))
 SIMPLE(cuMemHostAlloc, (void **memory, size_t bytes, unsigned flags), create(GPU_PINNED, bytes, memory))
 SIMPLE(cuMemFreeHost, (void *memory), destroy(GPU_PINNED, memory))
 SIMPLE(cuMemHostRegister_v2, (void *memory, size_t bytes, unsigned flags),
-       fault("no_pinning") ? CU_NOT_SUPPORTED : ((void)mock_cuda.pins++, count_alive(CU_SUCCESS, 1)))
+       fault("no_pinning") ? CU_NOT_SUPPORTED : ((void)mock_cuda.pins++, count_alive(CUDA_SUCCESS, 1)))
 SIMPLE(cuMemHostUnregister, (void *memory), destroy(GPU_PAGES, memory))
-SIMPLE(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t bytes, void *stream),
-       (void)mock_cuda.uploads++, EMULATE(copy, stream, GPU_TO_DEVICE, to, from, bytes))
-SIMPLE(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t bytes, void *stream),
-       (void)mock_cuda.downloads++, EMULATE(copy, stream, GPU_TO_HOST, to, from, bytes))
-SIMPLE(cuMemsetD8Async, (void *memory, unsigned char value, size_t bytes, void *stream),
-       EMULATE(clear, stream, memory, bytes))
-SIMPLE(cuMemsetD8_v2, (void *memory, unsigned char value, size_t bytes),
-       cuStreamSynchronize(NULL), memset(memory, value, bytes), CU_SUCCESS)
-SIMPLE(cuMemcpyDtoH_v2, (void *to, const void *from, size_t bytes),
-       cuStreamSynchronize(NULL), memcpy(to, from, bytes), CU_SUCCESS)
-SIMPLE(cuMemcpyHtoD_v2, (void *to, const void *from, size_t bytes), cuMemcpyDtoH_v2(to, from, bytes))
-SIMPLE(cuStreamCreate, (void **stream, unsigned flags), create(GPU_STREAM, 0, stream))
-SIMPLE(cuStreamDestroy_v2, (void *stream), destroy(GPU_STREAM, stream))
-SIMPLE(cuStreamWaitEvent, (void *stream, void *event, unsigned flags), EMULATE(follow, stream, event))
-SIMPLE(cuStreamBeginCapture_v2, (void *stream, int mode), EMULATE(begin_recording, stream))
-SIMPLE(cuEventCreate, (void **event, unsigned flags), create(GPU_EVENT, 0, event))
-SIMPLE(cuEventDestroy_v2, (void *event), destroy(GPU_EVENT, event))
-SIMPLE(cuEventRecord, (void *event, void *stream), EMULATE(signal, stream, event))
-SIMPLE(cuEventSynchronize, (void *event), disturbs_capture() ? CU_NOT_PERMITTED : EMULATE(wait, event))
+SIMPLE(cuMemcpyHtoDAsync_v2, (CUdeviceptr to, const void *from, size_t bytes, CUstream stream),
+       (void)mock_cuda.uploads++, EMULATE(copy, stream, GPU_TO_DEVICE, (void *)to, from, bytes))
+SIMPLE(cuMemcpyDtoHAsync_v2, (void *to, CUdeviceptr from, size_t bytes, CUstream stream),
+       (void)mock_cuda.downloads++, EMULATE(copy, stream, GPU_TO_HOST, to, (void *)from, bytes))
+SIMPLE(cuMemsetD8Async, (CUdeviceptr memory, unsigned char value, size_t bytes, CUstream stream),
+       EMULATE(clear, stream, (void *)memory, bytes))
+SIMPLE(cuMemsetD8_v2, (CUdeviceptr memory, unsigned char value, size_t bytes),
+       cuStreamSynchronize(NULL), memset((void *)memory, value, bytes), CUDA_SUCCESS)
+SIMPLE(cuMemcpyDtoH_v2, (void *to, CUdeviceptr from, size_t bytes),
+       cuStreamSynchronize(NULL), memcpy(to, (void *)from, bytes), CUDA_SUCCESS)
+SIMPLE(cuMemcpyHtoD_v2, (CUdeviceptr to, const void *from, size_t bytes),
+       cuMemcpyDtoH_v2((void *)to, (CUdeviceptr)from, bytes))
+SIMPLE(cuStreamCreate, (CUstream *stream, unsigned flags), create(GPU_STREAM, 0, (void **)stream))
+SIMPLE(cuStreamDestroy_v2, (CUstream stream), destroy(GPU_STREAM, stream))
+SIMPLE(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags), EMULATE(follow, stream, event))
+SIMPLE(cuStreamBeginCapture_v2, (CUstream stream, int mode), EMULATE(begin_recording, stream))
+SIMPLE(cuEventCreate, (CUevent *event, unsigned flags), create(GPU_EVENT, 0, (void **)event))
+SIMPLE(cuEventDestroy_v2, (CUevent event), destroy(GPU_EVENT, event))
+SIMPLE(cuEventRecord, (CUevent event, CUstream stream), EMULATE(signal, stream, event))
+SIMPLE(cuEventSynchronize, (CUevent event), disturbs_capture() ? CU_NOT_PERMITTED : EMULATE(wait, event))
 SIMPLE(cuGraphInstantiateWithFlags, (void **executable, void *graph, unsigned long long flags),
-       *executable = latest_graph = graph, count_alive(CU_SUCCESS, 1))
-SIMPLE(cuGraphDestroy, (void *graph), count_alive(CU_SUCCESS, -1))
+       *executable = latest_graph = graph, count_alive(CUDA_SUCCESS, 1))
+SIMPLE(cuGraphDestroy, (void *graph), count_alive(CUDA_SUCCESS, -1))
 SIMPLE(cuGraphExecDestroy, (void *executable), destroy(GPU_GRAPH, executable))
-SIMPLE(cuGraphLaunch, (void *executable, void *stream),
+SIMPLE(cuGraphLaunch, (void *executable, CUstream stream),
        (void)mock_cuda.replays++, EMULATE(replay, stream, fault("mixed_graphs") ? latest_graph : executable))
 SIMPLE(cuMemExportToShareableHandle, (int *fd, void *allocation, int type, unsigned long long flags),
-       *fd = dup(descriptor_of(allocation)), CU_SUCCESS)
+       *fd = dup(descriptor_of(allocation)), CUDA_SUCCESS)
 SIMPLE(cuMemImportFromShareableHandle, (void **allocation, void *handle, int type),
        allocation_of(fcntl((int)(intptr_t)handle, F_GET_SEALS) < 0 ? -1 : dup((int)(intptr_t)handle), allocation))
-SIMPLE(cuMemRelease, (void *allocation), close(descriptor_of(allocation)), count_alive(CU_SUCCESS, -1))
+SIMPLE(cuMemRelease, (void *allocation), close(descriptor_of(allocation)), count_alive(CUDA_SUCCESS, -1))
 SIMPLE(cuMemAddressReserve,
        (void **address, size_t bytes, size_t alignment, void *wanted, unsigned long long flags),
-       *address = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), count_alive(CU_SUCCESS, 1))
-SIMPLE(cuMemAddressFree, (void *address, size_t bytes), munmap(address, bytes), count_alive(CU_SUCCESS, -1))
-SIMPLE(cuMemUnmap, (void *address, size_t bytes), mprotect(address, bytes, PROT_NONE), count_alive(CU_SUCCESS, -1))
+       *address = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), count_alive(CUDA_SUCCESS, 1))
+SIMPLE(cuMemAddressFree, (void *address, size_t bytes), munmap(address, bytes), count_alive(CUDA_SUCCESS, -1))
+SIMPLE(cuMemUnmap, (void *address, size_t bytes), mprotect(address, bytes, PROT_NONE), count_alive(CUDA_SUCCESS, -1))
 SIMPLE(cuMemSetAccess, (void *address, size_t bytes, const CuAccess *access, size_t count),
-       mprotect(address, bytes, PROT_READ | PROT_WRITE) ? CU_INVALID_VALUE : CU_SUCCESS)
-SIMPLE(cuImportExternalMemory, (void **external, const CuExternalHandle *handle), CU_NOT_SUPPORTED)
-SIMPLE(cuExternalMemoryGetMappedBuffer, (void **address, void *external, const CuExternalBuffer *buffer),
+       mprotect(address, bytes, PROT_READ | PROT_WRITE) ? CU_INVALID_VALUE : CUDA_SUCCESS)
+SIMPLE(cuImportExternalMemory, (CUexternalMemory *external, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *handle),
        CU_NOT_SUPPORTED)
-SIMPLE(cuDestroyExternalMemory, (void *external), CU_NOT_SUPPORTED)
+SIMPLE(cuExternalMemoryGetMappedBuffer,
+       (CUdeviceptr *address, CUexternalMemory external, const CUDA_EXTERNAL_MEMORY_BUFFER_DESC *buffer),
+       CU_NOT_SUPPORTED)
+SIMPLE(cuDestroyExternalMemory, (CUexternalMemory external), CU_NOT_SUPPORTED)
 // clang-format on

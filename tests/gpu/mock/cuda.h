@@ -1,6 +1,7 @@
-/* A libcuda.so.1 whose devices are the emulator's. Any program can use it through
- * LD_LIBRARY_PATH, MOCK_CUDA_FAULT names a way for it to go wrong, and MOCK_CUDA_FAILING_CALL
- * sets `failing_call`. */
+/* A libcuda.so.1 whose devices are the emulator's. Any program can use it through LD_LIBRARY_PATH.
+ * MOCK_CUDA_FAULT names a way for it to go wrong, MOCK_CUDA_FAILING_CALL sets `failing_call`,
+ * MOCK_CUDA_DEVICES is the number of devices (3, at most 8), and MOCK_CUDA_MEMORY the bytes of
+ * each. */
 #pragma once
 
 #include <stdatomic.h>
@@ -23,16 +24,18 @@ extern MockCuda mock_cuda;
 /* The kernels that it can run; NULL past the last one. */
 const GpuKernel *mock_cuda_kernel(size_t position);
 
-#define CUDA_PROTOTYPE(name, ...) CuResult name(__VA_ARGS__);
-CUDA_FUNCTIONS(CUDA_PROTOTYPE)
+#define CUDA_DECLARED_PROTOTYPE(name) t##name name;
+#define CUDA_FURTHER_PROTOTYPE(name, ...) CUresult name(__VA_ARGS__);
+CUDA_DECLARED_FUNCTIONS(CUDA_DECLARED_PROTOTYPE)
+CUDA_FURTHER_FUNCTIONS(CUDA_FURTHER_PROTOTYPE)
 
 /* For callers that make device memory of their own. */
-CuResult cuMemsetD8_v2(void *memory, unsigned char value, size_t bytes);
-CuResult cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes);
-CuResult cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes);
-CuResult cuMemCreate(void **allocation, size_t bytes, const void *properties,
+tcuMemcpyDtoH_v2 cuMemcpyDtoH_v2;
+tcuMemcpyHtoD_v2 cuMemcpyHtoD_v2;
+CUresult cuMemsetD8_v2(CUdeviceptr memory, unsigned char value, size_t bytes);
+CUresult cuMemCreate(void **allocation, size_t bytes, const void *properties,
                      unsigned long long flags);
-CuResult cuMemExportToShareableHandle(int *fd, void *allocation, int type,
+CUresult cuMemExportToShareableHandle(int *fd, void *allocation, int type,
                                       unsigned long long flags);
 
 #pragma GCC visibility pop
