@@ -87,21 +87,27 @@ VmafxStatus vmafx_model_set_option(VmafxModel *model, const char *extractor, con
 {
     if (!model || !extractor || !option || !value)
         return vx_fail(error, VMAFX_ERROR_USAGE, "a required argument is NULL");
-    const ModelOverload overload = {
-        vx_arena_string(&model->arena, extractor),
-        {vx_arena_string(&model->arena, option), vx_arena_string(&model->arena, value)}};
-    if (!overload.extractor || !overload.option.name || !overload.option.value ||
-        !vx_reserve(&model->overloads, &model->overload_capacity, model->overload_count,
-                    sizeof overload))
+    const size_t sizes[] = {strlen(extractor) + 1, strlen(option) + 1, strlen(value) + 1};
+    char *block = vx_alloc(sizes[0] + sizes[1] + sizes[2]);
+    if (!block || !vx_reserve(&model->overloads, &model->overload_capacity, model->overload_count,
+                              sizeof *model->overloads)) {
+        vx_free(block);
         return vx_out_of_memory(error);
+    }
+    const ModelOverload overload = {memcpy(block, extractor, sizes[0]),
+                                    {memcpy(block + sizes[0], option, sizes[1]),
+                                     memcpy(block + sizes[0] + sizes[1], value, sizes[2])}};
 
     /* A replaced value is dropped, so that it cannot be refused later. */
     size_t at = 0;
     while (at < model->overload_count && (strcmp(model->overloads[at].extractor, extractor) != 0 ||
                                           strcmp(model->overloads[at].option.name, option) != 0))
         at++;
+    if (at < model->overload_count)
+        vx_free(model->overloads[at].extractor);
+    else
+        model->overload_count++;
     model->overloads[at] = overload;
-    model->overload_count = VX_MAX(model->overload_count, at + 1);
     return VMAFX_OK;
 }
 
@@ -114,7 +120,6 @@ VmafxStatus vx_model_copy(VmafxModel **copy, const VmafxModel *model, VmafxError
     *twin = *model;
     twin->overloads = NULL;
     twin->overload_count = twin->overload_capacity = 0;
-    twin->arena = (Arena){0};
     atomic_fetch_add(&model->data->owners, 1);
 
     VmafxStatus status = VMAFX_OK;
@@ -139,7 +144,8 @@ void vmafx_model_destroy(VmafxModel *model)
         vx_arena_free(&model->data->arena);
         vx_free(model->data);
     }
+    for (size_t i = 0; i < model->overload_count; i++)
+        vx_free(model->overloads[i].extractor);
     vx_free(model->overloads);
-    vx_arena_free(&model->arena);
     vx_free(model);
 }

@@ -20,7 +20,7 @@ typedef struct ModelEntry {
 } ModelEntry;
 
 typedef struct ModelOverload {
-    const char *extractor;
+    char *extractor; /* for vx_free: the option's strings follow it */
     VmafxOption option;
 } ModelOverload;
 
@@ -36,7 +36,6 @@ struct VmafxModel {
     size_t overload_count;
     size_t overload_capacity;
     struct ModelData *data; /* owns the entries; shared among copies */
-    Arena arena;
 };
 
 /* An independent model with the same name and overloads, for vmafx_model_destroy. */

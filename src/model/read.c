@@ -239,6 +239,10 @@ static VmafxStatus read_entry(ModelEntry *entry, const json_t *object,
     if (type && !is_text(type, "LIBSVMNUSVR") && !is_bootstrap(type))
         return vx_bad_model(error, "model_type must be LIBSVMNUSVR, BOOTSTRAP_LIBSVMNUSVR or "
                                    "RESIDUEBOOTSTRAP_LIBSVMNUSVR");
+    if (field(dict, "conversion_target"))
+        return vx_bad_model(error,
+                            "it has a conversion_target: its scores are right only for video "
+                            "converted to that, which this version cannot do");
     Regression *regression = vx_arena_alloc(arena, sizeof *regression);
     if (!regression)
         return vx_out_of_memory(error);

@@ -95,9 +95,11 @@ static VmafxStatus score_files(Handles *h, VmafxError *error)
 
 static VmafxStatus plan_everything(Handles *h, VmafxError *error)
 {
-    VX_TRY(vmafx_model_load(&h->model,
-                            &VMAFX_INIT(VmafxModelConfig, .version = "vmaf_v1.0.16_5d0h"), error));
-    VX_TRY(vmafx_model_set_option(h->model, "cambi", "eotf", "pq", error));
+    VmafxRequest *request;
+    VX_TRY(vmafx_parse_model(&request, "vmaf_v1.0.16_5d0h:cambi.eotf=pq", NULL, 0, error));
+    const VmafxStatus loaded = vmafx_model_load_request(&h->model, request, error);
+    vmafx_free(request);
+    VX_TRY(loaded);
     VX_TRY(vmafx_create(&h->context, &VMAFX_INIT(VmafxConfig, .backend = "cpu"), error));
     VX_TRY(vmafx_add_model(h->context, h->model, VMAFX_PREDICT_ALL, error));
     for (const Metric *const *metric = vx_metrics; *metric; metric++) {
@@ -173,6 +175,21 @@ UNIT_TEST(loading_a_model_and_planning_every_metric)
     fail_each_in_turn(plan_everything, false);
 }
 
+UNIT_TEST(a_repeated_overload_holds_no_more_memory)
+{
+    static char value[4096];
+    memset(value, '1', sizeof value - 1);
+    VmafxModel *model;
+    if (vmafx_model_load(&model, &VMAFX_INIT(VmafxModelConfig, .version = NULL), NULL) != VMAFX_OK)
+        skip();
+    assert_ok(vmafx_model_set_option(model, "vif", "vif_enhn_gain_limit", value, NULL));
+    const long blocks_before = blocks;
+    for (int i = 0; i < 1000; i++)
+        assert_ok(vmafx_model_set_option(model, "vif", "vif_enhn_gain_limit", value, NULL));
+    assert_int_equal(blocks, blocks_before);
+    vmafx_model_destroy(model);
+}
+
 int main(void)
 {
     char folder[] = "/tmp/vmafx-allocation-XXXXXX";
@@ -181,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scoring_files_into_a_log),
         cmocka_unit_test(loading_a_model_and_planning_every_metric),
+        cmocka_unit_test(a_repeated_overload_holds_no_more_memory),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rmdir(folder);

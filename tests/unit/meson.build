@@ -3,6 +3,7 @@ foreach name : [
   'cambi',
   'engine',
   'ciede_formula',
+  'grammar',
   'model',
   'motion_series',
   'options',

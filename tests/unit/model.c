@@ -189,6 +189,7 @@ UNIT_TEST(each_refusal_names_its_field)
         {MODEL("'feature_names':'x'"), "feature_names"},
         {MODEL("'model_type':'RANDOMFOREST'"), "model_type"},
         {MODEL("'norm_type':null"), "norm_type"},
+        {MODEL("'conversion_target':{'bit_depth':16}"), "conversion_target"},
         {MODEL(RESCALED ",'slopes':[1,2]"), "slopes must be a list of 3"},
         {MODEL(RESCALED ",'slopes':[0,1,2]"), "slopes"},
         {MODEL(RESCALED ",'intercepts':[1,2,'3']"), "intercepts"},

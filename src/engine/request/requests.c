@@ -216,25 +216,44 @@ VmafxStatus vx_feature_key(const VmafxModel *model, const ModelFeature *feature,
     return status;
 }
 
-static VmafxStatus check_overload(const Requests *requests, const VmafxModel *model,
-                                  const char *extractor, VmafxError *error)
+static bool model_uses(const VmafxModel *model, const Metric *metric)
 {
-    Nearest nearest = {.typed = extractor};
     for (size_t i = 0; i < model->entries[0].feature_count; i++) {
         const Output *output;
-        const Metric *metric = provider_of(model->entries[0].features[i].key, &output);
-        if (metric)
-            vx_nearest_offer(&nearest, metric->name);
+        if (provider_of(model->entries[0].features[i].key, &output) == metric)
+            return true;
     }
-    if (!nearest.name || nearest.distance == 0)
+    return false;
+}
+
+/* Harnesses pass one set of options to every model, so only a name that exists nowhere is a
+ * mistake. A value that nothing reads is not judged. */
+static VmafxStatus check_overload(const Requests *requests, const VmafxModel *model,
+                                  const ModelOverload *overload, VmafxError *error)
+{
+    Nearest nearest = {.typed = overload->extractor};
+    const Metric *const *metric = vx_metrics;
+    for (; *metric && strcmp((*metric)->name, overload->extractor) != 0; metric++)
+        vx_nearest_offer(&nearest, (*metric)->name);
+    if (*metric && model_uses(model, *metric))
         return VMAFX_OK;
-    char text[512];
-    vx_format(text, sizeof text,
-              "the model does not use '%s', so its options do nothing; did you mean '%s'?",
-              extractor, nearest.name);
+    if (*metric && vx_option_find((*metric)->options, overload->option.name)) {
+        vx_note(requests->warnings, VX_WHOLE_RUN, "unused_option",
+                "the model %s does not use %s, so the options for it do nothing", model->source,
+                overload->extractor);
+        return VMAFX_OK;
+    }
+    VmafxError cause;
+    if (*metric) { /* setting an unknown option only words the refusal */
+        vx_option_set((*metric)->options, NULL, overload->option.name, "", NULL, &cause);
+        vx_prefix_error(&cause, "%s", overload->extractor);
+    } else {
+        vx_set_error(&cause, VMAFX_ERROR_NAME, "unknown extractor '%s'; did you mean '%s'?",
+                     overload->extractor, nearest.name);
+    }
     if (!requests->lenient)
-        return vx_fail(error, VMAFX_ERROR_NAME, "%s", text);
-    vx_warn(requests->warnings, VX_WHOLE_RUN, "ignored_option", "%s", text);
+        return vx_fail(error, VMAFX_ERROR_NAME, "%s", cause.message);
+    vx_warn(requests->warnings, VX_WHOLE_RUN, "ignored_option", "%s", cause.message);
     return VMAFX_OK;
 }
 
@@ -277,7 +296,7 @@ static VmafxStatus request_model(Requests *requests, const VmafxModel *model, un
                     model->name);
     }
     for (size_t i = 0; i < model->overload_count; i++)
-        VX_TRY(check_overload(requests, model, model->overloads[i].extractor, error));
+        VX_TRY(check_overload(requests, model, &model->overloads[i], error));
     VX_TRY(request_features_of(requests, model, false, error));
     VX_TRY(request_features_of(requests, model, true, error));
 
