@@ -16,34 +16,28 @@
             return tried_;                                                                         \
     } while (0)
 
+enum { MAX_REQUESTS = 32, MAX_VALUE = 4096 };
+
+/* ---- text.c ---- */
+
 void set_error(VmafxError *error, VmafxStatus status, const char *format, ...) PRINTF(3, 4);
 #define fail(error, status, ...) (set_error(error, status, __VA_ARGS__), (status))
 #define usage_error(error, ...) fail(error, VMAFX_ERROR_USAGE, __VA_ARGS__)
 #define out_of_memory(error) fail(error, VMAFX_ERROR_MEMORY, "out of memory")
 
-enum { MAX_REQUESTS = 32, MAX_OPTIONS = 32, MAX_VALUE = 4096 };
+/* For every line that holds a name: whatever its bytes, it stays one line of text. */
+void print_line(FILE *file, const char *format, ...) PRINTF(2, 3);
 
-/* ---- arguments.c, requests.c ---- */
+/* These two ignore the case of their first argument. */
+bool same_word(const char *text, const char *lower_case);
+bool has_extension(const char *path, const char *extension);
 
-typedef struct ModelRequest {
-    char *text; /* owns the strings below */
-    VmafxModelConfig config;
-    bool shorthand; /* given as a bare name or file */
-    const char *extractors[MAX_OPTIONS];
-    VmafxOption overloads[MAX_OPTIONS];
-    size_t overload_count;
-} ModelRequest;
-
-typedef struct FeatureRequest {
-    char *text; /* the extractor; owns the options' strings */
-    VmafxOption options[MAX_OPTIONS];
-    size_t option_count;
-} FeatureRequest;
+/* ---- requests.c ---- */
 
 typedef struct Requests {
-    ModelRequest models[MAX_REQUESTS];
+    VmafxRequest *models[MAX_REQUESTS];
     size_t model_count;
-    FeatureRequest features[MAX_REQUESTS];
+    VmafxRequest *features[MAX_REQUESTS];
     size_t feature_count;
     const char *learned[MAX_REQUESTS];
     size_t learned_count;
@@ -51,15 +45,18 @@ typedef struct Requests {
 
 VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error);
 VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *error);
-VmafxStatus request_aom_ctc(Requests *requests, const char *version, VmafxError *error);
-VmafxStatus request_nflx_ctc(Requests *requests, const char *version, VmafxError *error);
+VmafxStatus request_learned_model(Requests *requests, const char *path, VmafxError *error);
+VmafxStatus request_aom_ctc(Requests *requests, int version, VmafxError *error);
+VmafxStatus request_nflx_ctc(Requests *requests, VmafxError *error);
 void free_requests(Requests *requests);
+
+/* The value that counts; NULL if there is none. */
+const char *item_of(const VmafxRequest *request, const char *name);
 
 /* Whether a series is that of a model given by --model. */
 bool is_trained(const Requests *requests, const char *series);
 
-/* The built-in name or the path. */
-const char *model_label(const ModelRequest *model);
+/* ---- arguments.c ---- */
 
 typedef enum Action {
     ACTION_SCORE,
@@ -70,6 +67,8 @@ typedef enum Action {
     ACTION_LIST_BACKENDS,
 } Action;
 
+enum { GPU_CUDA, GPU_HIP, GPU_SYCL, GPU_COUNT };
+
 typedef struct Arguments {
     Action action;
     Requests requests;
@@ -78,34 +77,39 @@ typedef struct Arguments {
     VmafxFiles files;
     VmafxSource distorted[VMAFX_MAX_INPUTS];
     VmafxLogConfig log; /* its path may hold {} */
-    bool format_given;
     bool no_prediction;
     bool no_reference;
     bool quiet;
     bool strict;
-    bool has_min_score;
-    double min_score;
+    double min_score; /* NaN: none */
     const char *summary;
     const char *report;
     char excluded_backends[32];
+
+    /* These go into the fields above after the last flag. */
+    const char *pixel_format;
+    unsigned skip_distorted;
+    unsigned gpu_mask;
+    bool excluded[GPU_COUNT];
+    const char *implied_backend;
 } Arguments;
 
 VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error);
-bool has_extension(const char *path, const char *extension);
 
-/* ---- listing.c ---- */
+/* ---- help.c, listing.c ---- */
 
 void print_help(void);
 VmafxStatus print_listing(Action action, VmafxError *error);
 
 /* ---- terminal.c ---- */
 
-/* Catches Ctrl-C, and SIGBUS from an input that shrinks while it is mapped. */
+/* Catches interruptions, and SIGBUS from an input that shrinks while it is mapped. */
 void watch_signals(void);
 void start_progress(bool shown);
 void end_progress(void);
 bool on_progress(void *user, uint64_t done, uint64_t total);
 void print_warning(const char *code, const char *message);
+void print_note(const char *code, const char *message);
 
 /* ---- run.c ---- */
 
@@ -113,11 +117,12 @@ typedef struct Run {
     const Arguments *arguments;
     VmafxModel *models[MAX_REQUESTS];
     VmafxContext *context;
+    VmafxFiles files;
     char *log_paths[VMAFX_MAX_INPUTS];
     VmafxLog *logs[VMAFX_MAX_INPUTS + 2]; /* also the summary and the report */
     size_t log_count;
     atomic_bool warned; /* about the inputs */
-    bool interrupted;
+    bool incomplete;    /* interrupted before the last frame */
 } Run;
 
 /* Scores and writes the files. The run is for free_run even after a failure. */

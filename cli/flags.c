@@ -1,188 +1,128 @@
-/* getopt_long's rules, but for two: `-` and `_` are alike, and added flags spoil no abbreviation.
- */
 #include "flags.h"
 
-#include <string.h>
+#include "values.h"
 
-typedef struct Flag {
-    const char *name;
-    bool takes_value;
-    char letter;
-} Flag;
+#define IN(field) offsetof(Arguments, field)
+#define ALL_ARGUMENTS 0
 
-static const Flag flags[FLAG_END] = {
-    [FLAG_REFERENCE] = {"reference", true, 'r'},
-    [FLAG_DISTORTED] = {"distorted", true, 'd'},
-    [FLAG_WIDTH] = {"width", true, 'w'},
-    [FLAG_HEIGHT] = {"height", true, 'h'},
-    [FLAG_PIXEL_FORMAT] = {"pixel_format", true, 'p'},
-    [FLAG_BITDEPTH] = {"bitdepth", true, 'b'},
-    [FLAG_MODEL] = {"model", true, 'm'},
-    [FLAG_FEATURE] = {"feature", true, 0},
-    [FLAG_AOM_CTC] = {"aom_ctc", true, 0},
-    [FLAG_NFLX_CTC] = {"nflx_ctc", true, 0},
-    [FLAG_NO_PREDICTION] = {"no_prediction", false, 'n'},
-    [FLAG_OUTPUT] = {"output", true, 'o'},
-    [FLAG_XML] = {"xml", false, 0},
-    [FLAG_JSON] = {"json", false, 0},
-    [FLAG_CSV] = {"csv", false, 0},
-    [FLAG_SUB] = {"sub", false, 0},
-    [FLAG_THREADS] = {"threads", true, 0},
-    [FLAG_SUBSAMPLE] = {"subsample", true, 0},
-    [FLAG_FRAME_CNT] = {"frame_cnt", true, 0},
-    [FLAG_FRAME_SKIP_REF] = {"frame_skip_ref", true, 0},
-    [FLAG_FRAME_SKIP_DIST] = {"frame_skip_dist", true, 0},
-    [FLAG_CPUMASK] = {"cpumask", true, 0},
-    [FLAG_GPUMASK] = {"gpumask", true, 0},
-    [FLAG_QUIET] = {"quiet", false, 'q'},
-    [FLAG_VERSION] = {"version", false, 'v'},
-    [FLAG_IGNORED] = {"", true, 'c'},
-    [FLAG_HELP] = {"help", false, 0},
-    [FLAG_PRECISION] = {"precision", true, 0},
-    [FLAG_BACKEND] = {"backend", true, 0},
-    [FLAG_DEVICE] = {"device", true, 0},
-    [FLAG_NO_CUDA] = {"no_cuda", false, 0},
-    [FLAG_NO_HIP] = {"no_hip", false, 0},
-    [FLAG_NO_SYCL] = {"no_sycl", false, 0},
-    [FLAG_HIP_DEVICE] = {"hip_device", true, 0},
-    [FLAG_SYCL_DEVICE] = {"sycl_device", true, 0},
-    [FLAG_LIST_BACKENDS] = {"list-backends", false, 0},
-    [FLAG_LIST_MODELS] = {"list-models", false, 0},
-    [FLAG_LIST_FEATURES] = {"list-features", false, 0},
-    [FLAG_FEATURE_IMPL] = {"feature_impl", true, 0},
-    [FLAG_POOL] = {"pool", true, 0},
-    [FLAG_FRAMES] = {"frames", true, 0},
-    [FLAG_NDJSON] = {"ndjson", false, 0},
-    [FLAG_SUMMARY] = {"summary", true, 0},
-    [FLAG_REPORT] = {"report", true, 0},
-    [FLAG_SCALE] = {"scale", true, 0},
-    [FLAG_ALIGN] = {"align", true, 0},
-    [FLAG_STRICT] = {"strict", false, 0},
-    [FLAG_MIN_SCORE] = {"min_score", true, 0},
-    [FLAG_TINY_MODEL] = {"tiny-model", true, 0},
-    [FLAG_TINY_DEVICE] = {"tiny-device", true, 0},
-    [FLAG_TINY_THREADS] = {"tiny-threads", true, 0},
-    [FLAG_NO_REFERENCE] = {"no-reference", false, 0},
+const Flag flags[] = {
+    {"reference", "FILE", "the original", SECTION_INPUTS, SINCE_LIBVMAF, take_text,
+     .offset = IN(files.reference.path), .letter = 'r'},
+    {"distorted", "FILE...", "the videos to judge; several are scored in one pass", SECTION_INPUTS,
+     SINCE_LIBVMAF, take_distorted, .offset = ALL_ARGUMENTS, .letter = 'd'},
+    {"width", "N", "raw video needs this and the next three", SECTION_INPUTS, SINCE_LIBVMAF,
+     take_positive, .offset = IN(files.raw_format.width), .letter = 'w'},
+    {"height", "N", "its height", SECTION_INPUTS, SINCE_LIBVMAF, take_positive,
+     .offset = IN(files.raw_format.height), .letter = 'h'},
+    {"pixel_format", "400|420|422|444", "its chroma format; 400 is grey", SECTION_INPUTS,
+     SINCE_LIBVMAF, take_choice, .offset = IN(pixel_format), .letter = 'p'},
+    {"bitdepth", "8|10|12|16", "its depth", SECTION_INPUTS, SINCE_LIBVMAF, take_depth,
+     .offset = IN(files.raw_format.depth), .letter = 'b'},
+    {"frames", "A:B", "score frames A to B-1, exactly as in the whole run", SECTION_INPUTS,
+     SINCE_FIRST_RELEASE, take_range, .offset = IN(files)},
+    {"frame_cnt", "N", "end the videos after N frames", SECTION_INPUTS, SINCE_LIBVMAF,
+     take_unsigned, .offset = IN(files.frame_limit)},
+    {"frame_skip_ref", "N", "drop the reference's first N frames", SECTION_INPUTS, SINCE_LIBVMAF,
+     take_unsigned, .offset = IN(files.reference.skip_frames)},
+    {"frame_skip_dist", "N", "drop the distorted videos' first N frames", SECTION_INPUTS,
+     SINCE_LIBVMAF, take_unsigned, .offset = IN(skip_distorted)},
+    {"subsample", "N", "score every Nth frame", SECTION_INPUTS, SINCE_LIBVMAF, take_unsigned,
+     .offset = IN(config.subsample)},
+    {"scale", "bicubic|bilinear|lanczos|none", "how to reach the reference's size; none refuses",
+     SECTION_INPUTS, SINCE_FIRST_RELEASE, take_choice, .offset = IN(files.scale)},
+    {"align", "check|auto|off", "warn of offsets, drops and repeats; auto corrects them",
+     SECTION_INPUTS, SINCE_FIRST_RELEASE, take_choice, .offset = IN(files.align)},
+
+    {"model", "MODEL",
+     "NAME or FILE.json (default vmaf_v0.6.1), or items joined by ':'\n"
+     "version=NAME  path=FILE  name=SERIES  disable_clip\n"
+     "enable_transform  EXTRACTOR.OPTION=VALUE",
+     SECTION_METRICS, SINCE_LIBVMAF, take_model, .offset = IN(requests), .letter = 'm'},
+    {"feature", "EXTRACTOR[=option=value:option=value...]", "a further metric", SECTION_METRICS,
+     SINCE_LIBVMAF, take_feature, .offset = IN(requests)},
+    {"no_prediction", NULL, "features only", SECTION_METRICS, SINCE_LIBVMAF, take_switch,
+     .offset = IN(no_prediction), .letter = 'n'},
+    {"aom_ctc", "v1.0|v2.0|v3.0|v4.0|v5.0|v6.0|v7.0", "AOM's common test conditions",
+     SECTION_METRICS, SINCE_LIBVMAF, take_aom_ctc, .offset = IN(requests)},
+    {"nflx_ctc", "v1.0", "Netflix's common test conditions", SECTION_METRICS, SINCE_LIBVMAF,
+     take_nflx_ctc, .offset = IN(requests)},
+    {"tiny-model", "FILE.onnx", "a learned model", SECTION_METRICS, SINCE_FIRST_RELEASE,
+     take_learned_model, .offset = IN(requests)},
+    {"tiny-device", "cpu|cuda|tensorrt|openvino|rocm", "where learned models run", SECTION_METRICS,
+     SINCE_FIRST_RELEASE, take_text, .offset = IN(learned.device)},
+    {"tiny-threads", "N", "ONNX Runtime's threads for one frame", SECTION_METRICS,
+     SINCE_FIRST_RELEASE, take_unsigned, .offset = IN(learned.threads)},
+    {"no-reference", NULL, "score without -r, by measures that need none", SECTION_METRICS,
+     SINCE_FIRST_RELEASE, take_switch, .offset = IN(no_reference)},
+    {"list-models", NULL, "the built-in models", SECTION_METRICS, SINCE_FIRST_RELEASE,
+     take_constant, .offset = IN(action), .constant = ACTION_LIST_MODELS},
+    {"list-features", NULL, "the extractors, with their outputs and options", SECTION_METRICS,
+     SINCE_FIRST_RELEASE, take_constant, .offset = IN(action), .constant = ACTION_LIST_FEATURES},
+
+    {"output", "FILE", "the log; - is standard output, {} the distorted file's stem",
+     SECTION_RESULTS, SINCE_LIBVMAF, take_text, .offset = IN(log.path), .letter = 'o'},
+    {"xml", NULL, "a log in XML, the default unless the extension names another", SECTION_RESULTS,
+     SINCE_LIBVMAF, take_constant, .offset = IN(log.format), .constant = VMAFX_LOG_XML},
+    {"json", NULL, "a log in JSON", SECTION_RESULTS, SINCE_LIBVMAF, take_constant,
+     .offset = IN(log.format), .constant = VMAFX_LOG_JSON},
+    {"csv", NULL, "a log in CSV", SECTION_RESULTS, SINCE_LIBVMAF, take_constant,
+     .offset = IN(log.format), .constant = VMAFX_LOG_CSV},
+    {"sub", NULL, "a log as MicroDVD subtitles", SECTION_RESULTS, SINCE_LIBVMAF, take_constant,
+     .offset = IN(log.format), .constant = VMAFX_LOG_SUB},
+    {"ndjson", NULL, "a line of JSON as soon as each frame is scored", SECTION_RESULTS,
+     SINCE_FIRST_RELEASE, take_constant, .offset = IN(log.format), .constant = VMAFX_LOG_NDJSON},
+    {"precision", "legacy|max|full|1..17", "six decimals (default), 17 digits, or that many",
+     SECTION_RESULTS, SINCE_FIRST_RELEASE, take_precision, .offset = IN(log.precision)},
+    {"pool", "LIST", "also pool by median, stddev or percN, as in median,perc5", SECTION_RESULTS,
+     SINCE_FIRST_RELEASE, take_text, .offset = IN(log.pool)},
+    {"summary", "FILE.csv|FILE.json", "one line for each distorted video", SECTION_RESULTS,
+     SINCE_FIRST_RELEASE, take_text, .offset = IN(summary)},
+    {"report", "FILE.html", "one page with charts and the worst frames", SECTION_RESULTS,
+     SINCE_FIRST_RELEASE, take_text, .offset = IN(report)},
+    {"strict", NULL, "exit 3 after a warning about the inputs", SECTION_RESULTS,
+     SINCE_FIRST_RELEASE, take_switch, .offset = IN(strict)},
+    {"min_score", "X", "exit 4 if a model's mean is below X", SECTION_RESULTS, SINCE_FIRST_RELEASE,
+     take_real, .offset = IN(min_score)},
+    {"quiet", NULL, "no progress bar and no notes", SECTION_RESULTS, SINCE_LIBVMAF, take_switch,
+     .offset = IN(quiet), .letter = 'q'},
+
+    {"threads", "N", "at most N threads score and decode (default: all cores)", SECTION_HARDWARE,
+     SINCE_LIBVMAF, take_unsigned, .offset = IN(config.threads)},
+    {"memory", "SIZE", "a cap on the frames and decoders held at once, such as 2G",
+     SECTION_HARDWARE, SINCE_SECOND_RELEASE, take_bytes, .offset = IN(config.memory)},
+    {"backend", "auto|cpu|cuda|hip|sycl",
+     "auto takes a GPU where it saves time; a named one runs or fails", SECTION_HARDWARE,
+     SINCE_FIRST_RELEASE, take_text, .offset = IN(config.backend)},
+    {"device", "N|N,N...|all", "which of the back end's devices; several share the job",
+     SECTION_HARDWARE, SINCE_FIRST_RELEASE, take_devices, .offset = IN(config)},
+    {"decoder", "auto|software|hardware",
+     "whether the GPU's decoder is used; hardware runs or fails", SECTION_HARDWARE,
+     SINCE_SECOND_RELEASE, take_choice, .offset = IN(files.decoder)},
+    {"no_cuda", NULL, "auto passes over CUDA", SECTION_HARDWARE, SINCE_FIRST_RELEASE, take_switch,
+     .offset = IN(excluded[GPU_CUDA])},
+    {"no_hip", NULL, "auto passes over HIP", SECTION_HARDWARE, SINCE_FIRST_RELEASE, take_switch,
+     .offset = IN(excluded[GPU_HIP])},
+    {"no_sycl", NULL, "auto passes over SYCL", SECTION_HARDWARE, SINCE_FIRST_RELEASE, take_switch,
+     .offset = IN(excluded[GPU_SYCL])},
+    {"hip_device", "N", "short for --backend hip --device N", SECTION_HARDWARE, SINCE_FIRST_RELEASE,
+     take_hip_device, .offset = ALL_ARGUMENTS},
+    {"sycl_device", "N", "short for --backend sycl --device N", SECTION_HARDWARE,
+     SINCE_FIRST_RELEASE, take_sycl_device, .offset = ALL_ARGUMENTS},
+    {"cpumask", "BITS", "turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI", SECTION_HARDWARE,
+     SINCE_LIBVMAF, take_mask, .offset = IN(config.cpu_mask)},
+    {"gpumask", "N", "not 0: stay on the CPU", SECTION_HARDWARE, SINCE_LIBVMAF, take_unsigned,
+     .offset = IN(gpu_mask)},
+    {"feature_impl", "c|rust", "rust uses the Rust twins, on the CPU", SECTION_HARDWARE,
+     SINCE_FIRST_RELEASE, take_choice, .offset = IN(config.feature_impl)},
+    {"list-backends", NULL, "which back ends can run here, and why not", SECTION_HARDWARE,
+     SINCE_FIRST_RELEASE, take_constant, .offset = IN(action), .constant = ACTION_LIST_BACKENDS},
+
+    {"version", NULL, "print the version on standard error", SECTION_OTHER, SINCE_LIBVMAF,
+     take_constant, .offset = IN(action), .constant = ACTION_VERSION, .letter = 'v'},
+    {"help", NULL, "print the flags", SECTION_OTHER, SINCE_FIRST_RELEASE, take_constant,
+     .offset = IN(action), .constant = ACTION_HELP},
+
+    {"", "TEXT", "libvmaf ignores it too", SECTION_HIDDEN, SINCE_LIBVMAF, take_nothing,
+     .offset = ALL_ARGUMENTS, .letter = 'c'},
+    {0},
 };
-
-enum { LONGEST_NAME = 32 };
-
-static bool same_letter(char a, char b)
-{
-    return (a == '-' ? '_' : a) == (b == '-' ? '_' : b);
-}
-
-static bool abbreviates(const char *typed, size_t length, const char *name)
-{
-    for (size_t i = 0; i < length; i++) {
-        if (!same_letter(typed[i], name[i]))
-            return false;
-    }
-    return length > 0;
-}
-
-/* Insertions, deletions and changes, in one row of the usual table. */
-static size_t edits(const char *typed, size_t length, const char *name)
-{
-    size_t row[LONGEST_NAME];
-    const size_t columns = strlen(name);
-    for (size_t j = 0; j < LONGEST_NAME; j++)
-        row[j] = j;
-    for (size_t i = 0; i < length; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= columns; j++) {
-            const size_t changed = diagonal + !same_letter(typed[i], name[j - 1]);
-            const size_t gap = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = changed < gap ? changed : gap;
-        }
-    }
-    return row[columns];
-}
-
-static VmafxStatus refuse_unknown(const char *typed, size_t length, VmafxError *error)
-{
-    const char *nearest = flags[0].name;
-    for (const Flag *flag = flags; flag < flags + FLAG_END; flag++) {
-        if (*flag->name && edits(typed, length, flag->name) < edits(typed, length, nearest))
-            nearest = flag->name;
-    }
-    return usage_error(error, "unknown flag --%.*s; the nearest is --%s", (int)length, typed,
-                       nearest);
-}
-
-static VmafxStatus find_long(const char *typed, size_t length, FlagId *found, VmafxError *error)
-{
-    FlagId first = FLAG_END;
-    FlagId second = FLAG_END;
-    for (FlagId id = 0; id < FLAG_END; id++) {
-        if (!abbreviates(typed, length, flags[id].name))
-            continue;
-        if (!flags[id].name[length]) {
-            *found = id;
-            return VMAFX_OK;
-        }
-        if (first == FLAG_END)
-            first = id;
-        else if (second == FLAG_END && (first < FLAG_HELP) == (id < FLAG_HELP))
-            second = id;
-    }
-    if (first == FLAG_END)
-        return refuse_unknown(typed, length, error);
-    if (second != FLAG_END)
-        return usage_error(error, "--%.*s could be --%s or --%s", (int)length, typed,
-                           flags[first].name, flags[second].name);
-    *found = first;
-    return VMAFX_OK;
-}
-
-static VmafxStatus take_value(Words *words, const char *attached, Given *given, VmafxError *error)
-{
-    const Flag *flag = &flags[given->id];
-    given->name = flag->name;
-    given->value = "";
-    if (!flag->takes_value)
-        return attached ? usage_error(error, "--%s takes no value", flag->name) : VMAFX_OK;
-    if (!attached && words->next == words->end)
-        return usage_error(error, "%s%s needs a value", *flag->name ? "--" : "-c", flag->name);
-    given->value = attached ? attached : *words->next++;
-    return VMAFX_OK;
-}
-
-static VmafxStatus next_short(Words *words, Given *given, VmafxError *error)
-{
-    const char letter = *words->bundle++;
-    given->id = 0;
-    while (given->id < FLAG_END && flags[given->id].letter != letter)
-        given->id++;
-    if (given->id == FLAG_END)
-        return usage_error(error, "unknown flag -%c", letter);
-    const char *attached = flags[given->id].takes_value && *words->bundle ? words->bundle : NULL;
-    if (attached)
-        words->bundle = NULL;
-    return take_value(words, attached, given, error);
-}
-
-VmafxStatus next_flag(Words *words, Given *given, VmafxError *error)
-{
-    if (words->bundle && *words->bundle)
-        return next_short(words, given, error);
-    given->id = FLAG_END;
-    while (words->next < words->end) {
-        const char *word = *words->next++;
-        if (!strcmp(word, "--"))
-            break;
-        if (word[0] != '-' || !word[1]) {
-            fprintf(stderr, "vmaf: ignoring \"%s\", which follows no flag\n", word);
-            continue;
-        }
-        if (word[1] != '-') {
-            words->bundle = word + 1;
-            return next_short(words, given, error);
-        }
-        const size_t length = strcspn(word + 2, "=");
-        TRY(find_long(word + 2, length, &given->id, error));
-        return take_value(words, word[2 + length] ? word + 3 + length : NULL, given, error);
-    }
-    return VMAFX_OK;
-}

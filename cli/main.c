@@ -1,24 +1,16 @@
 #include <errno.h>
-#include <stdarg.h>
+#include <math.h>
 #include <string.h>
 
 #include "cli.h"
 #include "os/console.h"
+#include "os/interrupt.h"
 
 enum { EXIT_WARNED = 3, EXIT_LOW_SCORE = 4, EXIT_INTERRUPTED = 130 };
 
-void set_error(VmafxError *error, VmafxStatus status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    error->status = status;
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-}
-
 static int report_failure(VmafxStatus status, const VmafxError *error)
 {
-    fprintf(stderr, "vmaf: error: %s\n", error->message);
+    print_line(stderr, "vmaf: error: %s", error->message);
     switch (status) {
     case VMAFX_ERROR_USAGE:
         fputs("Run `vmaf --help` for the flags.\n", stderr);
@@ -47,8 +39,8 @@ static bool scores_too_low(const Run *run, unsigned input)
         const double mean = mean_of(run, input, name);
         if (mean >= arguments->min_score)
             continue;
-        fprintf(stderr, "vmaf: the mean %s of \"%s\" is %f, below --min_score %g\n", name,
-                arguments->distorted[input].path, mean, arguments->min_score);
+        print_line(stderr, "vmaf: the mean %s of \"%s\" is %f, below --min_score %g", name,
+                   arguments->distorted[input].path, mean, arguments->min_score);
         low = true;
     }
     return low;
@@ -57,12 +49,14 @@ static bool scores_too_low(const Run *run, unsigned input)
 static int verdict(const Run *run)
 {
     const Arguments *arguments = run->arguments;
-    if (run->interrupted) {
-        fputs("vmaf: interrupted: the results cover only the frames done so far\n", stderr);
+    if (vx_interrupted()) {
+        fputs(run->incomplete ? "vmaf: interrupted: the results cover only the frames done so far\n"
+                              : "vmaf: interrupted after the last frame: the scores are whole\n",
+              stderr);
         return EXIT_INTERRUPTED;
     }
     bool low = false;
-    for (unsigned i = 0; arguments->has_min_score && i < arguments->config.inputs; i++)
+    for (unsigned i = 0; !isnan(arguments->min_score) && i < arguments->config.inputs; i++)
         low |= scores_too_low(run, i);
     if (!arguments->strict || !run->warned)
         return low ? EXIT_LOW_SCORE : 0;
@@ -106,5 +100,8 @@ int main(int count, char **words)
         status = fail(&error, VMAFX_ERROR_OUTPUT, "cannot write to standard output: %s",
                       strerror(errno));
     free_requests(&arguments.requests);
-    return status == VMAFX_OK ? exit_status : report_failure(status, &error);
+    if (status != VMAFX_OK)
+        exit_status = report_failure(status, &error);
+    vx_end_if_terminated();
+    return exit_status;
 }

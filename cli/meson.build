@@ -1,2 +1,2 @@
-cli_sources = files('arguments.c', 'flags.c', 'listing.c', 'main.c', 'outputs.c', 'requests.c',
-                    'run.c', 'scores.c', 'terminal.c')
+cli_sources = files('arguments.c', 'flags.c', 'help.c', 'listing.c', 'main.c', 'outputs.c',
+                    'requests.c', 'run.c', 'scores.c', 'terminal.c', 'text.c', 'values.c', 'words.c')

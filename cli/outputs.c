@@ -45,7 +45,7 @@ static VmafxStatus protect_inputs(const Arguments *arguments, const char *output
     for (size_t i = 0; i < arguments->config.inputs; i++)
         clash |= overwrites(output, arguments->distorted[i].path);
     for (size_t i = 0; i < arguments->requests.model_count; i++)
-        clash |= overwrites(output, arguments->requests.models[i].config.path);
+        clash |= overwrites(output, item_of(arguments->requests.models[i], "path"));
     for (size_t i = 0; i < arguments->requests.learned_count; i++)
         clash |= overwrites(output, arguments->requests.learned[i]);
     if (clash)

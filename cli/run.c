@@ -8,14 +8,8 @@
 static VmafxStatus load_models(Run *run, VmafxError *error)
 {
     const Requests *requests = &run->arguments->requests;
-    for (size_t i = 0; i < requests->model_count; i++) {
-        const ModelRequest *request = &requests->models[i];
-        TRY(vmafx_model_load(&run->models[i], &request->config, error));
-        for (size_t k = 0; k < request->overload_count; k++)
-            TRY(vmafx_model_set_option(run->models[i], request->extractors[k],
-                                       request->overloads[k].name, request->overloads[k].value,
-                                       error));
-    }
+    for (size_t i = 0; i < requests->model_count; i++)
+        TRY(vmafx_model_load_request(&run->models[i], requests->models[i], error));
     return VMAFX_OK;
 }
 
@@ -26,8 +20,8 @@ static VmafxStatus add_requests(const Run *run, VmafxError *error)
     for (size_t i = 0; i < requests->model_count; i++)
         TRY(vmafx_add_model(run->context, run->models[i], predict, error));
     for (size_t i = 0; i < requests->feature_count; i++) {
-        const FeatureRequest *feature = &requests->features[i];
-        TRY(vmafx_add_feature(run->context, feature->text, feature->options, feature->option_count,
+        const VmafxRequest *feature = requests->features[i];
+        TRY(vmafx_add_feature(run->context, feature->subject, feature->items, feature->item_count,
                               error));
     }
     VmafxLearnedConfig learned = run->arguments->learned;
@@ -45,7 +39,7 @@ static VmafxStatus open_log(Run *run, const char *path, VmafxLogFormat format, u
     config.path = path;
     config.format = format;
     config.input = input;
-    config.files = &run->arguments->files;
+    config.files = &run->files;
     return path ? vmafx_log_open(&run->logs[run->log_count++], run->context, &config, error)
                 : VMAFX_OK;
 }
@@ -61,18 +55,34 @@ static VmafxStatus open_logs(Run *run, VmafxError *error)
     return open_log(run, arguments->report, VMAFX_LOG_HTML, 0, error);
 }
 
+/* The rest are about the requests, the machine or a metric's arithmetic. */
+static bool is_about_inputs(const char *code)
+{
+    static const char *const others[] = {"adm_weight_overflow", "gpu_unusable",   "ignored_option",
+                                         "ill_conditioned",     "merged_request", "model_name",
+                                         "no_kernels",          "rust_panic",     "singular"};
+    for (size_t i = 0; i < COUNT(others); i++) {
+        if (!strcmp(code, others[i]))
+            return false;
+    }
+    return true;
+}
+
 static void on_warning(void *user, int input, const char *code, const char *message)
 {
-    static const char *const about_inputs[] = {
-        "aspect", "damaged",    "mixed_formats", "format_change", "frame_rate", "interlaced",
-        "length", "misaligned", "model_fit",     "range",         "subsample",  "transfer"};
     Run *run = user;
     (void)input;
     print_warning(code, message);
-    for (size_t i = 0; i < COUNT(about_inputs); i++) {
-        if (!strcmp(code, about_inputs[i]))
-            run->warned = true;
-    }
+    if (is_about_inputs(code))
+        run->warned = true;
+}
+
+static void on_note(void *user, int input, const char *code, const char *message)
+{
+    const Run *run = user;
+    (void)input;
+    if (!run->arguments->quiet)
+        print_note(code, message);
 }
 
 static bool has_scores(const Run *run, unsigned input)
@@ -96,24 +106,25 @@ static VmafxStatus refuse_empty_selection(const Run *run, VmafxError *error)
 
 static VmafxStatus score_files(Run *run, VmafxError *error)
 {
-    VmafxFiles files = run->arguments->files;
-    files.map_files = true;
-    files.on_progress = on_progress;
     watch_signals();
     start_progress(!run->arguments->quiet);
-    const VmafxStatus status = vmafx_score_files(run->context, &files, error);
+    const VmafxStatus status = vmafx_score_files(run->context, &run->files, error);
     end_progress();
-    run->interrupted = status == VMAFX_ERROR_CANCELLED && has_scores(run, 0);
     if (status == VMAFX_OK)
         return refuse_empty_selection(run, error);
-    return run->interrupted ? VMAFX_OK : status;
+    for (unsigned i = 0; status == VMAFX_ERROR_CANCELLED && i < run->arguments->config.inputs; i++)
+        run->incomplete |= has_scores(run, i);
+    return run->incomplete ? VMAFX_OK : status;
 }
 
 VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error)
 {
-    *run = (Run){.arguments = arguments};
+    *run = (Run){.arguments = arguments, .files = arguments->files};
+    run->files.map_files = true;
+    run->files.on_progress = on_progress;
     VmafxConfig config = arguments->config;
     config.on_warning = on_warning;
+    config.on_note = on_note;
     config.user = run;
     TRY(plan_outputs(run, error));
     TRY(load_models(run, error));

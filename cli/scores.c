@@ -5,35 +5,39 @@
 #include "os/console.h"
 #include "os/file.h"
 
-static void print_mean(const Run *run, FILE *file, const char *before, const char *series)
+typedef struct Number {
+    char text[400]; /* the largest double, without an exponent */
+} Number;
+
+/* The mean of the series whose name is `series` and then `ending`. */
+static Number mean_text(const Run *run, const char *series, const char *ending)
 {
+    char name[MAX_VALUE];
+    snprintf(name, sizeof name, "%s%s", series, ending);
     const int digits = (int)run->arguments->log.precision;
-    if (digits)
-        fprintf(file, "%s%.*g", before, digits, mean_of(run, 0, series));
-    else
-        fprintf(file, "%s%f", before, mean_of(run, 0, series));
+    Number number;
+    snprintf(number.text, sizeof number.text, digits ? "%.*g" : "%.*f", digits ? digits : 6,
+             mean_of(run, 0, name));
+    return number;
 }
 
-static void print_interval(const Run *run, FILE *file, const ModelRequest *model)
+static const char *mark_of(const Run *run)
 {
-    static const char *const parts[][2] = {{": ", "bagging"},
-                                           {", ci.p95: [", "ci_p95_lo"},
-                                           {", ", "ci_p95_hi"},
-                                           {"], stddev: ", "stddev"}};
-    fputs(model_label(model), file);
-    for (size_t i = 0; i < COUNT(parts); i++) {
-        char series[MAX_VALUE];
-        snprintf(series, sizeof series, "%s_%s", model->config.name, parts[i][1]);
-        print_mean(run, file, parts[i][0], series);
-    }
-    fputc('\n', file);
+    return run->incomplete ? " (incomplete)" : "";
 }
 
-static void print_line(const Run *run, FILE *file, const char *label, const char *series)
+static void print_mean(const Run *run, FILE *file, const char *label, const char *series)
 {
-    fputs(label, file);
-    print_mean(run, file, ": ", series);
-    fputc('\n', file);
+    print_line(file, "%s: %s%s", label, mean_text(run, series, "").text, mark_of(run));
+}
+
+static void print_interval(const Run *run, FILE *file, const VmafxRequest *model)
+{
+    print_line(file, "%s: %s, ci.p95: [%s, %s], stddev: %s%s", model->subject,
+               mean_text(run, model->series, "_bagging").text,
+               mean_text(run, model->series, "_ci_p95_lo").text,
+               mean_text(run, model->series, "_ci_p95_hi").text,
+               mean_text(run, model->series, "_stddev").text, mark_of(run));
 }
 
 static void print_features(const Run *run, FILE *file)
@@ -41,7 +45,7 @@ static void print_features(const Run *run, FILE *file)
     VmafxSeries series = {.size = sizeof series};
     for (unsigned i = 0; vmafx_series(run->context, 0, i, &series); i++) {
         if (series.kind == VMAFX_SERIES_FEATURE || series.kind == VMAFX_SERIES_MODEL)
-            print_line(run, file, series.name, series.name);
+            print_mean(run, file, series.name, series.name);
     }
 }
 
@@ -49,15 +53,15 @@ static void print_models(const Run *run, FILE *file)
 {
     const Requests *requests = &run->arguments->requests;
     for (size_t i = 0; i < requests->model_count; i++)
-        print_line(run, file, model_label(&requests->models[i]), requests->models[i].config.name);
+        print_mean(run, file, requests->models[i]->subject, requests->models[i]->series);
     for (size_t i = 0; i < requests->model_count; i++) {
         if (vmafx_model_member_count(run->models[i]))
-            print_interval(run, file, &requests->models[i]);
+            print_interval(run, file, requests->models[i]);
     }
     const char *series;
     for (unsigned i = 0; (series = model_series(run, i)); i++) {
         if (!is_trained(requests, series))
-            print_line(run, file, series, series);
+            print_mean(run, file, series, series);
     }
 }
 

@@ -1,10 +1,11 @@
-/* Progress, warnings and signals. */
+/* Progress, warnings, notes and signals. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "cli.h"
 #include "os/console.h"
 #include "os/file.h"
+#include "os/interrupt.h"
 #include "os/thread.h"
 
 #define CLEAR_LINE "\r\033[K"
@@ -73,13 +74,25 @@ bool on_progress(void *user, uint64_t done, uint64_t total)
     return !vx_interrupted();
 }
 
+static void clear_progress(void)
+{
+    if (progress.shown)
+        fputs(CLEAR_LINE, stderr);
+}
+
 void print_warning(const char *code, const char *message)
 {
-    const char *clear = progress.shown ? CLEAR_LINE : "";
+    clear_progress();
     const char *rest = strcmp(code, "length") ? NULL : strstr(message, "\". Only ");
-    if (rest) /* scripts look for libvmaf's line */
-        fprintf(stderr, "%s\n%.*s\nvmaf: warning [%s]: %s\n", clear, (int)(rest + 2 - message),
-                message, code, rest + 3);
-    else
-        fprintf(stderr, "%svmaf: warning [%s]: %s\n", clear, code, message);
+    if (rest) { /* scripts look for libvmaf's line */
+        fputc('\n', stderr);
+        print_line(stderr, "%.*s", (int)(rest + 2 - message), message);
+    }
+    print_line(stderr, "vmaf: warning [%s]: %s", code, rest ? rest + 3 : message);
+}
+
+void print_note(const char *code, const char *message)
+{
+    clear_progress();
+    print_line(stderr, "vmaf: note [%s]: %s", code, message);
 }

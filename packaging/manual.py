@@ -32,8 +32,6 @@ def section(paragraph: str) -> list[str]:
         return [f".SH {heading}", *(escape(line.strip()) for line in (text, *rest))]
     if title == "Examples":
         return [".SH EXAMPLES", ".nf", *(escape(line.strip()) for line in rest), ".fi"]
-    if first.startswith("  -"):
-        return [".SH OTHER FLAGS", *flag_lines([first, *rest])]
     if not first.endswith(":"):
         return [".SH DESCRIPTION", *map(escape, [first, *rest])]
     heading, _, remark = first.removesuffix(":").partition(" (")

@@ -6,15 +6,15 @@ _vmaf_names() {
     "$1" "$2" 2>/dev/null | awk -F'"' '$2 == "name" && (!indent || $1 == indent) { indent = $1; print $4 }'
 }
 
-# The values that the help gives for a flag, as in "--align check|auto|off".
+# The help has a line for each flag, as in "  -p, --pixel_format 420|422". These are their starts.
+_vmaf_flags() {
+    "$1" --help | awk -F'  +' '/^  -/ { print $2 }'
+}
+
+# A flag's choices, without placeholders such as N, FILE.csv or 1..17.
 _vmaf_choices() {
-    "$1" --help | awk -v flag="$2" '{
-        for (i = 1; i <= 2; i++)
-            if ($i == flag || $i == flag ",") {
-                values = $(i + ($i == flag ? 1 : 2))
-                if (values ~ /\|/ && values !~ /[A-Z]/) print values
-            }
-    }' | tr '|' '\n' | grep -v -F ..
+    _vmaf_flags "$1" | awk -v flag="$2" '($1 == flag "," || $(NF - 1) == flag) && $NF !~ /^-/ { print $NF }' |
+        tr '|' '\n' | grep -v -e '[[:upper:]]' -e '\.\.'
 }
 
 _vmaf() {
@@ -25,7 +25,7 @@ _vmaf() {
     -*) words=$(_vmaf_choices "$program" "$previous") ;;
     esac
     if [[ $word == -* ]]; then
-        words=$("$program" --help | grep '^  -' | grep -o -e '--[a-z][a-z_-]*')
+        words=$(_vmaf_flags "$program" | grep -o -e '--[a-z][a-z_-]*')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

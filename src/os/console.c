@@ -7,7 +7,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static atomic_bool interrupted;
 static const char *lost_mapping_message;
 static int lost_mapping_status;
 
@@ -28,25 +27,6 @@ void vx_plug_closed_streams(void)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     }
-}
-
-static void on_interrupt(int number)
-{
-    (void)number;
-    interrupted = true;
-}
-
-void vx_watch_interrupts(void)
-{
-    const struct sigaction once = {.sa_handler = on_interrupt,
-                                   .sa_flags = (int)SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &once, NULL);
-    signal(SIGXFSZ, SIG_IGN);
-}
-
-bool vx_interrupted(void)
-{
-    return interrupted;
 }
 
 static void on_bus_error(int number)

@@ -10,11 +10,6 @@ int vx_terminal_columns(int fd); /* 0 if unknown */
  * standard input, or a log would get the warnings. The stand-ins fail when used. */
 void vx_plug_closed_streams(void);
 
-/* From now on the first Ctrl-C only sets vx_interrupted, and a second ends the program. A write
- * past the limit on file size fails, in place of ending it. */
-void vx_watch_interrupts(void);
-bool vx_interrupted(void);
-
 /* If a mapped file shrinks or becomes unreadable, prints `message` and exits. It must stay valid.
  */
 void vx_exit_on_lost_mapping(const char *message, int status);

@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "base/text.h"
+#include "os/printable.h"
 
 /* Writes the character at `text` as it is, or '?' for a stray byte. */
 static void put_character(FILE *out, const char *text, int length)
@@ -22,7 +23,7 @@ void vx_put_json_string(FILE *out, const char *text)
         length = vx_utf8_decode(text, &code);
         if (code == '"' || code == '\\')
             fprintf(out, "\\%c", *text);
-        else if (code < ' ')
+        else if (vx_is_control(code))
             fprintf(out, "\\u%04x", code);
         else
             put_character(out, text, length);
@@ -30,12 +31,26 @@ void vx_put_json_string(FILE *out, const char *text)
     fputc('"', out);
 }
 
+int vx_put_json_piece(const char *text, size_t bytes, void *out)
+{
+    const char *end = text + bytes;
+    for (int length; text < end; text += VX_MAX(length, 1)) {
+        uint32_t code;
+        length = vx_utf8_decode(text, &code);
+        if (code == '<' || (code > ' ' && vx_is_control(code)))
+            fprintf(out, "\\u%04x", code);
+        else
+            put_character(out, text, length);
+    }
+    return 0;
+}
+
 void vx_put_xml_text(FILE *out, const char *text)
 {
     for (int length; *text; text += VX_MAX(length, 1)) {
         uint32_t code;
         length = vx_utf8_decode(text, &code);
-        if (strchr("<>&\"'\t\n\r", *text))
+        if (strchr("<>&\"'\t\n\r", *text) || (code > ' ' && vx_is_control(code)))
             fprintf(out, "&#%u;", code);
         else
             put_character(out, text, code < ' ' || (code | 1) == 0xFFFF ? 0 : length);
@@ -78,13 +93,27 @@ void vx_put_csv_field(FILE *out, const char *text)
     const bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
     if (quoted)
         fputc('"', out);
-    if (*text && strchr("=+-@\t\r", *text))
+    if (*text && strchr("=+-@\t\r\n", *text))
         fputc('\'', out);
-    for (; *text; text++) {
-        if (*text == '"')
+    for (int length; *text; text += VX_MAX(length, 1)) {
+        uint32_t code;
+        length = vx_utf8_decode(text, &code);
+        if (code == '"')
             fputc('"', out);
-        fputc(*text, out);
+        put_character(out, text, vx_is_control(code) && !strchr("\t\r\n", *text) ? 0 : length);
     }
     if (quoted)
         fputc('"', out);
+}
+
+void vx_put_subtitle_text(FILE *out, const char *text)
+{
+    for (int length; *text; text += VX_MAX(length, 1)) {
+        uint32_t code;
+        length = vx_utf8_decode(text, &code);
+        if (strchr("|{}\r\n", *text))
+            fputc('_', out);
+        else
+            put_character(out, text, vx_is_control(code) ? 0 : length);
+    }
 }

@@ -1,9 +1,10 @@
-/* The report: page.html, with the run's data as JSON for page.js to draw. */
+#include "report/html.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/overview.h"
+#include "report/escape.h"
 
 extern const char vx_report_page[];
 #define DATA_MARK "/*DATA*/"
@@ -15,14 +16,14 @@ enum {
     DETAIL_SIDE = 320,
 };
 
-typedef struct Page {
+struct Page {
     const Overview *overview;
     const char *series[MOST_SERIES];
     size_t series_count;
     VmafxStill stills[2 * MOST_WORST * VMAFX_MAX_INPUTS];
     size_t still_count;
     VmafxError still_error;
-} Page;
+};
 
 /* Beside the models, the measures that people read on their own. */
 static void choose_series(Page *page)
@@ -87,22 +88,10 @@ static void choose_stills(Page *page, unsigned input)
     vx_context_unlock_table(context);
 }
 
-/* With '<' escaped, nothing in the data can end the element that holds it. */
-static int put_escaped(const char *text, size_t length, void *out)
-{
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '<')
-            fputs("\\u003c", out);
-        else
-            fputc(text[i], out);
-    }
-    return 0;
-}
-
 static void put_json(FILE *out, const json_t *value)
 {
     if (value)
-        json_dump_callback(value, put_escaped, out, JSON_ENCODE_ANY | JSON_COMPACT);
+        json_dump_callback(value, vx_put_json_piece, out, JSON_ENCODE_ANY | JSON_COMPACT);
     else
         fputs("null", out);
 }
@@ -198,14 +187,16 @@ static void put_data(const Page *page)
     }
     fputs("],\n\"still_error\":", out);
     put_text(out, page->still_error.message);
+    if (page->still_error.status == VMAFX_ERROR_CANCELLED)
+        fputs(",\n\"incomplete\":true", out);
     fputc('}', out);
 }
 
-VmafxStatus vx_write_html(const Overview *overview, VmafxError *error)
+Page *vx_page_prepare(const Overview *overview)
 {
     Page *page = vx_alloc(sizeof *page);
     if (!page)
-        return vx_out_of_memory(error);
+        return NULL;
     page->overview = overview;
     choose_series(page);
     for (unsigned input = 0; input < overview->inputs; input++)
@@ -214,15 +205,23 @@ VmafxStatus vx_write_html(const Overview *overview, VmafxError *error)
     if (overview->config->files)
         vmafx_read_stills(overview->context, overview->config->files, page->stills,
                           page->still_count, &page->still_error);
+    return page;
+}
 
+void vx_page_write(const Page *page)
+{
+    FILE *out = page->overview->out;
     const char *mark = strstr(vx_report_page, DATA_MARK);
-    fwrite(vx_report_page, 1, (size_t)(mark - vx_report_page), overview->out);
+    fwrite(vx_report_page, 1, (size_t)(mark - vx_report_page), out);
     put_data(page);
-    fputs(mark + strlen(DATA_MARK), overview->out);
-    for (size_t i = 0; i < page->still_count; i++) {
+    fputs(mark + strlen(DATA_MARK), out);
+}
+
+void vx_page_free(Page *page)
+{
+    for (size_t i = 0; page && i < page->still_count; i++) {
         vmafx_free(page->stills[i].png[0]);
         vmafx_free(page->stills[i].png[1]);
     }
     vx_free(page);
-    return VMAFX_OK;
 }

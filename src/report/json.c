@@ -117,8 +117,8 @@ static VmafxStatus put_end(Json *json, VmafxError *error)
     json_t *fact;
     json_object_foreach (sheet->receipt, key, fact) {
         put_key(json, key);
-        if (json_dumpf(fact, sheet->out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)) != 0 &&
-            !ferror(sheet->out))
+        if (json_dump_callback(fact, vx_put_json_piece, sheet->out,
+                               JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)) != 0)
             return vx_out_of_memory(error);
     }
     close_container(json, '}');

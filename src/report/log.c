@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/html.h"
 #include "report/output_file.h"
-#include "report/overview.h"
 #include "report/sheet.h"
+#include "report/summary.h"
 
 struct VmafxLog {
     VmafxContext *context;
@@ -126,14 +127,31 @@ static VmafxStatus write_sheet(VmafxLog *log, json_t *receipt, VmafxError *error
     return status == VMAFX_OK ? vx_output_commit(&log->file, error) : status;
 }
 
+/* The pictures are read before the file is begun, so that a draft lives only for a moment. */
 static VmafxStatus write_overview(VmafxLog *log, VmafxError *error)
 {
-    VX_TRY(begin(log, error));
-    Locale *previous = vx_enter_c_locale();
-    const VmafxStatus status =
-        vx_write_overview(log->file.stream, log->context, &log->config, error);
-    vx_leave_c_locale(previous);
-    return status == VMAFX_OK ? vx_output_commit(&log->file, error) : status;
+    Overview overview;
+    Page *page = NULL;
+    VmafxStatus status = vx_overview_init(&overview, log->context, &log->config, error);
+    if (status == VMAFX_OK && log->config.format == VMAFX_LOG_HTML) {
+        page = vx_page_prepare(&overview);
+        status = page ? VMAFX_OK : vx_out_of_memory(error);
+    }
+    if (status == VMAFX_OK)
+        status = begin(log, error);
+    if (status == VMAFX_OK) {
+        overview.out = log->file.stream;
+        Locale *previous = vx_enter_c_locale();
+        if (page)
+            vx_page_write(page);
+        else
+            vx_write_summary(&overview);
+        vx_leave_c_locale(previous);
+        status = vx_output_commit(&log->file, error);
+    }
+    vx_page_free(page);
+    vx_overview_free(&overview);
+    return status;
 }
 
 VmafxStatus vmafx_log_write(VmafxLog *log, VmafxError *error)

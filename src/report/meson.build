@@ -7,6 +7,7 @@ core_sources += files(
   'overview.c',
   'rows.c',
   'sheet.c',
+  'summary.c',
   'xml.c',
 )
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "os/interrupt.h"
 #include "os/path.h"
 #include "os/thread.h"
 
@@ -82,17 +83,19 @@ VmafxStatus vx_output_prepare(OutputFile *file, const char *path, VmafxError *er
         vx_path_follow_links(path, resolved);
     file->target = resolved;
     int fd;
+    const unsigned held = vx_hold_interrupts();
     cause = create_draft(file, &fd);
+    vx_file_close(fd);
+    remove_draft(file);
+    vx_release_interrupts(held);
     if (cause && !exists)
         return refuse(file, cause, error);
     if (cause)
         file->target = NULL; /* the file is writable though its folder is not */
-    vx_file_close(fd);
-    remove_draft(file);
     return VMAFX_OK;
 }
 
-VmafxStatus vx_output_begin(OutputFile *file, bool in_place, VmafxError *error)
+static VmafxStatus open_stream(OutputFile *file, bool in_place, VmafxError *error)
 {
     const int standard = standard_descriptor(file->path);
     int *fd = &file->sink.fd;
@@ -116,6 +119,22 @@ VmafxStatus vx_output_begin(OutputFile *file, bool in_place, VmafxError *error)
     return refuse(file, cause, error);
 }
 
+/* A pipe or a device may wait for ever, so writing to one must stay interruptible. */
+static bool is_regular(const OutputFile *file)
+{
+    FileFacts facts;
+    const int cause = strcmp(file->path, "-") == 0 ? vx_file_facts(VX_STANDARD_OUTPUT, &facts)
+                                                   : vx_path_facts(file->path, &facts);
+    return file->target || (!cause && facts.kind == KIND_REGULAR);
+}
+
+VmafxStatus vx_output_begin(OutputFile *file, bool growing, VmafxError *error)
+{
+    if (!growing && is_regular(file))
+        file->held = vx_hold_interrupts();
+    return open_stream(file, growing, error);
+}
+
 VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error)
 {
     return fflush(file->stream) != 0 || ferror(file->stream) ? refuse(file, file->sink.cause, error)
@@ -130,7 +149,7 @@ static VmafxStatus copy_draft_in_place(OutputFile *file, VmafxError *error)
     if (cause)
         return refuse(file, cause, error);
     remove_draft(file);
-    VmafxStatus status = vx_output_begin(file, true, error);
+    VmafxStatus status = open_stream(file, true, error);
     char block[4096];
     for (size_t bytes; status == VMAFX_OK && (bytes = fread(block, 1, sizeof block, draft));)
         fwrite(block, 1, bytes, file->stream);
@@ -159,6 +178,7 @@ void vx_output_close(OutputFile *file)
     if (file->stream)
         fclose(file->stream);
     remove_draft(file);
+    vx_release_interrupts(file->held);
     vx_arena_free(&file->arena);
     *file = (OutputFile){0};
 }

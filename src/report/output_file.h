@@ -13,14 +13,16 @@ typedef struct OutputFile {
     char *draft;
     FILE *stream;
     FileSink sink; /* under the stream */
+    unsigned held; /* interruptions, while the file is neither old nor new */
     Arena arena;
 } OutputFile;
 
 /* Checks that the file can be written, and changes nothing. Close it whatever the result. */
 VmafxStatus vx_output_prepare(OutputFile *file, const char *path, VmafxError *error);
 
-/* Opens `stream`. With `in_place`, readers see the file grow. */
-VmafxStatus vx_output_begin(OutputFile *file, bool in_place, VmafxError *error);
+/* Opens `stream`. With `growing`, readers see each line. Without, the same thread must close it
+ * soon: no interruption reaches that thread meanwhile, unless it writes to a pipe or a device. */
+VmafxStatus vx_output_begin(OutputFile *file, bool growing, VmafxError *error);
 
 /* Each reports any write since vx_output_begin that failed. */
 VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error);

@@ -10,12 +10,14 @@ typedef struct Overview {
     VmafxContext *context;
     const VmafxLogConfig *config;
     unsigned inputs;
+    bool incomplete;
     json_t *receipts[VMAFX_MAX_INPUTS];
 } Overview;
 
-VmafxStatus vx_write_overview(FILE *out, VmafxContext *context, const VmafxLogConfig *config,
-                              VmafxError *error);
-VmafxStatus vx_write_html(const Overview *overview, VmafxError *error);
+/* Fills all but `out`. Free it whatever the result. */
+VmafxStatus vx_overview_init(Overview *overview, VmafxContext *context,
+                             const VmafxLogConfig *config, VmafxError *error);
+void vx_overview_free(Overview *overview);
 
 /* The series that sum a run up: the models' scores, or without any the features. NULL at the end.
  */

@@ -193,14 +193,17 @@ function drawTable() {
       size(input.facts), scaled(input.facts.bit_rate, "b/s"), scaled(input.facts.bytes, "B")])));
 }
 
-function drawWarnings() {
-  const found = new Map();
-  for (const { receipt } of inputs) {
-    if (receipt.incomplete) found.set("The run was interrupted, so it covers only some frames", "incomplete");
-    for (const warning of receipt.warnings) found.set(warning.message, warning.code);
-  }
-  $("#warnings").hidden = !found.size;
-  for (const [message, code] of found) $("#warnings ul").append(html("li", {}, html("b", {}, code), `: ${message}.`));
+function drawRemarks(kind, first = []) {
+  const all = [...first, ...inputs.flatMap((input) => input.receipt[kind])];
+  const found = new Map(all.map(({ code, message }) => [message, code]));
+  $(`#${kind}`).hidden = !found.size;
+  for (const [message, code] of found) $(`#${kind} ul`).append(html("li", {}, html("b", {}, code), `: ${message}.`));
+}
+
+function interruption() {
+  const mark = (message) => [{ code: "incomplete", message }];
+  if (inputs.some((input) => input.receipt.incomplete)) return mark("The run was interrupted, so it covers only some frames");
+  return data.incomplete ? mark("The run was interrupted while its pictures were read; the scores are whole") : [];
 }
 
 function drawStills() {
@@ -251,7 +254,8 @@ $("#metric").onchange = (event) => {
   metric = event.target.selectedIndex;
   draw();
 };
-drawWarnings();
+drawRemarks("warnings", interruption());
+drawRemarks("notes");
 drawStills();
 drawFooter();
 draw();

@@ -44,6 +44,11 @@ VmafxStatus vx_sheet_pool(const Sheet *sheet, const Column *column, size_t metho
                    error);
 }
 
+bool vx_is_incomplete(const json_t *receipt)
+{
+    return json_is_true(json_object_get(receipt, "incomplete"));
+}
+
 void vx_sheet_put_number(const Sheet *sheet, double value)
 {
     /* libvmaf lengthens a number whose six decimals would all be zero though it is not whole. */

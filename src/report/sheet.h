@@ -34,6 +34,9 @@ size_t vx_sheet_method_count(const Sheet *sheet, const Column *column);
 VmafxStatus vx_sheet_pool(const Sheet *sheet, const Column *column, size_t method, double *value,
                           VmafxError *error);
 
+/* Whether the run stopped before its last frame. Formats without a receipt say so on each line. */
+bool vx_is_incomplete(const json_t *receipt);
+
 void vx_sheet_put_number(const Sheet *sheet, double value);
 
 VmafxStatus vx_write_xml(const Sheet *sheet, VmafxError *error);

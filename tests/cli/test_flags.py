@@ -22,6 +22,9 @@ PAIR = "-r ref.y4m -d dis.y4m"
         "--re ref.y4m --d dis.y4m --frame_c 0x8 --thr 1",
         f"-r other.y4m {PAIR} --frame_cnt 3 --frame_cnt 8 ",
         f"{PAIR} --frame_cnt 8 -m vmaf_v0.6.1 --cpumask -1",
+        f"{PAIR} --frame_cnt 8 --decoder software --backend cpu --device all --device 0x0",
+        *(f"{PAIR} --frame_cnt 8 --memory {size}" for size in ("2G", "512m", "1.5GiB", "1GB")),
+        f"{PAIR} --frame_cnt 8 --memory 900000000",
     ],
 )
 def test_spellings_agree(desk, spelling):
@@ -30,6 +33,41 @@ def test_spellings_agree(desk, spelling):
 
 def test_two_dashes_end_the_flags(desk):
     assert desk.run(f"{PAIR} -- --nonsense").stdout == desk.run(PAIR).stdout
+
+
+def test_files_that_follow_a_distorted_one_are_inputs_too(desk):
+    for name in "abc":
+        shutil.copy(desk / "dis.y4m", desk / f"{name}.y4m")
+    (desk / "folder").mkdir()
+    done = desk.run("-d a.y4m folder typo b.y4m -r ref.y4m dis.y4m -dc.y4m ref.y4m -- dis.y4m")
+    names = [row.split()[0] for row in done.stdout.splitlines()[1:]]
+    assert names == ["a.y4m", "b.y4m", "c.y4m", "ref.y4m"]
+    assert re.findall(r'ignoring "(.*)"', done.stderr) == ["folder", "typo", "dis.y4m", "dis.y4m"]
+    desk.refused("-r ref.y4m -d" + " a.y4m" * 33, 1, "at most 32")
+
+
+def test_raw_grey_scores_as_the_luma_of_a_colour_video(desk, clips):
+    for clip, name in zip(clips, "ab", strict=True):
+        luma = b"".join(frame[0].astype("u1").tobytes() for frame in clip.frames)
+        (desk / f"{name}.yuv").write_bytes(luma)
+    assert desk.scores("-r a.yuv -d b.yuv -w 96 -h 64 -p 400 -b 8") == desk.scores(PAIR)
+
+
+def test_options_for_an_extractor_that_the_model_lacks_are_a_note(desk):
+    flags = f"{PAIR} --strict -m version=vmaf_v0.6.1:cambi.enc_width=96:cambi.enc_height=64"
+    log = desk.log(flags)
+    assert log["frames"] == desk.log(PAIR)["frames"]
+    (note,) = [note for note in log["notes"] if note["code"] == "unused_option"]
+    assert not log["warnings"]
+    assert f"vmaf: note [unused_option]: {note['message']}\n" in desk.run(flags).stderr
+    assert not desk.run(f"{flags} -q").stderr
+    for output in ("--xml -o -", "--ndjson -o -", "--report -"):
+        assert note["message"] in desk.run(f"{flags} -q {output}").stdout
+
+
+def test_a_warning_about_the_requests_does_not_fail_strict(desk):
+    done = desk.run(f"{PAIR} --strict --feature adm=adm_skip_aim=true")
+    assert "warning [merged_request]" in done.stderr
 
 
 def test_added_flags_spoil_no_abbreviation_of_libvmaf(desk, clips):
@@ -76,6 +114,16 @@ def test_added_flags_spoil_no_abbreviation_of_libvmaf(desk, clips):
         ("--no_cuda --backend cuda", "--no_cuda"),
         ("--no-reference", "contradict"),
         ("-d dis.y4m", "{}"),
+        ("-m vmaf_v0.6.1:disable_clip=ture", "true or false"),
+        ("-m vmaf_v0.6.1:cmabi.enc_width=352", "did you mean 'cambi'"),
+        ("-m vmaf_v0.6.1:cambi.enc_widht=352", "did you mean 'enc_width'"),
+        ("-m vmaf_v0.6.1:vif.gain=1", "unknown option"),
+        ("--decoder gpu", "auto, software or hardware"),
+        *((f"--device '{devices}'", "0,1") for devices in ("0,", ",1", "0,x", "every", "")),
+        *(
+            (f"--memory '{size}'", "such as 2G")
+            for size in ("", "G", "-1", "2X", "2Gi", "1e9", "0.5", "inf", "0x10", "99999999T")
+        ),
     ],
 )
 def test_usage_errors_say_what_is_wrong(desk, flags, words):
@@ -94,7 +142,7 @@ def test_version_goes_to_standard_error(desk):
 
 
 def test_help_and_the_manual_name_every_flag(desk):
-    flags = re.findall(r'= \{"([\w-]+)"', (ROOT / "cli/flags.c").read_text())
+    flags = re.findall(r'^    \{"([\w-]+)"', (ROOT / "cli/flags.c").read_text(), re.MULTILINE)
     assert len(flags) > 40
     for text in (desk.run("--help").stdout, (ROOT / "docs/command-line.md").read_text()):
         assert [flag for flag in flags if f"--{flag}" not in text] == []
@@ -160,10 +208,11 @@ def test_model_items(desk, need_models):
     limits = "vif.vif_enhn_gain_limit=1.0:adm.adm_enhn_gain_limit=1.0"
     scores = desk.scores(
         f"{PAIR} -m vmaf_v0.6.1 -m vmaf_v0.6.1neg -m 'version=vmaf_v0.6.1:name=a\\:b=c:{limits}' "
-        "-m vmaf_v0.6.1:name=phone:enable_transform -m vmaf_v0.6.1:name=tv:enable_transform=no"
+        "-m vmaf_v0.6.1:name=phone:enable_transform -m vmaf_v0.6.1:name=tv:enable_transform=no "
+        "-m vmaf_v0.6.1:name=one:enable_transform=1"
     )
     assert scores["a:b=c"] == scores["vmaf_v0.6.1neg"] != scores["vmaf"]
-    assert scores["tv"] == scores["vmaf"] != scores["phone"]
+    assert scores["tv"] == scores["vmaf"] != scores["phone"] == scores["one"]
 
 
 def test_ranges_join_into_the_whole_run(desk):

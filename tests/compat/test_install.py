@@ -100,6 +100,11 @@ def test_the_manual_has_every_flag_and_the_licences_are_there(installed, vmaf):
         ("-m", "vmaf_4", ["vmaf_4k_v0.6.1", "vmaf_4k_v0.6.1neg"]),
         ("--feature", "ad", ["adm"]),
         ("--summary", "", []),
+        ("--decoder", "", ["auto", "software", "hardware"]),
+        ("--device", "", ["all"]),
+        ("--precision", "", ["legacy", "max", "full"]),
+        ("-q", "", []),
+        ("vmaf", "--ba", ["--backend"]),
     ],
 )
 def test_completion(installed, previous, word, expected):

@@ -1,21 +1,7 @@
 /* Lines of --feature values, or of --model values after "m ". What is accepted scores a frame. */
 #include "fuzz.h"
 
-#include "../../cli/cli.h"
-
 enum { SIDE = 224 };
-
-void set_error(VmafxError *error, VmafxStatus status, const char *format, ...)
-{
-    *error = (VmafxError){.status = status};
-    snprintf(error->message, sizeof error->message, "%s", format);
-}
-
-bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot + 1, extension) == 0;
-}
 
 static void score_frames(VmafxContext *context)
 {
@@ -36,52 +22,51 @@ static void score_frames(VmafxContext *context)
     REQUIRE(vmafx_finish(context, &error) == VMAFX_OK);
 }
 
-static bool add_model(VmafxContext *context, const ModelRequest *request)
+static bool add_model(VmafxContext *context, const VmafxRequest *request)
 {
     VmafxError error = {0};
+    for (size_t i = 0; i < request->item_count; i++) {
+        if (strcmp(request->items[i].name, "path") == 0)
+            return false; /* it could name any file of this machine */
+    }
     VmafxModel *model;
-    /* A path could name any file of this machine. */
-    if (!request->config.version ||
-        !succeeded(vmafx_model_load(&model, &request->config, &error), &error))
+    if (!succeeded(vmafx_model_load_request(&model, request, &error), &error))
         return false;
-    for (size_t i = 0; i < request->overload_count; i++)
-        succeeded(vmafx_model_set_option(model, request->extractors[i], request->overloads[i].name,
-                                         request->overloads[i].value, &error),
-                  &error);
     const bool added =
         succeeded(vmafx_add_model(context, model, VMAFX_PREDICT_ALL, &error), &error);
     vmafx_model_destroy(model);
     return added;
 }
 
-static bool add_line(VmafxContext *context, Requests *requests, const char *line)
+static bool add_line(VmafxContext *context, const char *line)
 {
     VmafxError error = {0};
+    VmafxRequest *request;
+    bool added;
     if (strncmp(line, "m ", 2) == 0)
-        return succeeded(request_model(requests, line + 2, &error), &error) &&
-               add_model(context, &requests->models[requests->model_count - 1]);
-    const FeatureRequest *feature = &requests->features[requests->feature_count];
-    return succeeded(request_feature(requests, line, &error), &error) &&
-           succeeded(vmafx_add_feature(context, feature->text, feature->options,
-                                       feature->option_count, &error),
-                     &error);
+        added = succeeded(vmafx_parse_model(&request, line + 2, NULL, 0, &error), &error) &&
+                add_model(context, request);
+    else
+        added = succeeded(vmafx_parse_feature(&request, line, &error), &error) &&
+                succeeded(vmafx_add_feature(context, request->subject, request->items,
+                                            request->item_count, &error),
+                          &error);
+    vmafx_free(request);
+    return added;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    Requests *requests = calloc(1, sizeof *requests);
     VmafxContext *context;
-    REQUIRE(text && requests && vmafx_create(&context, NULL, NULL) == VMAFX_OK);
+    REQUIRE(text && vmafx_create(&context, NULL, NULL) == VMAFX_OK);
     bool good = !strstr(text, "heatmaps_path"); /* it would create folders */
     char *rest = text;
     for (int lines = 0; good && rest && *rest && lines < 4; lines++)
-        good = add_line(context, requests, strsep(&rest, "\n"));
+        good = add_line(context, strsep(&rest, "\n"));
     if (good)
         score_frames(context);
     vmafx_destroy(context);
-    free_requests(requests);
-    free(requests);
     free(text);
     return 0;
 }

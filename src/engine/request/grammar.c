@@ -1,10 +1,10 @@
 /* Models and features as text: items joined by colons. */
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "os/path.h"
 
 #define DEFAULT_SERIES "vmaf"
 
@@ -136,7 +136,7 @@ static const char *implied_key(const char *item)
         (strchr(item, '=') && !file))
         return NULL;
     const bool built_in = strncmp(item, "vmaf_", strlen("vmaf_")) == 0;
-    return file || strchr(item, '/') || (!built_in && !access(item, F_OK)) ? "path" : "version";
+    return file || strchr(item, '/') || (!built_in && vx_path_exists(item)) ? "path" : "version";
 }
 
 static VmafxStatus read_switch(Reading *reading, const char *key, const char *value,
