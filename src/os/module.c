@@ -1,78 +1,124 @@
 #include "os/module.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "os/library.h"
+#include "os/path.h"
 
-/* The folder of the shared library or program that this code is linked into. */
-static bool own_folder(char folder[PATH_MAX])
+/* The shared library or program that this code is linked into. */
+typedef struct Home {
+    char folder[VX_PATH_BYTES];
+    uid_t owner;
+} Home;
+
+static bool find_home(Home *home)
 {
     static const char anchor;
     Dl_info info;
     struct link_map *map = NULL;
-    if (!dladdr1(&anchor, &info, (void **)&map, RTLD_DL_LINKMAP))
+    struct stat facts;
+    if (!dladdr1(&anchor, &info, (void **)&map, RTLD_DL_LINKMAP) ||
+        vx_path_resolve(map->l_name[0] ? map->l_name : "/proc/self/exe", home->folder) != 0 ||
+        stat(home->folder, &facts) != 0)
         return false;
-    if (!realpath(map->l_name[0] ? map->l_name : "/proc/self/exe", folder))
-        return false;
-    *strrchr(folder, '/') = '\0';
+    home->owner = facts.st_uid;
+    *strrchr(home->folder, '/') = '\0';
     return true;
 }
 
-/* Uninstalled binaries lie anywhere below the build folder, which Meson marks with meson-info. */
-static bool find_in_build_tree(char *folder, const char *name, char path[PATH_MAX])
+static bool is_trusted(const Home *home, const char *path)
 {
-    static const char *const places[] = {"src", "src/gpu", "src/media"};
-    for (int depth = 0; depth < 3 && *folder; depth++) {
-        vx_format(path, PATH_MAX, "%s/meson-info", folder);
-        if (access(path, F_OK) != 0) {
-            *strrchr(folder, '/') = '\0';
-            continue;
-        }
-        for (size_t i = 0; i < VX_COUNT(places); i++) {
-            vx_format(path, PATH_MAX, "%s/%s/vmafx_%s.so", folder, places[i], name);
-            if (access(path, F_OK) == 0)
-                return true;
-        }
-        break;
+    struct stat facts;
+    return stat(path, &facts) == 0 &&
+           (facts.st_uid == 0 || facts.st_uid == geteuid() || facts.st_uid == home->owner);
+}
+
+/* Anyone can put a file beside a program that lies in /tmp, so a stranger's is passed over. */
+static bool look_in(const Home *home, const char *folder, const char *place, const char *name,
+                    char path[VX_PATH_BYTES])
+{
+    char other[VX_PATH_BYTES];
+    vx_format(other, sizeof other, "%s/%s/vmafx_%s.so", folder, place, name);
+    if (vx_path_resolve(other, path) != 0)
+        return false;
+    vx_format(other, sizeof other, "%.*s", (int)(vx_path_name(path) - path), path);
+    return is_trusted(home, path) && is_trusted(home, other);
+}
+
+static bool cut_last_folder(char *path, const char *name)
+{
+    char *slash = strrchr(path, '/');
+    if (!slash || (name && strcmp(slash + 1, name) != 0))
+        return false;
+    *slash = '\0';
+    return true;
+}
+
+/* A build tree may be moved, so its own programs and libraries are known by where they lie in it.
+ * An installed one lies in none of these places. */
+static bool find_build_tree(const Home *home, char root[VX_PATH_BYTES])
+{
+    static const struct {
+        int depth;
+        const char *folders[2]; /* from the inside out; NULL: any */
+    } places[] = {{0, {NULL}},    {1, {"src"}},      {2, {"compat", "src"}},
+                  {1, {"bench"}}, {1, {"examples"}}, {2, {NULL, "tests"}}};
+    for (size_t i = 0; i < VX_COUNT(places); i++) {
+        vx_format(root, VX_PATH_BYTES, "%s", home->folder);
+        bool fits = true;
+        for (int level = 0; fits && level < places[i].depth; level++)
+            fits = cut_last_folder(root, places[i].folders[level]);
+        char mark[VX_PATH_BYTES];
+        vx_format(mark, sizeof mark, "%s/meson-info", root);
+        if (fits && is_trusted(home, mark))
+            return true;
     }
     return false;
 }
 
-static bool find_module(const char *name, char path[PATH_MAX])
+static bool find_module(const char *name, char path[VX_PATH_BYTES])
 {
-    static const char *const places[] = {".", "vmafx", VX_MODULES_FROM_BINDIR};
-    char folder[PATH_MAX];
-    if (!own_folder(folder))
+    static const char *const installed[] = {".", "vmafx", VX_MODULES_FROM_BINDIR};
+    static const char *const built[] = {"src/gpu", "src/media"};
+    Home home;
+    if (!find_home(&home))
         return false;
-    for (size_t i = 0; i < VX_COUNT(places); i++) {
-        vx_format(path, PATH_MAX, "%s/%s/vmafx_%s.so", folder, places[i], name);
-        if (access(path, F_OK) == 0)
+    char root[VX_PATH_BYTES];
+    const bool is_built = find_build_tree(&home, root);
+    for (size_t i = 0; i < VX_COUNT(installed); i++) {
+        if (look_in(&home, home.folder, installed[i], name, path))
             return true;
     }
-    return find_in_build_tree(folder, name, path);
+    for (size_t i = 0; is_built && i < VX_COUNT(built); i++) {
+        if (look_in(&home, root, built[i], name, path))
+            return true;
+    }
+    return false;
 }
 
 ModuleResult vx_module_open(const char *name, const char *symbol, void **address, char *reason,
                             size_t reason_size)
 {
-    char path[PATH_MAX];
+    char path[VX_PATH_BYTES];
     /* The first libstdc++ to load serves the whole process, and SYCL may need its own newer one. */
     if (find_module("cxx", path))
-        dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        vx_library_open(path);
     if (!find_module(name, path)) {
-        vx_format(reason, reason_size, "the module vmafx_%s.so is not built or not installed",
-                  name);
+        vx_format(
+            reason, reason_size,
+            "the module vmafx_%s.so is not built or not installed, or belongs to another user",
+            name);
         return MODULE_ABSENT;
     }
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    *address = module ? dlsym(module, symbol) : NULL;
+    Library *module = vx_library_open(path);
+    *address = module ? vx_library_find(module, symbol) : NULL;
     if (*address)
         return MODULE_LOADED;
-    vx_format(reason, reason_size, "%s", dlerror());
+    vx_format(reason, reason_size, "%s", vx_library_failure());
     return MODULE_BROKEN;
 }
