@@ -53,10 +53,34 @@ static bool installed(void)
     return sigaction(SIGBUS, NULL, &current) == 0 && current.sa_sigaction == on_bus_error;
 }
 
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    if (!active && installed())
+        sigaction(SIGBUS, &previous, NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+static void forget_runs(void)
+{
+    active = 0;
+    drop_lock();
+}
+
+/* A forked child has none of the threads that ran, or that held the lock. */
+__attribute__((constructor)) static void follow_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, forget_runs);
+}
+
 /* Guards this thread and those that it starts. Gives the run's number, or -1 if it cannot. */
 int vx_guard_enter(void)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (!active && !installed()) {
         page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
         const struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
@@ -71,7 +95,7 @@ int vx_guard_enter(void)
     } else {
         run = -1;
     }
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     return run;
 }
 
@@ -82,9 +106,7 @@ bool vx_guard_faulted(int run)
 
 void vx_guard_leave(int run)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     active &= ~(UINT64_C(1) << run);
-    if (!active && installed())
-        sigaction(SIGBUS, &previous, NULL);
-    pthread_mutex_unlock(&lock);
+    drop_lock();
 }

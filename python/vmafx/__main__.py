@@ -1,12 +1,14 @@
 """The `vmafx` command."""
 
 import argparse
+import re
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ._library import Error, version
+from ._result import Result
 
 EXIT_ROWS_FAILED = 2
 EXIT_INTERRUPTED = 130
@@ -22,6 +24,12 @@ class Parser(argparse.ArgumentParser):
         self.exit(1, f"{self.prog}: {message}; see {self.prog} --help\n")
 
 
+def _say(message: object) -> None:
+    """A terminal would obey control characters in a file's name."""
+    text = re.sub(r"[\0-\t\v-\x1f\x7f-\x9f]", lambda found: f"\\x{ord(found[0]):02x}", str(message))
+    print(f"vmafx: {text}", file=sys.stderr)
+
+
 def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("manifest", metavar="MANIFEST.csv")
     add = parser.add_argument_group("running").add_argument
@@ -29,8 +37,10 @@ def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
     add("--frames-per-task", type=int, metavar="N", help="split videos into ranges of N or more")
     add("--threads", type=int, metavar="N", help="in all; on a cluster, for each task")
     add("--backend", metavar="NAME", help="auto, cpu, cuda, hip or sycl")
-    add("--device", type=int, metavar="N", help="which of the back end's devices")
-    add("-q", "--quiet", dest="progress", action="store_false", help="no progress bar")
+    add("--device", metavar="N[,N...]|all", help="which of the back end's devices")
+    add("--decoder", choices=["auto", "software", "hardware"])
+    add("--memory", metavar="SIZE", help="a cap such as 2G, in all; on a cluster, for each task")
+    add("-q", "--quiet", dest="progress", action="store_false", help="no progress bar or notes")
     add = parser.add_argument_group("inputs").add_argument
     add("--subsample", type=int, metavar="N", help="score every Nth frame")
     add("--scale", choices=["bicubic", "bilinear", "lanczos", "none"])
@@ -47,9 +57,12 @@ def _batch(**options: Any) -> int:
     table = batch(**options)
     for line, row in table.iterrows():
         if row["error"]:
-            print(f"vmafx: line {line}: {row['error']}", file=sys.stderr)
-        elif row["warnings"]:
-            print(f"vmafx: line {line}: warnings: {row['warnings']}", file=sys.stderr)
+            _say(f"line {line}: {row['error']}")
+            continue
+        if row["warnings"]:
+            _say(f"line {line}: warnings: {row['warnings']}")
+        for note in Result.load(row["result"]).notes if options.get("progress", True) else []:
+            _say(f"line {line}: note [{note['code']}]: {note['message']}")
     scored = (table["error"] == "").sum()
     summary = summary_path(options["manifest"], options.get("output"))
     print(f"{scored} of {len(table)} rows scored: {summary}")
@@ -124,13 +137,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda text, *_: print(f"vmafx: {text}", file=sys.stderr)
+            warnings.showwarning = lambda text, *_: _say(text)
             return int(options.pop("run")(**options))
     except Error as failure:
-        print(f"vmafx: {failure}", file=sys.stderr)
+        _say(failure)
         return 1
     except KeyboardInterrupt:
-        print("vmafx: interrupted; the finished work is kept", file=sys.stderr)
+        _say("interrupted; the finished work is kept")
         return EXIT_INTERRUPTED
 
 

@@ -1,5 +1,6 @@
 """Takes each row of a manifest through splitting, scoring and joining."""
 
+import math
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -13,10 +14,11 @@ from tqdm import tqdm
 from ._files import Range
 from ._library import Error, Path
 from ._manifest import Manifest, Row
-from ._ranges import WHOLE, Pair, join, lies_past_the_end
+from ._ranges import WHOLE, Pair, codes_of, join, lies_past_the_end
 from ._requests import portable_models
 from ._result import Result
-from ._settings import FileSettings, count_of, listed, with_default_model
+from ._revisions import REVISION
+from ._settings import FileSettings, count_of, listed, memory_of, with_default_model
 from ._store import Store
 from ._workers import Workers, cluster_workers, local_workers
 
@@ -42,19 +44,23 @@ class Job:
 
 
 class Run:
-    def __init__(self, store: Store, workers: Workers, bar: "tqdm[Any]") -> None:
+    def __init__(
+        self, store: Store, workers: Workers, bar: "tqdm[Any]", frames_per_task: int
+    ) -> None:
+        self._frames_per_task = frames_per_task
         self._store = store
         self._workers = workers
         self._bar = bar
         self._answers: SimpleQueue[tuple[Callable[[Any], None], Future[Any]]] = SimpleQueue()
         self._pending = 0
 
-    def begin(self, job: Job, frames_per_task: int | None) -> None:
-        if self._store.load(job.key) is not None:
-            return self._advance(job, 1)
+    def begin(self, job: Job) -> None:
         job.pair.settings["threads"] = self._workers.threads
-        then = partial(self._score, job)
-        self._submit(then, job.pair.split, frames_per_task, self._workers.on_cluster)
+        job.pair.settings["memory"] = math.ceil(memory_of(job.pair.settings) / self._workers.lanes)
+        kept = self._store.load(job.key)
+        if kept is None or kept._revision >= REVISION:
+            return self._keep_or_split(job, kept is not None)
+        self._submit(partial(self._keep_or_split, job), job.pair.warns_of, codes_of(kept))
 
     def complete(self) -> None:
         while self._pending:
@@ -82,12 +88,18 @@ class Run:
         job.share_done += step
         self._bar.update(min(step, (self._bar.total or 0) - self._bar.n))
 
+    def _keep_or_split(self, job: Job, up_to_date: bool | Error) -> None:
+        if up_to_date is True:
+            return self._advance(job, 1)
+        self._submit(partial(self._score, job), job.pair.split, self._frames_per_task)
+
     def _score(self, job: Job, ranges: list[Range] | Error) -> None:
         if isinstance(ranges, Error):
             return self._take(job, WHOLE, ranges)
         job.ranges, job.outcomes = ranges, {}
         for frames in ranges:
-            if (kept := self._store.load(job.key, frames)) is not None:
+            kept = None if frames == WHOLE else self._store.load(job.key, frames)
+            if kept is not None and (kept._revision >= REVISION or not kept.warnings):
                 self._note(job, frames, kept)
             else:
                 then = partial(self._take, job, frames)
@@ -111,14 +123,14 @@ class Run:
         outcomes = [job.outcomes.pop(frames) for frames in ranges]
         parts = [outcome for outcome in outcomes if isinstance(outcome, Result)]
         job.failure = next((outcome for outcome in outcomes if isinstance(outcome, Error)), None)
-        if len(ranges) == 1 or (job.failure and not lies_past_the_end(job.failure)):
+        if job.failure and (ranges == [WHOLE] or not lies_past_the_end(job.failure)):
             return
-        if job.failure:  # the container claimed more frames than it has
-            self._score(job, [WHOLE])
-        else:
-            self._store.save(job.key, WHOLE, join(ranges, parts))
-        for frames in ranges:
-            self._store.drop(job.key, frames)
+        if ranges != [WHOLE]:
+            if not job.failure and job.pair.fit_together(ranges, parts):
+                self._store.save(job.key, WHOLE, join(ranges, parts))
+            else:
+                self._score(job, [WHOLE])
+        self._store.drop_ranges(job.key, ranges)
 
 
 def _portable(settings: FileSettings) -> FileSettings:
@@ -133,7 +145,8 @@ def _portable(settings: FileSettings) -> FileSettings:
 def _pair_of(manifest: Manifest, row: Row, settings: FileSettings) -> Pair:
     alone = manifest.column("reference") is None
     reference = None if alone else manifest.file(row, "reference")
-    return Pair(reference, manifest.file(row, "distorted"), settings | manifest.raw_format(row))
+    own = manifest.raw_format(row) | manifest.options(row)
+    return Pair(reference, manifest.file(row, "distorted"), settings | own)
 
 
 def default_folder(manifest: Path) -> str:
@@ -172,8 +185,8 @@ def score_catalogue(
             bar_format="{l_bar}{bar}| {n:.1f}/{total} videos [{elapsed}<{remaining}]",
         ) as bar,
     ):
-        run = Run(store, workers, bar)
+        run = Run(store, workers, bar, frames_per_task)
         for job in jobs.values():
-            run.begin(job, frames_per_task)
+            run.begin(job)
         run.complete()
     return [row if isinstance(row, Error) else row.failure or store.path(row.key) for row in rows]

@@ -1,6 +1,7 @@
 """A VmafxContext with its requests."""
 
 import ctypes
+import os
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -9,11 +10,18 @@ from typing import Any
 from . import _abi
 from ._library import Error, c_text, call, call_for_json, core_count, library, onnx_runtime
 from ._requests import read_features, read_models
-from ._settings import Settings, count_of, listed
+from ._settings import Settings, count_of, devices_of, listed, memory_of
+
+FORKED = (
+    "this scoring began in the parent process, and its threads do not survive a fork: make a new "
+    "Scorer, or call score, in the child"
+)
 
 
-def _destroy(handle: ctypes.c_void_p, _borrowed: object) -> None:
-    library.vmafx_destroy(handle)
+def _destroy(handle: ctypes.c_void_p, process: int, _borrowed: object) -> None:
+    """A forked child would wait for ever for its parent's threads, so it lets the memory lie."""
+    if process == os.getpid():
+        library.vmafx_destroy(handle)
 
 
 class Context(AbstractContextManager["Context"]):
@@ -23,19 +31,26 @@ class Context(AbstractContextManager["Context"]):
         inputs: int = 1,
         default_backend: str = "auto",
         borrowed: object = None,
+        device_context: int | None = None,
     ) -> None:
         """`borrowed` holds lent frames, and lives until the library's threads have stopped."""
+        devices = devices_of(settings)
+        several = ",".join(map(str, devices)) or "all"
         config = _abi.VmafxConfig(
             threads=count_of(settings, "threads", core_count()),
             subsample=count_of(settings, "subsample", 1, least=1),
             inputs=inputs,
             backend=c_text(settings.get("backend")),
             default_backend=c_text(default_backend),
-            device=count_of(settings, "device", 0),
+            device=devices[0] if len(devices) == 1 else 0,
+            devices=None if len(devices) == 1 else c_text(several),
+            device_context=device_context,
+            memory=memory_of(settings),
         )
         self._handle = ctypes.c_void_p()
         call("create", self._handle, config)
-        self._finalizer = weakref.finalize(self, _destroy, self._handle, borrowed)
+        self._process = os.getpid()
+        self._finalizer = weakref.finalize(self, _destroy, self._handle, self._process, borrowed)
         for request in read_models(settings.get("model")):
             self._add_model(request)
         for request in read_features(settings.get("features")):
@@ -49,8 +64,18 @@ class Context(AbstractContextManager["Context"]):
         self.close()
 
     @property
+    def inherited(self) -> bool:
+        return self._process != os.getpid()
+
+    @property
+    def closed(self) -> bool:
+        return not self._finalizer.alive
+
+    @property
     def handle(self) -> ctypes.c_void_p:
-        if not self._finalizer.alive:
+        if self.inherited:
+            raise Error(FORKED)
+        if self.closed:
             raise Error("the scorer is closed")
         return self._handle
 

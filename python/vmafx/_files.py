@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 
 from . import _abi
-from ._context import Context
+from ._context import FORKED, Context
 from ._guard import Guard
 from ._library import Error, Path, c_count, c_text, library
 from ._result import Result, read_result
@@ -43,6 +43,7 @@ def describe_files(
         end_frame=0 if end is None else c_count("the end frame", end, least=1),
         scale=c_text(settings.get("scale")),
         align=c_text(settings.get("align")),
+        decoder=c_text(settings.get("decoder")),
     )
 
 
@@ -72,16 +73,20 @@ def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | Non
     try:
         thread.start()
         while not ended.wait(REPORT_SECONDS):
+            if context.inherited:
+                raise Error(FORKED)
             if progress:
                 progress(*state)
     finally:
         stop.set()
-        while thread.ident and not ended.is_set():
+        while thread.ident and not ended.is_set() and not context.inherited:
             with contextlib.suppress(KeyboardInterrupt):  # the context must outlive the call
                 ended.wait()
         files.on_progress, files.map_files = _abi.OnProgress(), False
     if failures:
         raise failures[0]
+    if not any(series.end_frame > series.first_frame for series in context.series(0)):
+        raise Error("the subsampling selects no frame: lower it, or widen the frames", "frame")
     if progress:
         progress(state[0], state[0])
 

@@ -4,8 +4,8 @@ import ctypes
 from typing import Any, NamedTuple
 
 from . import _abi
-from ._dlpack import Device, View, view_of_tensor
 from ._library import Error
+from ._tensors import Device, View, has_only_cuda_interface, view_of_cuda_array, view_of_dlpack
 
 # PyTorch's users often hold deep samples as int16.
 SAMPLE_BYTES = {"uint8": 1, "uint16": 2, "int16": 2}
@@ -45,7 +45,11 @@ def _view_of(plane: Any, dimensions: int) -> View:
     if isinstance(plane, np.ndarray):
         view = View(plane.ctypes.data, plane.shape, plane.strides, str(plane.dtype), None, plane)
     elif hasattr(plane, "__dlpack__"):
-        view = view_of_tensor(plane)
+        view = view_of_dlpack(plane)
+    elif has_only_cuda_interface(plane):
+        view = view_of_cuda_array(plane)
+    elif isinstance(plane, View):
+        view = plane
     else:
         raise Error(f"a plane is a {type(plane).__name__}, not an array: {FORMS}")
     if len(view.shape) != dimensions or view.shape[2:] not in ((), (2,)) or 0 in view.shape:
@@ -58,6 +62,14 @@ def _view_of(plane: Any, dimensions: int) -> View:
         raise Error("the samples in each row of a GPU tensor must be adjacent: make it contiguous")
     host = plane if isinstance(plane, np.ndarray) else np.from_dlpack(plane)
     return _view_of(np.ascontiguousarray(host), dimensions)
+
+
+def _is_constant(view: View) -> bool:
+    """As is an array over what was read from a pipe."""
+    owner = view.owner
+    while (base := getattr(owner, "base", None)) is not None:
+        owner = base
+    return isinstance(owner, bytes)
 
 
 def _chroma_of(luma: View, chromas: list[View]) -> str:
@@ -91,6 +103,9 @@ class Frame:
         self.layout = Layout(
             width, height, _chroma_of(luma, self.views[1:]), SAMPLE_BYTES[luma.dtype]
         )
+
+    def is_constant(self) -> bool:
+        return all(map(_is_constant, self.views))
 
     def fingerprint(self) -> bytes:
         """A few rows of a host frame's luma."""

@@ -7,11 +7,13 @@ import math
 import os
 import re
 from dataclasses import dataclass
+from typing import Literal
 from unicodedata import normalize
 
 from ._library import Error, Path
-from ._settings import FileSettings
+from ._settings import FileSettings, devices_of, memory_of
 
+ROW_OPTIONS: tuple[Literal["decoder", "device", "memory"], ...] = ("decoder", "device", "memory")
 SPELLINGS = {
     "reference": ("reference", "ref", "referencepath", "refpath"),
     "distorted": ("distorted", "dis", "dist", "distortedpath", "dispath"),
@@ -21,7 +23,7 @@ SPELLINGS = {
     "depth": ("depth", "bitdepth"),
     "score": ("score", "mos", "dmos"),
     "content": ("content", "contentid"),
-}
+} | {f"option.{name}": (f"option{name}",) for name in ROW_OPTIONS}
 MEANINGS = {spelling: name for name, spellings in SPELLINGS.items() for spelling in spellings}
 LINES_BEFORE_HEADER = 20
 
@@ -92,6 +94,17 @@ class Manifest:
             # A spreadsheet takes 4:2:0 for a time, and saves it as 04:02:00.
             found = re.fullmatch(r"(?:yuv)?0?4(?::0?)?(\d)(?::0?)?(\d)p?(?:[.,]0+)?", text.lower())
             settings["chroma"] = f"4{found[1]}{found[2]}" if found else text
+            if text.lower() in ("gray", "grey", "mono"):
+                settings["chroma"] = "400"
+        return settings
+
+    def options(self, row: Row) -> FileSettings:
+        settings = FileSettings()
+        for name in ROW_OPTIONS:
+            if text := self.text(row, f"option.{name}"):
+                settings[name] = text.lower().replace(" ", "")
+        devices_of(settings)
+        memory_of(settings)
         return settings
 
 

@@ -39,6 +39,9 @@ class Options(BaseModel):
         description='further metrics, such as "psnr" or "psnr=enable_chroma=false"',
     )
     backend: Literal["auto", "cpu", "cuda", "hip", "sycl"] | None = None
+    device: int | list[int] | str | None = Field(None, description='GPU numbers, or "all"')
+    decoder: Literal["auto", "software", "hardware"] = "auto"
+    memory: int | str | None = Field(None, description='a cap in bytes, or such as "2G"')
     subsample: int = Field(1, ge=1, description="score every Nth frame; odd numbers are safer")
     first_frame: int = Field(0, ge=0)
     end_frame: int | None = Field(None, ge=1, description="the first frame that is not scored")
@@ -81,15 +84,21 @@ def _summary(result: Result) -> dict[str, Any]:
         **{key: distorted[key] for key in ("codec", "bytes", "bit_rate") if key in distorted},
         "backend": result.receipt["backend_used"],
         "warnings": result.warnings,
+        "notes": result.notes,
     }
+
+
+def _merit(result: Result) -> int:
+    """The factor by which a higher score is a better one."""
+    return -1 if result._find(None).lower_is_better else 1
 
 
 def _worst(result: Result, count: int) -> list[tuple[int, float]]:
     """Frames that lie apart, since the neighbours of a bad frame show the same fault."""
-    scores = result._find(None).values
+    scores, merit = result._find(None).values, _merit(result)
     gap = len(scores) // (4 * count)
     chosen: list[int] = []
-    for index in sorted(range(len(scores)), key=scores.__getitem__):
+    for index in sorted(range(len(scores)), key=lambda index: merit * scores[index]):
         if len(chosen) < count and all(abs(index - other) > gap for other in chosen):
             chosen.append(index)
     return [(result._frames[index], scores[index]) for index in chosen]
@@ -104,6 +113,9 @@ class Scoring:
             model=folders.model(options.model),
             features=[folders.feature(text) for text in options.features],
             backend=options.backend,
+            device=options.device,
+            decoder=options.decoder,
+            memory=options.memory,
             subsample=options.subsample,
             align=options.align,
             width=options.width,
@@ -113,7 +125,10 @@ class Scoring:
         )
         frames = options.first_frame, options.end_frame
         self.files = describe_files(reference, self.distorted, self.settings, frames)
-        self._facts = [options.model_dump(), [identity(path) for path in real]]
+        self._facts = [
+            options.model_dump(exclude={"device", "decoder", "memory"}),
+            list(map(identity, real)),
+        ]
 
     def key(self, context: Context) -> str:
         return json.dumps([self._facts, context.receipt()["provenance"]["models"]])
@@ -182,7 +197,9 @@ class Tools:
 
         def work(progress: Progress) -> list[dict[str, Any]]:
             results = self._score([reference, *encodes], options, progress)
-            ranked = sorted(zip(encodes, results, strict=True), key=lambda pair: -pair[1].mean)
+            ranked = sorted(
+                zip(encodes, results, strict=True), key=lambda pair: -_merit(pair[1]) * pair[1].mean
+            )
             return [{"file": path} | _summary(result) for path, result in ranked]
 
         return _reply({"encodes": await self._run(request, work)})
@@ -197,7 +214,7 @@ class Tools:
         crop: Annotated[bool, Field(description="the area that differs most, unscaled")] = False,
         options: Options = DEFAULTS,
     ) -> CallToolResult:
-        """Shows the frames with the lowest scores, from different parts of the video: for each,
+        """Shows the frames with the worst scores, from different parts of the video: for each,
         the reference and then the distorted picture. Images shrink to keep the reply small."""
 
         def work(progress: Progress) -> CallToolResult:

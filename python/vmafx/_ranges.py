@@ -3,21 +3,25 @@
 import os
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ._files import Range, score_files
 from ._library import Error
-from ._result import Result, Series
-from ._settings import FileSettings, Progress
+from ._result import Result
+from ._settings import FileSettings, Progress, count_of
 
 FRAMES_PER_TASK = 1000
 SMALL_FILE = 1 << 20
 
-# A range of a coded stream decodes all the frames before it, so many ranges would cost much.
-MOST_CODED_RANGES = 8
-
 WHOLE: Range = (0, None)
+
+# Warnings about the machine, or about frames after the first. No probe can repeat them.
+BEYOND_A_PROBE = {"length", "no_kernels", "gpu_unusable"}
+
+
+def codes_of(result: Result) -> set[str]:
+    return {warning["code"] for warning in result.warnings}
 
 
 @dataclass
@@ -35,23 +39,44 @@ class Pair:
     def score(self, frames: Range, progress: Progress | None = None) -> Result:
         return score_files(self.reference, [self.distorted], self.settings, frames, progress)[0]
 
-    def split(self, frames_per_task: int | None, on_cluster: bool) -> list[Range]:
+    def split(self, frames_per_task: int | None) -> list[Range]:
         """The last range is open, because a container's frame count may be an estimate."""
         aligns = self.settings.get("align") == "auto"  # each range would read all of both videos
         if aligns or (not frames_per_task and self._is_small()):
             return [WHOLE]
-        cheap = self.settings | FileSettings(backend="cpu", device=0, align="off")
-        probe = Pair(self.reference, self.distorted, cheap).score((0, 1))
-        if probe.aggregates:
-            return [WHOLE]
+        probe = self._probe()
         facts = probe.receipt["provenance"]
         videos = [facts[side] for side in ("reference", "distorted") if side in facts]
+        if probe.aggregates or not all(
+            video.get("seekable", "codec" not in video) for video in videos
+        ):
+            return [WHOLE]
         frames = min(video.get("frames", 0) for video in videos)
         count = frames // (frames_per_task or FRAMES_PER_TASK)
-        if not frames_per_task and any("codec" in video for video in videos):
-            count = min(count, MOST_CODED_RANGES if on_cluster else 1)
-        starts = [frames * i // count for i in range(1, count)]
-        return list(zip([0, *starts], [*starts, None], strict=True))
+        starts = [0]
+        for start in (frames * i // count for i in range(1, count)):
+            if self._selection(starts[-1], start) and self._selection(start, frames):
+                starts.append(start)
+        return list(zip(starts, [*starts[1:], None], strict=True))
+
+    def warns_of(self, codes: set[str]) -> bool:
+        """Whether today's checks of the two formats give just these warnings."""
+        return codes_of(self._probe()) - BEYOND_A_PROBE == codes - BEYOND_A_PROBE
+
+    def fit_together(self, ranges: Sequence[Range], parts: Sequence[Result]) -> bool:
+        """A range cannot know of frames that were lost before it."""
+        return not any("damaged" in codes_of(part) for part in parts) and all(
+            part._frames.tolist() == list(self._selection(first, end or part._frames[-1] + 1))
+            for (first, end), part in zip(ranges, parts, strict=True)
+        )
+
+    def _selection(self, first: int, end: int) -> range:
+        step = count_of(self.settings, "subsample", 1)
+        return range(first + -first % step, end, step)
+
+    def _probe(self) -> Result:
+        cheap = FileSettings(backend="cpu", device=0, decoder="software", align="off")
+        return Pair(self.reference, self.distorted, self.settings | cheap).score((0, 1))
 
     def _is_small(self) -> bool:
         return all(
@@ -60,15 +85,20 @@ class Pair:
 
 
 def lies_past_the_end(failure: Error) -> bool:
-    return str(failure).startswith("no frame to score")
+    return failure.status == "frame" and "no frame" in str(failure)
+
+
+def _join_remarks(parts: Iterable[list[dict[str, str]]]) -> list[dict[str, str]]:
+    """A cause that lasts is met by every later range, so the first one to meet it speaks."""
+    remarks: list[dict[str, str]] = []
+    for part in parts:
+        known = {remark["code"] for remark in remarks}
+        remarks += [dict(remark) for remark in part if remark["code"] not in known]
+    return sorted(remarks, key=lambda remark: remark["message"])
 
 
 def _join_warnings(parts: Sequence[Result], frames: int) -> list[dict[str, str]]:
-    """A fault that lasts is met by every later range, so the first one to meet it speaks."""
-    warnings: list[dict[str, str]] = []
-    for part in parts:
-        known = {warning["code"] for warning in warnings}
-        warnings += [dict(warning) for warning in part.warnings if warning["code"] not in known]
+    warnings = _join_remarks(part.warnings for part in parts)
     for warning in warnings:
         if warning["code"] == "length":
             warning["message"] = re.sub(
@@ -76,19 +106,20 @@ def _join_warnings(parts: Sequence[Result], frames: int) -> list[dict[str, str]]
                 lambda own: str(frames + int(own[0])),
                 warning["message"],
             )
-    return sorted(warnings, key=lambda warning: warning["message"])
+    return warnings
 
 
 def join(ranges: Sequence[Range], parts: Sequence[Result]) -> Result:
     frames = array("q")
-    series: dict[str, Series] = {}
+    series = {name: one._replace(values=array("d")) for name, one in parts[-1]._series.items()}
     for part in parts:
         frames += part._frames
-        for name, (key, kind, values) in part._series.items():
-            series.setdefault(name, Series(key, kind, array("d"))).values.extend(values)
+        for name, found in part._series.items():
+            series[name].values.extend(found.values)
     # Only the last range has read the inputs to their end.
     receipt = parts[-1].receipt | {
         "warnings": _join_warnings(parts, ranges[-1][0]),
+        "notes": _join_remarks(part.notes for part in parts),
         "ranges": [
             {
                 "first_frame": first,

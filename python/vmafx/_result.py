@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from . import _abi
 from ._context import Context
 from ._library import Error, Path, c_text
+from ._revisions import REVISION
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,6 +29,7 @@ class Series(NamedTuple):
     key: str  # its name in model files
     kind: str
     values: array[float]
+    lower_is_better: bool = False
 
 
 class Result:
@@ -40,17 +42,21 @@ class Result:
     receipt: dict[str, Any]
     """What ran: back ends, inputs, conversions, models."""
 
+    _revision = 0  # of a pickle from before there were any
+
     def __init__(
         self,
         frames: array[int],
         series: dict[str, Series],
         aggregates: dict[str, float],
         receipt: dict[str, Any],
+        revision: int = REVISION,
     ) -> None:
         self._frames = frames
         self._series = series
         self.aggregates = aggregates
         self.receipt = receipt
+        self._revision = revision
 
     @property
     def names(self) -> list[str]:
@@ -71,6 +77,11 @@ class Result:
     def warnings(self) -> list[dict[str, str]]:
         """Each has a "code" and a "message"."""
         return list(self.receipt["warnings"])
+
+    @property
+    def notes(self) -> list[dict[str, str]]:
+        """What was done or assumed, in the form of `warnings`."""
+        return list(self.receipt.get("notes", []))
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -113,10 +124,11 @@ class Result:
         """Writes JSON that `Result.load` reads back to the same doubles."""
         document = {
             "format_version": FORMAT_VERSION,
+            "revision": self._revision,
             "frames": self._frames.tolist(),
             "series": {
-                name: {"key": key, "kind": kind, "values": list(map(_to_json, values))}
-                for name, (key, kind, values) in self._series.items()
+                name: series._asdict() | {"values": list(map(_to_json, series.values))}
+                for name, series in self._series.items()
             },
             "aggregates": {name: _to_json(value) for name, value in self.aggregates.items()},
             "receipt": self.receipt,
@@ -174,11 +186,17 @@ def _from_document(document: dict[str, Any]) -> Result:
     if (found := document.get("format_version")) != FORMAT_VERSION:
         raise ValueError(f"its format version is {found}, and this vmafx reads {FORMAT_VERSION}")
     series = {
-        name: Series(one["key"], one["kind"], array("d", map(float, one["values"])))
+        name: Series(
+            one["key"],
+            one["kind"],
+            array("d", map(float, one["values"])),
+            one.get("lower_is_better", False),
+        )
         for name, one in document["series"].items()
     }
     aggregates = {name: float(value) for name, value in document["aggregates"].items()}
-    return Result(array("q", document["frames"]), series, aggregates, document["receipt"])
+    frames, revision = array("q", document["frames"]), int(document.get("revision", 0))
+    return Result(frames, series, aggregates, document["receipt"], revision)
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -223,6 +241,7 @@ def read_result(
             os.fsdecode(column.key),
             _abi.SERIES_KINDS[column.kind],
             array("d", compress(values, bytes(present))),
+            column.lower_is_better,
         )
     scored = array("q", compress(frames, bytes(present)))
     return Result(scored, series if scored else {}, aggregates, context.receipt(index))

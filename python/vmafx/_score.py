@@ -8,12 +8,12 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Iterable, Sequence, Sized
+from contextlib import nullcontext
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
 from . import _abi
-from ._context import Context
-from ._dlpack import Device
+from ._context import FORKED, Context
 from ._files import Range, score_files
 from ._frames import FORMS, Frame, Layout
 from ._library import Error, Path, c_count
@@ -24,9 +24,11 @@ from ._settings import (
     Settings,
     check_keywords,
     count_of,
+    devices_of,
     listed,
     with_default_model,
 )
+from ._tensors import Device, View, has_only_cuda_interface, view_of_cuda_array
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,13 +44,13 @@ class Loan(NamedTuple):
 class Scorer:
     """Scores a video frame by frame. It takes `score`'s keywords, apart from those for files.
 
-    Frames are scored in the background, where they lie: do not write to an array once it is
-    submitted, or pass `copy=True`. A GPU tensor is free again when `submit` returns.
+    Frames are scored in the background, and an array is the caller's again when `submit` returns.
+    `copy=False` saves the copy of host arrays, which must then not be written to any more.
     """
 
     __module__ = "vmafx"
 
-    def __init__(self, *, copy: bool = False, **settings: Unpack[Settings]) -> None:
+    def __init__(self, *, copy: bool = True, **settings: Unpack[Settings]) -> None:
         check_keywords(settings, Settings, "frames in memory")
         self._settings = with_default_model(settings)
         self._copy = copy
@@ -70,8 +72,9 @@ class Scorer:
     def submit(self, reference: Any, distorted: Any) -> None:
         """Adds the next frame; blocks while the pipeline is full. `reference` may be None if no
         measure reads it."""
+        turn = self._turn()
         frames = [Frame(distorted)] if reference is None else [Frame(distorted), Frame(reference)]
-        with self._lock:
+        with turn:
             if not self._layout:
                 self._start(frames)
             given = [ctypes.pointer(self._admit(frame)) for frame in frames]
@@ -83,7 +86,7 @@ class Scorer:
 
     def wait(self, first_frame: int = 0) -> Result:
         """The frames whose scores are known by now. Motion holds back the last one."""
-        with self._lock:
+        with self._turn():
             self._context.call("wait")
             return read_result(
                 self._context, first_frame=c_count("first_frame", first_frame), ended=False
@@ -95,12 +98,21 @@ class Scorer:
 
     def close(self) -> None:
         """Stops the threads and drops the scores."""
-        with self._lock:
+        with nullcontext() if self._context.inherited else self._lock:
             self._context.close()
             self._lent.clear()
 
+    def _turn(self) -> threading.Lock:
+        """A forked child may take over a scorer that has had no frame. It must not wait for the
+        lock, which a thread of its parent may hold."""
+        if self._context.inherited:
+            if self._layout or self._lock.locked() or self._context.closed:
+                raise Error(FORKED)
+            self._context = Context(self._settings, borrowed=self._lent)
+        return self._lock
+
     def _finish(self) -> Result:
-        with self, self._lock:
+        with self, self._turn():
             self._context.call("finish")
             if not self._submitted:
                 raise Error("there is no frame to score", "frame")
@@ -111,27 +123,30 @@ class Scorer:
         depth = count_of(self._settings, "depth", 8 if layout.sample_bytes == 1 else 0)
         if not (depth == 8 if layout.sample_bytes == 1 else 8 < depth <= 16):
             raise Error("uint8 samples have depth=8; 16-bit words need their depth, as in depth=10")
-        device = next((frame.device for frame in frames if frame.device), None)
-        if device:
-            self._move_to(device)
+        tensor = next((frame.views[0] for frame in frames if frame.device), None)
+        if tensor:
+            self._move_to(tensor)
         chroma = _abi.CHROMAS.index(layout.chroma)
         video = _abi.VmafxFormat(layout.width, layout.height, depth, chroma)
         needs = _abi.VmafxNeeds()
         # Frames that are on a GPU already repay its start, so "auto" is told of a long video.
-        self._context.call("start", video, _abi.LAST_FRAME if device else self._expected, needs)
+        self._context.call("start", video, _abi.LAST_FRAME if tensor else self._expected, needs)
         self._layout = layout
         self._frames_held = needs.frames_held
-        self._device = Device(
-            self._context.receipt()["backend_used"],
-            count_of(self._settings, "device", 0),
-        )
+        number = next(iter(devices_of(self._settings)), 0)
+        self._device = Device(self._context.receipt()["backend_used"], number)
 
-    def _move_to(self, device: Device) -> None:
+    def _move_to(self, tensor: View) -> None:
         self._context.call("wait")  # fails if the scorer is closed
-        if self._settings.get("device") is None:
-            self._settings["device"] = device.number
+        backend, number = cast(Device, tensor.device)
+        allowed = [] if self._settings.get("device") is None else devices_of(self._settings)
+        if chosen := number in allowed or not allowed:
+            self._settings["device"] = number
+        if self._settings.get("backend") == "auto":
+            self._settings["backend"] = backend
         self._context.close()
-        self._context = Context(self._settings, 1, device.backend, self._lent)
+        cuda_context = tensor.cuda_context if chosen else None
+        self._context = Context(self._settings, 1, backend, self._lent, cuda_context)
 
     def _admit(self, frame: Frame) -> _abi.VmafxFrame:
         if frame.layout != self._layout:
@@ -147,7 +162,7 @@ class Scorer:
                 ),
                 "backend",
             )
-        lend = not self._copy and not frame.device
+        lend = not frame.device and (not self._copy or frame.is_constant())
         if lend:
             self._lend(frame)
         return frame.for_library(lend)
@@ -159,7 +174,7 @@ class Scorer:
         if any(loan.address == address and loan.fingerprint != fingerprint for loan in self._lent):
             raise Error(
                 f"the array of frame {self._submitted} was overwritten while an earlier frame in "
-                "it was being scored: give each frame its own array, or use Scorer(copy=True)",
+                "it was being scored: give each frame its own array, or use copy=True",
                 "frame",
             )
         self._lent.append(Loan(self._submitted, address, fingerprint, frame))
@@ -175,13 +190,24 @@ def _is_path(video: object) -> bool:
     return isinstance(video, str | os.PathLike)
 
 
+def _is_complete(video: object) -> bool:
+    """Whether all its frames exist already. Any other iterable may refill one buffer."""
+    return video is None or type(video) in (list, tuple) or hasattr(video, "__dlpack__")
+
+
 def _frames_of(video: Any) -> Iterable[Any]:
+    if has_only_cuda_interface(video):
+        video = view_of_cuda_array(video)
     shape: Sequence[int] = getattr(video, "shape", ())
     if len(shape) == 3 and shape[2] in (3, 4):
         raise Error(f"an array of shape {tuple(shape)} looks like an RGB picture: {FORMS}")
+    if len(shape) == 2:
+        return [video]
+    if isinstance(video, View) and shape:
+        return video.slices()
     if _is_path(video) or not isinstance(video, Iterable):
         raise Error("give both videos as paths, or both as frames")
-    return [video] if len(shape) == 2 else video
+    return video
 
 
 def _score_frames(
@@ -243,7 +269,9 @@ def score(
     model: built-in names or JSON files, written as for `vmaf --model`; None for no model.
     features: further metrics, written as for `vmaf --feature`.
     tiny_model, tiny_device, tiny_threads: ONNX networks.
-    backend, device, threads, subsample, scale, align: as the program's flags.
+    backend, threads, subsample, scale, align, decoder: as the program's flags.
+    device: a GPU's number, a list of them, or "all".
+    memory: a cap on the frames and decoders held at once, in bytes or as in "2G".
     width, height, chroma, depth: the format of raw files; `depth` also that of 16-bit arrays.
     frames: (first, end) scores that part of the files as in the whole run.
     progress: called with the frames done and their total, 0 if unknown. It may raise to cancel.
@@ -253,7 +281,8 @@ def score(
     if not several and not _is_path(distorted):
         if frames:
             raise Error("`frames` is for files: slice the arrays instead")
-        scorer = Scorer(**cast(Settings, settings))  # which refuses the keywords for files
+        copy = not (_is_complete(reference) and _is_complete(distorted))
+        scorer = Scorer(**cast(Any, {"copy": copy} | settings))  # which refuses the files' keywords
         return _announce(_score_frames(reference, distorted, scorer, progress))
     if reference is not None and not _is_path(reference):
         raise Error("give both videos as paths, or both as frames")

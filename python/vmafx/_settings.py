@@ -1,6 +1,7 @@
 """What to measure and how: the keywords that all entry points share."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypedDict, TypeVar
 
@@ -18,7 +19,8 @@ class Settings(TypedDict, total=False):
     tiny_device: str | None
     tiny_threads: int
     backend: str | None
-    device: int | None
+    device: int | Sequence[int] | str | None
+    memory: int | str | None
     threads: int | None
     subsample: int
     depth: int | None
@@ -30,6 +32,7 @@ class FileSettings(Settings, total=False):
     chroma: str | None
     scale: str | None
     align: str | None
+    decoder: str | None
 
 
 AnySettings = TypeVar("AnySettings", Settings, FileSettings)
@@ -45,6 +48,30 @@ def check_keywords(given: Mapping[str, object], known: Any, where: str) -> None:
 def count_of(settings: Mapping[str, Any], name: str, default: int, least: int = 0) -> int:
     value = settings.get(name)
     return default if value is None else c_count(name, value, least)
+
+
+def devices_of(settings: Settings) -> list[int]:
+    """Their numbers; none for "all"."""
+    given: Any = settings.get("device")
+    if isinstance(given, str):
+        if not re.fullmatch(r"all|\d{1,9}(,\d{1,9})*", given, re.ASCII):
+            raise Error(f'device must be a number, a list of numbers or "all", not {given!r}')
+        return [] if given == "all" else [int(number) for number in given.split(",")]
+    if isinstance(given, Sequence) and given:
+        return [c_count("device", number) for number in given]
+    return [count_of(settings, "device", 0)]
+
+
+def memory_of(settings: Settings) -> int:
+    """In bytes; 0 leaves it to the library."""
+    given = settings.get("memory") or 0
+    found = re.fullmatch(r"(\d+\.?\d*|\.\d+)(?:B|([KMGT])(B|IB)?)?", str(given).upper(), re.ASCII)
+    if found:
+        base = 1000 if found[3] == "B" else 1024
+        size = float(found[1]) * base ** " KMGT".index(found[2] or " ")
+        if size == 0 or 1 <= size < 2**64:
+            return int(size)
+    raise Error(f"memory must be a size such as 2G, 512M or 1.5GiB, or bytes; not {given!r}")
 
 
 def listed(value: Path | Sequence[Path] | None) -> list[Path]:

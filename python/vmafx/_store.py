@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import pathlib
+import re
 import stat
 from typing import Any
 
@@ -12,11 +13,16 @@ from ._context import Context
 from ._files import Range
 from ._library import Error
 from ._ranges import WHOLE, Pair
-from ._result import FORMAT_VERSION, Result
+from ._result import Result
+from ._revisions import REVISION, may_be_corrected
 from ._settings import FileSettings, listed
 
 # These change how fast the scores come, not what they are.
-SPEED_SETTINGS = ("backend", "device", "threads", "tiny_threads")
+SPEED_SETTINGS = ("backend", "device", "threads", "tiny_threads", "memory", "decoder")
+
+# Keys keep the format and version of the first release, so that later ones find its results.
+KEY_FORMAT, KEY_VERSION = 1, "1.0.0"
+RANGE_FILE = re.compile(r"(\w+)\.\d+-(?:\d+|end)\.json")
 
 
 def _digest(content: bytes) -> str:
@@ -49,8 +55,14 @@ class Store:
         self.folder = os.path.join(folder, "results")
         try:
             os.makedirs(self.folder, exist_ok=True)
+            names = os.listdir(self.folder)
         except OSError as cause:
             raise Error(f'cannot make "{self.folder}": {cause.strerror}', "output") from None
+        self._earlier_ranges: dict[str, list[str]] = {}
+        for found in filter(None, map(RANGE_FILE.fullmatch, names)):
+            self._earlier_ranges.setdefault(found[1], []).append(
+                os.path.join(self.folder, found[0])
+            )
 
     def key(self, pair: Pair) -> str:
         settings = {
@@ -59,7 +71,7 @@ class Store:
             if value and name not in SPEED_SETTINGS
         }
         inputs = [identity(path) for path in pair.paths]
-        facts = [FORMAT_VERSION, self._engine, self._sidecars, settings, inputs]
+        facts = [KEY_FORMAT, [KEY_VERSION, *self._engine[1:]], self._sidecars, settings, inputs]
         return _digest(json.dumps(facts, sort_keys=True).encode())
 
     def path(self, key: str, frames: Range = WHOLE) -> str:
@@ -67,15 +79,16 @@ class Store:
         return os.path.join(self.folder, f"{key}{part}.json")
 
     def load(self, key: str, frames: Range = WHOLE) -> Result | None:
-        """None also for a damaged file, whose work is then done again."""
+        """None also for a file that is damaged, or whose scores may since have been corrected."""
         try:
-            return Result.load(self.path(key, frames))
-        except Error:
+            result = Result.load(self.path(key, frames))
+            return None if may_be_corrected(result) else result
+        except (Error, LookupError, TypeError, ValueError):
             return None
 
     def refusal(self, key: str, pair: Pair, result: Result) -> Error | None:
         """Why a fresh result does not belong under its key, if it does not."""
-        if _engine_of(result.receipt) != self._engine:
+        if _engine_of(result.receipt) != self._engine or result._revision != REVISION:
             return Error("a worker has another version of vmafx or of a model file", "model")
         with contextlib.suppress(Error):
             if self.key(pair) == key:
@@ -85,6 +98,9 @@ class Store:
     def save(self, key: str, frames: Range, result: Result) -> None:
         result.save(self.path(key, frames))
 
-    def drop(self, key: str, frames: Range) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            os.remove(self.path(key, frames))
+    def drop_ranges(self, key: str, ranges: list[Range]) -> None:
+        """Also those of an earlier run, which may have split the video otherwise."""
+        ours = [self.path(key, frames) for frames in ranges if frames != WHOLE]
+        for path in ours + self._earlier_ranges.pop(key, []):
+            with contextlib.suppress(FileNotFoundError):
+                os.remove(path)

@@ -18,6 +18,7 @@ THREADS_PER_TASK = 4
 class Workers(NamedTuple):
     executor: Executor
     threads: int  # of each task
+    lanes: int  # the tasks that share a cap on memory
     on_cluster: bool
     progress: Progress | None  # cancels a running task
 
@@ -35,7 +36,7 @@ def local_workers(threads: int | None, rows: int) -> Iterator[Workers]:
 
     executor = ThreadPoolExecutor(lanes)
     try:
-        yield Workers(executor, math.ceil(cores / lanes), False, go_on)
+        yield Workers(executor, math.ceil(cores / lanes), lanes, False, go_on)
     finally:
         stop.set()
         executor.shutdown(cancel_futures=True)
@@ -59,7 +60,7 @@ def cluster_workers(scheduler: Any, threads: int | None) -> Iterator[Workers]:
         # Tasks read files, so equal arguments do not promise equal results.
         executor = client.get_executor(pure=False)
         try:
-            yield Workers(executor, threads or 0, True, None)
+            yield Workers(executor, threads or 0, 1, True, None)
         finally:
             if client.status == "running":
                 executor.shutdown(wait=False)

@@ -61,7 +61,8 @@ def assert_as_one_run(table, folder, **settings):
     ("settings", "tasks"),
     [
         ({}, 10),
-        ({"subsample": 5, "threads": 8}, 10),
+        ({"subsample": 5, "threads": 8}, 7),
+        ({"subsample": 30}, 2),
         ({"features": ["motion=motion_five_frame_window=true:motion_moving_average=true"]}, 10),
         ({"features": ["psnr=enable_apsnr=true"]}, 2),
         ({"align": "auto"}, 2),
@@ -87,6 +88,57 @@ def test_a_shorter_input_and_a_container(manifest, tmp_path):
     assert table["warnings"].tolist() == ["length"] * 3
 
 
+def test_options_of_a_row_notes_and_names_on_a_terminal(manifest, tmp_path, capsys, monkeypatch):
+    (tmp_path / "grey.yuv").write_bytes(bytes(96 * 64 * 2))
+    manifest.write_text(
+        "ref;dis;Pixel format;option.memory;option.device;option.decoder\n"
+        "a_ref.y4m;a_dis.y4m\n"
+        "grey.yuv;grey.yuv;gray;512 MiB;0, 1;Software\n"
+        "b_ref.y4m;b_dis.y4m;;plenty\n"
+        "b_ref.y4m;\x1b[2Jabsent.y4m\n"
+    )
+    score, seen = Pair.score, {}
+
+    def record(pair, *rest):
+        seen[pair.distorted[-8:]] = [pair.settings[key] for key in ("memory", "device", "decoder")]
+        result = score(pair, *rest)
+        result.receipt["notes"] = [{"code": "viewing", "message": "a small picture"}]
+        return result
+
+    monkeypatch.setattr(Pair, "score", record)
+    flags = "--width 96 --height 64 --threads 8 --memory 2G --device all --decoder auto"
+    assert main(["batch", str(manifest), "--backend=cpu", *flags.split()]) == 2
+    assert seen == {"_dis.y4m": [1 << 30, "all", "auto"], "grey.yuv": [1 << 28, "0,1", "software"]}
+    said = capsys.readouterr().err
+    assert "line 3: note [viewing]: a small picture" in said and "line 4: memory must be" in said
+    assert r"\x1b[2Jabsent.y4m" in said and "\x1b[2J" not in said
+
+
+@pytest.mark.parametrize("fault", ["none", "damaged", "lost frame", "not seekable"])
+def test_ranges_that_cannot_be_trusted_are_not_joined(manifest, scored, monkeypatch, fault):
+    manifest.write_text("ref,dis\na_ref.y4m,a_dis.y4m\n")
+    score = Pair.score
+
+    def spoil(pair, frames, *rest):
+        result = score(pair, frames, *rest)
+        result.receipt["notes"] = [{"code": "late", "message": f"{frames[0]}"}] if frames[0] else []
+        result.receipt["provenance"]["distorted"]["seekable"] = fault != "not seekable"
+        if frames == (8, 16) and fault == "damaged":
+            result.receipt["warnings"].append({"code": "damaged", "message": ""})
+        if frames == (8, 16) and fault == "lost frame":
+            result._frames.pop()
+        return result
+
+    monkeypatch.setattr(Pair, "score", spoil)
+    table = vmafx.batch(manifest, frames_per_task=8)
+    assert_as_one_run(table, manifest.parent)
+    ranges = [] if fault == "not seekable" else [(0, 8), (8, 16), (16, None)]
+    assert scored == ranges + ([] if fault == "none" else [(0, None)])
+    notes = vmafx.Result.load(table["result"].iloc[0]).notes
+    assert notes == ([{"code": "late", "message": "8"}] if fault == "none" else [])
+    assert len(os.listdir(manifest.parent / "list_scores/results")) == 1
+
+
 def test_a_rerun_does_only_what_has_changed(manifest, tmp_path, scored):
     def tasks(**settings):
         scored.clear()
@@ -97,6 +149,7 @@ def test_a_rerun_does_only_what_has_changed(manifest, tmp_path, scored):
     assert [tasks(), tasks(), tasks(threads=1), tasks(subsample=3), tasks()] == [2, 0, 0, 2, 0]
     make_clip("natural", 3, 96, 64, frames=24).write(tmp_path / "a_dis.y4m")
     assert tasks() == 1
+    assert tasks(memory="1G", decoder="software", device=[0, 1], backend="cpu") == 0
     with open(vmafx.batch(manifest)["result"].iloc[0], "w") as damaged:
         damaged.write('{"format_version": 1, "fra')
     assert tasks() == 1

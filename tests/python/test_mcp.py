@@ -84,6 +84,9 @@ def test_score_and_compare(server, folder):
     facts = server.facts("score", **PAIR, options={"features": ["psnr"]})
     assert (facts["frames"], facts["vmaf"]["mean"]) == (12, round(expected.mean, 6))
     assert facts["means"]["psnr_y"] == round(expected.pool("mean", "psnr_y"), 6)
+    assert (facts["warnings"], facts["notes"]) == (expected.warnings, expected.notes)
+    speed = {"device": [0, 1], "memory": "1G", "decoder": "software", "backend": "cpu"}
+    assert server.facts("score", **PAIR, options=speed)["vmaf"] == facts["vmaf"]
     ranked = server.facts(
         "compare", reference=str(folder / "ref.y4m"), encodes=["low.y4m", "in.y4m"]
     )
@@ -115,6 +118,15 @@ def test_worst_frames(server, folder, align):
         assert np.median(abs(luma * 219 + 16 - original)) < 1
 
 
+def test_the_worst_frame_of_a_series_where_lower_is_better(folder, tmp_path):
+    from vmafx._mcp import _worst
+
+    result = vmafx.score(folder / "ref.y4m", folder / "dis.y4m")
+    result._series["vmaf"] = result._series["vmaf"]._replace(lower_is_better=True)
+    result.save(tmp_path / "result.json")
+    assert _worst(vmafx.Result.load(tmp_path / "result.json"), 1)[0][0] == result["vmaf"].argmax()
+
+
 def test_large_images_shrink(server, folder):
     for side in 0, 1:
         make_clip("noise", side, 960, 540, frames=1).write(folder / f"noise{side}.y4m")
@@ -143,6 +155,9 @@ def test_large_images_shrink(server, folder):
         ({"options": {"features": ["cambi=heatmaps_path=maps"]}}, "writes no files"),
         ({"options": {"features": ["psrn"]}}, "psnr"),
         ({"options": {"subsmaple": 3}}, "subsmaple"),
+        ({"options": {"subsample": 13, "first_frame": 1}}, "no frame"),
+        ({"options": {"memory": "plenty"}}, "memory must be"),
+        ({"options": {"device": "first"}}, "device must be"),
     ],
 )
 def test_refusals(server, folder, arguments, message):

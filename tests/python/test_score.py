@@ -1,4 +1,5 @@
 import gc
+import itertools
 import os
 import pathlib
 import pickle
@@ -38,6 +39,7 @@ def lumas():
             "-n --feature psnr=enable_apsnr=true",
         ),
         ({"model": ["vmaf_v0.6.1", "vmaf_v0.6.1neg"]}, "-m vmaf_v0.6.1 -m vmaf_v0.6.1neg"),
+        ({"model": "vmaf_v0.6.1:enable_transform=1"}, "-m vmaf_v0.6.1:enable_transform"),
         ({"model": "vmaf_b_v0.6.3"}, "-m vmaf_b_v0.6.3"),
         (
             {"model": r"version=vmaf_v0.6.1:name=a\:b:enable_transform:vif.vif_enhn_gain_limit=1"},
@@ -133,7 +135,7 @@ def test_a_result_stored_in_format_1_opens_whole():
     assert (result.frames.tolist(), len(result.names)) == ([0, 2], 18)
     assert result["vmaf"].tolist() == [80.83310666746998, 91.2501100277465]
     assert result["VMAF_integer_feature_motion2_score"].tolist() == [0, 8.853322347005209]
-    assert result.mean == 86.04160834760825
+    assert (result.mean, result.notes) == (86.04160834760825, [])
     assert result.aggregates["apsnr_y"] == 39.63395214549804
     assert result.receipt["provenance"]["distorted"]["path"] == "dis.y4m"
 
@@ -168,6 +170,11 @@ GREY = np.zeros((64, 96), "u1")
         ((GREY, GREY), {"model": "vmaf_v9"}, "name", "vmaf_v9"),
         ((GREY, GREY), {"features": "psnr=enable_chorma=false"}, "name", "enable_chroma"),
         ((GREY, GREY), {"threads": -1}, "usage", "threads must be"),
+        ((GREY, GREY), {"memory": "2 gigs"}, "usage", "memory must be"),
+        ((GREY, GREY), {"memory": -1}, "usage", "memory must be"),
+        ((GREY, GREY), {"device": "cuda:0"}, "usage", "device must be"),
+        ((GREY, GREY), {"device": []}, "usage", "device must be"),
+        ((GREY, GREY), {"model": "vmaf_v0.6.1:nmae=x"}, "usage", "has the item"),
         ((None, GREY), {}, "usage", "nothing to measure"),
         ((None, GREY), {"features": "psnr"}, "usage", "no reference"),
         (([], []), {}, "frame", "no frame"),
@@ -219,7 +226,7 @@ def test_frames_are_lent_and_then_let_go(lumas):
     videos = [np.tile(video, (20, 1, 1)) for video in lumas]
     expected = values_of(vmafx.score(*videos))
     watched = []
-    with vmafx.Scorer(threads=3) as scorer:
+    with vmafx.Scorer(threads=3, copy=False) as scorer:
         for index in range(120):
             frames = [video[index] for video in videos]
             for video, frame in zip(videos, frames, strict=True):
@@ -232,17 +239,96 @@ def test_frames_are_lent_and_then_let_go(lumas):
     assert not any(finalizer.alive for finalizer in watched)
 
 
-def test_a_reused_buffer_needs_copy(lumas):
-    def stream(**options):
-        buffers = GREY.copy(), GREY.copy()
-        with vmafx.Scorer(**options) as scorer:
-            for buffers[0][:], buffers[1][:] in zip(*lumas, strict=True):
-                scorer.submit(*buffers)
-            return scorer.finish()
+def refilling(video, buffers):
+    """As a decoder does that has few buffers."""
+    ring = [[np.empty_like(plane) for plane in video[0]] for _ in range(buffers)]
+    for frame, planes in zip(video, itertools.cycle(ring)):
+        for plane, samples in zip(planes, frame, strict=True):
+            plane[:] = samples
+        yield planes
 
-    with pytest.raises(vmafx.Error, match="copy=True"):
-        stream()
-    assert values_of(stream(copy=True)) == values_of(vmafx.score(*lumas))
+
+@pytest.mark.parametrize("buffers", [1, 2])
+@pytest.mark.parametrize("plane", [0, 2])
+def test_refilled_buffers_get_the_right_score(buffers, plane):
+    """Only two rows of one plane ever change."""
+    videos = [frames_of(make_clip("natural", side, 96, 64, frames=1)) * 60 for side in (0, 1)]
+    random = np.random.default_rng(0)
+    for video, index in itertools.product(videos, range(60)):
+        video[index] = [samples.copy() for samples in video[index]]
+        video[index][plane][3:5, :48] = random.integers(16, 235, (2, 48))
+    settings = {"features": "psnr", "threads": 2}
+    expected = values_of(vmafx.score(*videos, **settings))
+    decoders = [refilling(video, buffers) for video in videos]
+    assert values_of(vmafx.score(*decoders, **settings)) == expected
+    assert values_of(vmafx.score(videos[0], refilling(videos[1], buffers), **settings)) == expected
+    with vmafx.Scorer(**settings) as scorer:
+        for frames in zip(*(refilling(video, buffers) for video in videos), strict=True):
+            scorer.submit(*frames)
+        assert values_of(scorer.finish()) == expected
+
+
+def test_frames_over_bytes_need_no_copy(lumas):
+    with vmafx.Scorer(threads=2) as scorer:
+        frame = np.frombuffer(lumas[0][0].tobytes(), "u1").reshape(64, 96)
+        scorer.submit(frame, frame)
+        frame = weakref.ref(frame)
+        assert frame() is not None
+
+
+def test_refilling_a_lent_buffer_is_refused(lumas):
+    buffers = GREY.copy(), GREY.copy()
+    with vmafx.Scorer(copy=False) as scorer, pytest.raises(vmafx.Error, match="copy=True"):
+        for buffers[0][:], buffers[1][:] in zip(*lumas, strict=True):
+            scorer.submit(*buffers)
+
+
+def test_an_empty_selection_is_refused(paths):
+    for settings in {"subsample": 7, "frames": (1, None)}, {"frames": (6, 9)}:
+        with pytest.raises(vmafx.Error, match="no frame") as raised:
+            vmafx.score(*paths, **settings)
+        assert raised.value.status == "frame"
+    with pytest.raises(vmafx.Error, match="no frame"):
+        vmafx.score(np.zeros((0, 64, 96), "u1"), iter([]))
+
+
+@pytest.mark.parametrize(
+    ("settings", "config"),
+    [
+        ({}, (0, None, 0)),
+        ({"device": 1, "memory": 3 << 30}, (1, None, 3 << 30)),
+        ({"device": [1], "memory": "2G"}, (1, None, 2 << 30)),
+        ({"device": (1, 0), "memory": "1.5gib"}, (0, b"1,0", 3 << 29)),
+        ({"device": "0,1", "memory": "500MB"}, (0, b"0,1", 500_000_000)),
+        ({"device": "all", "memory": None}, (0, b"all", 0)),
+    ],
+)
+def test_devices_and_memory_reach_the_library(paths, monkeypatch, settings, config):
+    expected = values_of(vmafx.score(*paths))
+    create, seen = vmafx._library.library.vmafx_create, []
+
+    def watch(handle, given, error):
+        seen.append((given.device, given.devices, given.memory))
+        return create(handle, given, error)
+
+    monkeypatch.setattr(vmafx._library.library, "vmafx_create", watch)
+    assert values_of(vmafx.score(*paths, backend="cpu", decoder="software", **settings)) == expected
+    assert seen == [config]
+
+
+def test_raw_grey_video(tmp_path, lumas):
+    for name, video in zip("rd", lumas, strict=True):
+        video.tofile(tmp_path / name)
+    result = vmafx.score(tmp_path / "r", tmp_path / "d", width=96, height=64, chroma="400")
+    assert values_of(result) == values_of(vmafx.score(*lumas))
+
+
+def test_notes_are_kept_and_not_issued_as_warnings(paths, tmp_path, recwarn):
+    result = vmafx.score(*paths, model="vmaf_v0.6.1:cambi.window_size=31")
+    result.save(tmp_path / "result.json")
+    assert "unused_option" in [note["code"] for note in result.notes]
+    assert vmafx.Result.load(tmp_path / "result.json").notes == result.notes
+    assert not recwarn
 
 
 def test_other_threads_run_meanwhile(paths, tmp_path):

@@ -108,6 +108,59 @@ CUresult cuMemGetInfo_v2(size_t *unused, size_t *total)
     return CUDA_SUCCESS;
 }
 
+typedef struct Allocation {
+    struct Allocation *next;
+    CUdeviceptr start, end;
+    Context *context;
+} Allocation;
+
+static Allocation *allocations; /* under contexts_lock */
+
+static Allocation **link_to(CUdeviceptr address)
+{
+    Allocation **link = &allocations;
+    while (*link && (address < (*link)->start || address >= (*link)->end))
+        link = &(*link)->next;
+    return link;
+}
+
+static void remember(CUdeviceptr address, size_t bytes)
+{
+    Allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation)
+        abort();
+    pthread_mutex_lock(&contexts_lock);
+    *allocation = (Allocation){allocations, address, address + bytes, stack[depth - 1]};
+    allocations = allocation;
+    pthread_mutex_unlock(&contexts_lock);
+}
+
+static void forget(CUdeviceptr address)
+{
+    pthread_mutex_lock(&contexts_lock);
+    Allocation **link = link_to(address), *allocation = *link;
+    if (allocation)
+        *link = allocation->next;
+    pthread_mutex_unlock(&contexts_lock);
+    free(allocation);
+}
+
+CUresult cuPointerGetAttribute(void *value, int attribute, CUdeviceptr address)
+{
+    enum { CONTEXT = 1, DEVICE_ORDINAL = 9 };
+    pthread_mutex_lock(&contexts_lock);
+    const Allocation *allocation = *link_to(address);
+    Context *context = allocation ? allocation->context : NULL;
+    pthread_mutex_unlock(&contexts_lock);
+    if (context && attribute == CONTEXT)
+        *(void **)value = context;
+    else if (context && attribute == DEVICE_ORDINAL)
+        *(int *)value = (int)(context - contexts);
+    else
+        return CU_INVALID_VALUE;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 {
     size_t unused, total;
@@ -116,11 +169,14 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
     const CUresult result = bytes > unused ? CU_OUT_OF_MEMORY : create(GPU_MEMORY, bytes, &memory);
     stack[depth - 1]->used += malloc_usable_size(memory);
     *address = (CUdeviceptr)memory;
+    if (memory)
+        remember(*address, bytes);
     return result;
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address)
 {
+    forget(address);
     stack[depth - 1]->used -= malloc_usable_size((void *)address);
     return destroy(GPU_MEMORY, (void *)address);
 }

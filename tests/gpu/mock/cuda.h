@@ -33,6 +33,7 @@ CUDA_FURTHER_FUNCTIONS(CUDA_FURTHER_PROTOTYPE)
 tcuMemcpyDtoH_v2 cuMemcpyDtoH_v2;
 tcuMemcpyHtoD_v2 cuMemcpyHtoD_v2;
 CUresult cuMemsetD8_v2(CUdeviceptr memory, unsigned char value, size_t bytes);
+CUresult cuPointerGetAttribute(void *value, int attribute, CUdeviceptr address);
 CUresult cuMemCreate(void **allocation, size_t bytes, const void *properties,
                      unsigned long long flags);
 CUresult cuMemExportToShareableHandle(int *fd, void *allocation, int type,
