@@ -31,7 +31,7 @@ typedef struct VmafCudaPictureConfiguration {
     enum VmafCudaPicturePreallocationMethod pic_prealloc_method;
 } VmafCudaPictureConfiguration;
 
-/* Fails without a driver or a device. A state serves one context. */
+/* Fails wherever the CUDA kernels cannot run. A state serves one context. */
 int vmaf_cuda_state_init(VmafCudaState **state, VmafCudaConfiguration config);
 
 /* Puts the context on the GPU. Call it right after vmaf_init. */

@@ -40,6 +40,9 @@ struct VmafContext {
 /* Makes the native context, or replaces one that is not in use. */
 int vx_compat_create_native(VmafContext *context);
 
+/* Refuses a device on which the engine's kernels cannot run. */
+int vx_compat_try_cuda(const VmafCudaState *cuda);
+
 /* Refuses a model that needs the planes that FFmpeg leaves out of device pictures. */
 int vx_compat_check_cuda_model(const VmafContext *context, const VmafModel *model);
 

@@ -15,6 +15,13 @@ static void log_warning(void *user, int input, const char *code, const char *mes
     vx_compat_log(user, VMAF_LOG_LEVEL_WARNING, "%s", message);
 }
 
+static void log_note(void *user, int input, const char *code, const char *message)
+{
+    (void)input;
+    (void)code;
+    vx_compat_log(user, VMAF_LOG_LEVEL_INFO, "%s", message);
+}
+
 int vx_compat_create_native(VmafContext *context)
 {
     const VmafConfiguration *config = &context->config;
@@ -23,7 +30,7 @@ int vx_compat_create_native(VmafContext *context)
     const VmafxConfig native_config = VMAFX_INIT(
         VmafxConfig, .threads = config->n_threads, .subsample = config->n_subsample,
         .cpu_mask = config->cpumask, .backend = backend, .device_context = device_context,
-        .lenient = true, .on_warning = log_warning, .user = context);
+        .lenient = true, .on_warning = log_warning, .on_note = log_note, .user = context);
     VmafxContext *native;
     VmafxError error;
     const VmafxStatus status = vmafx_create(&native, &native_config, &error);

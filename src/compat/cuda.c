@@ -7,15 +7,21 @@ int vmaf_cuda_state_init(VmafCudaState **state, VmafCudaConfiguration config)
 {
     if (!state)
         return -EINVAL;
-    *state = malloc(sizeof **state);
-    if (!*state)
-        return -ENOMEM;
-    const char *reason = vx_driver_open(*state, config.cu_ctx);
-    if (!reason)
-        return 0;
-    free(*state);
     *state = NULL;
-    return vx_compat_refuse(NULL, "CUDA cannot start: %s", reason);
+    VmafCudaState cuda;
+    const char *reason = vx_driver_open(&cuda, config.cu_ctx);
+    if (reason)
+        return vx_compat_refuse(NULL, "CUDA cannot start: %s", reason);
+
+    /* Callers go over to the CPU if this call fails, and lose their score if a later one does. */
+    int result = vx_compat_try_cuda(&cuda);
+    if (result == 0 && !(*state = malloc(sizeof cuda)))
+        result = -ENOMEM;
+    if (result == 0)
+        **state = cuda;
+    else
+        vx_driver_close(&cuda);
+    return result;
 }
 
 int vmaf_cuda_import_state(VmafContext *context, VmafCudaState *state)
@@ -61,31 +67,4 @@ int vmaf_cuda_fetch_preallocated_picture(VmafContext *context, VmafPicture *pict
         return -EINVAL;
     Store *pool = context->cuda_pool;
     return vx_picture_take(picture, &pool->shape, pool, !pool->cuda.context);
-}
-
-/* Asks a context that is planned but never fed. The real one reports whatever fails here. */
-static bool reads_chroma(const VmafModel *model, VmafxFormat format)
-{
-    const VmafxConfig config = VMAFX_INIT(VmafxConfig, .backend = "cpu", .lenient = true);
-    VmafxNeeds needs = VMAFX_INIT(VmafxNeeds);
-    VmafxContext *trial;
-    if (vmafx_create(&trial, &config, NULL) != VMAFX_OK)
-        return false;
-    const bool planned =
-        vmafx_add_model(trial, model->native, VMAFX_PREDICT_NONE, NULL) == VMAFX_OK &&
-        vmafx_start(trial, &format, 0, &needs, NULL) == VMAFX_OK;
-    vmafx_destroy(trial);
-    return planned && (needs.reference_planes | needs.distorted_planes) & ~VMAFX_PLANE_Y;
-}
-
-int vx_compat_check_cuda_model(const VmafContext *context, const VmafModel *model)
-{
-    const Store *pool = context->cuda_pool;
-    if (!pool || !pool->cuda.context || !reads_chroma(model, vx_picture_format(&pool->shape)))
-        return 0;
-    return vx_compat_refuse(
-        context,
-        "the model '%s' reads chroma, which FFmpeg's libvmaf_cuda filter does not "
-        "pass on; use its libvmaf filter with VMAF_FORCE_BACKEND=cuda",
-        model->name);
 }

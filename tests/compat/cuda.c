@@ -8,6 +8,12 @@ static VmafCudaPictureConfiguration pictures_by(enum VmafCudaPicturePreallocatio
     return (VmafCudaPictureConfiguration){{WIDTH, HEIGHT, 8, VMAF_PIX_FMT_YUV420P}, method};
 }
 
+static void need_kernels(void)
+{
+    if (!HAS_CUDA_BACKEND)
+        skip();
+}
+
 static int import(VmafContext *context, void *borrowed)
 {
     VmafCudaState *cuda;
@@ -26,13 +32,32 @@ static VmafContext *cuda_context(VmafConfiguration config,
     return context;
 }
 
-UNIT_TEST(without_a_device_there_is_no_state)
+static void assert_no_state(void *borrowed)
 {
+    const long alive = mock_cuda.alive;
     VmafCudaState *cuda;
-    setenv("MOCK_CUDA_FAULT", "no_device", 1);
-    assert_refused(vmaf_cuda_state_init(&cuda, (VmafCudaConfiguration){0}));
-    unsetenv("MOCK_CUDA_FAULT");
+    assert_refused(vmaf_cuda_state_init(&cuda, (VmafCudaConfiguration){borrowed}));
     assert_null(cuda);
+    assert_int_equal(mock_cuda.alive, alive);
+}
+
+UNIT_TEST(where_cuda_cannot_run_there_is_no_state_and_the_cpu_scores)
+{
+    static const char *const faults[] = {"no_device",  "mismatch", "no_permission", "stub",
+                                         "old_driver", "old_gpu",  "out_of_memory", "wrong_answer"};
+    VmafContext *context = open_context((VmafConfiguration){0});
+    CUcontext borrowed;
+    assert_done(cuDevicePrimaryCtxRetain(&borrowed, 1));
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        setenv("MOCK_CUDA_FAULT", faults[i], 1);
+        assert_no_state(NULL);
+        assert_no_state(borrowed);
+    }
+    unsetenv("MOCK_CUDA_FAULT");
+    if (!HAS_CUDA_BACKEND)
+        assert_no_state(NULL);
+    cuDevicePrimaryCtxRelease_v2(1);
+    score_and_close(allocate, context);
 }
 
 static void score_each_kind_of_picture(uint64_t gpumask)
@@ -40,8 +65,9 @@ static void score_each_kind_of_picture(uint64_t gpumask)
     for (unsigned method = VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE;
          method <= VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_HOST_PINNED; method++) {
         const VmafConfiguration config = {.n_threads = method - 1, .gpumask = gpumask};
+        VmafContext *context = cuda_context(config, method, NULL);
         mock_cuda.launches = 0;
-        score_and_close(vmaf_cuda_fetch_preallocated_picture, cuda_context(config, method, NULL));
+        score_and_close(vmaf_cuda_fetch_preallocated_picture, context);
         assert_int_equal(mock_cuda.launches > 0, !gpumask);
         assert_int_equal(mock_cuda.alive, 0);
     }
@@ -49,20 +75,19 @@ static void score_each_kind_of_picture(uint64_t gpumask)
 
 UNIT_TEST(gpumask_keeps_every_kind_of_picture_on_the_cpu)
 {
+    need_kernels();
     score_each_kind_of_picture(1);
 }
 
 UNIT_TEST(every_kind_of_picture_is_scored_on_the_gpu)
 {
-    if (!HAS_CUDA_BACKEND)
-        skip();
+    need_kernels();
     score_each_kind_of_picture(0);
 }
 
 UNIT_TEST(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in)
 {
-    if (!HAS_CUDA_BACKEND)
-        skip();
+    need_kernels();
     CUcontext borrowed;
     assert_done(cuDevicePrimaryCtxRetain(&borrowed, 1));
     VmafContext *context = cuda_context((VmafConfiguration){0},
@@ -82,6 +107,7 @@ UNIT_TEST(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in)
 
 UNIT_TEST(device_pictures_refuse_v1_models_and_host_partners)
 {
+    need_kernels();
     VmafContext *context = open_context((VmafConfiguration){.gpumask = 1});
     VmafCudaPictureConfiguration config =
         pictures_by(VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE);
@@ -104,6 +130,7 @@ UNIT_TEST(device_pictures_refuse_v1_models_and_host_partners)
 
 UNIT_TEST(a_device_picture_keeps_its_cuda_context_after_the_close)
 {
+    need_kernels();
     VmafContext *context = cuda_context((VmafConfiguration){.gpumask = 1},
                                         VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE, NULL);
     VmafPicture picture;
@@ -116,16 +143,20 @@ UNIT_TEST(a_device_picture_keeps_its_cuda_context_after_the_close)
 
 UNIT_TEST(calls_out_of_order_are_refused)
 {
+    need_kernels();
     VmafContext *context = open_context((VmafConfiguration){0});
     assert_refused(vmaf_cuda_preallocate_pictures(
         context, pictures_by(VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_DEVICE)));
     assert_done(vmaf_use_feature(context, "psnr", NULL));
-    assert_refused(import(context, &mock_cuda));
+    CUcontext borrowed;
+    assert_done(cuDevicePrimaryCtxRetain(&borrowed, 1));
+    assert_refused(import(context, borrowed));
     assert_done(vmaf_close(context));
 
     context = cuda_context((VmafConfiguration){.gpumask = 1},
                            VMAF_CUDA_PICTURE_PREALLOCATION_METHOD_NONE, NULL);
-    assert_refused(import(context, &mock_cuda));
+    assert_refused(import(context, borrowed));
+    cuDevicePrimaryCtxRelease_v2(1);
     assert_refused(vmaf_cuda_fetch_preallocated_picture(context, &(VmafPicture){0}));
     assert_done(vmaf_close(context));
 }
@@ -133,7 +164,7 @@ UNIT_TEST(calls_out_of_order_are_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(without_a_device_there_is_no_state),
+        cmocka_unit_test(where_cuda_cannot_run_there_is_no_state_and_the_cpu_scores),
         cmocka_unit_test(gpumask_keeps_every_kind_of_picture_on_the_cpu),
         cmocka_unit_test(every_kind_of_picture_is_scored_on_the_gpu),
         cmocka_unit_test(without_threads_a_borrowed_gpu_has_a_frame_done_when_it_is_in),

@@ -146,6 +146,34 @@ UNIT_TEST(a_pair_that_does_not_fit_is_refused_and_not_counted)
     assert_done(vmaf_close(context));
 }
 
+/* A block comes again only once both the caller and the engine have let go of it. */
+UNIT_TEST(the_engine_lets_go_of_a_refused_picture_exactly_once)
+{
+    for (unsigned round = 0; round < 6; round++) {
+        VmafContext *context = context_for("psnr", round % 2 * 2);
+        assert_done(vmaf_preallocate_pictures(context, pool_of_two));
+        assert_done(submit(context, 0));
+        VmafPicture pair[2], next;
+        for (int i = 0; i < 2; i++)
+            assert_done(vmaf_fetch_preallocated_picture(context, &pair[i]));
+        void *const blocks[] = {pair[0].data[0], pair[1].data[0]};
+        const unsigned fault = round / 2;
+        pair[0].stride[0] = fault == 0 ? 1 : pair[0].stride[0];
+        pair[1].data[2] = fault == 1 ? NULL : pair[1].data[2];
+        assert_refused(vmaf_read_pictures(context, &pair[0], &pair[1], fault != 2));
+
+        for (int i = 0; i < 2; i++) {
+            assert_done(vmaf_picture_unref(&pair[i]));
+            assert_done(vmaf_fetch_preallocated_picture(context, &next));
+            assert_ptr_equal(next.data[0], blocks[i]);
+            pair[i] = next;
+        }
+        assert_done(vmaf_read_pictures(context, &pair[0], &pair[1], 1));
+        assert_done(flush(context));
+        assert_done(vmaf_close(context));
+    }
+}
+
 UNIT_TEST(indices_rise_and_motion_needs_them_all)
 {
     for (unsigned threads = 0; threads < 3; threads += 2) {
@@ -204,6 +232,7 @@ int main(void)
         cmocka_unit_test(an_empty_pool_blocks_and_its_pictures_outlive_the_context),
         cmocka_unit_test(with_threads_the_first_pair_makes_a_pool_and_closing_needs_no_flush),
         cmocka_unit_test(a_pair_that_does_not_fit_is_refused_and_not_counted),
+        cmocka_unit_test(the_engine_lets_go_of_a_refused_picture_exactly_once),
         cmocka_unit_test(indices_rise_and_motion_needs_them_all),
         cmocka_unit_test(calls_out_of_order_are_refused),
         cmocka_unit_test(a_picture_too_small_is_refused_when_it_comes),

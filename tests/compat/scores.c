@@ -1,6 +1,7 @@
 /* Models, options, scores and logs. */
 #include "client.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -119,6 +120,27 @@ UNIT_TEST(overloads_turn_the_default_model_into_neg)
     vmaf_model_destroy(model);
     vmaf_model_destroy(neg);
     assert_done(vmaf_close(context));
+}
+
+UNIT_TEST(repeated_overloads_take_no_more_memory)
+{
+    VmafModel *model;
+    VmafModelCollection *collection;
+    assert_done(
+        vmaf_model_collection_load(&model, &collection, &(VmafModelConfig){0}, "vmaf_b_v0.6.3"));
+    size_t settled = 0;
+    for (int round = 0; round < 2000; round++) {
+        const char *limit = round % 2 ? "1.0" : "1.25";
+        assert_done(
+            vmaf_model_feature_overload(model, "vif", one_option("vif_enhn_gain_limit", limit)));
+        assert_done(vmaf_model_collection_feature_overload(
+            model, &collection, "adm", one_option("adm_enhn_gain_limit", limit)));
+        if (round == 100)
+            settled = mallinfo2().uordblks;
+    }
+    assert_in_range(mallinfo2().uordblks, 0, settled + 4096);
+    vmaf_model_destroy(model);
+    vmaf_model_collection_destroy(collection);
 }
 
 UNIT_TEST(a_refused_dictionary_stays_the_callers)
@@ -309,6 +331,7 @@ int main(void)
         cmocka_unit_test(imported_features_are_enough_for_a_score_and_flags_apply),
         cmocka_unit_test(pooling_takes_the_selected_frames_of_a_range),
         cmocka_unit_test(overloads_turn_the_default_model_into_neg),
+        cmocka_unit_test(repeated_overloads_take_no_more_memory),
         cmocka_unit_test(a_refused_dictionary_stays_the_callers),
         cmocka_unit_test(a_collection_is_two_objects_and_can_be_scored_twice),
         cmocka_unit_test(a_failed_load_leaves_null),
