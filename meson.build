@@ -49,8 +49,8 @@ alias_target('programs', vmaf, libvmafx, libvmaf, modules)
 
 subdir('packaging')
 subdir('python')
-subdir('bench')
 if get_option('tests')
   subdir('tests')
   subdir('examples')
 endif
+subdir('bench')

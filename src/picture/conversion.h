@@ -58,20 +58,20 @@ static inline bool vx_has_to_turn(const Conversion *conversion)
 }
 
 /* The way through a stored plane in the order in which it is shown. */
-typedef struct Walk {
+typedef struct PlaneWalk {
     Plane rows;
     ptrdiff_t step; /* bytes to the next sample of a row */
-} Walk;
+} PlaneWalk;
 
-static inline Walk vx_walk_of(const Conversion *conversion, const Picture *stored, int plane)
+static inline PlaneWalk vx_walk_of(const Conversion *conversion, const Picture *stored, int plane)
 {
     const unsigned orientation = conversion->video.orientation;
     const VmafxArea *crop = &conversion->crop[plane > 0];
     const Plane from = stored->plane[plane];
     const ptrdiff_t bytes = 1 + (conversion->video.format.depth > 8);
     const uint8_t *corner = vx_row(from, (int)crop->top) + crop->left * bytes;
-    Walk walk = orientation & VMAFX_TRANSPOSE ? (Walk){{corner, bytes}, from.stride}
-                                              : (Walk){{corner, from.stride}, bytes};
+    PlaneWalk walk = orientation & VMAFX_TRANSPOSE ? (PlaneWalk){{corner, bytes}, from.stride}
+                                                   : (PlaneWalk){{corner, from.stride}, bytes};
     if (orientation & VMAFX_FLIP_X) {
         walk.rows.data += (vx_shown_width(conversion, plane) - 1) * walk.step;
         walk.step = -walk.step;

@@ -88,14 +88,13 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
                                VmafxError *error)
 {
     const VmafxFormat *to = &target->format;
-    (void)isa;
     *conversion = (Conversion){
         .video = *video,
         .target = *target,
         .to = vx_format_of((int)to->width, (int)to->height, (int)to->depth,
                            scored_chroma(to->chroma)),
         .in_place = to->depth == video->format.depth && !video->rgb && !video->orientation,
-        .rows = &vx_row_steps_c,
+        .rows = VX_PICK_FORM(isa, vx_row_steps),
     };
     VX_TRY(plan_crop(conversion, error));
     for (int plane = 0; plane < 3; plane++) {

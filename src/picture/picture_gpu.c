@@ -19,7 +19,8 @@ static void gather(const PlaneSet *set, Gathering gathering, OutputPlanes to, Gp
     GatherArguments arguments = {.gathering = gathering, .to = to};
     const bool colours = gathering == GATHER_COLOURS;
     for (int i = 0; gathering != GATHER_NEUTRAL && i < (colours ? 3 : set->count); i++) {
-        const Walk walk = vx_walk_of(set->conversion, set->stored, colours ? i : set->first + i);
+        const PlaneWalk walk =
+            vx_walk_of(set->conversion, set->stored, colours ? i : set->first + i);
         arguments.from[i] = walk.rows.data;
         arguments.stride[i] = (int)walk.rows.stride;
         arguments.step[i] = (int)walk.step;
@@ -59,7 +60,7 @@ static void find_input(const PlaneSet *set, ScaleArguments *arguments, GpuProgra
     gather(set, gathering_of(conversion), shown, program);
 }
 
-static GpuTaps upload_taps(const Taps *taps, GpuProgram *program)
+static GpuTaps upload_taps(const ScaleTaps *taps, GpuProgram *program)
 {
     const size_t outputs = (size_t)taps->outputs;
     GpuTaps uploaded = {.inputs = taps->inputs, .count = taps->count};

@@ -31,7 +31,7 @@ typedef struct GatherArguments {
     OutputPlanes to;
 } GatherArguments;
 
-/* Taps, with their tables on the device. */
+/* ScaleTaps, with their tables on the device. */
 typedef struct GpuTaps {
     const int32_t *first;
     const int16_t *weight;

@@ -106,11 +106,16 @@ VX_INLINE void scale_down(const GpuTaps *down, const Chunk *chunk, int top, int 
     const int16_t *weight = down->weight + y * down->count;
     const int end = VX_MIN(first + down->count, bottom);
     GPU_NO_UNROLL
-    for (int row = VX_MAX(first, top); row < end; row++) {
-        const GpuWords4 midway = gpu_load128(&chunk->midway[row - top][column]);
+    for (int row = VX_MAX(first, top); row < end; row += 2) {
+        const uint32_t weights = gpu_load32(weight + (row - first));
+        if (weights == 0)
+            continue;
+        const GpuWords4 upper = gpu_load128(&chunk->midway[row - top][column]);
+        const GpuWords4 lower = gpu_load128(&chunk->midway[row - top + 1][column]);
         GPU_UNROLL
         for (int i = 0; i < QUAD; i++)
-            sums[i] += (uint32_t)weight[row - first] * midway.word[i];
+            sums[i] += (uint32_t)(int16_t)weights * upper.word[i] +
+                       (uint32_t)((int32_t)weights >> 16) * lower.word[i];
     }
 }
 

@@ -9,8 +9,8 @@
 enum { BAND_ROWS = 16 };
 
 typedef struct Scaler {
-    Taps across;
-    Taps down;
+    ScaleTaps across;
+    ScaleTaps down;
 } Scaler;
 
 /* Up to BAND_ROWS rows. */
@@ -24,27 +24,38 @@ typedef struct Band {
 /* A row of the result. It starts at a multiple of 16 bytes, and may be written up to the next. */
 typedef struct OutputRow {
     uint8_t *data;
+    ptrdiff_t stride; /* only to fetch the next row ahead */
     int width;
     int depth; /* before the shift */
     int shift;
 } OutputRow;
 
-/* All `to` and `scratch` here are aligned, and have room for BAND_ROWS whole rows of a padded
- * width. */
+/* Between the scaler's passes, a line holds two rows, in an order that is each form's own. Its
+ * columns from a multiple of LINE_COLUMNS on are a line too. */
+enum { LINE_COLUMNS = 64 };
+
+static inline size_t vx_line_bytes(int columns, int depth)
+{
+    return (size_t)VX_ROUND_UP(columns, LINE_COLUMNS) * (depth == 16 ? 8 : 4);
+}
+
+/* Each `to` with a stride is aligned, and has room for a whole band. */
 typedef struct RowSteps {
     /* `from` has the size of `to`, and steps by `step` bytes along its rows. */
     void (*turn)(const Band *from, ptrdiff_t step, uint8_t *to, ptrdiff_t stride);
     void (*mix)(const ColourMix *mix, const Band from[3], uint8_t *to, ptrdiff_t stride);
-    /* Makes int16_t, or at 16 bits int32_t. `scratch` has vx_across_scratch_size bytes. */
-    void (*across)(const Taps *taps, const Band *from, uint8_t *to, ptrdiff_t stride,
+    /* Makes lines. `scratch` has vx_across_scratch_size bytes. */
+    void (*across)(const ScaleTaps *taps, const Band *from, uint8_t *to, ptrdiff_t stride,
                    void *scratch);
-    void (*down)(const int16_t *weight, const uint8_t *const *rows, int count, OutputRow to);
+    /* Reads `count` rows, from `offset` bytes into their lines. */
+    void (*down)(const int16_t *weight, int count, const uint8_t *const *lines, ptrdiff_t offset,
+                 const OutputRow *to);
     void (*copy)(const uint8_t *from, OutputRow to);
 } RowSteps;
 
 VX_DECLARE_FORMS(const RowSteps, vx_row_steps);
 
-static inline size_t vx_across_scratch_size(const Taps *taps)
+static inline size_t vx_across_scratch_size(const ScaleTaps *taps)
 {
     return (size_t)(taps->inputs + taps->count + 64) * BAND_ROWS * sizeof(int16_t);
 }

@@ -33,12 +33,14 @@ static void mix(const ColourMix *colour, const Band from[3], uint8_t *to, ptrdif
     }
 }
 
-static void across(const Taps *taps, const Band *from, uint8_t *to, ptrdiff_t stride, void *scratch)
+static void across(const ScaleTaps *taps, const Band *from, uint8_t *to, ptrdiff_t stride,
+                   void *scratch)
 {
     (void)scratch;
     const int depth = from->depth;
-    for (int y = 0; y < from->height; y++, to += stride) {
+    for (int y = 0; y < from->height; y++) {
         const uint8_t *row = vx_row(from->samples, y);
+        uint8_t *line = to + y / 2 * stride;
         for (int x = 0; x < taps->outputs; x++) {
             const int16_t *weight = taps->weight + (ptrdiff_t)x * taps->count;
             const int first = taps->first[x];
@@ -47,23 +49,27 @@ static void across(const Taps *taps, const Band *from, uint8_t *to, ptrdiff_t st
                 sum +=
                     weight[j] * VX_MIN(vx_sample(row, first + j, depth > 8), highest_sample(depth));
             if (depth == 16)
-                ((int32_t *)to)[x] = end_across(sum, depth);
+                ((int32_t *)line)[2 * x + y % 2] = end_across(sum, depth);
             else
-                ((int16_t *)to)[x] = (int16_t)end_across(sum, depth);
+                ((int16_t *)line)[2 * x + y % 2] = (int16_t)end_across(sum, depth);
         }
     }
 }
 
-static void down(const int16_t *weight, const uint8_t *const *rows, int count, OutputRow to)
+static void down(const int16_t *weight, int count, const uint8_t *const *lines, ptrdiff_t offset,
+                 const OutputRow *to)
 {
-    for (int x = 0; x < to.width; x++) {
-        uint32_t sum = begin_down(to.depth);
+    const OutputRow row = *to;
+    for (int x = 0; x < row.width; x++) {
+        uint32_t sum = begin_down(row.depth);
         for (int j = 0; j < count; j++) {
+            const uint8_t *line = lines[j / 2] + offset;
+            const int at = 2 * x + j % 2;
             const int midway =
-                to.depth == 16 ? ((const int32_t *)rows[j])[x] : ((const int16_t *)rows[j])[x];
+                row.depth == 16 ? ((const int32_t *)line)[at] : ((const int16_t *)line)[at];
             sum += (uint32_t)weight[j] * (uint32_t)midway;
         }
-        put_sample(to.data, x, to.depth + to.shift > 8, end_down(sum, to.depth) << to.shift);
+        put_sample(row.data, x, row.depth + row.shift > 8, end_down(sum, row.depth) << row.shift);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef struct Strip {
+typedef struct PlaneStrip {
     const Conversion *conversion;
     const Picture *stored;
     int plane;
@@ -12,12 +12,12 @@ typedef struct Strip {
     uint8_t *mixed;
     ptrdiff_t band_stride;
 
-    uint8_t *ring; /* whole bands that are scaled across */
-    ptrdiff_t ring_stride;
-    int ring_height;
-    const uint8_t **ring_rows; /* twice around, so that an output's rows follow each other */
+    uint8_t *ring; /* the lines of whole bands that are scaled across */
+    ptrdiff_t line_stride;
+    int ring_lines;
+    const uint8_t **lines; /* twice around the ring, so that an output's follow each other */
     void *across_scratch;
-} Strip;
+} PlaneStrip;
 
 /* An odd number of cache lines, so that a band's rows do not compete for the same sets. */
 static ptrdiff_t padded_stride(size_t row_bytes)
@@ -25,7 +25,7 @@ static ptrdiff_t padded_stride(size_t row_bytes)
     return (ptrdiff_t)(VX_CEIL_DIV(row_bytes, VX_ALIGNMENT) | 1) * VX_ALIGNMENT;
 }
 
-static size_t lay_out(Strip *strip, void *scratch)
+static size_t lay_out(PlaneStrip *strip, void *scratch)
 {
     const Conversion *conversion = strip->conversion;
     const VmafxVideo *video = &conversion->video;
@@ -40,11 +40,11 @@ static size_t lay_out(Strip *strip, void *scratch)
         strip->mixed = vx_carve(&carver, band_bytes);
     if (step == STEP_SCALE || step == STEP_WIDEN) {
         const Scaler *scaler = &conversion->scaler[strip->plane > 0];
-        const size_t columns = VX_ROUND_UP((size_t)scaler->across.outputs, 32);
-        strip->ring_stride = padded_stride(columns * (video->format.depth == 16 ? 4 : 2));
-        strip->ring_height = VX_ROUND_UP(scaler->down.count - 1, BAND_ROWS) + BAND_ROWS;
-        strip->ring = vx_carve(&carver, (size_t)(strip->ring_height * strip->ring_stride));
-        strip->ring_rows = vx_carve(&carver, 2 * (size_t)strip->ring_height * sizeof(uint8_t *));
+        strip->line_stride =
+            padded_stride(vx_line_bytes(scaler->across.outputs, (int)video->format.depth));
+        strip->ring_lines = (VX_ROUND_UP(scaler->down.count - 2, BAND_ROWS) + BAND_ROWS) / 2;
+        strip->ring = vx_carve(&carver, (size_t)(strip->ring_lines * strip->line_stride));
+        strip->lines = vx_carve(&carver, 2 * (size_t)strip->ring_lines * sizeof *strip->lines);
         strip->across_scratch = vx_carve(&carver, vx_across_scratch_size(&scaler->across));
     }
     return carver.used;
@@ -52,13 +52,13 @@ static size_t lay_out(Strip *strip, void *scratch)
 
 size_t vx_strip_scratch_size(const Conversion *conversion, int plane)
 {
-    return lay_out(&(Strip){.conversion = conversion, .plane = plane}, NULL);
+    return lay_out(&(PlaneStrip){.conversion = conversion, .plane = plane}, NULL);
 }
 
-static Band turned_band(const Strip *strip, int plane, int top, int bottom, uint8_t *room)
+static Band turned_band(const PlaneStrip *strip, int plane, int top, int bottom, uint8_t *room)
 {
     const Conversion *conversion = strip->conversion;
-    const Walk walk = vx_walk_of(conversion, strip->stored, plane);
+    const PlaneWalk walk = vx_walk_of(conversion, strip->stored, plane);
     Band band = {{vx_row(walk.rows, top), walk.rows.stride},
                  vx_shown_width(conversion, plane),
                  VX_MIN(bottom - top, BAND_ROWS),
@@ -71,7 +71,7 @@ static Band turned_band(const Strip *strip, int plane, int top, int bottom, uint
 }
 
 /* The band from row `top` on, after crop, turn and colour. */
-static Band shown_band(const Strip *strip, int top, int bottom)
+static Band shown_band(const PlaneStrip *strip, int top, int bottom)
 {
     const Conversion *conversion = strip->conversion;
     if (!conversion->video.rgb)
@@ -84,15 +84,15 @@ static Band shown_band(const Strip *strip, int top, int bottom)
     return bands[0];
 }
 
-static OutputRow output_row(const Strip *strip, int y)
+static OutputRow output_row(const PlaneStrip *strip, int y)
 {
     const Format *to = &strip->conversion->to;
     const int depth = (int)strip->conversion->video.format.depth;
-    return (OutputRow){(uint8_t *)vx_row(strip->to, y), to->width[strip->plane], depth,
-                       to->depth - depth};
+    return (OutputRow){(uint8_t *)vx_row(strip->to, y), strip->to.stride, to->width[strip->plane],
+                       depth, to->depth - depth};
 }
 
-static void fill_neutral(const Strip *strip, int top, int bottom)
+static void fill_neutral(const PlaneStrip *strip, int top, int bottom)
 {
     const Format *to = &strip->conversion->to;
     const size_t bytes = vx_row_bytes(to, strip->plane);
@@ -105,7 +105,7 @@ static void fill_neutral(const Strip *strip, int top, int bottom)
         memcpy(output_row(strip, y).data, first.data, bytes);
 }
 
-static void copy_rows(const Strip *strip, int top, int bottom)
+static void copy_rows(const PlaneStrip *strip, int top, int bottom)
 {
     for (; top < bottom; top += BAND_ROWS) {
         const Band band = shown_band(strip, top, bottom);
@@ -114,31 +114,58 @@ static void copy_rows(const Strip *strip, int top, int bottom)
     }
 }
 
-static void scale_rows(const Strip *strip, int top, int bottom)
+/* Output rows `top` to `bottom` - 1 from the ring, whose first line began at input row `start`.
+ * Neighbouring rows read the same lines, so they go in panels that keep those in the first cache.
+ */
+static void scale_down(const PlaneStrip *strip, const ScaleTaps *down, int start, int top,
+                       int bottom)
 {
-    const RowSteps *rows = strip->conversion->rows;
+    enum { CACHED_BYTES = 24 << 10, LEAST_PANEL = 512 };
+    const OutputRow whole = output_row(strip, top);
+    const int window = (int)vx_line_bytes(whole.width, whole.depth) * VX_MIN(down->count / 2, 64);
+    const int panels = VX_CEIL_DIV(window, CACHED_BYTES);
+    const int panel =
+        VX_MAX(VX_ROUND_UP(VX_CEIL_DIV(whole.width, panels), LINE_COLUMNS), LEAST_PANEL);
+    const int first_line = (down->first[top] - start) / 2 % strip->ring_lines;
+    for (int left = 0; left < whole.width; left += panel) {
+        const ptrdiff_t offset = (ptrdiff_t)vx_line_bytes(left, whole.depth);
+        OutputRow row = whole;
+        row.data += left << (row.depth + row.shift > 8);
+        row.width = VX_MIN(panel, whole.width - left);
+        for (int y = top; y < bottom; y++, row.data += row.stride) {
+            const int line = first_line + (down->first[y] - down->first[top]) / 2;
+            strip->conversion->rows->down(down->weight + (ptrdiff_t)y * down->count, down->count,
+                                          strip->lines + line, offset, &row);
+        }
+    }
+}
+
+static void scale_rows(const PlaneStrip *strip, int top, int bottom)
+{
     const Scaler *scaler = &strip->conversion->scaler[strip->plane > 0];
-    const Taps *down = &scaler->down;
-    for (int i = 0; i < 2 * strip->ring_height; i++)
-        strip->ring_rows[i] = strip->ring + i % strip->ring_height * strip->ring_stride;
+    const ScaleTaps *down = &scaler->down;
+    for (int i = 0; i < 2 * strip->ring_lines; i++)
+        strip->lines[i] = strip->ring + i % strip->ring_lines * strip->line_stride;
     const int start = down->first[top];
     const int end = VX_MIN(down->first[bottom - 1] + down->count, down->inputs);
-    for (int y = top, next = start; y < bottom; y++) {
-        for (; next < VX_MIN(down->first[y] + down->count, end); next += BAND_ROWS) {
-            const Band band = shown_band(strip, next, end);
-            uint8_t *room = strip->ring + (next - start) % strip->ring_height * strip->ring_stride;
-            rows->across(&scaler->across, &band, room, strip->ring_stride, strip->across_scratch);
-        }
-        rows->down(down->weight + (ptrdiff_t)y * down->count,
-                   strip->ring_rows + (down->first[y] - start) % strip->ring_height, down->count,
-                   output_row(strip, y));
+    for (int next = start; top < bottom; next += BAND_ROWS) {
+        const Band band = shown_band(strip, next, end);
+        uint8_t *room = strip->ring + (next - start) / 2 % strip->ring_lines * strip->line_stride;
+        strip->conversion->rows->across(&scaler->across, &band, room, strip->line_stride,
+                                        strip->across_scratch);
+        int ready = top;
+        while (ready < bottom && VX_MIN(down->first[ready] + down->count, end) <= next + BAND_ROWS)
+            ready++;
+        if (ready > top)
+            scale_down(strip, down, start, top, ready);
+        top = ready;
     }
 }
 
 void vx_convert_strip(const Conversion *conversion, const Picture *stored, int plane, Plane to,
                       int top, int bottom, void *scratch)
 {
-    Strip strip = {.conversion = conversion, .stored = stored, .plane = plane, .to = to};
+    PlaneStrip strip = {.conversion = conversion, .stored = stored, .plane = plane, .to = to};
     lay_out(&strip, scratch);
     if (conversion->step[plane] == STEP_NEUTRAL)
         fill_neutral(&strip, top, bottom);

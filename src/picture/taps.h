@@ -13,19 +13,19 @@ enum { ACROSS_WEIGHT_BITS = 14, DOWN_WEIGHT_BITS = 12 };
 /* The tables go on, with weights of 0, to a multiple of this many outputs. */
 enum { TAPS_PADDING = 16 };
 
-/* Taps come in pairs, as instructions multiply them: `count` is even, and so is `first` across.
+/* Taps come in pairs, as instructions multiply them: `count` and `first` are even.
  * A tap past the last input has the weight 0. */
-typedef struct Taps {
+typedef struct ScaleTaps {
     int inputs;
     int outputs;
     int count;
     const int32_t *first;  /* each output's first input; it never falls */
     const int16_t *weight; /* `count` for each output */
-} Taps;
+} ScaleTaps;
 
 /* libswscale's, in its exact mode. Both return false if out of memory. */
-bool vx_scaling_taps(Taps *taps, Axis axis, int inputs, int outputs, ScaleMethod method,
+bool vx_scaling_taps(ScaleTaps *taps, Axis axis, int inputs, int outputs, ScaleMethod method,
                      Arena *arena);
 
 /* libvmaf's, from 4:1:1 across to 4:2:2. */
-bool vx_widening_taps(Taps *taps, int inputs, int outputs, Arena *arena);
+bool vx_widening_taps(ScaleTaps *taps, int inputs, int outputs, Arena *arena);

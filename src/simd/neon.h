@@ -66,6 +66,7 @@ V_OP2(vi32, v_blend_odd_32, vi32, vbslq_u64(vdupq_n_u64(0xFFFFFFFF), U64(a), U64
 V_OP2(vi16, v_join_low_halves, vi32, vtrn1q_s16(S16(a), S16(b)))
 V_OP2(vi16, v_join_high_halves, vi32, vtrn2q_s16(S16(a), S16(b)))
 V_OP2(vi32, v_even_in_blocks, vi32, v_even_32(a, b))
+V_OP2(vi32, v_odd_in_blocks, vi32, v_odd_32(a, b))
 V_OP2(vi32, v_shift_right_i32, vi32, a >> b)
 V_OP2(vu64, v_shift_right_u64, vu64, a >> b)
 

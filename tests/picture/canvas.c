@@ -74,6 +74,33 @@ Canvas canvas_convert(const Conversion *conversion, const Canvas *stored, int pa
     return canvas;
 }
 
+Canvas canvas_of(const Canvas *stored, const VmafxVideo *video, const Target *target)
+{
+    Arena arena = {0};
+    Conversion conversion;
+    if (vx_conversion_make(&conversion, video, target, PLANES_ALL, vx_best_isa(0), &arena, NULL))
+        abort();
+    const Canvas canvas = canvas_convert(&conversion, stored, 1);
+    vx_arena_free(&arena);
+    return canvas;
+}
+
+Picture canvas_padded(const Format *format, const Canvas *canvas, Arena *arena)
+{
+    Picture picture;
+    for (int plane = 0; plane < 3; plane++) {
+        const size_t row_bytes = vx_row_bytes(format, plane);
+        const size_t stride = VX_ROUND_UP(row_bytes, VX_ALIGNMENT) + VX_ALIGNMENT;
+        uint8_t *data = vx_arena_alloc(arena, stride * (size_t)(format->height[plane] + 1));
+        if (!data)
+            abort();
+        for (int y = 0; canvas && y < format->height[plane]; y++)
+            memcpy(data + y * stride, vx_row(canvas->picture.plane[plane], y), row_bytes);
+        picture.plane[plane] = (Plane){data, (ptrdiff_t)stride};
+    }
+    return picture;
+}
+
 int canvas_sample(const Canvas *canvas, int plane, int x, int y)
 {
     return vx_sample(vx_row(canvas->picture.plane[plane], y), x, canvas->format.depth > 8);

@@ -26,6 +26,12 @@ Canvas canvas_draw(const Format *format, Pattern pattern);
 /* Converts in `parts` strips, into rows and scratch memory with no more room than is promised. */
 Canvas canvas_convert(const Conversion *conversion, const Canvas *stored, int parts);
 
+/* Plans a conversion of all planes for this processor, and makes it. */
+Canvas canvas_of(const Canvas *stored, const VmafxVideo *video, const Target *target);
+
+/* Aligned rows with room to spare, as libswscale needs them. `canvas` fills them, or is NULL. */
+Picture canvas_padded(const Format *format, const Canvas *canvas, Arena *arena);
+
 int canvas_sample(const Canvas *canvas, int plane, int x, int y);
 void canvas_free(Canvas *canvas);
 

@@ -6,3 +6,13 @@ picture_harness = declare_dependency(
 
 test('picture_forms', executable('forms', 'forms.c', dependencies: picture_harness),
   suite: 'kernels', timeout: 300)
+test('picture_steps', executable('steps', 'steps.c', dependencies: [picture_harness, cmocka]),
+  suite: 'unit', timeout: 120)
+
+if have_ffmpeg
+  test('libswscale', executable('libswscale', 'libswscale.c',
+    dependencies: [picture_harness, cmocka, ffmpeg_libraries]), suite: 'unit', timeout: 120)
+else
+  test('libswscale', python, args: ['-c', 'print("skipped: built without FFmpeg"); exit(77)'],
+    suite: 'unit')
+endif

@@ -9,16 +9,10 @@
 #pragma once
 
 #include "metric/vif/formula.h"
+#include "simd/pin.h"
 #include "simd/simd.h"
 
 enum { MOST_STREAMS = 5, ROWS_AT_ONCE = 4 };
-
-/* Keeps a value in a register here. Left alone, compilers reorder the long sums and spill. */
-#if defined(SIMD_NEON)
-#define PIN(vector) __asm__ volatile("" : "+w"(vector))
-#else
-#define PIN(vector) __asm__ volatile("" : "+v"(vector))
-#endif
 
 typedef struct Sums {
     vi32 half[2];
