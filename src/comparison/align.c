@@ -3,173 +3,188 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "comparison/matcher.h"
 
-struct Mark {
+typedef struct Mark {
     Signature signature;
-    int64_t index;
-    atomic_bool taken;
-};
+    bool taken; /* subsampling leaves some frames unread */
+} Mark;
 
-typedef struct Watch {
-    Mark *marks; /* a ring */
-    int64_t end; /* of the frames that got a mark */
-    int64_t next;
+/* The marks of one rendition's frames from `first` until before `end`. */
+typedef struct Trail {
+    Mark *marks;
+    size_t capacity;
+    int64_t first;
+    int64_t end;
+    int64_t needed_from;
+} Trail;
+
+typedef struct Pairing {
+    Trail *reference;
+    Trail *distorted;
+    int64_t next; /* the distorted frame to match */
     Matcher matcher;
-} Watch;
+} Pairing;
 
 struct Alignment {
-    Watch watches[VX_MAX_STREAMS];
-    Arena arena;
+    Comparison *comparison;
     int64_t first;
-    int64_t ring;
-    int64_t lag; /* after so many more frames, the engine has released one */
-    uint8_t *luma;
+    int64_t reference_limit;
+    atomic_bool done;
+    Pairing pairings[VMAFX_MAX_INPUTS];
+    Trail trails[]; /* of each rendition */
 };
 
 /* Another rate for the same time, which a merely wrong tag would not give. */
-static bool is_retimed(const Video *reference, const Video *distorted)
+static bool is_retimed(const Media *reference, const Media *distorted)
 {
-    if (!reference->frame_rate || !reference->frame_count || !distorted->frame_rate)
+    const double reference_rate = vx_ratio_value(reference->video.frame_rate);
+    const double distorted_rate = vx_ratio_value(distorted->video.frame_rate);
+    if (!reference_rate || !reference->frame_count || !distorted_rate)
         return false;
-    const double rates = distorted->frame_rate / reference->frame_rate;
+    const double rates = distorted_rate / reference_rate;
     const double counts = (double)distorted->frame_count / (double)reference->frame_count;
     return fabs(rates - 1) > 0.1 && fabs(counts / rates - 1) < 0.05;
 }
 
-VmafxStatus vx_align_begin(Job *job, uint64_t first_frame, VmafxError *error)
+static Mark *extend(Trail *trail)
 {
-    Alignment *alignment = job->alignment = vx_alloc(sizeof *alignment);
-    if (!alignment)
-        return vx_out_of_memory(error);
-    alignment->first = (int64_t)first_frame;
-    alignment->lag = job->needs.frames_held + 1;
-    alignment->ring = MATCH_STATES + MATCH_REACH + 2 * alignment->lag;
-    for (size_t i = 0; i < job->track_count; i++) {
-        Watch *watch = &alignment->watches[i];
-        watch->end = watch->next = alignment->first;
-        watch->marks = vx_arena_alloc(&alignment->arena, (size_t)alignment->ring * sizeof(Mark));
-        if (!watch->marks)
+    const int64_t spent = VX_MIN(trail->needed_from, trail->end) - trail->first;
+    if (spent > MATCH_STATES && 2 * spent > trail->end - trail->first) {
+        trail->first += spent;
+        memmove(trail->marks, trail->marks + spent,
+                (size_t)(trail->end - trail->first) * sizeof(Mark));
+    }
+    const size_t count = (size_t)(trail->end - trail->first);
+    if (!vx_reserve(&trail->marks, &trail->capacity, count, sizeof(Mark)))
+        return NULL;
+    trail->end++;
+    return &trail->marks[count];
+}
+
+static VmafxStatus add_marks(Alignment *alignment, const Row *row, uint64_t sources,
+                             VmafxError *error)
+{
+    const Plan *plan = alignment->comparison->run.plan;
+    for (int i = 0; i < plan->rendition_count; i++) {
+        const Rendition *rendition = &plan->renditions[i];
+        const View *view = rendition->view;
+        if (!view->signs || !(sources >> rendition->source & 1))
+            continue;
+        Mark *mark = extend(&alignment->trails[i]);
+        if (!mark)
             return vx_out_of_memory(error);
-        vx_matcher_init(&watch->matcher, alignment->first,
-                        is_retimed(&job->tracks[0].source.video, &job->tracks[i].source.video));
+        const Patches *patches = (const Patches *)(row->sums + view->patches_at);
+        mark->taken = row->signed_bits >> rendition->source & 1;
+        if (mark->taken)
+            vx_sign(&mark->signature, &patches[i - view->first_rendition], view->format.depth);
     }
     return VMAFX_OK;
 }
 
-void vx_align_free(Job *job)
+static const Signature *signature_at(const Trail *trail, int64_t index)
 {
-    Alignment *alignment = job->alignment;
-    if (!alignment)
-        return;
-    for (size_t i = 0; i < job->track_count; i++)
-        vx_matcher_free(&alignment->watches[i].matcher);
-    vx_arena_free(&alignment->arena);
-    vx_free(alignment);
-    job->alignment = NULL;
-}
-
-static Watch *watch_of(const Job *job, const Track *track)
-{
-    return &job->alignment->watches[track - job->tracks];
-}
-
-static Mark *new_mark(const Job *job, const Track *track, int64_t index)
-{
-    Watch *watch = watch_of(job, track);
-    Mark *mark = &watch->marks[index % job->alignment->ring];
-    mark->taken = false;
-    mark->index = index;
-    watch->end = index + 1;
-    return mark;
-}
-
-Mark *vx_align_mark(Job *job, const Track *track, uint64_t index)
-{
-    if (!job->alignment)
+    if (index < trail->first || index >= trail->end || !trail->marks[index - trail->first].taken)
         return NULL;
-    Mark *mark = new_mark(job, track, (int64_t)index);
-    /* Frames that subsampling leaves unread stay unread. */
-    const bool selected = index % vx_context_config(job->context)->subsample == 0;
-    return selected || (track == job->tracks && job->needs.frames_before) ? mark : NULL;
+    return &trail->marks[index - trail->first].signature;
 }
 
-void vx_mark_take(Mark *mark, Plane luma, const Format *format)
+static bool match_next(const Alignment *alignment, Pairing *pairing)
 {
-    if (mark && luma.data && vx_sign_luma(&mark->signature, luma, format))
-        mark->taken = true;
-}
-
-static const Signature *signature_at(const Alignment *alignment, const Watch *watch, int64_t index)
-{
-    const Mark *mark = &watch->marks[index % alignment->ring];
-    return mark->taken && mark->index == index ? &mark->signature : NULL;
-}
-
-/* Matches an input's next frame. */
-static VmafxStatus match(Alignment *alignment, Watch *watch, VmafxError *error)
-{
-    const Watch *reference = alignment->watches;
-    const int64_t frame = watch->next++;
-    const Signature *signature = signature_at(alignment, watch, frame);
+    const Trail *reference = pairing->reference;
+    const int64_t frame = pairing->next++;
+    const Signature *signature = signature_at(pairing->distorted, frame);
     if (!signature || reference->end == alignment->first)
-        return VMAFX_OK;
+        return true;
     const Signature *candidates[MATCH_STATES];
     for (int i = 0; i < MATCH_STATES; i++) {
-        const int64_t index = frame + watch->matcher.centre - MATCH_REACH + i;
-        candidates[i] = signature_at(alignment, reference,
-                                     VX_CLAMP(index, alignment->first, reference->end - 1));
+        const int64_t index = frame + pairing->matcher.centre - MATCH_REACH + i;
+        candidates[i] =
+            signature_at(reference, VX_CLAMP(index, alignment->first, reference->end - 1));
     }
-    return vx_matcher_step(&watch->matcher, frame, signature, candidates, reference->end)
-               ? VMAFX_OK
-               : vx_out_of_memory(error);
+    return vx_matcher_step(&pairing->matcher, frame, signature, candidates, reference->end);
 }
 
-static VmafxStatus match_until(Job *job, int64_t end, VmafxError *error)
+static bool is_within_reach(const Pairing *pairing, bool reference_ended)
 {
-    for (size_t i = 1; i < job->track_count; i++) {
-        Watch *watch = &job->alignment->watches[i];
-        while (watch->next < VX_MIN(end, watch->end))
-            VX_TRY(match(job->alignment, watch, error));
-    }
-    return VMAFX_OK;
+    const int64_t reach = reference_ended ? -MATCH_REACH : MATCH_REACH;
+    return pairing->next + pairing->matcher.centre + reach <= pairing->reference->end;
 }
 
-VmafxStatus vx_align_advance(Job *job, uint64_t index, VmafxError *error)
+/* Matches an input's frames as far as the reference's allow. */
+static VmafxStatus catch_up(const Alignment *alignment, Pairing *pairing, bool reference_ended,
+                            VmafxError *error)
 {
-    if (!job->alignment)
-        return VMAFX_OK;
-    return match_until(job, (int64_t)index - job->alignment->lag - MATCH_REACH, error);
-}
-
-/* Reads and marks a track's next frame, on this thread. Sets `got` unless the track has ended. */
-static VmafxStatus mark_next(Job *job, Track *track, bool *got, VmafxError *error)
-{
-    Alignment *alignment = job->alignment;
-    const Format *format = &track->conversion.to;
-    const int64_t index = watch_of(job, track)->end;
-    Frame *frame;
-    *got = false;
-    VX_TRY(vx_streams_check(&job->streams, error));
-    VX_TRY(vx_track_frame(track, (uint64_t)index, &frame, error));
-    if (!frame)
-        return VMAFX_OK;
-    Plane luma = frame->plane[0];
-    if (!track->conversion.identity || !luma.data) {
-        luma.stride = (ptrdiff_t)vx_row_bytes(format, 0);
-        if (!alignment->luma)
-            alignment->luma =
-                vx_arena_alloc(&alignment->arena, (size_t)luma.stride * (size_t)format->height[0]);
-        if (!alignment->luma)
+    while (pairing->next < pairing->distorted->end && is_within_reach(pairing, reference_ended)) {
+        if (!match_next(alignment, pairing))
             return vx_out_of_memory(error);
-        luma.data = alignment->luma;
-        VX_TRY(vx_convert_frame(&track->conversion, frame, (void *const[3]){alignment->luma},
-                                (ptrdiff_t[3]){luma.stride}, error));
+        if (alignment->comparison->align == ALIGN_AUTO)
+            vx_matcher_follow(&pairing->matcher);
     }
-    vx_mark_take(new_mark(job, track, index), luma, format);
-    *got = true;
+    pairing->distorted->needed_from = pairing->next;
     return VMAFX_OK;
+}
+
+static VmafxStatus take_row(void *user, const Row *row, VmafxError *error)
+{
+    Alignment *alignment = user;
+    const int inputs = alignment->comparison->run.plan->inputs;
+    const bool reference_ended =
+        !(row->source_bits & 1) || row->index >= alignment->reference_limit;
+    VX_TRY(add_marks(alignment, row, row->source_bits & ~(uint64_t)reference_ended, error));
+    for (int i = 0; i < inputs; i++)
+        alignment->pairings[i].reference->needed_from = INT64_MAX;
+    bool done = true;
+    for (int i = 0; i < inputs; i++) {
+        Pairing *pairing = &alignment->pairings[i];
+        VX_TRY(catch_up(alignment, pairing, reference_ended, error));
+        const bool ended = pairing->distorted->end <= row->index;
+        if ((ended && pairing->next == pairing->distorted->end) ||
+            (reference_ended && !is_within_reach(pairing, true)))
+            continue;
+        done = false;
+        const int64_t earliest = pairing->next + pairing->matcher.centre - MATCH_STATES;
+        pairing->reference->needed_from = VX_MIN(pairing->reference->needed_from, earliest);
+    }
+    if (done && alignment->comparison->align == ALIGN_AUTO)
+        alignment->done = true;
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t first_frame,
+                           VmafxError *error)
+{
+    const Plan *plan = comparison->run.plan;
+    Alignment *alignment = *result =
+        vx_alloc(sizeof *alignment + (size_t)plan->rendition_count * sizeof(Trail));
+    if (!alignment)
+        return vx_out_of_memory(error);
+    const int64_t first = alignment->first = (int64_t)first_frame;
+    const uint32_t limit = comparison->files.frame_limit;
+    alignment->comparison = comparison;
+    alignment->reference_limit = limit ? (int64_t)limit + MATCH_REACH : INT64_MAX;
+    for (int i = 0; i < plan->rendition_count; i++)
+        alignment->trails[i] = (Trail){.first = first, .end = first};
+    for (const Input *input = comparison->distorted; input < comparison->end; input++) {
+        const View *view = plan->first_view[input->number];
+        const Rendition *own = vx_rendition_of(plan, view, vx_source_of(input));
+        Pairing *pairing = &alignment->pairings[input->number];
+        *pairing = (Pairing){&alignment->trails[view->first_rendition],
+                             &alignment->trails[own - plan->renditions], .next = first};
+        vx_matcher_init(&pairing->matcher, first,
+                        is_retimed(&comparison->reference->media, &input->media));
+    }
+    comparison->run.ledger->on_row = take_row;
+    comparison->run.ledger->user = alignment;
+    return VMAFX_OK;
+}
+
+const atomic_bool *vx_align_is_done(const Alignment *alignment)
+{
+    return &alignment->done;
 }
 
 static size_t describe_change(char *text, size_t size, const Segment *segment, int64_t before)
@@ -181,10 +196,10 @@ static size_t describe_change(char *text, size_t size, const Segment *segment, i
                      change > 0 ? "dropped" : "repeated or inserted", segment->offset);
 }
 
-static void warn_of_path(const Job *job, const Track *track)
+static void warn_of_path(const Comparison *comparison, const Input *input)
 {
     enum { LISTED = 4 };
-    const Segment *path = track->path;
+    const Segment *path = input->path.segments;
     char text[600] = "";
     size_t length = 0;
     if (path->offset)
@@ -193,92 +208,45 @@ static void warn_of_path(const Job *job, const Track *track)
                            " (its frame %" PRId64 " shows the reference's frame %" PRId64 "); ",
                            path->start, path->offset, path->start + VX_MAX(-path->offset, 0),
                            path->start + VX_MAX(path->offset, 0));
-    for (size_t i = 1; i < VX_MIN(track->path_length, LISTED); i++)
+    for (size_t i = 1; i < VX_MIN(input->path.length, LISTED); i++)
         length +=
             describe_change(text + length, sizeof text - length, &path[i], path[i - 1].offset);
-    if (track->path_length > LISTED)
+    if (input->path.length > LISTED)
         length += vx_format(text + length, sizeof text - length, "more changes follow; ");
     if (length)
-        vx_warn(vx_context_warnings(job->context), track->input, "misaligned",
-                "\"%s\" is out of step with the reference: %.*s. %s", track->source.name,
+        vx_warn(vx_context_warnings(comparison->context), input->number, "misaligned",
+                "\"%s\" is out of step with the reference: %.*s. %s", input->media.name,
                 (int)length - 2, text,
-                job->align == ALIGN_AUTO
+                comparison->align == ALIGN_AUTO
                     ? "This was corrected: only the frames that both have are scored"
                     : "The score is too low: use --align auto");
 }
 
-static VmafxStatus conclude(Job *job, VmafxError *error)
+VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error)
 {
-    for (size_t i = 1; i < job->track_count; i++) {
-        Track *track = &job->tracks[i];
-        track->path = vx_matcher_path(&job->alignment->watches[i].matcher, &track->path_length);
-        if (!track->path)
+    Comparison *comparison = alignment->comparison;
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        Pairing *pairing = &alignment->pairings[input->number];
+        VX_TRY(catch_up(alignment, pairing, true, error));
+        Path *path = &input->path;
+        path->segments = vx_matcher_path(&pairing->matcher, &path->length);
+        if (!path->segments)
             return vx_out_of_memory(error);
-        warn_of_path(job, track);
-    }
-    vx_align_free(job);
-    return VMAFX_OK;
-}
-
-VmafxStatus vx_align_end(Job *job, VmafxError *error)
-{
-    if (!job->alignment)
-        return VMAFX_OK;
-    /* After a large offset, the frames that match lie beyond the end of the shorter input. */
-    const int64_t end = job->alignment->watches[0].end;
-    VX_TRY(match_until(job, end - MATCH_REACH, error));
-    for (Track *track = job->tracks; job->uneven && track < job->end; track++) {
-        bool got = true;
-        for (int i = 0; got && i < MATCH_REACH; i++)
-            (void)mark_next(job, track, &got, NULL); /* these frames are not scored */
-    }
-    VX_TRY(match_until(job, INT64_MAX, error));
-    return conclude(job, error);
-}
-
-/* Matches an input's frames as far as the reference frames that were read allow. */
-static VmafxStatus catch_up(Job *job, Track *track, bool reference_ended, VmafxError *error)
-{
-    Alignment *alignment = job->alignment;
-    Watch *watch = watch_of(job, track);
-    const int64_t reach = reference_ended ? -MATCH_REACH : MATCH_REACH;
-    while (!track->ended &&
-           watch->next + watch->matcher.centre + reach <= alignment->watches->end) {
-        bool got;
-        VX_TRY(mark_next(job, track, &got, error));
-        if (got)
-            VX_TRY(match(alignment, watch, error));
-        vx_matcher_follow(&watch->matcher);
+        path->followed = comparison->align == ALIGN_AUTO;
+        warn_of_path(comparison, input);
     }
     return VMAFX_OK;
 }
 
-VmafxStatus vx_align_ahead(Job *job, VmafxError *error)
+void vx_align_free(Alignment *alignment)
 {
-    VX_TRY(vx_align_begin(job, 0, error));
-    const int64_t limit = job->files.frame_limit;
-    for (bool more = true; more;) {
-        VX_TRY(mark_next(job, job->tracks, &more, error));
-        more &= !limit || job->alignment->watches->end < limit + MATCH_REACH;
-        bool wanted = false;
-        for (Track *track = job->distorted; track < job->end; track++) {
-            VX_TRY(catch_up(job, track, !more, error));
-            wanted |= !track->ended;
-        }
-        more &= wanted;
-    }
-    return conclude(job, error);
-}
-
-bool vx_aligned_index(Track *track, uint64_t index, uint64_t *own_index)
-{
-    *own_index = index;
-    if (!track->path)
-        return true;
-    const Segment *segment = &track->path[track->segment];
-    while (track->segment + 1 < track->path_length &&
-           (int64_t)index - segment->offset >= segment[1].start)
-        segment = &track->path[++track->segment];
-    *own_index = (uint64_t)((int64_t)index - segment->offset);
-    return (int64_t)index - segment->offset >= segment->start;
+    if (!alignment)
+        return;
+    const Run *run = &alignment->comparison->run;
+    run->ledger->on_row = NULL;
+    for (int i = 0; i < run->plan->inputs; i++)
+        vx_matcher_free(&alignment->pairings[i].matcher);
+    for (int i = 0; i < run->plan->rendition_count; i++)
+        vx_free(alignment->trails[i].marks);
+    vx_free(alignment);
 }

@@ -1,28 +1,18 @@
-/* --align: checks how the frames pair while they are scored, or finds it out beforehand. */
+/* Finds how the inputs' frames pair, from the signatures in a run's rows. */
 #pragma once
 
-#include "comparison/job.h"
+#include "comparison/comparison.h"
 
-typedef struct Mark Mark;
+typedef struct Alignment Alignment;
 
-/* For "check". Frames are marked as the engine reads them, and compared some frames later. */
-VmafxStatus vx_align_begin(Job *job, uint64_t first_frame, VmafxError *error);
+/* Watches the rows from `first_frame` on: for "check" those that are scored, and for "auto" those
+ * of a pass that only signs. Free it even if this fails. */
+VmafxStatus vx_align_begin(Alignment **alignment, Comparison *comparison, uint64_t first_frame,
+                           VmafxError *error);
 
-/* Where the signature of a track's frame goes; NULL if none is wanted. */
-Mark *vx_align_mark(Job *job, const Track *track, uint64_t index);
-void vx_mark_take(Mark *mark, Plane luma, const Format *format); /* from any thread */
+/* Set once further rows would tell nothing; only for "auto". */
+const atomic_bool *vx_align_is_done(const Alignment *alignment);
 
-/* After frame `index` was submitted. */
-VmafxStatus vx_align_advance(Job *job, uint64_t index, VmafxError *error);
-
-/* Once the engine has released every frame. Warns of what it found. */
-VmafxStatus vx_align_end(Job *job, VmafxError *error);
-
-/* For "auto": reads all inputs through, and gives each track its path. Warns as well. */
-VmafxStatus vx_align_ahead(Job *job, VmafxError *error);
-
-void vx_align_free(Job *job);
-
-/* The frame of a distorted track that shows reference frame `index`; false if none does.
- * Indices never fall. */
-bool vx_aligned_index(Track *track, uint64_t index, uint64_t *own_index);
+/* After the last row: gives each input its path, and warns of what it found. */
+VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error);
+void vx_align_free(Alignment *alignment);

@@ -1,23 +1,43 @@
-/* Warnings about inputs that can be scored, but whose score would mislead. */
+#include "comparison/checks.h"
+
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-#include "comparison/job.h"
-
-static bool is_hdr(Transfer transfer)
+static bool is_hdr(const VmafxVideo *video)
 {
-    return transfer == TRANSFER_PQ || transfer == TRANSFER_HLG;
+    return video->transfer == TRANSFER_PQ || video->transfer == TRANSFER_HLG;
+}
+
+const char *vx_transfer_family(const VmafxVideo *video)
+{
+    if (is_hdr(video))
+        return video->transfer == TRANSFER_PQ ? "PQ" : "HLG";
+    return video->transfer ? "SDR" : NULL;
+}
+
+const char *vx_range_in_pair(const Comparison *comparison, const Input *side,
+                             const Input *distorted)
+{
+    static const char *const names[] = {NULL, "limited", "full"};
+    const VmafxVideo *video = &side->media.video;
+    return names[video->rgb ? vx_target_of(comparison, distorted).range : video->range];
 }
 
 /* Deep video without a tag may be anything, but HDR does not come in 8 bits. */
-static Transfer likely_transfer(const Video *video)
+static const char *likely_transfer(const VmafxVideo *video)
 {
-    return !video->transfer && video->format.depth == 8 ? TRANSFER_SDR : video->transfer;
+    return !video->transfer && video->format.depth == 8 ? "SDR" : vx_transfer_family(video);
 }
 
-static double shape(const Video *video)
+static bool differ(const char *a, const char *b)
 {
-    return (double)video->format.width / video->format.height;
+    return a && b && strcmp(a, b) != 0;
+}
+
+static double shape(VmafxFormat format)
+{
+    return (double)format.width / format.height;
 }
 
 /* Above 60, FFmpeg rounds a rate that it finds from time stamps, as from 119.88 to 120. */
@@ -26,114 +46,137 @@ static bool rates_differ(double a, double b)
     return a && b && fabs(b / a - 1) > (a > 61 ? 0.0015 : 0.0005);
 }
 
-static void check_geometry(Warnings *warnings, const Source *reference, const Track *track)
+static void check_geometry(Warnings *warnings, const Input *reference, const Input *input)
 {
-    const Video *a = &reference->video;
-    const Video *b = &track->source.video;
+    const VmafxFormat a = vx_shown_format(&reference->media.video);
+    const VmafxFormat b = vx_shown_format(&input->media.video);
     /* Encoders round a side to an even number. */
-    const double slack = fmax(0.01, 2.0 / VX_MIN(b->format.width, b->format.height));
+    const double slack = fmax(0.01, 2.0 / VX_MIN(b.width, b.height));
     if (fabs(shape(b) / shape(a) - 1) > slack)
-        vx_warn(warnings, track->input, "aspect",
+        vx_warn(warnings, input->number, "aspect",
                 "\"%s\" is %ux%u and was stretched to the reference's %ux%u, which has other "
                 "proportions. If it is cropped or padded, do the same to the reference",
-                track->source.name, b->format.width, b->format.height, a->format.width,
-                a->format.height);
-    if (rates_differ(a->frame_rate, b->frame_rate))
-        vx_warn(warnings, track->input, "frame_rate",
+                input->media.name, b.width, b.height, a.width, a.height);
+}
+
+static void check_rate(Warnings *warnings, const Input *reference, const Input *input)
+{
+    const double a = vx_ratio_value(reference->media.video.frame_rate);
+    const double b = vx_ratio_value(input->media.video.frame_rate);
+    if (rates_differ(a, b))
+        vx_warn(warnings, input->number, "frame_rate",
                 "\"%s\" has %.5g frames per second and the reference has %.5g. Frames pair by "
                 "order, so if any were added or dropped, convert one input to the other's rate",
-                track->source.name, b->frame_rate, a->frame_rate);
+                input->media.name, b, a);
 }
 
-static void check_colour(Warnings *warnings, const Source *reference, const Track *track)
+static void check_colour(const Comparison *comparison, const Input *input)
 {
-    const Video *a = &reference->video;
-    const Video *b = &track->source.video;
-    if (a->range && b->range && a->range != b->range)
-        vx_warn(warnings, track->input, "range",
+    Warnings *warnings = vx_context_warnings(comparison->context);
+    const char *ours = vx_range_in_pair(comparison, input, input);
+    const char *theirs = vx_range_in_pair(comparison, comparison->reference, input);
+    if (differ(ours, theirs))
+        vx_warn(warnings, input->number, "range",
                 "\"%s\" has %s range and the reference has %s range. The change of contrast can "
                 "raise the score by many points: convert one input to the other's range",
-                track->source.name, vx_range_name(b->range), vx_range_name(a->range));
-    const Transfer ours = likely_transfer(b);
-    const Transfer theirs = likely_transfer(a);
-    if (ours && theirs && ours != theirs)
-        vx_warn(warnings, track->input, "transfer",
+                input->media.name, ours, theirs);
+    ours = likely_transfer(&input->media.video);
+    theirs = likely_transfer(&comparison->reference->media.video);
+    if (differ(ours, theirs))
+        vx_warn(warnings, input->number, "transfer",
                 "\"%s\" has the %s transfer and the reference has the %s one, so the score means "
                 "nothing: convert one input to the other's transfer",
-                track->source.name, vx_transfer_name(ours), vx_transfer_name(theirs));
+                input->media.name, ours, theirs);
 }
 
-static void check_track(const Job *job, const Track *track)
+static void check_input(const Comparison *comparison, const Input *input)
 {
-    Warnings *warnings = vx_context_warnings(job->context);
-    const Source *source = &track->source;
-    if (source->video.interlaced)
-        vx_warn(warnings, track->input, "interlaced",
+    Warnings *warnings = vx_context_warnings(comparison->context);
+    const Media *media = &input->media;
+    if (media->video.interlaced)
+        vx_warn(warnings, input->number, "interlaced",
                 "\"%s\" is interlaced and is scored as whole frames. The models were trained on "
                 "progressive video: deinterlace both inputs alike",
-                source->name);
-    if (track == job->reference)
+                media->name);
+    if (input == comparison->reference)
         return;
-    if (job->reference) {
-        check_geometry(warnings, &job->reference->source, track);
-        check_colour(warnings, &job->reference->source, track);
+    if (comparison->reference) {
+        check_geometry(warnings, comparison->reference, input);
+        check_rate(warnings, comparison->reference, input);
+        check_colour(comparison, input);
     }
-    const unsigned subsample = vx_context_config(job->context)->subsample;
-    if (subsample % 2 == 0 && source->video.predicted)
-        vx_warn(warnings, track->input, "subsample",
+    const unsigned subsample = vx_context_config(comparison->context)->subsample;
+    if (subsample % 2 == 0 && media->predicted)
+        vx_warn(warnings, input->number, "subsample",
                 "a subsampling of %u can fall in step with the frame types of \"%s\" and favour "
                 "its best frames by up to 4 points: use an odd number such as %u",
-                subsample, source->name, subsample + 1);
+                subsample, media->name, subsample + 1);
 }
 
-static void check_model(const Job *job, const VmafxModel *model)
+static void check_model(const Comparison *comparison, const VmafxModel *model)
 {
-    Warnings *warnings = vx_context_warnings(job->context);
+    Warnings *warnings = vx_context_warnings(comparison->context);
     const char *name = model->source;
     if (!model->display_height)
         return; /* nothing is known about a model of the user's */
-    const VmafxFormat *format = &job->format;
-    const unsigned longer = VX_MAX(format->width, format->height);
-    if (model->display_height == 2160 && longer < 2560)
+    const VmafxFormat format = vx_shown_format(&comparison->inputs[0].media.video);
+    if (model->display_height == 2160 && VX_MAX(format.width, format.height) < 2560)
         vx_warn(warnings, VX_WHOLE_RUN, "model_fit",
                 "the model %s is for 2160p video, but the reference is %ux%u: use a 1080p model, "
                 "or scale both inputs to 3840x2160",
-                name, format->width, format->height);
-    for (const Track *track = job->tracks; track < job->end; track++) {
-        const Transfer transfer = track->source.video.transfer;
-        if (!is_hdr(transfer))
+                name, format.width, format.height);
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (!is_hdr(&input->media.video))
             continue;
-        vx_warn(warnings, track->input, "model_fit",
+        vx_warn(warnings, input->number, "model_fit",
                 "the model %s was trained on SDR video, but \"%s\" is HDR (%s): its scores rank "
                 "encodes only roughly",
-                name, track->source.name, vx_transfer_name(transfer));
-        if (track == job->reference)
+                name, input->media.name, vx_transfer_family(&input->media.video));
+        if (input == comparison->reference)
             break;
     }
 }
 
-void vx_job_check(const Job *job)
+void vx_check_descriptions(const Comparison *comparison)
 {
-    for (size_t i = 0; i < job->track_count; i++)
-        check_track(job, &job->tracks[i]);
+    for (const Input *input = comparison->inputs; input < comparison->end; input++)
+        check_input(comparison, input);
     const VmafxModel *model;
-    for (size_t i = 0; (model = vx_context_model(job->context, i)); i++)
-        check_model(job, model);
+    for (size_t i = 0; (model = vx_context_model(comparison->context, i)); i++)
+        check_model(comparison, model);
 }
 
-void vx_job_check_frames(const Job *job)
+static void check_length(const Comparison *comparison, const Input *input)
 {
-    Warnings *warnings = vx_context_warnings(job->context);
-    for (const Track *track = job->tracks; track < job->end; track++) {
-        if (track->first_damaged)
-            vx_warn(warnings, track->input, "damaged",
+    const Input *shorter = input->findings.shorter;
+    const uint64_t compared = vx_frames_compared(comparison, input);
+    if (shorter && compared)
+        vx_warn(vx_context_warnings(comparison->context), input->number, "length",
+                "\"%s\" ended before \"%s\". Only the %" PRIu64
+                " frames that both have are compared",
+                shorter->media.name, (shorter == input ? comparison->reference : input)->media.name,
+                compared);
+}
+
+void vx_check_findings(const Comparison *comparison)
+{
+    Warnings *warnings = vx_context_warnings(comparison->context);
+    for (const Input *input = comparison->distorted; input < comparison->end; input++)
+        check_length(comparison, input);
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        const Findings *findings = &input->findings;
+        if (findings->first_damaged)
+            vx_warn(warnings, input->number, "damaged",
                     "\"%s\" has decoding errors, first near frame %" PRIu64 ". It is scored as "
                     "decoded, so frames may be patched up or missing",
-                    track->source.name, track->first_damaged - 1);
-        if (track->first_reshaped)
-            vx_warn(warnings, track->input, "format_change",
+                    input->media.name, findings->first_damaged - 1);
+        if (findings->first_reshaped)
+            vx_warn(warnings, input->number, "format_change",
                     "\"%s\" changes its size or pixel format at frame %" PRIu64 ". Such frames "
                     "are first brought to those of its first frame",
-                    track->source.name, track->first_reshaped - 1);
+                    input->media.name, findings->first_reshaped - 1);
+        if (findings->fallback)
+            vx_note(warnings, input->number, "decoder", "\"%s\" is decoded in software%s, since %s",
+                    input->media.name, findings->on_device ? " in part" : "", findings->fallback);
     }
 }

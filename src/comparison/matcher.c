@@ -10,14 +10,9 @@
 
 #include "base/memory.h"
 
-enum { COLUMNS = 24, BANDS = 16, PATCH_WIDTH = 16, PATCH_HEIGHT = 4 };
-_Static_assert((COLUMNS * BANDS) == SIGNATURE_CELLS, "one cell for each patch");
-
 /* bench/alignment.py measures the effect of these. */
-#define CONTRAST 800.0F     /* a signature's RMS; distances then fit 31 bits */
-#define LEAST_CONTRAST 3.0F /* in 8-bit steps: flatter pictures say nothing */
-#define NOISE 0.4F          /* in 8-bit steps: differences below it say nothing */
-#define FROZEN_NOISE 2.5F   /* times as much, in squares, for a frame that fits twice */
+#define NOISE 0.4F        /* in 8-bit steps: differences below it say nothing */
+#define FROZEN_NOISE 2.5F /* times as much, in squares, for a frame that fits twice */
 #define CHANGE_PRICE 4.0F
 #define RETIMED_PRICE 0.01F
 #define HIGHEST_RATIO 14.0F /* enough for one wrong frame to pay for two changes */
@@ -27,7 +22,8 @@ _Static_assert((COLUMNS * BANDS) == SIGNATURE_CELLS, "one cell for each patch");
 #define LAG_DOUBT 0.5F  /* for each 8-bit step of coding error */
 #define JITTER_DOUBT 1.5F
 #define MOST_DOUBT 3.0F
-#define UNRELATED (0.5F * SIGNATURE_CELLS * CONTRAST * CONTRAST) /* a correlation of 0.75 */
+#define UNRELATED                                                                                  \
+    (0.5F * SIGNATURE_CELLS * SIGNATURE_CONTRAST * SIGNATURE_CONTRAST) /* a correlation of 0.75 */
 
 /* How one distorted frame fits at each offset. */
 typedef struct Fit {
@@ -35,56 +31,6 @@ typedef struct Fit {
     float noise;
     int nearest;
 } Fit;
-
-VX_INLINE int patch_sum(const uint8_t *corner, ptrdiff_t stride, bool deep)
-{
-    int sum = 0;
-    _Pragma("GCC unroll 1") for (int x = 0; x < PATCH_WIDTH; x++)
-    {
-        const int upper = vx_sample(corner, x, deep) + vx_sample(corner + stride, x, deep);
-        sum += upper + vx_sample(corner + 2 * stride, x, deep) +
-               vx_sample(corner + 3 * stride, x, deep);
-    }
-    return sum;
-}
-
-VX_INLINE void sum_patches(int32_t *sums, Plane luma, const Format *format, bool deep)
-{
-    const int free_width = format->width[0] - PATCH_WIDTH;
-    const int free_height = format->height[0] - PATCH_HEIGHT;
-    for (int band = 0; band < BANDS; band++) {
-        const uint8_t *row = vx_row(luma, (2 * band + 1) * free_height / (2 * BANDS));
-        for (int column = 0; column < COLUMNS; column++) {
-            const int x = (4 * column + band % 4) * free_width / (4 * COLUMNS - 1);
-            *sums++ = patch_sum(row + (x << deep), luma.stride, deep);
-        }
-    }
-}
-
-bool vx_sign_luma(Signature *signature, Plane luma, const Format *format)
-{
-    if (format->width[0] < PATCH_WIDTH || format->height[0] < PATCH_HEIGHT)
-        return false;
-    int32_t sums[SIGNATURE_CELLS];
-    if (format->depth > 8)
-        sum_patches(sums, luma, format, true);
-    else
-        sum_patches(sums, luma, format, false);
-    int32_t total = 0;
-    for (int i = 0; i < SIGNATURE_CELLS; i++)
-        total += sums[i];
-    const int32_t mean = total / SIGNATURE_CELLS;
-    int64_t squares = 0;
-    for (int i = 0; i < SIGNATURE_CELLS; i++)
-        squares += (int64_t)(sums[i] - mean) * (sums[i] - mean);
-    const float step = (float)(PATCH_WIDTH * PATCH_HEIGHT << (format->depth - 8));
-    const float gain =
-        CONTRAST / fmaxf(sqrtf((float)squares / SIGNATURE_CELLS), LEAST_CONTRAST * step);
-    for (int i = 0; i < SIGNATURE_CELLS; i++)
-        signature->cell[i] = (int16_t)((float)(sums[i] - mean) * gain);
-    signature->level = gain * step;
-    return true;
-}
 
 /* Gives up, with what it has, beyond `enough`. */
 static float distance(const Signature *a, const Signature *b, float enough)
@@ -219,7 +165,8 @@ bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted
                      const Signature *const candidates[MATCH_STATES], int64_t reference_end)
 {
     /* An encoder flattens the dim end of a fade, which then fits any black frame best. */
-    if (!candidates[matcher->best] || distorted->level * LEAST_CONTRAST > 0.999F * CONTRAST)
+    if (!candidates[matcher->best] ||
+        distorted->level * SIGNATURE_LEAST_CONTRAST > 0.999F * SIGNATURE_CONTRAST)
         return true;
     Fit fit;
     measure(matcher, frame, distorted, candidates, reference_end, &fit);

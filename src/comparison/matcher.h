@@ -1,30 +1,13 @@
 /* Finds which reference frame each distorted frame shows. */
 #pragma once
 
-#include "base/picture.h"
+#include "comparison/path.h"
+#include "picture/signature.h"
 
 enum {
-    SIGNATURE_CELLS = 384,
     MATCH_REACH = 64, /* offsets from -MATCH_REACH to MATCH_REACH - 1 around the centre */
     MATCH_STATES = 2 * MATCH_REACH,
 };
-
-/* The means of small luma patches, at zero mean and a fixed contrast: a fade or another range
- * does not change it. */
-typedef struct Signature {
-    _Alignas(16) int16_t cell[SIGNATURE_CELLS];
-    float level; /* one 8-bit step of the picture, in those units */
-} Signature;
-
-/* False if the picture is too small to have one. */
-bool vx_sign_luma(Signature *signature, Plane luma, const Format *format);
-
-/* From distorted frame `start` on, frame j shows reference frame j + offset. */
-typedef struct Segment {
-    int64_t start;
-    int64_t offset;
-    size_t previous; /* its place in Matcher.closed, plus 1; 0: none */
-} Segment;
 
 typedef struct Matcher {
     int64_t first_frame;

@@ -1,11 +1,16 @@
 core_sources += files(
   'align.c',
   'checks.c',
-  'convert.c',
-  'job.c',
+  'comparison.c',
+  'cuts.c',
+  'feeder.c',
   'matcher.c',
+  'paint.c',
   'png.c',
   'provenance.c',
+  'schedule.c',
   'score_files.c',
+  'staff.c',
   'stills.c',
+  'track.c',
 )

@@ -1,9 +1,9 @@
 #include "comparison/png.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "os/library.h"
 
 /* zlib is opened on demand, so that scoring needs it neither to build nor to start. */
 typedef struct Zlib {
@@ -75,12 +75,12 @@ static bool encode(const Zlib *zlib, const uint8_t *rgb, int width, int height, 
 VmafxStatus vx_png(const uint8_t *rgb, int width, int height, void **png, size_t *bytes,
                    VmafxError *error)
 {
-    void *library = dlopen("libz.so.1", RTLD_NOW | RTLD_LOCAL); /* it stays loaded */
+    Library *library = vx_library_open(VX_ZLIB);
     Zlib zlib = {0};
     if (library)
-        zlib = (Zlib){dlsym(library, "compress"), dlsym(library, "compressBound"),
-                      dlsym(library, "crc32")};
+        zlib = (Zlib){vx_library_find(library, "compress"),
+                      vx_library_find(library, "compressBound"), vx_library_find(library, "crc32")};
     if (!zlib.compress || !zlib.bound || !zlib.crc32)
-        return vx_fail(error, VMAFX_ERROR_OUTPUT, "images need zlib: install libz.so.1");
+        return vx_fail(error, VMAFX_ERROR_OUTPUT, "images need zlib: install " VX_ZLIB);
     return encode(&zlib, rgb, width, height, png, bytes) ? VMAFX_OK : vx_out_of_memory(error);
 }

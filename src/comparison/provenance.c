@@ -1,9 +1,9 @@
-/* What the receipt says about the inputs. */
+#include "comparison/provenance.h"
+
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
-#include "comparison/job.h"
+#include "comparison/checks.h"
 
 static json_t *real_if_known(double value)
 {
@@ -15,26 +15,35 @@ static json_t *count_if_known(double value)
     return value > 0 && value < 1e18 ? json_integer(llround(value)) : NULL;
 }
 
-static const char *stored_chroma(const Video *video)
+static const char *text_if_any(const char *text)
 {
-    return video->quarter_chroma ? "4:1:1" : vx_chroma_name(video->format.chroma);
+    return *text ? text : NULL;
 }
 
-static json_t *describe(const Track *track)
+/* One side of the pair that `distorted` makes. */
+static json_t *describe(const Comparison *comparison, Input *side, const Input *distorted)
 {
-    const Source *source = &track->source;
-    const Video *video = &source->video;
-    const double bit_rate =
-        track->ended && source->bit_rate_read ? source->bit_rate_read : video->bit_rate;
-    const uint64_t frames = track->ended ? source->frames_read : video->frame_count;
+    Media *media = &side->media;
+    const VmafxFormat format = vx_shown_format(&media->video);
+    uint64_t frames = media->frame_count;
+    double bit_rate = 0;
+    if (side->findings.ended) {
+        vx_media_totals(media, &frames, &bit_rate);
+        frames = side->findings.frames;
+    }
+    const char *decoder = side->findings.on_device ? "hardware" : "software";
     return json_pack(
-        "{so ss ss* si si si ss ss* ss* so* so* so* so* si}", "path", vx_json_string(source->name),
-        "format", video->container, "codec", *video->codec ? video->codec : NULL, "width",
-        video->format.width, "height", video->format.height, "depth", video->format.depth, "chroma",
-        stored_chroma(video), "range", vx_range_name(video->range), "transfer",
-        vx_transfer_name(video->transfer), "frame_rate", real_if_known(video->frame_rate), "frames",
-        count_if_known((double)frames), "bytes", count_if_known((double)source->stream->size),
-        "bit_rate", count_if_known(bit_rate), "skipped_frames", track->skip);
+        "{so ss ss* si si si ss ss* ss* so* so* so* so* si sb ss* ss*}", "path",
+        vx_json_string(media->name), "format", media->container, "codec", text_if_any(media->codec),
+        "width", format.width, "height", format.height, "depth", format.depth, "chroma",
+        vx_chroma_name(format.chroma), "range", vx_range_in_pair(comparison, side, distorted),
+        "transfer", vx_transfer_family(&media->video), "frame_rate",
+        real_if_known(vx_ratio_value(media->video.frame_rate)), "frames",
+        count_if_known((double)frames), "bytes", count_if_known((double)media->stream->size),
+        "bit_rate", count_if_known(bit_rate ? bit_rate : media->bit_rate), "skipped_frames",
+        side->skip, "seekable",
+        media->stream->reopens && vx_media_entry_from(media, 1) != VX_NO_ENTRY, "decoder",
+        vx_is_coded(side) ? decoder : NULL, "ffmpeg", text_if_any(media->library));
 }
 
 typedef struct Steps {
@@ -52,48 +61,77 @@ static void add(Steps *steps, const char *kind, const char *from, const char *to
                                         "from", from, "to", to, "method", method)) != 0;
 }
 
-static void add_conversions(Steps *steps, const Job *job, const Track *track)
+/* What makes the frames upright Y'CbCr. */
+static void add_preparation(Steps *steps, const Media *media, const Target *target)
 {
-    const Video *video = &track->source.video;
-    const Conversion *conversion = &track->conversion;
+    static const char *const turns[] = {NULL,
+                                        "flipped horizontally",
+                                        "flipped vertically",
+                                        "rotated 180",
+                                        "transposed",
+                                        "rotated 90 clockwise",
+                                        "rotated 90 anticlockwise",
+                                        "transposed, rotated 180"};
+    const VmafxVideo *video = &media->video;
+    char from[32];
+    char to[48];
+    if (*media->decoded_as) {
+        const char *matrix = target->matrix == MATRIX_BT709    ? "BT.709"
+                             : target->matrix == MATRIX_BT2020 ? "BT.2020"
+                                                               : "BT.601";
+        vx_format(to, sizeof to, "YCbCr %s", vx_chroma_name(video->format.chroma));
+        add(steps, "pixel_format", media->decoded_as, to, video->rgb ? matrix : NULL);
+    }
+    if (video->crop.width) {
+        vx_format(from, sizeof from, "%ux%u", video->format.width, video->format.height);
+        vx_format(to, sizeof to, "%u:%u:%u:%u", video->crop.width, video->crop.height,
+                  video->crop.left, video->crop.top);
+        add(steps, "crop", from, to, NULL);
+    }
+    if (video->orientation)
+        add(steps, "rotation", NULL, NULL, turns[video->orientation]);
+}
+
+static void add_conversions(Steps *steps, const Comparison *comparison, const Input *side,
+                            const View *view)
+{
+    const Conversion *conversion =
+        &vx_rendition_of(comparison->run.plan, view, vx_source_of(side))->conversion;
+    const VmafxFormat own = vx_shown_format(&side->media.video);
+    const VmafxFormat *wanted = &view->target.format;
+    const ScaleMethod method = comparison->scale;
+    const char *scaler = vx_scale_names[method == SCALE_NONE ? SCALE_BICUBIC : method];
     char from[32];
     char to[32];
-    steps->role = track == job->reference ? "reference" : "distorted";
-    const char *scaler = vx_scale_names[job->scale == SCALE_NONE ? SCALE_BICUBIC : job->scale];
-    if (*video->decoded_as) {
-        static const char *const matrices[] = {"BT.601", "BT.601", "BT.709", "BT.2020"};
-        vx_format(to, sizeof to, "YCbCr %s", stored_chroma(video));
-        add(steps, "pixel_format", video->decoded_as, to,
-            video->rgb ? matrices[video->matrix] : NULL);
-    }
-    if (*video->orientation)
-        add(steps, "rotation", NULL, NULL, video->orientation);
-    if (conversion->step[0] == STEP_SCALE) {
-        vx_format(from, sizeof from, "%ux%u", video->format.width, video->format.height);
-        vx_format(to, sizeof to, "%ux%u", job->format.width, job->format.height);
+    steps->role = side == comparison->reference ? "reference" : "distorted";
+    add_preparation(steps, &side->media, &view->target);
+    if (own.width != wanted->width || own.height != wanted->height) {
+        vx_format(from, sizeof from, "%ux%u", own.width, own.height);
+        vx_format(to, sizeof to, "%ux%u", wanted->width, wanted->height);
         add(steps, "scale", from, to, scaler);
     }
-    if (strcmp(stored_chroma(video), vx_chroma_name(job->format.chroma)) != 0) {
+    if (own.chroma != wanted->chroma) {
         const char *const methods[] = {[STEP_SCALE] = scaler,
                                        [STEP_COPY] = "not read",
                                        [STEP_NEUTRAL] = "neutral",
                                        [STEP_WIDEN] = "four taps"};
-        add(steps, "chroma", stored_chroma(video), vx_chroma_name(job->format.chroma),
+        add(steps, "chroma", vx_chroma_name(own.chroma), vx_chroma_name(wanted->chroma),
             methods[VX_MAX(conversion->step[1], conversion->step[2])]);
     }
-    if (conversion->shift) {
-        vx_format(from, sizeof from, "%u", video->format.depth);
-        vx_format(to, sizeof to, "%u", job->format.depth);
+    if (own.depth != wanted->depth) {
+        vx_format(from, sizeof from, "%u", own.depth);
+        vx_format(to, sizeof to, "%u", wanted->depth);
         add(steps, "depth", from, to, "shift");
     }
 }
 
-static json_t *conversions(const Job *job, const Track *track)
+static json_t *conversions(const Comparison *comparison, const Input *input)
 {
+    const View *view = comparison->run.plan->first_view[input->number];
     Steps steps = {.list = json_array()};
-    if (job->reference)
-        add_conversions(&steps, job, job->reference);
-    add_conversions(&steps, job, track);
+    if (comparison->reference)
+        add_conversions(&steps, comparison, comparison->reference, view);
+    add_conversions(&steps, comparison, input, view);
     if (!steps.failed)
         return steps.list;
     json_decref(steps.list);
@@ -101,29 +139,31 @@ static json_t *conversions(const Job *job, const Track *track)
 }
 
 /* Under "auto", the segments say which frames were paired. */
-static json_t *alignment(const Job *job, const Track *track)
+static json_t *alignment(const Comparison *comparison, const Path *path)
 {
-    json_t *segments = track->path ? json_array() : NULL;
-    for (size_t i = 0; track->path && i < track->path_length; i++)
-        segments =
-            vx_json_append(segments, json_pack("{sI sI}", "frame", (json_int_t)track->path[i].start,
-                                               "offset", (json_int_t)track->path[i].offset));
-    const bool moved = track->path && (track->path_length > 1 || track->path->offset);
-    return json_pack("{ss sb so*}", "mode", vx_align_names[job->align], "corrected",
-                     moved && job->align == ALIGN_AUTO, "segments", segments);
+    json_t *segments = path->segments ? json_array() : NULL;
+    for (const Segment *at = path->segments; at && at < path->segments + path->length; at++)
+        segments = vx_json_append(segments, json_pack("{sI sI}", "frame", (json_int_t)at->start,
+                                                      "offset", (json_int_t)at->offset));
+    const bool moved = path->followed && (path->length > 1 || path->segments->offset);
+    return json_pack("{ss sb so*}", "mode", vx_align_names[comparison->align], "corrected", moved,
+                     "segments", segments);
 }
 
-VmafxStatus vx_job_record(const Job *job, VmafxError *error)
+VmafxStatus vx_record_provenance(Comparison *comparison, VmafxError *error)
 {
-    VmafxContext *context = job->context;
-    if (job->reference)
-        VX_TRY(
-            vx_context_record(context, VX_WHOLE_RUN, "reference", describe(job->reference), error));
-    for (const Track *track = job->distorted; track < job->end; track++) {
-        VX_TRY(vx_context_record(context, track->input, "distorted", describe(track), error));
-        VX_TRY(vx_context_record(context, track->input, "conversions", conversions(job, track),
+    VmafxContext *context = comparison->context;
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        const int number = input->number;
+        if (comparison->reference)
+            VX_TRY(vx_context_record(context, number, "reference",
+                                     describe(comparison, comparison->reference, input), error));
+        VX_TRY(vx_context_record(context, number, "distorted", describe(comparison, input, input),
                                  error));
-        VX_TRY(vx_context_record(context, track->input, "alignment", alignment(job, track), error));
+        VX_TRY(vx_context_record(context, number, "conversions", conversions(comparison, input),
+                                 error));
+        VX_TRY(vx_context_record(context, number, "alignment", alignment(comparison, &input->path),
+                                 error));
     }
     return VMAFX_OK;
 }

@@ -1,198 +1,147 @@
-/* Frames as images, as the metrics saw them. */
-#include <math.h>
+/* Reads chosen frames again, as the metrics saw them. */
 #include <string.h>
-#include <sys/stat.h>
 
-#include "comparison/align.h"
-#include "comparison/png.h"
+#include "comparison/paint.h"
+#include "comparison/track.h"
+#include "engine/lane/intake.h"
+#include "os/path.h"
+
+enum { MOST_THREADS = 16 };
 
 typedef struct Studio {
-    Job *job;
-    Format format;
-    Picture pictures[2];
-    uint8_t *rgb;
-    Arena arena;
+    Comparison *comparison;
+    Track tracks[VX_MAX_SOURCES]; /* opened when first needed */
+    unsigned threads;
 } Studio;
 
-typedef struct Area {
-    int left;
-    int top;
-    int width; /* of the image, each of whose pixels covers `factor` samples each way */
-    int height;
-    int factor;
-} Area;
-
-static int sample(const Studio *studio, int side, int plane, int x, int y)
+static VmafxStatus find_frame(Studio *studio, Input *input, uint32_t index, Frame **frame,
+                              VmafxError *error)
 {
-    const Format *format = &studio->format;
-    if (plane && (!format->width[plane] || !format->height[plane]))
-        return 1 << (format->depth - 1);
-    if (plane) {
-        x = VX_MIN(x >> (format->chroma != VMAFX_CHROMA_444), format->width[plane] - 1);
-        y = VX_MIN(y >> (format->chroma == VMAFX_CHROMA_420), format->height[plane] - 1);
-    }
-    return vx_sample(vx_row(studio->pictures[side].plane[plane], y), x, format->depth > 8);
-}
-
-static uint64_t squared_error(const Studio *studio, Area area)
-{
-    uint64_t sum = 0;
-    for (int y = area.top; y < area.top + area.height; y += 3) {
-        for (int x = area.left; x < area.left + area.width; x += 3) {
-            const int64_t difference = sample(studio, 0, 0, x, y) - sample(studio, 1, 0, x, y);
-            sum += (uint64_t)(difference * difference);
-        }
-    }
-    return sum;
-}
-
-static Area choose_area(const Studio *studio, const VmafxStill *still)
-{
-    const int width = studio->format.width[0];
-    const int height = studio->format.height[0];
-    const int longer = VX_MAX(width, height);
-    const int side = still->max_side ? (int)VX_MIN(still->max_side, (unsigned)longer) : longer;
-    if (!still->crop) {
-        const int factor = VX_MIN(VX_CEIL_DIV(longer, side), VX_MIN(width, height));
-        return (Area){0, 0, width / factor, height / factor, factor};
-    }
-    Area area = {0, 0, VX_MAX(width * side / longer, 1), VX_MAX(height * side / longer, 1), 1};
-    Area worst = area;
-    uint64_t most = 0;
-    for (area.top = 0; area.top + area.height <= height; area.top += VX_CEIL_DIV(area.height, 2)) {
-        for (area.left = 0; area.left + area.width <= width;
-             area.left += VX_CEIL_DIV(area.width, 2)) {
-            const uint64_t error = squared_error(studio, area);
-            worst = error > most ? area : worst;
-            most = VX_MAX(most, error);
-        }
-    }
-    return worst;
-}
-
-/* Both sides take the reference's range and matrix, since the metrics do not correct for tags. */
-static void to_rgb(const Video *video, const double ycbcr[3], uint8_t *rgb)
-{
-    static const double weights[][2] = {[MATRIX_BT601] = {0.299, 0.114},
-                                        [MATRIX_BT709] = {0.2126, 0.0722},
-                                        [MATRIX_BT2020] = {0.2627, 0.0593}};
-    const Matrix usual = video->format.height > 576 && !video->rgb ? MATRIX_BT709 : MATRIX_BT601;
-    const double *weight = weights[video->matrix ? video->matrix : usual];
-    const bool full = video->range == RANGE_FULL;
-    const double luma = full ? ycbcr[0] : (ycbcr[0] - 16) * 255 / 219;
-    const double gain = full ? 2 : 2.0 * 255 / 224;
-    const double red = luma + gain * (1 - weight[0]) * (ycbcr[2] - 128);
-    const double blue = luma + gain * (1 - weight[1]) * (ycbcr[1] - 128);
-    const double green = (luma - weight[0] * red - weight[1] * blue) / (1 - weight[0] - weight[1]);
-    const double channels[] = {red, green, blue};
-    for (int i = 0; i < 3; i++)
-        rgb[i] = (uint8_t)(VX_CLAMP(channels[i], 0, 255) + 0.5);
-}
-
-static void paint(const Studio *studio, int side, Area area)
-{
-    const double unit = ldexp((double)area.factor * area.factor, studio->format.depth - 8);
-    for (int pixel = 0; pixel < area.width * area.height; pixel++) {
-        const int left = area.left + pixel % area.width * area.factor;
-        const int top = area.top + pixel / area.width * area.factor;
-        double means[3];
-        for (int plane = 0; plane < 3; plane++) {
-            int64_t sum = 0;
-            for (int y = top; y < top + area.factor; y++) {
-                for (int x = left; x < left + area.factor; x++)
-                    sum += sample(studio, side, plane, x, y);
-            }
-            means[plane] = (double)sum / unit;
-        }
-        to_rgb(&studio->job->tracks[0].source.video, means, studio->rgb + 3 * (size_t)pixel);
-    }
-}
-
-static VmafxStatus load(Studio *studio, int side, Track *track, uint32_t index, VmafxError *error)
-{
-    uint64_t own_index;
-    Frame *frame = NULL;
-    if (vx_aligned_index(track, index, &own_index))
-        VX_TRY(vx_track_frame(track, own_index, &frame, error));
-    if (!frame)
-        return vx_fail(error, VMAFX_ERROR_NO_SCORE, "\"%s\" has no frame %u", track->source.name,
+    Track *track = &studio->tracks[vx_source_of(input)];
+    const ReaderSetup setup = {.threads = studio->threads, .held = 1};
+    if (!track->reader)
+        VX_TRY(vx_track_open(track, input, &setup, error));
+    if (!track->frame || track->frame->number != vx_file_frame(input, index))
+        VX_TRY(vx_track_seek(track, index, UINT64_MAX, error));
+    Partner partner;
+    VX_TRY(vx_track_frame(track, index, frame, &partner, error));
+    if (!*frame || partner != PARTNER_FOUND)
+        return vx_fail(error, VMAFX_ERROR_NO_SCORE, "\"%s\" has no frame %u", input->media.name,
                        index);
-    const Plane *plane = studio->pictures[side].plane;
-    void *const data[] = {(void *)plane[0].data, (void *)plane[1].data, (void *)plane[2].data};
-    const ptrdiff_t stride[] = {plane[0].stride, plane[1].stride, plane[2].stride};
-    return vx_convert_frame(&track->conversion, frame, data, stride, error);
+    return vx_streams_check(&studio->comparison->streams, error);
 }
 
-static VmafxStatus shoot(Studio *studio, VmafxStill *still, VmafxError *error)
+static bool allocate(Picture *picture, const Format *format, unsigned planes, Arena *arena)
 {
-    Job *job = studio->job;
-    Track *track = job->tracks;
-    while (track < job->end && track->input != (int)still->input)
-        track++;
-    if (track == job->end)
-        return VMAFX_OK; /* a pipe */
-    VX_TRY(load(studio, 0, job->tracks, still->frame, error));
-    VX_TRY(load(studio, 1, track, still->frame, error));
-    const Area area = choose_area(studio, still);
-    still->left = (unsigned)area.left;
-    still->top = (unsigned)area.top;
-    for (int side = 0; side < 2; side++) {
-        paint(studio, side, area);
-        VX_TRY(vx_png(studio->rgb, area.width, area.height, &still->png[side],
-                      &still->png_bytes[side], error));
-    }
+    uint8_t *buffer = vx_arena_alloc(arena, vx_buffer_size(format, planes));
+    *picture = vx_buffer_picture(format, planes, buffer);
+    return buffer != NULL;
+}
+
+static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Target *target,
+                          Picture *picture, Arena *arena, VmafxError *error)
+{
+    const Format format = vx_stored_format(video);
+    const bool has_chroma =
+        target->format.chroma == VMAFX_CHROMA_444 ||
+        (target->format.width > 1 &&
+         (target->format.chroma == VMAFX_CHROMA_422 || target->format.height > 1));
+    Conversion conversion;
+    Picture stored;
+    VX_TRY(vx_conversion_make(&conversion, video, target, has_chroma ? PLANES_ALL : PLANES_LUMA,
+                              vx_best_isa(0), arena, error));
+    void *scratch = vx_arena_alloc(arena, conversion.scratch_size);
+    if (!scratch || !allocate(&stored, &format, conversion.stored_planes, arena) ||
+        !allocate(picture, &conversion.to, conversion.planes, arena))
+        return vx_out_of_memory(error);
+    VX_TRY(vx_frame_load(&frame->surface, &format, &stored, error));
+    vx_convert(&conversion, &stored, picture, 0, 1, scratch);
     return VMAFX_OK;
 }
 
-/* The pairing that scoring found, which the provenance has kept. */
-static VmafxStatus recall_path(const Job *job, Track *track, VmafxError *error)
+static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena *arena,
+                         VmafxError *error)
 {
-    json_t *receipt = vx_context_receipt(job->context, (unsigned)track->input);
+    Input *sides[] = {studio->comparison->reference, input};
+    const VmafxVideo *reference = &sides[0]->media.video;
+    const Target target = vx_target_of(studio->comparison, input);
+    const VmafxFormat *format = &target.format;
+    Sitting sitting = {.format = vx_format_of((int)format->width, (int)format->height,
+                                              (int)format->depth, format->chroma),
+                       .range = target.range,
+                       .matrix = target.matrix};
+    if (!reference->rgb && !reference->matrix && format->height > 576)
+        sitting.matrix = MATRIX_BT709;
+    for (int side = 0; side < 2; side++) {
+        Frame *frame;
+        VX_TRY(find_frame(studio, sides[side], still->frame, &frame, error));
+        VX_TRY(render(frame, &sides[side]->media.video, &target, &sitting.pictures[side], arena,
+                      error));
+    }
+    return vx_paint(&sitting, still, error);
+}
+
+/* The pairing that scoring found, which the provenance has kept. */
+static VmafxStatus recall_path(VmafxContext *context, Input *input, VmafxError *error)
+{
+    json_t *receipt = vx_context_receipt(context, (unsigned)input->number);
     const json_t *segments = json_object_get(
         json_object_get(json_object_get(receipt, "provenance"), "alignment"), "segments");
     const size_t count = json_array_size(segments);
-    track->path = count ? vx_alloc(count * sizeof(Segment)) : NULL;
-    track->path_length = track->path ? count : 0;
-    for (size_t i = 0; i < track->path_length; i++) {
+    Path *path = &input->path;
+    *path = (Path){count ? vx_alloc(count * sizeof(Segment)) : NULL, count, .followed = true};
+    for (size_t i = 0; path->segments && i < count; i++) {
         const json_t *segment = json_array_get(segments, i);
-        track->path[i].start = json_integer_value(json_object_get(segment, "frame"));
-        track->path[i].offset = json_integer_value(json_object_get(segment, "offset"));
+        path->segments[i].start = json_integer_value(json_object_get(segment, "frame"));
+        path->segments[i].offset = json_integer_value(json_object_get(segment, "offset"));
     }
     json_decref(receipt);
-    if (!track->path)
+    if (!path->segments)
         return vx_fail(error, VMAFX_ERROR_USAGE, "aligned frames can be read only after scoring");
     return VMAFX_OK;
 }
 
-static VmafxStatus set_up(Studio *studio, VmafxError *error)
+static unsigned affordable_threads(const Comparison *comparison)
 {
-    Job *job = studio->job;
-    for (size_t i = 1; job->align == ALIGN_AUTO && i < job->track_count; i++)
-        VX_TRY(recall_path(job, &job->tracks[i], error));
-    const VmafxNeeds all = {.reference_planes = PLANES_ALL, .distorted_planes = PLANES_ALL};
-    VX_TRY(vx_job_prepare(job, &all, error));
-    const Format *format = &studio->format;
-    studio->format = job->tracks[0].conversion.to;
-    for (int i = 0; i < 6; i++) {
-        const size_t stride = vx_row_bytes(format, i % 3);
-        const uint8_t *data = vx_arena_alloc(&studio->arena, stride * format->height[i % 3] + 1);
-        if (!data)
-            return vx_out_of_memory(error);
-        studio->pictures[i / 3].plane[i % 3] = (Plane){data, (ptrdiff_t)stride};
+    const VmafxConfig *config = vx_context_config(comparison->context);
+    ReaderSetup setup = {.threads = VX_MIN(config->threads, MOST_THREADS), .held = 1};
+    for (; config->memory && setup.threads > 1; setup.threads /= 2) {
+        uint64_t bytes = 0;
+        for (const Input *input = comparison->inputs; input < comparison->end; input++)
+            bytes += vx_reader_bytes(&input->media, &setup);
+        if (bytes <= config->memory / 2)
+            break;
     }
-    studio->rgb = vx_arena_alloc(&studio->arena, 3 * (size_t)format->width[0] * format->height[0]);
-    return studio->rgb ? VMAFX_OK : vx_out_of_memory(error);
+    return setup.threads;
 }
 
-/* In the order of their frames, since inputs are read forwards only. */
+static VmafxStatus shoot_if_open(Studio *studio, VmafxStill *still, VmafxError *error)
+{
+    const Comparison *comparison = studio->comparison;
+    Arena arena = {0};
+    VmafxStatus status = VMAFX_OK;
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        if (input->number == (int)still->input)
+            status = shoot(studio, input, still, &arena, error);
+    }
+    vx_arena_free(&arena);
+    return status;
+}
+
+/* In the order of their frames, so that an input that cannot seek is decoded only once. */
 static VmafxStatus shoot_all(Studio *studio, VmafxStill *stills, size_t count, VmafxError *error)
 {
-    VX_TRY(set_up(studio, error));
+    Comparison *comparison = studio->comparison;
+    studio->threads = affordable_threads(comparison);
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        if (comparison->align == ALIGN_AUTO)
+            VX_TRY(recall_path(comparison->context, input, error));
+    }
     for (uint64_t frame = 0, next; frame != VX_NO_FRAME; frame = next) {
         next = VX_NO_FRAME;
         for (VmafxStill *still = stills; still < stills + count; still++) {
             if (still->frame == frame)
-                VX_TRY(shoot(studio, still, error));
+                VX_TRY(shoot_if_open(studio, still, error));
             else if (still->frame > frame)
                 next = VX_MIN(next, still->frame);
         }
@@ -200,10 +149,10 @@ static VmafxStatus shoot_all(Studio *studio, VmafxStill *stills, size_t count, V
     return VMAFX_OK;
 }
 
+/* A missing file counts, so that it is reported. */
 static bool is_file(const char *path)
 {
-    struct stat facts;
-    return path && strcmp(path, "-") != 0 && (stat(path, &facts) || S_ISREG(facts.st_mode));
+    return path && strcmp(path, "-") != 0 && (!vx_path_exists(path) || vx_is_regular_file(path));
 }
 
 static void clear(VmafxStill *stills, size_t count, bool owned)
@@ -231,13 +180,13 @@ VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *given, Vm
     }
     if (!inputs || !is_file(files.reference.path))
         return VMAFX_OK;
-    files.on_progress = NULL;
     Studio studio = {0};
-    VmafxStatus status = vx_job_open(&studio.job, context, &files, inputs, error);
+    VmafxStatus status = vx_comparison_open(&studio.comparison, context, &files, inputs, error);
     if (status == VMAFX_OK)
         status = shoot_all(&studio, stills, count, error);
-    vx_job_close(studio.job);
-    vx_arena_free(&studio.arena);
+    for (int i = 0; i < VX_MAX_SOURCES; i++)
+        vx_track_close(&studio.tracks[i]);
+    vx_comparison_close(studio.comparison);
     if (status != VMAFX_OK)
         clear(stills, count, true);
     return status;

@@ -59,12 +59,14 @@ static VmafxStatus configure(VmafxContext *context, VmafxError *error)
         &context->arena, config->excluded_backends ? config->excluded_backends : "");
     if (!config->excluded_backends || !vx_environment_read(&context->environment, &context->arena))
         return vx_out_of_memory(error);
+    if (config->devices && !(config->devices = vx_arena_string(&context->arena, config->devices)))
+        return vx_out_of_memory(error);
     context->names[0] = "the reference";
     for (unsigned i = 0; i < config->inputs; i++) {
         char name[32];
         vx_format(name, sizeof name, "distorted input %u", i);
         VX_TRY(vx_context_name_source(context, (int)i, name, error));
-        context->ledgers[i].table.subsample = config->subsample;
+        context->books[i].table.subsample = config->subsample;
     }
     VX_TRY(choose_backend(context, error));
     return choose_implementation(context, error);
@@ -82,11 +84,11 @@ VmafxStatus vmafx_create(VmafxContext **result, const VmafxConfig *given, VmafxE
         return vx_fail(error, VMAFX_ERROR_USAGE, "%u distorted inputs are too many; the most is %d",
                        config.inputs, VMAFX_MAX_INPUTS);
     config.inputs = VX_MAX(config.inputs, 1);
-    VmafxContext *context = vx_alloc(sizeof *context + config.inputs * sizeof(Ledger));
+    VmafxContext *context = vx_alloc(sizeof *context + config.inputs * sizeof(Book));
     if (!context)
         return vx_out_of_memory(error);
     context->config = config;
-    context->ledger_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    context->ledger = (Ledger){.lock = VX_MUTEX, .plan = &context->plan, .books = context->books};
     vx_warnings_init(&context->warnings);
     const VmafxStatus status = configure(context, error);
     if (status == VMAFX_OK)
@@ -100,18 +102,17 @@ void vmafx_destroy(VmafxContext *context)
 {
     if (!context)
         return;
-    vx_pipeline_close(context->pipeline);
-    vx_gpu_lane_close(context->gpu);
+    vx_lane_close(context->lane);
+    vx_crew_close(context->crew);
+    vx_devices_close(&context->devices, NULL);
     vx_plan_free(&context->plan);
     for (unsigned i = 0; i < context->config.inputs; i++)
-        vx_ledger_free(&context->ledgers[i]);
-    for (int i = 0; i < VX_MAX_PICTURES; i++)
+        vx_book_free(&context->books[i]);
+    for (int i = 0; i < VX_MAX_SOURCES; i++)
         json_decref(context->provenance[i]);
-    for (int i = 0; i < VMAFX_MAX_INPUTS; i++)
-        json_decref(context->ran_earlier[i]);
     vx_requests_free(&context->requests);
     vx_warnings_free(&context->warnings);
-    pthread_mutex_destroy(&context->ledger_lock);
+    vx_mutex_free(&context->ledger.lock);
     vx_arena_free(&context->arena);
     vx_free(context);
 }

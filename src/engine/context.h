@@ -27,14 +27,6 @@ VmafxStatus vx_context_record(VmafxContext *context, int input, const char *key,
 /* Marks the logs as those of a run that was cut short. */
 void vx_context_mark_incomplete(VmafxContext *context);
 
-/* The planes that the requests would read in `format`, without starting: for choosing a format. */
-VmafxStatus vx_context_needs(VmafxContext *context, const VmafxFormat *format, VmafxNeeds *needs,
-                             VmafxError *error);
-
-/* After vmafx_finish: allows another vmafx_start, for the inputs that have had no frames yet.
- * `scored` has a bit for each input of the run that ended. */
-VmafxStatus vx_context_restart(VmafxContext *context, uint32_t scored, VmafxError *error);
-
 /* What messages call a source, such as its path. `input` is -1 for the reference. */
 VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,
                                    VmafxError *error);
@@ -42,7 +34,7 @@ VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char 
 /* The receipt of one input; NULL if out of memory. */
 json_t *vx_context_receipt(VmafxContext *context, unsigned input);
 
-/* All zero before the start. */
+/* The first input's; all zero before the start. */
 Format vx_context_format(const VmafxContext *context);
 
 /* Frames read for each second since the start. */

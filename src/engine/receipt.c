@@ -18,7 +18,7 @@ void vx_context_mark_incomplete(VmafxContext *context)
     context->incomplete = true;
 }
 
-static bool ran_alike(const Job *a, const Job *b)
+static bool ran_alike(const Measurement *a, const Measurement *b)
 {
     return a->instances[0]->metric == b->instances[0]->metric &&
            a->instances[0]->rust == b->instances[0]->rust && strcmp(a->backend, b->backend) == 0;
@@ -27,20 +27,21 @@ static bool ran_alike(const Job *a, const Job *b)
 static json_t *feature_backends(const Plan *plan)
 {
     json_t *list = json_array();
-    for (int i = 0; i < plan->job_count; i++) {
-        const Job *job = &plan->jobs[i];
+    for (int i = 0; i < plan->measurement_count; i++) {
+        const Measurement *measurement = &plan->measurements[i];
         int first = 0;
-        while (!ran_alike(&plan->jobs[first], job))
+        while (!ran_alike(&plan->measurements[first], measurement))
             first++;
         if (first < i)
             continue;
-        const char *ending = job->instances[0]->rust ? "rust" : job->backend;
+        const char *ending = measurement->instances[0]->rust ? "rust" : measurement->backend;
         const bool plain = strcmp(ending, "cpu") == 0;
         char name[64];
-        vx_format(name, sizeof name, "%s%s%s", job->pass.metric->name, plain ? "" : "_",
+        vx_format(name, sizeof name, "%s%s%s", measurement->pass.metric->name, plain ? "" : "_",
                   plain ? "" : ending);
-        list = vx_json_append(list, json_pack("{s:s,s:s,s:s*}", "extractor", name, "backend",
-                                              job->backend, "dispatch", job->dispatch));
+        list = vx_json_append(list,
+                              json_pack("{s:s,s:s,s:s*}", "extractor", name, "backend",
+                                        measurement->backend, "dispatch", measurement->dispatch));
     }
     return list;
 }
@@ -86,18 +87,11 @@ static json_t *models_of(const VmafxContext *context)
     return list;
 }
 
-json_t *vx_context_what_ran(const VmafxContext *context)
+static json_t *provenance_of(const VmafxContext *context, unsigned input)
 {
-    return json_pack("{s:s,s:o,s:s?}", "backend_used", vx_gpu_lane_backend(context->gpu),
-                     "feature_backends", feature_backends(&context->plan), "device",
-                     vx_gpu_lane_device(context->gpu));
-}
-
-static json_t *provenance_of(const VmafxContext *context, unsigned input, json_t *device)
-{
-    json_t *facts = json_pack("{s:s,s:s,s:O,s:o}", "version", vmafx_version(), "instruction_set",
-                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device", device,
-                              "models", models_of(context));
+    json_t *facts = json_pack("{s:s,s:s,s:s?,s:o}", "version", vmafx_version(), "instruction_set",
+                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device",
+                              vx_devices_name(&context->devices), "models", models_of(context));
     json_t *recorded[] = {context->provenance[0], context->provenance[1 + input]};
     for (size_t i = 0; i < VX_COUNT(recorded); i++) {
         if (recorded[i] && json_object_update(facts, recorded[i]) != 0) {
@@ -110,16 +104,12 @@ static json_t *provenance_of(const VmafxContext *context, unsigned input, json_t
 
 json_t *vx_context_receipt(VmafxContext *context, unsigned input)
 {
-    json_t *earlier = context->ran_earlier[input];
-    json_t *ran = earlier ? json_incref(earlier) : vx_context_what_ran(context);
-    json_t *receipt = json_pack(
-        "{s:O,s:O,s:o,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend_used"),
-        "feature_backends", json_object_get(ran, "feature_backends"), "warnings",
-        warnings_of(context, input, false), "notes", warnings_of(context, input, true),
-        "provenance", provenance_of(context, input, json_object_get(ran, "device")), "incomplete",
-        context->incomplete ? json_true() : NULL);
-    json_decref(ran);
-    return receipt;
+    return json_pack("{s:s,s:o,s:o,s:o,s:o,s:o*}", "backend_used",
+                     vx_devices_backend(&context->devices), "feature_backends",
+                     feature_backends(&context->plan), "warnings",
+                     warnings_of(context, input, false), "notes", warnings_of(context, input, true),
+                     "provenance", provenance_of(context, input), "incomplete",
+                     context->incomplete ? json_true() : NULL);
 }
 
 VmafxStatus vmafx_receipt(VmafxContext *context, unsigned input, char **json, VmafxError *error)

@@ -17,13 +17,13 @@ VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxErr
 
 static Table *lock_table(VmafxContext *context, unsigned input)
 {
-    pthread_mutex_lock(&context->ledger_lock);
-    return &context->ledgers[input].table;
+    vx_lock(&context->ledger.lock);
+    return &context->books[input].table;
 }
 
 static VmafxStatus unlock_with(VmafxContext *context, VmafxStatus status)
 {
-    pthread_mutex_unlock(&context->ledger_lock);
+    vx_unlock(&context->ledger.lock);
     return status;
 }
 
@@ -40,15 +40,15 @@ void vx_context_unlock_table(VmafxContext *context)
 void vx_context_listen(VmafxContext *context, unsigned input, Listener *listener)
 {
     lock_table(context, input);
-    listener->next = context->ledgers[input].listeners;
-    context->ledgers[input].listeners = listener;
+    listener->next = context->books[input].listeners;
+    context->books[input].listeners = listener;
     vx_context_unlock_table(context);
 }
 
 void vx_context_stop_listening(VmafxContext *context, unsigned input, const Listener *listener)
 {
     lock_table(context, input);
-    Listener **place = &context->ledgers[input].listeners;
+    Listener **place = &context->books[input].listeners;
     while (*place && *place != listener)
         place = &(*place)->next;
     if (*place)
@@ -64,8 +64,9 @@ bool vmafx_series(VmafxContext *context, unsigned input, unsigned position, Vmaf
     for (; column && position; position--)
         column = column->next;
     if (column) {
-        VmafxSeries found = VMAFX_INIT(VmafxSeries, .name = column->name, .key = column->key,
-                                       .kind = column->kind, .aggregate = NAN);
+        VmafxSeries found =
+            VMAFX_INIT(VmafxSeries, .name = column->name, .key = column->key, .kind = column->kind,
+                       .aggregate = NAN, .lower_is_better = column->lower_is_better);
         if (column->kind == VMAFX_SERIES_AGGREGATE) {
             vx_column_read(column, 0, &found.aggregate);
         } else {

@@ -1,5 +1,8 @@
 /* A context's frames: start, submit, finish. */
+#include "engine/run.h"
+
 #include "engine/state.h"
+#include "gpu/backends.h"
 
 static VmafxStatus check_stage(const VmafxContext *context, int stage, VmafxError *error)
 {
@@ -12,49 +15,132 @@ static VmafxStatus check_stage(const VmafxContext *context, int stage, VmafxErro
     return VMAFX_OK;
 }
 
-static VmafxNeeds needs_of(const Plan *plan)
+static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxError *error)
 {
-    return VMAFX_INIT(VmafxNeeds, .reference_planes = plan->planes[0],
-                      .distorted_planes = plan->planes[1],
-                      .frames_before = (unsigned)plan->frames_before,
-                      .frames_after = (unsigned)plan->frames_after);
+    const VmafxConfig *config = &context->config;
+    const VmafxFormat format = vx_shown_format(setup->videos[!setup->videos[0]]);
+    PlanSetup wanted = {.inputs = (int)config->inputs,
+                        .scale = setup->scale,
+                        .as_given = setup->as_given,
+                        .signs = setup->signs,
+                        .isa = vx_best_isa(config->cpu_mask),
+                        .parts_wanted =
+                            vx_parts_wanted(&format, (int)config->threads, setup->frame_count)};
+    for (int i = 0; i <= wanted.inputs; i++)
+        wanted.videos[i] = setup->videos[i];
+    VX_TRY(vx_plan_make(&context->plan, &context->requests, &wanted, &context->warnings, error));
+    for (int i = 0; i < wanted.inputs; i++)
+        VX_TRY(vx_book_open(&context->books[i], i, &context->plan, &context->requests, error));
+    const DeviceWish wish = {config,
+                             &context->environment,
+                             &context->warnings,
+                             setup->frame_count,
+                             setup->decoding_seconds,
+                             setup->insists_on_gpu};
+    VX_TRY(vx_devices_open(&context->devices, &context->plan, &wish, error));
+    return vx_crew_open(&context->crew, &context->plan, (int)config->threads, error);
 }
 
-VmafxStatus vx_context_needs(VmafxContext *context, const VmafxFormat *format, VmafxNeeds *needs,
-                             VmafxError *error)
+static void stop_working(VmafxContext *context)
 {
-    Plan plan;
-    Warnings unheard;
-    vx_warnings_init(&unheard);
-    const VmafxStatus status =
-        vx_plan_make(&plan, &context->requests, format, ISA_C, 1, 1, &unheard, error);
-    *needs = needs_of(&plan);
-    vx_plan_free(&plan);
-    vx_warnings_free(&unheard);
+    vx_lane_close(context->lane);
+    vx_crew_close(context->crew);
+    context->lane = NULL;
+    context->crew = NULL;
+}
+
+/* The context can then be started again, as with another format. */
+static VmafxStatus undo_start(VmafxContext *context, VmafxStatus status)
+{
+    stop_working(context);
+    vx_devices_close(&context->devices, NULL);
+    vx_plan_free(&context->plan);
+    context->stage = STAGE_REQUESTS;
     return status;
 }
 
-static VmafxStatus start(VmafxContext *context, const VmafxFormat *format, uint64_t frame_count,
-                         VmafxError *error)
+VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run, VmafxError *error)
+{
+    VX_TRY(check_stage(context, STAGE_REQUESTS, error));
+    const VmafxStatus status = begin(context, setup, error);
+    if (status != VMAFX_OK)
+        return undo_start(context, status);
+    context->stage = STAGE_FRAMES;
+    context->began = vx_seconds();
+    *run = (Run){&context->plan, &context->devices, context->crew, &context->ledger};
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_run_open_lane(VmafxContext *context, LaneShape shape, Lane **lane, VmafxError *error)
+{
+    const LaneSetup setup = {.plan = &context->plan,
+                             .crew = context->crew,
+                             .devices = &context->devices,
+                             .names = context->names,
+                             .subsample = context->config.subsample,
+                             .check_range = !context->config.lenient,
+                             .shape = shape};
+    return vx_lane_open(lane, &setup, error);
+}
+
+VmafxStatus vx_run_give_up_gpu(VmafxContext *context, const VmafxError *cause, VmafxError *error)
+{
+    if (!context->devices.automatic) {
+        VmafxError failure = *cause;
+        const VmafxStatus status = vx_gpu_final_status(cause->status, &failure);
+        return vx_fail(error, status, "%s", failure.message);
+    }
+    vx_warn(&context->warnings, VX_WHOLE_RUN, "gpu_unusable", "%s", cause->message);
+    vx_devices_close(&context->devices, &context->plan);
+    return VMAFX_OK;
+}
+
+/* The lane for the caller's frames, of which as many are in flight as the memory cap allows. */
+static VmafxStatus open_own_lane(VmafxContext *context, uint64_t frame_count, int *in_flight,
+                                 VmafxError *error)
 {
     const VmafxConfig *config = &context->config;
-    VX_TRY(vx_plan_make(&context->plan, &context->requests, format, vx_best_isa(config->cpu_mask),
-                        (int)config->inputs,
-                        vx_parts_wanted(format, (int)config->threads, frame_count),
-                        &context->warnings, error));
-    for (int i = 0; i < (int)config->inputs; i++)
-        VX_TRY(vx_ledger_open(&context->ledgers[i], i, &context->plan, &context->requests, error));
-    VX_TRY(vx_gpu_lane_open(&context->gpu, &context->plan, config, &context->environment,
-                            frame_count, &context->warnings, error));
-    const PipelineSetup setup = {.plan = &context->plan,
-                                 .gpu = context->gpu,
-                                 .ledgers = context->ledgers,
-                                 .ledger_lock = &context->ledger_lock,
-                                 .names = context->names,
-                                 .threads = (int)config->threads,
-                                 .subsample = config->subsample,
-                                 .check_range = !config->lenient};
-    return vx_pipeline_open(&context->pipeline, &setup, error);
+    const Plan *plan = &context->plan;
+    for (;;) {
+        LaneShape shape = {
+            vx_frames_wanted(plan, &context->devices, (int)config->threads, frame_count),
+            .helps = !config->threads};
+        while (config->memory && shape.in_flight > 1 &&
+               vx_lane_bytes(plan, &context->devices, shape.in_flight, UINT64_MAX) > config->memory)
+            shape.in_flight--;
+        *in_flight = shape.in_flight;
+        VmafxError cause;
+        if (vx_run_open_lane(context, shape, &context->lane, &cause) == VMAFX_OK)
+            break;
+        vx_lane_close(context->lane);
+        context->lane = NULL;
+        VX_TRY(vx_run_give_up_gpu(context, &cause, error));
+    }
+    context->span = (Span){.ledger = &context->ledger, .open = true};
+    vx_lane_begin(context->lane, &context->span);
+    return VMAFX_OK;
+}
+
+static VmafxStatus start(VmafxContext *context, const RunSetup *setup, VmafxNeeds *needs,
+                         VmafxError *error)
+{
+    Run run;
+    int in_flight;
+    VX_TRY(vx_run_begin(context, setup, &run, error));
+    const VmafxStatus status = open_own_lane(context, setup->frame_count, &in_flight, error);
+    if (status != VMAFX_OK)
+        return undo_start(context, status);
+    const Plan *plan = run.plan;
+    VmafxNeeds result = VMAFX_INIT(VmafxNeeds, .reference_planes = plan->sources[0].planes,
+                                   .frames_before = (unsigned)plan->frames_before,
+                                   .frames_after = (unsigned)plan->frames_after,
+                                   .frames_held = (unsigned)(in_flight + plan->history),
+                                   .on_device = run.devices->count > 0);
+    for (int i = 1; i <= plan->inputs; i++)
+        result.distorted_planes |= plan->sources[i].planes;
+    if (needs)
+        vx_give_struct(needs, &result, sizeof result);
+    return VMAFX_OK;
 }
 
 VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format, uint64_t frame_count,
@@ -63,46 +149,61 @@ VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format, uint64
     VX_TRY(check_stage(context, STAGE_REQUESTS, error));
     if (!format)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the format is NULL");
-    const VmafxStatus status = start(context, format, frame_count, error);
-    if (status != VMAFX_OK) {
-        vx_pipeline_close(context->pipeline);
-        vx_gpu_lane_close(context->gpu);
-        vx_plan_free(&context->plan);
-        context->pipeline = NULL;
-        context->gpu = NULL;
-        return status;
+    if (format->chroma == VMAFX_CHROMA_411)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "4:1:1 video needs vmafx_start_videos");
+    const Format measured =
+        vx_format_of((int)format->width, (int)format->height, (int)format->depth, format->chroma);
+    const VmafxVideo video = {.format = *format,
+                              .chroma_width = (unsigned)measured.width[1],
+                              .chroma_height = (unsigned)measured.height[1]};
+    RunSetup setup = {.as_given = true, .frame_count = frame_count};
+    for (unsigned i = 0; i <= context->config.inputs; i++)
+        setup.videos[i] = &video;
+    return start(context, &setup, needs, error);
+}
+
+VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *reference,
+                               const VmafxVideo *const *distorted, uint64_t frame_count,
+                               VmafxNeeds *needs, VmafxError *error)
+{
+    VX_TRY(check_stage(context, STAGE_REQUESTS, error));
+    VmafxVideo videos[VX_MAX_SOURCES];
+    RunSetup setup = {.frame_count = frame_count};
+    for (unsigned i = !reference; i <= context->config.inputs; i++) {
+        const VmafxVideo *given = !i ? reference : distorted ? distorted[i - 1] : NULL;
+        VX_TRY(vx_take_struct(&videos[i], sizeof *videos, given, error));
+        setup.videos[i] = &videos[i];
     }
-    context->stage = STAGE_FRAMES;
-    clock_gettime(CLOCK_MONOTONIC, &context->began);
-    VmafxNeeds result = needs_of(&context->plan);
-    result.frames_held = (unsigned)context->pipeline->slot_count;
-    result.on_device = context->gpu != NULL;
-    if (needs)
-        vx_give_struct(needs, &result, sizeof result);
-    return VMAFX_OK;
+    return start(context, &setup, needs, error);
+}
+
+/* A refused structure still lends its frame: every version has had these two fields. */
+static VmafxStatus take_frame(VmafxFrame *frame, const VmafxFrame *given, VmafxError *error)
+{
+    if (vx_take_struct(frame, sizeof *frame, given, error) == VMAFX_OK)
+        return VMAFX_OK;
+    *frame = (VmafxFrame){.release = given->release, .user = given->user};
+    return VMAFX_ERROR_USAGE;
 }
 
 VmafxStatus vmafx_submit(VmafxContext *context, uint32_t index, const VmafxFrame *reference,
                          const VmafxFrame *const *distorted, VmafxError *error)
 {
-    VmafxFrame frames[VX_MAX_PICTURES];
-    const unsigned count = 1 + (context ? context->config.inputs : 0);
+    VmafxFrame frames[VX_MAX_SOURCES];
+    const int count = 1 + (context ? (int)context->config.inputs : 0);
     VmafxStatus status = check_stage(context, STAGE_FRAMES, error);
-    for (unsigned i = 0; i < count; i++) {
+    if (status == VMAFX_OK && !context->lane)
+        status =
+            vx_fail(error, VMAFX_ERROR_USAGE, "a call is out of order: files are being scored");
+    for (int i = 0; i < count; i++) {
         const VmafxFrame *given = !i ? reference : distorted ? distorted[i - 1] : NULL;
         frames[i] = (VmafxFrame){0};
-        if (given && vx_take_struct(&frames[i], sizeof *frames, given, error) != VMAFX_OK)
+        if (given && take_frame(&frames[i], given, error) != VMAFX_OK)
             status = VMAFX_ERROR_USAGE;
     }
-    bool taken = false;
-    if (status == VMAFX_OK) {
-        status = vx_pipeline_submit(context->pipeline, index, frames, &taken, error);
-        context->frames_read += taken;
-    }
-    for (unsigned i = 0; i < count && !taken; i++) {
-        if (frames[i].release)
-            frames[i].release(frames[i].user);
-    }
+    if (status == VMAFX_OK)
+        return vx_lane_submit(context->lane, index, frames, PURPOSE_SCORE, error);
+    vx_frames_release(frames, count);
     return status;
 }
 
@@ -110,43 +211,31 @@ VmafxStatus vmafx_wait(VmafxContext *context, VmafxError *error)
 {
     if (!context)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the context is NULL");
-    if (context->pipeline)
-        return vx_pipeline_wait(context->pipeline, 0, error);
+    if (context->lane)
+        return vx_lane_wait(context->lane, error);
     if (error && context->outcome.status != VMAFX_OK)
         *error = context->outcome;
     return context->outcome.status;
+}
+
+void vx_run_fail(VmafxContext *context, const VmafxError *cause)
+{
+    context->outcome = *cause;
 }
 
 VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error)
 {
     if (!context || context->stage == STAGE_FINISHED)
         return vmafx_wait(context, error);
-    if (context->pipeline) {
-        VmafxError *outcome = &context->outcome;
-        VmafxStatus status = vx_pipeline_wait(context->pipeline, 0, outcome);
-        vx_pipeline_close(context->pipeline);
-        context->pipeline = NULL;
-        for (unsigned i = 0; i < context->config.inputs && status == VMAFX_OK; i++)
-            status = vx_ledger_end(&context->ledgers[i], outcome);
-        outcome->status = status;
-    }
+    VmafxError *outcome = &context->outcome;
+    if (context->lane)
+        outcome->status = vx_lane_wait(context->lane, outcome);
+    stop_working(context);
+    if (context->stage == STAGE_FRAMES && outcome->status == VMAFX_OK)
+        outcome->status = vx_ledger_end(&context->ledger, outcome);
     context->stage = STAGE_FINISHED;
-    clock_gettime(CLOCK_MONOTONIC, &context->ended);
+    context->ended = vx_seconds();
     return vmafx_wait(context, error);
-}
-
-VmafxStatus vx_context_restart(VmafxContext *context, uint32_t scored, VmafxError *error)
-{
-    for (unsigned i = 0; i < context->config.inputs; i++) {
-        if (scored >> i & 1 && !(context->ran_earlier[i] = vx_context_what_ran(context)))
-            return vx_out_of_memory(error);
-    }
-    vx_gpu_lane_close(context->gpu);
-    vx_plan_free(&context->plan);
-    context->gpu = NULL;
-    context->frames_read = 0;
-    context->stage = STAGE_REQUESTS;
-    return VMAFX_OK;
 }
 
 VmafxStatus vmafx_import_memory(VmafxContext *context, VmafxHandleType type, int fd, size_t bytes,
@@ -156,20 +245,17 @@ VmafxStatus vmafx_import_memory(VmafxContext *context, VmafxHandleType type, int
     if (!device_pointer || fd < 0 || !bytes)
         return vx_fail(error, VMAFX_ERROR_USAGE,
                        "an import needs a descriptor, a size and a place for the pointer");
-    return vx_gpu_lane_import(context->gpu, type, fd, bytes, device_pointer, error);
+    return vx_devices_import(&context->devices, (GpuImport){type, fd, bytes}, device_pointer,
+                             error);
 }
 
 Format vx_context_format(const VmafxContext *context)
 {
-    return context->plan.format;
+    return context->plan.first_view[0] ? context->plan.first_view[0]->format : (Format){0};
 }
 
 double vx_context_speed(const VmafxContext *context)
 {
-    struct timespec now = context->ended;
-    if (context->stage != STAGE_FINISHED)
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    const double seconds = (double)(now.tv_sec - context->began.tv_sec) +
-                           1e-9 * (double)(now.tv_nsec - context->began.tv_nsec);
-    return (double)context->frames_read / seconds;
+    const double now = context->stage == STAGE_FINISHED ? context->ended : vx_seconds();
+    return (double)context->ledger.rows / (now - context->began);
 }

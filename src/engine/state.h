@@ -1,34 +1,29 @@
 /* The inside of a context, for the engine's own files. */
 #pragma once
 
-#include <time.h>
-
 #include "engine/context.h"
-#include "engine/lane/pipeline.h"
+#include "engine/lane/lane.h"
 
 struct VmafxContext {
     VmafxConfig config;
     Environment environment;
     Warnings warnings;
     Requests requests;
-    const char *names[VX_MAX_PICTURES];
-    json_t *provenance[VX_MAX_PICTURES];   /* the whole run's, then each input's; or NULL */
-    json_t *ran_earlier[VMAFX_MAX_INPUTS]; /* for inputs that were scored before a restart */
+    const char *names[VX_MAX_SOURCES];
+    json_t *provenance[VX_MAX_SOURCES]; /* the whole run's, then each input's; or NULL */
     bool incomplete;
     Arena arena;
 
     enum { STAGE_REQUESTS, STAGE_FRAMES, STAGE_FINISHED } stage;
     Plan plan;
-    GpuLane *gpu;
-    Pipeline *pipeline;
+    Devices devices;
+    Crew *crew;
+    Lane *lane; /* with its one span, for the frames of vmafx_submit */
+    Span span;
     VmafxError outcome; /* of vmafx_finish */
-    uint64_t frames_read;
-    struct timespec began;
-    struct timespec ended;
+    double began;
+    double ended;
 
-    pthread_mutex_t ledger_lock;
-    Ledger ledgers[];
+    Ledger ledger;
+    Book books[];
 };
-
-/* The back ends and the device of the present plan; NULL if out of memory. */
-json_t *vx_context_what_ran(const VmafxContext *context);

@@ -10,12 +10,23 @@ typedef struct GpuOwned {
     void *object;
 } GpuOwned;
 
+static VmafxStatus equip(Gpu *gpu, VmafxError *error)
+{
+    VX_TRY(vx_gpu_create(gpu, GPU_STREAM, 0, &gpu->stream, error));
+    return vx_gpu_create(gpu, GPU_EVENT, 0, &gpu->event, error);
+}
+
 VmafxStatus vx_gpu_open(Gpu *gpu, const GpuDriver *driver, GpuRequest request, VmafxError *error)
 {
     gpu->driver = driver;
     VX_TRY(driver->open(&gpu->device, request, &gpu->facts, error));
-    VX_TRY(vx_gpu_create(gpu, GPU_STREAM, 0, &gpu->stream, error));
-    return vx_gpu_create(gpu, GPU_EVENT, 0, &gpu->event, error);
+    return equip(gpu, error);
+}
+
+VmafxStatus vx_gpu_share(Gpu *gpu, const Gpu *open, VmafxError *error)
+{
+    *gpu = (Gpu){open->driver, open->device, open->facts, .borrowed = true};
+    return equip(gpu, error);
 }
 
 void vx_gpu_close(Gpu *gpu)
@@ -32,7 +43,7 @@ void vx_gpu_close(Gpu *gpu)
             GPU_CALL(gpu, destroy, owned->kind, owned->object);
         vx_free(owned);
     }
-    if (gpu->device)
+    if (gpu->device && !gpu->borrowed)
         gpu->driver->close(gpu->device);
     *gpu = (Gpu){0};
 }

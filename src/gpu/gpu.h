@@ -10,6 +10,7 @@ typedef struct Gpu {
     void *stream; /* for setting up */
     void *event;
     struct GpuOwned *owned;
+    bool borrowed; /* the device is another Gpu's */
 } Gpu;
 
 /* GPU_CALL(gpu, wait, event, error) calls the driver's operation on the device. */
@@ -17,6 +18,9 @@ typedef struct Gpu {
 
 /* `gpu` starts as {0}. Close it even if this fails. */
 VmafxStatus vx_gpu_open(Gpu *gpu, const GpuDriver *driver, GpuRequest request, VmafxError *error);
+
+/* The same device for another thread, with objects of its own. Close it before `open`. */
+VmafxStatus vx_gpu_share(Gpu *gpu, const Gpu *open, VmafxError *error);
 void vx_gpu_close(Gpu *gpu);
 
 /* The card's video decoding engines, or 0. It loads the vendor's video library, so ask only when

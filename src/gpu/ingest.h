@@ -15,6 +15,7 @@ typedef struct IngestPlane {
     int to_stride;
     int row_bytes; /* of `to` */
     int height;
+    int depth;
     int components; /* 2 if Cb and Cr take turns, else 1 */
     int component;
     int shift; /* unused low bits of a deep sample */
@@ -22,5 +23,4 @@ typedef struct IngestPlane {
 
 typedef struct IngestArguments {
     IngestPlane plane[INGEST_PLANES];
-    int depth;
 } IngestArguments;

@@ -36,7 +36,7 @@ GPU_KERNEL(ingest, IngestArguments, GpuNoLocal, INGEST_THREADS)
     const int y = t.group_x * INGEST_ROWS + t.index / ROW_THREADS;
     if (y >= plane.height)
         return;
-    const bool deep = args->depth > 8;
+    const bool deep = plane.depth > 8;
     const uint8_t *row = plane.from + y * plane.from_stride;
     const uint32_t kept = (0xffffu >> plane.shift) * 0x10001u;
     uint32_t highest = 0;
@@ -54,6 +54,6 @@ GPU_KERNEL(ingest, IngestArguments, GpuNoLocal, INGEST_THREADS)
             gpu_store128(plane.to + y * plane.to_stride + x, words);
     }
     highest = VX_MAX(highest >> 16, highest & 0xffff);
-    if (highest >> args->depth != 0)
+    if (highest >> plane.depth != 0)
         gpu_atomic_max32(plane.excess, highest);
 }

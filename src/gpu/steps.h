@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-#define GPU_MAX_AGE 2
+#define GPU_MAX_AGE 32
 
 typedef struct GpuStep {
     const GpuKernel *kernel; /* NULL: clears `bytes` of device memory at `data` */

@@ -18,11 +18,12 @@
 
 #define VX_MAX_VARIANTS 8
 #define VX_MAX_OUTPUTS 32
-#define VX_MAX_HISTORY 2
+#define VX_MAX_HISTORY 32
 
 typedef struct Pass Pass;
 typedef struct Metric Metric;
 typedef struct GpuProgram GpuProgram;
+typedef struct Target Target;
 
 /* The pictures of one frame. Index k of either array is the frame k earlier, within the history
  * that the pass asked for. Before the video's start stands some other valid picture. */
@@ -58,6 +59,7 @@ struct Pass {
     Format format;
     Isa isa;
     int inputs;
+    const int *input_numbers; /* the run's number for each of them; NULL if it has only one */
     int variant_count;
     const void *options[VX_MAX_VARIANTS];
     int parts_wanted; /* 1 unless there are threads to keep busy */
@@ -83,7 +85,7 @@ struct Pass {
 typedef struct Subject {
     int input;
     int variant;
-    uint32_t age; /* frames of this input that came before */
+    uint32_t age; /* frames of this input that came before; exact only up to the history */
 } Subject;
 
 /* The values so far of the output marked OUTPUT_BASE. */
@@ -103,6 +105,7 @@ enum {
     OUTPUT_HIDDEN = 8,    /* never reported */
     OUTPUT_NO_SUFFIX = 16,
     OUTPUT_VERDICT = 32, /* a model's score, not a feature */
+    OUTPUT_LOWER_IS_BETTER = 64,
 };
 
 /* A table ends with {0}. Its order is the logs', and a row's position is its index in `values`. */
@@ -124,6 +127,9 @@ struct Metric {
 
     /* Optional: refuses option values that do not go together (VMAFX_ERROR_OPTION). */
     VmafxStatus (*check)(const void *options, VmafxError *error);
+
+    /* Optional: the view that it reads, as a change to the pair's own code values. */
+    void (*view)(const void *options, Target *target);
 
     /* Optional: whether two option sets can be variants of one pass. */
     bool (*shares)(const void *options, const void *other_options);
@@ -151,6 +157,12 @@ struct Metric {
     /* Optional: frees what plan() holds outside the arena, also after it failed. */
     void (*close)(Pass *pass);
 };
+
+/* For warnings and file names: the run's number of one of the pass's inputs. */
+static inline int vx_input_number(const Pass *pass, int input)
+{
+    return pass->input_numbers ? pass->input_numbers[input] : input;
+}
 
 /* The first of `rows` rows that belongs to `part`; part == parts gives the end. */
 static inline int vx_part_start(int rows, int part, int parts)

@@ -6,8 +6,6 @@
 
 _Static_assert((PATCH_COLUMNS * PATCH_BANDS) == SIGNATURE_CELLS, "one cell for each patch");
 
-#define LEAST_CONTRAST 3.0F /* in 8-bit steps: flatter pictures say nothing */
-
 bool vx_has_signature(const Format *format)
 {
     return format->width[0] >= PATCH_WIDTH && format->height[0] >= PATCH_HEIGHT;
@@ -56,8 +54,8 @@ void vx_sign(Signature *signature, const Patches *patches, int depth)
     for (int i = 0; i < SIGNATURE_CELLS; i++)
         squares += (int64_t)(sums[i] - mean) * (sums[i] - mean);
     const float step = (float)(PATCH_WIDTH * PATCH_HEIGHT << (depth - 8));
-    const float gain =
-        SIGNATURE_CONTRAST / fmaxf(sqrtf((float)squares / SIGNATURE_CELLS), LEAST_CONTRAST * step);
+    const float gain = SIGNATURE_CONTRAST / fmaxf(sqrtf((float)squares / SIGNATURE_CELLS),
+                                                  SIGNATURE_LEAST_CONTRAST * step);
     for (int i = 0; i < SIGNATURE_CELLS; i++)
         signature->cell[i] = (int16_t)((float)(sums[i] - mean) * gain);
     signature->level = gain * step;

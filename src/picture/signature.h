@@ -7,7 +7,8 @@ typedef struct GpuProgram GpuProgram;
 
 enum { SIGNATURE_CELLS = 384 };
 
-#define SIGNATURE_CONTRAST 800.0F /* the RMS of the cells; distances then fit 31 bits */
+#define SIGNATURE_CONTRAST 800.0F     /* the RMS of the cells; distances then fit 31 bits */
+#define SIGNATURE_LEAST_CONTRAST 3.0F /* in 8-bit steps: flatter pictures say nothing */
 
 /* The exact sums of small luma patches. */
 typedef struct Patches {

@@ -90,6 +90,8 @@ typedef struct VxRustSetup {
   const char *metric;
   struct VxRustFormat format;
   size_t inputs;
+  // The run's number for each of them, or null if the run has only one.
+  const int32_t *input_numbers;
   const struct VxRustOption *options;
   size_t option_count;
   // Every later `values` has an element for each of these names.

@@ -1,7 +1,9 @@
 /* The names of a metric that exists only in Rust: rust/metrics/src/tad.rs. */
 #include "twin/steps.h"
 
-static const Output outputs[] = {{.name = "tad"}, {.name = "tad_sad"}, {0}};
+static const Output outputs[] = {{.name = "tad", .flags = OUTPUT_LOWER_IS_BETTER},
+                                 {.name = "tad_sad", .flags = OUTPUT_LOWER_IS_BETTER},
+                                 {0}};
 
 const Metric vx_metric_tad = {
     .name = "tad",

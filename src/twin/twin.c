@@ -3,7 +3,7 @@
 
 #include "twin/steps.h"
 
-_Static_assert(VX_RUST_HISTORY == 1 + VX_MAX_HISTORY, "the ABI carries every earlier frame");
+_Static_assert(VX_RUST_HISTORY <= 1 + VX_MAX_HISTORY, "the ring keeps what a twin may ask for");
 
 enum { MOST_OPTIONS = 64 };
 
@@ -98,6 +98,7 @@ static VmafxStatus open_twin(const Pass *pass, VxRustNeeds *needs, VmafxError *e
     VxRustSetup setup = {.metric = metric->name,
                          .format = format_of(&pass->format),
                          .inputs = pass->inputs,
+                         .input_numbers = pass->input_numbers,
                          .options = options,
                          .outputs = outputs,
                          .log = {pass->warnings, warn}};
@@ -138,7 +139,8 @@ VmafxStatus vx_twin_digest(const Pass *pass, uint32_t frame, void *sums, void *s
 void vx_twin_score(const Pass *pass, const void *sums, Subject subject, double *values)
 {
     const Record *record = (const Record *)sums + part_of(pass, subject.input);
-    vx_rust_score(twin_of(pass), &record->sums, subject.input, subject.age, values);
+    vx_rust_score(twin_of(pass), &record->sums, vx_input_number(pass, subject.input), subject.age,
+                  values);
 }
 
 bool vx_twin_settle(const void *options, const Timeline *timeline, double *values)
@@ -162,7 +164,7 @@ void vx_twin_aggregate(const Pass *pass, const unsigned __int128 *totals, uint64
         halves.low[i] = (uint64_t)totals[i];
         halves.high[i] = (uint64_t)(totals[i] >> 64);
     }
-    vx_rust_aggregate(twin_of(pass), &halves, subject.input, values);
+    vx_rust_aggregate(twin_of(pass), &halves, vx_input_number(pass, subject.input), values);
 }
 
 void vx_twin_close(Pass *pass)

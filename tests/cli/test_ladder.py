@@ -38,10 +38,20 @@ def test_each_input_scores_as_it_does_alone(desk, clips):
         assert list(map(float, line.split()[-4:])) == pytest.approx(expected)
 
 
-def test_mixed_depths_from_a_pipe_are_warned_of(desk, clips):
-    make_clip("natural", 2, 96, 64, 10, frames=12).write(desk / "deep.y4m")
-    done = desk.run("-r - -d dis.y4m -d deep.y4m", input=clips[0].y4m(), text=False)
-    assert b"[mixed_formats]" in done.stderr
+def test_mixed_depths_take_one_pass_over_a_pipe_and_keep_their_heat_maps(desk, clips):
+    make_clip("bands", 0, 320, 240, frames=2).write(desk / "a.y4m")
+    make_clip("bands", 1, 320, 240, frames=2).write(desk / "b.y4m")
+    make_clip("bands", 1, 320, 240, 10, frames=2).write(desk / "c.y4m")
+    flags = "--precision max --feature cambi=heatmaps_path="
+    line = f"-r - -d b.y4m -d c.y4m -d a.y4m {flags}all -o {{}}.json"
+    assert not desk.run(line, input=(desk / "a.y4m").read_bytes(), text=False).stderr
+    for number, name in enumerate("bca"):
+        alone = desk.log(f"-r a.y4m -d {name}.y4m {flags}{name}")
+        assert json.loads((desk / f"{name}.json").read_text())["frames"] == alone["frames"]
+        maps = sorted((desk / name).iterdir())
+        assert len(maps) == 5
+        for path in maps:
+            assert (desk / f"all/input_{number}" / path.name).read_bytes() == path.read_bytes()
 
 
 def test_hostile_names_stay_text(desk):

@@ -54,7 +54,7 @@ static bool score_stripes(const KernelCase *kernel, int height, double values[VX
     scene_draw(&scene, vx_format_of(VMAFX_MAX_SIDE, 2, 16, VMAFX_CHROMA_420), 1, PATTERN_EXTREMES,
                1);
     scene.format = vx_format_of(VMAFX_MAX_SIDE, height, 16, VMAFX_CHROMA_420);
-    for (int age = 0; age <= VX_MAX_HISTORY; age++) {
+    for (int age = 0; age <= SCENE_HISTORY; age++) {
         for (int p = 0; p < 3; p++)
             scene.reference[age].plane[p].stride = scene.distorted[age][0].plane[p].stride = 0;
     }

@@ -134,7 +134,7 @@ static Picture draw_picture(Scene *scene, Pattern pattern, uint64_t seed, int si
 void scene_draw(Scene *scene, Format format, int inputs, Pattern pattern, uint64_t seed)
 {
     *scene = (Scene){.format = format, .inputs = inputs};
-    for (int time = 0; time <= VX_MAX_HISTORY; time++) {
+    for (int time = 0; time <= SCENE_HISTORY; time++) {
         scene->reference[time] = draw_picture(scene, pattern, seed, 0, time);
         for (int i = 0; i < inputs; i++)
             scene->distorted[time][i] = draw_picture(scene, pattern, seed, 1 + i, time);
@@ -161,7 +161,7 @@ static int tag_number(const char *header, const char *tag, int fallback)
     return found ? (int)strtol(found + strlen(tag), NULL, 10) : fallback;
 }
 
-static bool read_frames(Scene *scene, const char *path, Picture pictures[1 + VX_MAX_HISTORY])
+static bool read_frames(Scene *scene, const char *path, Picture pictures[1 + SCENE_HISTORY])
 {
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -171,7 +171,7 @@ static bool read_frames(Scene *scene, const char *path, Picture pictures[1 + VX_
     if (good)
         scene->format = vx_format_of(tag_number(header, " W", 2), tag_number(header, " H", 2),
                                      tag_number(header, " C420p", 8), VMAFX_CHROMA_420);
-    for (int time = VX_MAX_HISTORY; good && time >= 0; time--)
+    for (int time = SCENE_HISTORY; good && time >= 0; time--)
         good = read_picture(scene, file, &pictures[time]);
     fclose(file);
     return good;
@@ -180,11 +180,11 @@ static bool read_frames(Scene *scene, const char *path, Picture pictures[1 + VX_
 bool scene_read(Scene *scene, const char *reference, const char *distorted, int inputs)
 {
     *scene = (Scene){.inputs = inputs};
-    Picture pictures[1 + VX_MAX_HISTORY];
+    Picture pictures[1 + SCENE_HISTORY];
     if (!read_frames(scene, reference, scene->reference) ||
         !read_frames(scene, distorted, pictures))
         return false;
-    for (int time = 0; time <= VX_MAX_HISTORY; time++) {
+    for (int time = 0; time <= SCENE_HISTORY; time++) {
         for (int i = 0; i < inputs; i++)
             scene->distorted[time][i] = pictures[time];
     }
@@ -194,7 +194,7 @@ bool scene_read(Scene *scene, const char *reference, const char *distorted, int 
 Frames scene_frames(const Scene *scene, int first_input)
 {
     Frames frames;
-    for (int time = 0; time <= VX_MAX_HISTORY; time++) {
+    for (int time = 0; time <= SCENE_HISTORY; time++) {
         frames.reference[time] = &scene->reference[time];
         frames.distorted[time] = &scene->distorted[time][first_input];
     }

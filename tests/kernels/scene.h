@@ -3,6 +3,9 @@
 
 #include "metric/metric.h"
 
+/* Earlier frames: as many as any metric reads. */
+enum { SCENE_HISTORY = 2 };
+
 typedef enum Pattern {
     PATTERN_NATURAL, /* gradients, flat areas, edges and texture, with a mild distortion */
     PATTERN_BANDS,
@@ -20,12 +23,12 @@ typedef enum Pattern {
 typedef struct Scene {
     Format format;
     int inputs;
-    Picture reference[1 + VX_MAX_HISTORY];
-    Picture distorted[1 + VX_MAX_HISTORY][VMAFX_MAX_INPUTS];
+    Picture reference[1 + SCENE_HISTORY];
+    Picture distorted[1 + SCENE_HISTORY][VMAFX_MAX_INPUTS];
     struct Mapping {
         void *address;
         size_t bytes;
-    } mappings[3 * (1 + VX_MAX_HISTORY) * (1 + VMAFX_MAX_INPUTS)];
+    } mappings[3 * (1 + SCENE_HISTORY) * (1 + VMAFX_MAX_INPUTS)];
     int mapping_count;
 } Scene;
 

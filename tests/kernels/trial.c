@@ -85,7 +85,7 @@ VmafxStatus trial_digest(Trial *trial, VmafxError *error)
     const Metric *metric = trial->pass.metric;
     if (!metric->digest)
         return VMAFX_OK;
-    return metric->digest(&trial->pass, VX_MAX_HISTORY, trial->sums, trial->scratch, error);
+    return metric->digest(&trial->pass, SCENE_HISTORY, trial->sums, trial->scratch, error);
 }
 
 void trial_score(const Trial *trial, int input, int variant, double values[VX_MAX_OUTPUTS])
@@ -93,7 +93,7 @@ void trial_score(const Trial *trial, int input, int variant, double values[VX_MA
     const Pass *pass = &trial->pass;
     double all[VX_MAX_OUTPUTS] = {0};
     if (pass->metric->score)
-        pass->metric->score(pass, trial->sums, (Subject){input, variant, VX_MAX_HISTORY}, all);
+        pass->metric->score(pass, trial->sums, (Subject){input, variant, SCENE_HISTORY}, all);
     memset(values, 0, sizeof all);
     for (int i = 0; pass->metric->outputs[i].name; i++) {
         const Output *output = &pass->metric->outputs[i];

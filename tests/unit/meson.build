@@ -8,6 +8,7 @@ foreach name : [
   'motion_series',
   'options',
   'rounding',
+  'views',
   'vif_statistic',
 ]
   test(name, executable(name, name + '.c',

@@ -42,7 +42,7 @@ fn c_agrees_on_every_size_and_offset() {
         VxRustLog { user warn }
         VxRustOption { name is_text number text }
         VxRustFormat { width height depth has_chroma half_width_chroma half_height_chroma }
-        VxRustSetup { metric format inputs options option_count outputs output_count log }
+        VxRustSetup { metric format inputs input_numbers options option_count outputs output_count log }
         VxRustNeeds {
             reference_planes distorted_planes reference_history frames_before frames_after
             every_frame

@@ -33,6 +33,7 @@ fn setup(
             half_height_chroma: false,
         },
         inputs: 1,
+        input_numbers: std::ptr::null(),
         options: ptr::null(),
         option_count: 0,
         outputs: outputs.as_ptr(),

@@ -33,8 +33,10 @@ impl VxRustTwin {
         };
         let format = views::format(&setup.format);
         let log = &HostLog { log: setup.log, input: WHOLE_RUN };
-        let runner =
-            start(&Setup { metric, format, inputs: setup.inputs, options: &options, log })?;
+        let numbered = if setup.input_numbers.is_null() { 0 } else { setup.inputs };
+        // SAFETY: as above.
+        let input_numbers = unsafe { views::array(setup.input_numbers, numbered) };
+        let runner = start(&Setup { metric, format, input_numbers, options: &options, log })?;
         let needs = runner.needs();
         assert!((needs.reference_history as usize) < VX_RUST_HISTORY, "too much history");
         Ok(Self { runner, format, needs, outputs, log: setup.log })

@@ -63,6 +63,8 @@ pub struct VxRustSetup {
     pub metric: *const c_char,
     pub format: VxRustFormat,
     pub inputs: usize,
+    /// The run's number for each of them, or null if the run has only one.
+    pub input_numbers: *const i32,
     pub options: *const VxRustOption,
     pub option_count: usize,
     /// Every later `values` has an element for each of these names.

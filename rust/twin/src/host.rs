@@ -19,8 +19,8 @@ pub enum Value<'a> {
 pub struct Setup<'a> {
     pub metric: &'a str,
     pub format: Format,
-    /// The number of distorted videos.
-    pub inputs: usize,
+    /// The run's number for each distorted video; empty if the run has only one.
+    pub input_numbers: &'a [i32],
     /// Every option of the descriptor, already checked against its range.
     pub options: &'a [(&'a str, Value<'a>)],
     pub log: &'a dyn Log,

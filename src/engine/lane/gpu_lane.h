@@ -1,52 +1,52 @@
 /*
- * The engine's way to a GPU. It has a slot for each of the pipeline's, and a frame goes
+ * A lane's way to a GPU. It has a slot for each of the ring's, and a frame goes
  *
  *     ingest, or fill the staging -> issue -> collect -> its sums
  *
- * The submitting thread ingests and asks for staging. Frames are issued in order, by one thread at
- * a time, and collected likewise.
+ * The feeder admits frames. They are issued in order, by one thread at a time, and collected
+ * likewise.
  */
 #pragma once
 
-#include <jansson.h>
-
-#include "base/environment.h"
+#include "engine/lane/devices.h"
 #include "engine/lane/slot.h"
+
+/* The most frames in flight in a lane that is one of many. */
+enum { GPU_SMALL_LANE = 3 };
 
 typedef struct GpuLane GpuLane;
 
-/* Chooses the back end that `config` (with its `backend` resolved) asks for, and takes over the
- * jobs that it has kernels for by setting their `backend` and `dispatch`. NULL is the CPU. */
-VmafxStatus vx_gpu_lane_open(GpuLane **lane, Plan *plan, const VmafxConfig *config,
-                             const Environment *environment, uint64_t frame_count,
-                             Warnings *warnings, VmafxError *error);
+typedef struct GpuLaneSetup {
+    const Plan *plan;
+    const Devices *devices;
+    unsigned device;
+    int slot_count;
+    bool check_range;
+} GpuLaneSetup;
+
+int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
+                         uint64_t frame_count);
+
+/* Of one slot: on the host, for the sources whose bit is set; and its pictures on the device. */
+size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources);
+size_t vx_gpu_slot_bytes(const Plan *plan);
+
+/* Close it even if this fails. Several lanes may be opened at the same time. */
+VmafxStatus vx_gpu_lane_open(GpuLane **lane, const GpuLaneSetup *setup, VmafxError *error);
 void vx_gpu_lane_close(GpuLane *lane);
 
-/* These three accept NULL. */
-const char *vx_gpu_lane_backend(const GpuLane *lane);
-const char *vx_gpu_lane_device(const GpuLane *lane);
-VmafxStatus vx_gpu_lane_import(GpuLane *lane, VmafxHandleType type, int fd, size_t bytes,
-                               void **device_pointer, VmafxError *error);
+/* Points the slot's pictures at staging memory where the host needs them, and starts to copy the
+ * frames that are on the device; it waits for those that are not lent. */
+VmafxStatus vx_gpu_lane_admit(GpuLane *lane, Slot *slot, VmafxError *error);
 
-/* There are as many slots as this, and one more for each frame of history. */
-int vx_gpu_lane_in_flight(const GpuLane *lane);
-
-/* Sets slot->pictures to staging memory where the host needs them, and starts to copy the frames
- * that are on the device; it waits for those that are not lent. slot->routes says which. */
-VmafxStatus vx_gpu_lane_admit(GpuLane *lane, Slot *slot, const VmafxFrame *frames,
-                              VmafxError *error);
-
-/* Queues the uploads, the jobs' kernels and the read-back. */
+/* Queues the uploads, the conversions, the measurements' kernels and the read-back. */
 VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error);
 
-/* Waits until the device has done with the slot, issued or not, and fills in the jobs' sums. */
+/* Waits until the device has done with the slot, issued or not, and fills in its sums. */
 VmafxStatus vx_gpu_lane_collect(GpuLane *lane, Slot *slot, VmafxError *error);
 
 /* After collecting: a sample that exceeds the depth, unless those are allowed; or 0. */
-unsigned vx_gpu_lane_excess(const GpuLane *lane, const Slot *slot, int picture);
+unsigned vx_gpu_lane_excess(const GpuLane *lane, const Slot *slot, int source);
 
 /* Waits until the device reads no caller's frame, if it still answers. */
 void vx_gpu_lane_settle(GpuLane *lane);
-
-/* {"backends": [...]}; NULL if out of memory. */
-json_t *vx_backends_describe(void);

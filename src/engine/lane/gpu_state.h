@@ -1,4 +1,4 @@
-/* The inside of a GPU lane, for the engine's gpu_ files. */
+/* The inside of a GPU lane, for its own files. */
 #pragma once
 
 #include "gpu/steps.h"
@@ -8,45 +8,92 @@
 /* Frames that compute at once. With the two streams for copies, they fill CUDA's eight queues. */
 enum { GPU_STREAMS = 6 };
 
+/* Where a picture's planes lie in a slot's memory on the device. */
+typedef struct GpuPlace {
+    size_t start; /* of its first plane, and what one copy moves */
+    size_t bytes;
+    size_t offset[3]; /* from `start` */
+    int stride[3];
+    unsigned planes;
+} GpuPlace;
+
+typedef struct GpuSource {
+    GpuPlace place;
+    int rendition; /* the one that is the stored picture itself, and has that place; or -1 */
+} GpuSource;
+
+typedef struct GpuView {
+    GpuLayout layout;
+    size_t start;
+} GpuView;
+
+/* Mapped on first use, and pinned once it is filled. */
+typedef struct Staging {
+    uint8_t *pages;
+    size_t bytes;
+    bool pinning_tried;
+} Staging;
+
 typedef struct GpuSlot {
-    uint8_t *pictures; /* on the device, in the lane's layout */
-    uint8_t *staging;  /* the same on the host; mapped on first use, and pinned once it is filled */
-    uint8_t *results;  /* on the device: the plan's sums, then each picture's excess */
+    uint8_t *pictures; /* on the device: each view, then the sources that have to be converted */
+    uint8_t *results;  /* on the device: the plan's sums, then each source's excess */
     uint8_t *read_back;
-    GpuProgram *programs; /* of each job */
+    Staging *uploads;   /* of each source */
+    Staging *downloads; /* of each rendition, for metrics that run on the host */
+    GpuProgram *measurements;
+    GpuProgram *conversions; /* of each rendition */
+    GpuProgram *signatures;  /* of each view */
     void *stream;
     void *ingested, *done; /* events */
-    bool pinning_tried, ingesting, issued;
+    bool ingesting, issued;
 } GpuSlot;
 
 struct GpuLane {
     Gpu gpu;
-    const char *backend;
     const Plan *plan;
-    int jobs_taken;
+    bool host_measures;
     bool check_range;
-    GpuLayout layout;
+    GpuView *views;
+    GpuSource sources[VX_MAX_SOURCES];
+    size_t picture_bytes;
     size_t results_size;
-    int in_flight;
     int slot_count;
     GpuSlot *slots;
     const GpuKernel *ingest;
     Arena arena;
 
-    /* Each of these streams is in order, so that waiting for a frame covers its history. */
+    /* Each of these streams is in order, so that waiting for a frame covers its history. A lane
+     * with few slots has one stream for everything. */
     void *ingest_stream, *caller_ready;
     void *upload_stream, *uploaded;
 };
 
-/* Whole huge pages, unless frames are small. */
-static inline size_t staging_size(const GpuLane *lane)
+static inline GpuPlace place_in(const GpuLayout *layout, size_t start, int picture)
 {
-    const size_t page = lane->layout.bytes > 1 << 20 ? 2 << 20 : 64 << 10;
-    return VX_ROUND_UP(lane->layout.bytes, page);
+    const int role = picture > 0;
+    GpuPlace place = {start + vx_gpu_plane_offset(layout, picture, 0), layout->picture_bytes[role],
+                      .planes = layout->planes[role]};
+    for (int p = 0; p < 3; p++) {
+        place.offset[p] = layout->offset[role][p];
+        place.stride[p] = layout->stride[p];
+    }
+    return place;
 }
 
-typedef enum Dispatch { DISPATCH_DEFAULT, DISPATCH_DIRECT, DISPATCH_GRAPH } Dispatch;
+static inline GpuPlace place_of_rendition(const GpuLane *lane, int rendition)
+{
+    const View *view = lane->plan->renditions[rendition].view;
+    const GpuView *own = &lane->views[view - lane->plan->views];
+    return place_in(&own->layout, own->start, rendition - view->first_rendition);
+}
 
-/* Allocates the slots of a lane whose device is open, and plans each job that has kernels. */
-VmafxStatus vx_gpu_lane_prepare(GpuLane *lane, const Dispatch *dispatch_of_job, unsigned threads,
-                                uint64_t frame_count, VmafxError *error);
+/* `first` stands for the place's start, on the device or in staging. */
+static inline Picture picture_at(const GpuPlace *place, const uint8_t *first)
+{
+    Picture picture = {0};
+    for (int p = 0; p < 3; p++) {
+        if (place->planes >> p & 1)
+            picture.plane[p] = (Plane){first + place->offset[p], place->stride[p]};
+    }
+    return picture;
+}

@@ -86,7 +86,7 @@ static void copy_plane(const VmafxFrame *frame, const Format *format, int p, Pla
         uint8_t *to = (uint8_t *)vx_row(target, y);
         if (woven)
             unweave_row(to, vx_row(from, y), format->width[p], 2, format->depth);
-        else if (frame->semiplanar)
+        else if (frame->semiplanar || frame->high_bits)
             unweave_row(to, vx_row(from, y), format->width[p], 1, format->depth);
         else
             memcpy(to, vx_row(from, y), vx_row_bytes(format, p));

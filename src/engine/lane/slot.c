@@ -2,45 +2,89 @@
 
 #include <string.h>
 
-void vx_slot_measure(Slot *slot, const Job *job, int part, Workspace *workspace)
+#include "picture/signature.h"
+
+bool vx_scratch_make(Scratch *scratch, const Plan *plan, Arena *arena)
 {
-    const Pass *pass = &job->pass;
-    uint64_t *sums = (uint64_t *)(slot->sums + job->sums_at);
-    if (!pass->measure || job->dispatch)
-        return;
-    if (pass->parts == 1) {
-        pass->measure(pass, &slot->view, 0, workspace->scratch, sums);
-        return;
+    *scratch = (Scratch){vx_arena_alloc(arena, plan->scratch_size),
+                         vx_arena_alloc(arena, plan->largest_split_sums)};
+    return scratch->bytes && scratch->part_sums;
+}
+
+bool vx_slot_reads(const Slot *slot, const Plan *plan, const Rendition *rendition)
+{
+    const bool distorted = rendition->source > 0;
+    for (int i = 0; i < plan->measurement_count && slot->row.purpose != PURPOSE_SIGN; i++) {
+        const Measurement *measurement = &plan->measurements[i];
+        const Pass *pass = &measurement->pass;
+        const int history = distorted ? pass->distorted_history : pass->reference_history;
+        if (measurement->view == rendition->view &&
+            (distorted ? pass->distorted_planes : pass->reference_planes) &&
+            (history || vx_slot_runs(slot, measurement)))
+            return rendition->planes != 0;
     }
-    memset(workspace->part_sums, 0, pass->sums_size);
-    pass->measure(pass, &slot->view, part, workspace->scratch, workspace->part_sums);
-    for (size_t i = 0; i < pass->sums_size / sizeof *sums; i++) {
-        if (workspace->part_sums[i])
-            __atomic_fetch_add(&sums[i], workspace->part_sums[i], __ATOMIC_RELAXED);
+    return vx_slot_signs(slot, rendition);
+}
+
+void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch)
+{
+    for (int i = 0; i < plan->rendition_count; i++) {
+        const Rendition *rendition = &plan->renditions[i];
+        const View *view = rendition->view;
+        if (rendition->source != source || !slot->wanted[i])
+            continue;
+        if (!rendition->conversion.in_place)
+            vx_convert(&rendition->conversion, &slot->arrivals[source].stored, &slot->pictures[i],
+                       0, 1, scratch->bytes);
+        if (vx_slot_signs(slot, rendition))
+            vx_sum_patches((Patches *)(slot->sums + view->patches_at) + (i - view->first_rendition),
+                           slot->pictures[i].plane[0], &view->format);
     }
 }
 
-VmafxStatus vx_slot_score(Slot *slot, const Job *job, Workspace *workspace, VmafxError *error)
+void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
+                     Scratch *scratch)
 {
-    const Pass *pass = &job->pass;
-    void *sums = slot->sums + job->sums_at;
+    const Pass *pass = &measurement->pass;
+    const Frames *frames = &slot->views[measurement->view - plan->views];
+    uint64_t *sums = (uint64_t *)(slot->sums + measurement->sums_at);
+    if (!pass->measure || measurement->dispatch)
+        return;
+    if (pass->parts == 1) {
+        pass->measure(pass, frames, 0, scratch->bytes, sums);
+        return;
+    }
+    memset(scratch->part_sums, 0, pass->sums_size);
+    pass->measure(pass, frames, part, scratch->bytes, scratch->part_sums);
+    for (size_t i = 0; i < pass->sums_size / sizeof *sums; i++) {
+        if (scratch->part_sums[i])
+            __atomic_fetch_add(&sums[i], scratch->part_sums[i], __ATOMIC_RELAXED);
+    }
+}
+
+VmafxStatus vx_slot_score(Slot *slot, const Measurement *measurement, Scratch *scratch,
+                          VmafxError *error)
+{
+    const Pass *pass = &measurement->pass;
+    void *sums = slot->sums + measurement->sums_at;
     if (pass->metric->digest)
-        VX_TRY(pass->metric->digest(pass, slot->index, sums, workspace->scratch, error));
-    for (int input = 0; input < pass->inputs && pass->metric->score; input++) {
-        const Presence presence = slot->presence[input];
+        VX_TRY(pass->metric->digest(pass, slot->row.index, sums, scratch->bytes, error));
+    for (int place = 0; place < pass->inputs && pass->metric->score; place++) {
+        const int input = measurement->view->input_numbers[place];
+        const Presence presence = slot->row.presence[input];
         if (presence == INPUT_ABSENT || (presence != INPUT_SCORED && !pass->every_frame))
             continue;
         for (int variant = 0; variant < pass->variant_count; variant++)
-            pass->metric->score(pass, sums, (Subject){input, variant, slot->age[input]},
-                                slot->values + vx_values_at(job, input, variant));
+            pass->metric->score(pass, sums, (Subject){place, variant, slot->age[input]},
+                                slot->values + vx_values_at(measurement, place, variant));
     }
     return VMAFX_OK;
 }
 
-void vx_slot_release(Slot *slot, int first_picture, int end_picture)
+void vx_slot_release(Slot *slot, int first_source, int end_source)
 {
-    for (int i = first_picture; i < end_picture; i++) {
-        VmafxFrame *frame = &slot->frames[i];
+    for (int i = first_source; i < end_source; i++) {
+        VmafxFrame *frame = &slot->arrivals[i].frame;
         if (frame->release)
             frame->release(frame->user);
         frame->release = NULL;

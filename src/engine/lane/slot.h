@@ -1,70 +1,87 @@
-/* One frame on its way through the pipeline, and the work that is done on it. No locking here. */
+/* One frame on its way through a lane, and the work that is done on it. No locking here. */
 #pragma once
 
 #include "engine/scores/ledger.h"
 
-/* Picture 0 is the reference; picture 1 + i belongs to input i. */
-#define VX_MAX_PICTURES (1 + VMAFX_MAX_INPUTS)
-
-typedef enum Loading {
-    LOAD_NOTHING,
-    LOAD_CHECK, /* the samples are in place; only their range is unchecked */
-    LOAD_FETCH,
-} Loading;
-
-/* Where a picture comes from when a GPU does the work. */
+/* Where a source's frame comes from; none if it is absent or not read. */
 typedef enum Route { ROUTE_NONE, ROUTE_HOST, ROUTE_DEVICE } Route;
+
+typedef struct Arrival {
+    VmafxFrame frame; /* `release` is cleared once it has been called */
+    Picture stored;   /* planar, on the host */
+    Route route;
+    bool fetches;  /* `stored` is ours, and still to be filled */
+    bool has_task; /* a thread has to fetch, check, convert or sign it */
+    bool in_use;   /* a rendition is the frame's own memory */
+} Arrival;
 
 typedef struct Slot {
     int number; /* in the ring */
-    uint32_t index;
+    Row row;
     int64_t since_selected; /* frames since the last one that subsampling keeps */
     int64_t until_selected;
-    bool any_scored;
-    VmafxFrame frames[VX_MAX_PICTURES]; /* `release` is cleared once it has been called */
-    Picture pictures[VX_MAX_PICTURES];
-    Loading loading[VX_MAX_PICTURES];
-    Route routes[VX_MAX_PICTURES];
-    Presence presence[VMAFX_MAX_INPUTS];
+    uint32_t present_bits; /* of the inputs */
+    uint32_t scored_bits;
     uint32_t age[VMAFX_MAX_INPUTS];
-    Frames view;
+    Arrival *arrivals; /* of each source */
+    Picture *pictures; /* of each rendition */
+    bool *wanted;      /* the same: whether it is made for this frame */
+    Frames *views;
     uint8_t *sums;
     double *values;
 
-    /* The scheduler's. */
+    /* How far its tasks have come. */
     int next_load;
     int loads_left;
-    int next_job;
+    int next_measurement;
     int next_part;
-    int jobs_left;
-    int *parts_left; /* of each job */
+    int measurements_left;
+    int *parts_left; /* of each measurement */
 } Slot;
 
 /* One thread's memory. */
-typedef struct Workspace {
-    void *scratch;
+typedef struct Scratch {
+    void *bytes;
     uint64_t *part_sums;
-} Workspace;
+} Scratch;
 
-/* On a frame that is not reported, a job runs only for a total, or for a reported frame near it. */
-static inline bool vx_slot_runs(const Slot *slot, const Job *job)
+bool vx_scratch_make(Scratch *scratch, const Plan *plan, Arena *arena);
+
+/* On a frame that is not reported, a pass runs only for a total, or for a reported frame near it.
+ */
+static inline bool vx_slot_runs(const Slot *slot, const Measurement *measurement)
 {
-    const Pass *pass = &job->pass;
+    const Pass *pass = &measurement->pass;
+    const uint32_t inputs = slot->row.purpose == PURPOSE_SCORE ? measurement->view->input_bits : 0;
     const bool near = slot->since_selected <= pass->frames_after ||
                       slot->until_selected <= pass->frames_before - pass->reference_history;
-    return slot->any_scored || (pass->every_frame && (near || pass->metric->aggregate));
+    return slot->scored_bits & inputs ||
+           (slot->present_bits & inputs && pass->every_frame && (near || pass->metric->aggregate));
 }
 
-/* A job on a GPU has one task left on the host: to score its sums. */
-static inline int vx_job_parts(const Job *job)
+static inline bool vx_slot_signs(const Slot *slot, const Rendition *rendition)
 {
-    return job->dispatch ? 1 : job->pass.parts;
+    return rendition->view->signs && slot->row.signed_bits >> rendition->source & 1;
 }
 
-/* Parts of one job may run at the same time. */
-void vx_slot_measure(Slot *slot, const Job *job, int part, Workspace *workspace);
+/* A measurement on a GPU has one task left on the host: to score its sums. */
+static inline int vx_measurement_parts(const Measurement *measurement)
+{
+    return measurement->dispatch ? 1 : measurement->pass.parts;
+}
 
-/* From the job's complete sums to its values. */
-VmafxStatus vx_slot_score(Slot *slot, const Job *job, Workspace *workspace, VmafxError *error);
+/* Whether a rendition is read on this frame or, as history, on a later one. */
+bool vx_slot_reads(const Slot *slot, const Plan *plan, const Rendition *rendition);
 
-void vx_slot_release(Slot *slot, int first_picture, int end_picture);
+/* From a source's stored picture to its renditions and their signatures' sums. */
+void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch);
+
+/* Parts of one measurement may run at the same time. */
+void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
+                     Scratch *scratch);
+
+/* From the measurement's complete sums to its values. */
+VmafxStatus vx_slot_score(Slot *slot, const Measurement *measurement, Scratch *scratch,
+                          VmafxError *error);
+
+void vx_slot_release(Slot *slot, int first_source, int end_source);

@@ -1,105 +1,241 @@
 #include "engine/request/plan.h"
 
+#include <string.h>
+
+#include "engine/request/pair.h"
+#include "picture/signature.h"
 #include "twin/twin.h"
 
-static VmafxStatus check_format(const VmafxFormat *format, VmafxError *error)
+/* Of one metric on one core. */
+#define SECONDS_PER_PIXEL 1.5e-9
+
+static Target target_of(const PlanSetup *setup, const Instance *instance, int input)
 {
-    if (!format->width || !format->height || format->width > VMAFX_MAX_SIDE ||
-        format->height > VMAFX_MAX_SIDE)
-        return vx_fail(error, VMAFX_ERROR_INPUT, "cannot score %ux%u: a side must be from 1 to %d",
-                       format->width, format->height, VMAFX_MAX_SIDE);
-    if (format->depth < 8 || format->depth > 16)
-        return vx_fail(error, VMAFX_ERROR_INPUT,
-                       "cannot score %u bits: the depth must be from 8 to 16", format->depth);
-    if ((unsigned)format->chroma > VMAFX_CHROMA_400)
-        return vx_fail(error, VMAFX_ERROR_USAGE, "unknown chroma format %u",
-                       (unsigned)format->chroma);
-    return VMAFX_OK;
+    const VmafxVideo *video = setup->videos[1 + input];
+    Target target = vx_pair_target(setup->videos[0], video, setup->scale);
+    if (setup->as_given)
+        target.format = video->format;
+    if (instance && instance->metric->view)
+        instance->metric->view(instance->options, &target);
+    return target;
 }
 
-static bool can_join(const Job *job, const Instance *instance)
+static bool same_target(Target a, Target b)
+{
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
+/* The view in which an instance, or without one the pair itself, has this input. */
+static View *view_for(Plan *plan, const PlanSetup *setup, const Instance *instance, int input)
+{
+    View wanted = {.target = target_of(setup, instance, input)};
+    for (int other = 0; other < plan->inputs; other++) {
+        if (!same_target(target_of(setup, instance, other), wanted.target))
+            continue;
+        wanted.input_bits |= 1U << other;
+        wanted.input_numbers[wanted.inputs++] = other;
+    }
+    View *view = plan->views;
+    while (view < plan->views + plan->view_count &&
+           !(view->input_bits == wanted.input_bits && same_target(view->target, wanted.target)))
+        view++;
+    if (view == plan->views + plan->view_count) {
+        const VmafxFormat *format = &wanted.target.format;
+        wanted.format = vx_format_of((int)format->width, (int)format->height, (int)format->depth,
+                                     format->chroma);
+        plan->views[plan->view_count++] = wanted;
+    }
+    if (!plan->first_view[input])
+        plan->first_view[input] = view;
+    return view;
+}
+
+static bool can_join(const Measurement *measurement, const Instance *instance, const View *view)
 {
     const Metric *metric = instance->metric;
-    if (job->pass.metric != metric || !metric->shares ||
-        job->pass.variant_count == VX_MAX_VARIANTS || instance->rust)
+    const Pass *pass = &measurement->pass;
+    if (measurement->view != view || pass->metric != metric || !metric->shares ||
+        pass->variant_count == VX_MAX_VARIANTS || instance->rust)
         return false;
-    for (int i = 0; i < job->pass.variant_count; i++) {
-        if (!metric->shares(job->pass.options[i], instance->options))
+    for (int i = 0; i < pass->variant_count; i++) {
+        if (!metric->shares(pass->options[i], instance->options))
             return false;
     }
     return true;
 }
 
-static void place_instance(Plan *plan, const Instance *instance)
+static void place_instance(Plan *plan, const Instance *instance, const View *view)
 {
-    Job *job = plan->jobs;
-    while (job < plan->jobs + plan->job_count && !can_join(job, instance))
-        job++;
-    if (job == plan->jobs + plan->job_count)
-        plan->job_count++;
+    Measurement *measurement = plan->measurements;
+    const Measurement *end = measurement + plan->measurement_count;
+    while (measurement < end && !can_join(measurement, instance, view))
+        measurement++;
+    plan->measurement_count += measurement == end;
     if (instance->rust)
-        job->twin = vx_twin_of(instance->metric);
-    job->pass.metric = instance->rust ? &job->twin : instance->metric;
-    job->instances[job->pass.variant_count] = instance;
-    job->pass.options[job->pass.variant_count++] = instance->options;
+        measurement->twin = vx_twin_of(instance->metric);
+    Pass *pass = &measurement->pass;
+    measurement->view = view;
+    measurement->instances[pass->variant_count] = instance;
+    pass->metric = instance->rust ? &measurement->twin : instance->metric;
+    pass->options[pass->variant_count++] = instance->options;
 }
 
-static void add_needs(Plan *plan, Job *job)
+static VmafxStatus place_instances(Plan *plan, const Requests *requests, const PlanSetup *setup,
+                                   VmafxError *error)
 {
-    const Pass *pass = &job->pass;
-    job->sums_at = plan->sums_size;
-    job->values_at = plan->value_count;
-    plan->sums_size += VX_ROUND_UP(pass->sums_size, VX_ALIGNMENT);
-    plan->value_count = vx_values_at(job, plan->inputs, 0);
+    size_t most = (size_t)plan->inputs;
+    for (const Instance *instance = requests->instances; instance; instance = instance->next)
+        most += (size_t)plan->inputs;
+    plan->views = vx_arena_alloc(&plan->arena, most * sizeof(View));
+    plan->measurements = vx_arena_alloc(&plan->arena, most * sizeof(Measurement));
+    if (!plan->views || !plan->measurements)
+        return vx_out_of_memory(error);
+    for (const Instance *instance = requests->instances; instance; instance = instance->next) {
+        for (int input = 0; input < plan->inputs; input++) {
+            const View *view = view_for(plan, setup, instance, input);
+            if (view->input_numbers[0] == input)
+                place_instance(plan, instance, view);
+        }
+    }
+    for (int input = 0; input < plan->inputs && !requests->instances; input++)
+        view_for(plan, setup, NULL, input);
+    return VMAFX_OK;
+}
+
+static VmafxStatus plan_pass(Plan *plan, Measurement *measurement, const PlanSetup *setup,
+                             Warnings *warnings, VmafxError *error)
+{
+    View *view = &plan->views[measurement->view - plan->views];
+    Pass *pass = &measurement->pass;
+    measurement->backend = "cpu";
+    pass->format = view->format;
+    pass->isa = plan->isa;
+    pass->inputs = view->inputs;
+    pass->input_numbers = plan->inputs > 1 ? view->input_numbers : NULL;
+    pass->parts_wanted = setup->parts_wanted;
+    pass->warnings = warnings;
+    VX_TRY(vx_pass_plan(pass, error));
+
+    measurement->values_at = plan->value_count;
+    plan->value_count = vx_values_at(measurement, view->inputs, 0);
     plan->scratch_size = VX_MAX(plan->scratch_size, pass->scratch_size);
     if (pass->parts > 1)
         plan->largest_split_sums = VX_MAX(plan->largest_split_sums, pass->sums_size);
     const unsigned existing =
-        plan->format.width[1] && plan->format.height[1] ? PLANES_ALL : PLANES_LUMA;
-    plan->planes[0] |= pass->reference_planes & existing;
-    plan->planes[1] |= pass->distorted_planes & existing;
-    plan->history[0] = VX_MAX(plan->history[0], pass->reference_history);
-    plan->history[1] = VX_MAX(plan->history[1], pass->distorted_history);
+        view->format.width[1] && view->format.height[1] ? PLANES_ALL : PLANES_LUMA;
+    view->planes[0] |= pass->reference_planes & existing;
+    view->planes[1] |= pass->distorted_planes & existing;
+    view->history[0] = VX_MAX(view->history[0], pass->reference_history);
+    view->history[1] = VX_MAX(view->history[1], pass->distorted_history);
+    plan->history = VX_MAX(plan->history, VX_MAX(view->history[0], view->history[1]));
     plan->frames_before = VX_MAX(plan->frames_before, pass->frames_before);
     plan->frames_after = VX_MAX(plan->frames_after, pass->frames_after);
+    if (plan->history > VX_MAX_HISTORY || plan->frames_before > VX_MAX_BEFORE ||
+        plan->frames_after > VX_MAX_AFTER)
+        return vx_fail(error, VMAFX_ERROR_OPTION, "a metric reads too many neighbouring frames");
+    if (view->planes[0] && !setup->videos[0])
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "a model or feature reads the reference, but none is given: name it, or ask "
+                       "only for measures that need none, such as cambi");
+    return VMAFX_OK;
 }
 
-VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const VmafxFormat *format, Isa isa,
-                         int inputs, int parts_wanted, Warnings *warnings, VmafxError *error)
+static size_t reserve_sums(Plan *plan, size_t bytes)
 {
-    *plan = (Plan){.isa = isa, .inputs = inputs};
-    VX_TRY(check_format(format, error));
-    plan->format =
-        vx_format_of((int)format->width, (int)format->height, (int)format->depth, format->chroma);
+    const size_t at = plan->sums_size;
+    plan->sums_size += VX_ROUND_UP(bytes, VX_ALIGNMENT);
+    return at;
+}
 
-    size_t instance_count = 0;
-    for (const Instance *instance = requests->instances; instance; instance = instance->next)
-        instance_count++;
-    plan->jobs = vx_alloc(instance_count * sizeof *plan->jobs);
-    if (!plan->jobs)
-        return vx_out_of_memory(error);
-    for (const Instance *instance = requests->instances; instance; instance = instance->next)
-        place_instance(plan, instance);
-
-    for (Job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
-        job->backend = "cpu";
-        job->pass.format = plan->format;
-        job->pass.isa = isa;
-        job->pass.inputs = inputs;
-        job->pass.parts_wanted = parts_wanted;
-        job->pass.warnings = warnings;
-        VX_TRY(vx_pass_plan(&job->pass, error));
-        add_needs(plan, job);
+static void place_sums(Plan *plan, bool lasting)
+{
+    for (int i = 0; i < plan->measurement_count; i++) {
+        Measurement *measurement = &plan->measurements[i];
+        if ((measurement->pass.metric->aggregate != NULL) == lasting)
+            measurement->sums_at = reserve_sums(plan, measurement->pass.sums_size);
     }
-    if (plan->frames_before > VX_MAX_BEFORE || plan->frames_after > VX_MAX_AFTER)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "a metric reads too many neighbouring frames");
+}
+
+static void plan_signatures(Plan *plan)
+{
+    for (int input = 0; input < plan->inputs; input++) {
+        View *view = &plan->views[plan->first_view[input] - plan->views];
+        if (view->signs || !vx_has_signature(&view->format))
+            continue;
+        view->signs = true;
+        view->planes[0] |= PLANES_LUMA;
+        view->planes[1] |= PLANES_LUMA;
+        view->patches_at = reserve_sums(plan, (size_t)(1 + view->inputs) * sizeof(Patches));
+    }
+}
+
+static VmafxStatus add_rendition(Plan *plan, const PlanSetup *setup, const View *view, int number,
+                                 VmafxError *error)
+{
+    Rendition *rendition = &plan->renditions[plan->rendition_count++];
+    *rendition = (Rendition){number, view, .planes = view->planes[number > 0]};
+    if (!rendition->planes)
+        return VMAFX_OK;
+    Conversion *conversion = &rendition->conversion;
+    VX_TRY(vx_conversion_make(conversion, setup->videos[number], &view->target, rendition->planes,
+                              plan->isa, &plan->arena, error));
+    Source *source = &plan->sources[number];
+    source->stored = vx_stored_format(setup->videos[number]);
+    source->planes |= conversion->stored_planes;
+    source->history = VX_MAX(source->history, view->history[number > 0]);
+    plan->scratch_size = VX_MAX(plan->scratch_size, conversion->scratch_size);
     return VMAFX_OK;
+}
+
+static VmafxStatus add_renditions(Plan *plan, const PlanSetup *setup, VmafxError *error)
+{
+    size_t count = 0;
+    for (int i = 0; i < plan->view_count; i++)
+        count += 1 + (size_t)plan->views[i].inputs;
+    plan->renditions = vx_arena_alloc(&plan->arena, count * sizeof(Rendition));
+    if (!plan->renditions)
+        return vx_out_of_memory(error);
+    for (View *view = plan->views; view < plan->views + plan->view_count; view++) {
+        view->first_rendition = plan->rendition_count;
+        VX_TRY(add_rendition(plan, setup, view, 0, error));
+        for (int i = 0; i < view->inputs; i++)
+            VX_TRY(add_rendition(plan, setup, view, 1 + view->input_numbers[i], error));
+    }
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *setup,
+                         Warnings *warnings, VmafxError *error)
+{
+    *plan = (Plan){.isa = setup->isa, .inputs = setup->inputs};
+    for (int source = !setup->videos[0]; source <= setup->inputs; source++)
+        VX_TRY(vx_video_check(setup->videos[source], error));
+    VX_TRY(place_instances(plan, requests, setup, error));
+    for (int i = 0; i < plan->measurement_count; i++)
+        VX_TRY(plan_pass(plan, &plan->measurements[i], setup, warnings, error));
+    if (setup->signs)
+        plan_signatures(plan);
+    place_sums(plan, true);
+    plan->lasting_sums_size = plan->sums_size;
+    place_sums(plan, false);
+    return add_renditions(plan, setup, error);
 }
 
 void vx_plan_free(Plan *plan)
 {
-    for (int i = 0; i < plan->job_count; i++)
-        vx_pass_close(&plan->jobs[i].pass);
-    vx_free(plan->jobs);
+    for (int i = 0; i < plan->measurement_count; i++)
+        vx_pass_close(&plan->measurements[i].pass);
+    vx_arena_free(&plan->arena);
     *plan = (Plan){0};
+}
+
+double vx_plan_frame_seconds(const Plan *plan, bool on_gpu)
+{
+    double pixels = 0;
+    for (int i = 0; i < plan->measurement_count; i++) {
+        const Pass *pass = &plan->measurements[i].pass;
+        if (!on_gpu || pass->metric->plan_gpu)
+            pixels += (double)pass->format.width[0] * pass->format.height[0] * pass->inputs;
+    }
+    return pixels * SECONDS_PER_PIXEL;
 }

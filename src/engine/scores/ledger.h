@@ -1,45 +1,60 @@
-/* Enters one input's frames in its table, in order: features, then what needs neighbours, then
- * models. */
+/*
+ * The one place where a run's frames come together. They are entered in the order of their numbers,
+ * whichever lane measured them and whenever.
+ *
+ * A lane adds its rows to a span. The rows of the open span are entered at once, and those of later
+ * spans wait for their turn.
+ */
 #pragma once
 
-#include "engine/request/plan.h"
-#include "engine/scores/predictor.h"
+#include <stdatomic.h>
 
-typedef enum Presence {
-    INPUT_ABSENT,
-    INPUT_NEIGHBOUR,  /* read only for the sake of other frames */
-    INPUT_UNSELECTED, /* dropped by subsampling, but part of whole-video values */
-    INPUT_SCORED,
-} Presence;
+#include "engine/scores/book.h"
+#include "os/thread.h"
 
-enum { LEDGER_WINDOW = VX_MAX_BEFORE + 1 + VX_MAX_AFTER };
+typedef enum Purpose {
+    PURPOSE_SCORE,
+    PURPOSE_PRIME, /* the frame is only history for those after it, and leaves no row */
+    PURPOSE_SIGN,  /* only its signatures are wanted, so any source may be absent */
+} Purpose;
+
+/* What a frame leaves behind. */
+typedef struct Row {
+    uint32_t index;
+    Purpose purpose;
+    uint64_t source_bits; /* of those that have this frame */
+    uint64_t signed_bits;
+    Presence presence[VMAFX_MAX_INPUTS];
+    const uint8_t *sums; /* the plan's lasting ones */
+    const double *values;
+} Row;
 
 typedef struct Ledger {
-    Table table;
-    Listener *listeners;
+    Mutex lock; /* for the books and all spans */
     const Plan *plan;
-    struct Account *accounts; /* one for each instance */
-    int account_count;
-    Predictor *predictors;
-    int predictor_count;
-    int input;
-    uint32_t last_frame;
-    uint32_t age;               /* frames entered */
-    int waiting;                /* the latest of them, which lack their settled outputs */
-    bool scored[LEDGER_WINDOW]; /* of the latest frames; the last element is the newest */
-    uint64_t frames_summed;
-    bool ended;
-    Arena arena;
+    Book *books; /* of each input */
+    uint64_t next_index;
+    atomic_uint_fast64_t rows; /* in the books */
+
+    /* Optional: sees each row before the books do. */
+    VmafxStatus (*on_row)(void *user, const Row *row, VmafxError *error);
+    void *user;
 } Ledger;
 
-/* Makes the columns. If it fails, the ledger can be opened again with another plan. */
-VmafxStatus vx_ledger_open(Ledger *ledger, int input, const Plan *plan, const Requests *requests,
-                           VmafxError *error);
+/* Starts as {ledger}. */
+typedef struct Span {
+    Ledger *ledger;
+    bool open;
+    uint8_t *backlog;
+    size_t waiting; /* rows in it */
+    size_t capacity;
+} Span;
 
-/* `sums` and `values` are the frame's, laid out by the plan. */
-VmafxStatus vx_ledger_enter(Ledger *ledger, uint32_t frame, Presence presence, const uint8_t *sums,
-                            const double *values, VmafxError *error);
+VmafxStatus vx_span_add(Span *span, const Row *row, VmafxError *error);
 
-/* The input has no more frames. */
+/* Once all spans before it are complete. */
+VmafxStatus vx_span_open(Span *span, VmafxError *error);
+void vx_span_free(Span *span);
+
+/* The video has no more frames. */
 VmafxStatus vx_ledger_end(Ledger *ledger, VmafxError *error);
-void vx_ledger_free(Ledger *ledger);

@@ -10,6 +10,7 @@ typedef struct Column {
     const char *key;
     const char *name;
     VmafxSeriesKind kind;
+    bool lower_is_better;
     bool planned; /* a metric or a model of the run writes it */
     uint32_t first_frame;
     uint64_t end_frame; /* 0 while it is empty; an aggregate is its frame 0 */

@@ -40,7 +40,9 @@ static const Option option_table[] = {
 
 static const Output outputs[] = {
     {.name = "integer_adm2", .key = "VMAF_integer_feature_adm2_score"},
-    {.name = "integer_aim", .key = "VMAF_integer_feature_aim_score"},
+    {.name = "integer_aim",
+     .key = "VMAF_integer_feature_aim_score",
+     .flags = OUTPUT_LOWER_IS_BETTER},
     {.name = "integer_adm3", .key = "VMAF_integer_feature_adm3_score"},
     {.name = "integer_adm_scale0"},
     {.name = "integer_adm_scale1"},

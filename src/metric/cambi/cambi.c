@@ -57,9 +57,13 @@ static bool wants_reference(const void *options, const Format *format)
 
 enum { OUT_DISTORTED, OUT_SOURCE, OUT_ADDED };
 static const Output outputs[] = {
-    {.name = "cambi", .key = "Cambi_feature_cambi_score"},
-    {.name = "cambi_source", .flags = OUTPUT_NO_SUFFIX, .wanted = wants_reference},
-    {.name = "cambi_full_reference", .flags = OUTPUT_NO_SUFFIX, .wanted = wants_reference},
+    {.name = "cambi", .key = "Cambi_feature_cambi_score", .flags = OUTPUT_LOWER_IS_BETTER},
+    {.name = "cambi_source",
+     .flags = OUTPUT_NO_SUFFIX | OUTPUT_LOWER_IS_BETTER,
+     .wanted = wants_reference},
+    {.name = "cambi_full_reference",
+     .flags = OUTPUT_NO_SUFFIX | OUTPUT_LOWER_IS_BETTER,
+     .wanted = wants_reference},
     {0},
 };
 

@@ -31,8 +31,8 @@ static VmafxStatus open_scale(const Pass *pass, const char *folder, int input, i
 {
     const CambiGeometry *geometry = &((const CambiPlan *)pass->plan)->distorted;
     char subfolder[32] = "";
-    if (pass->inputs > 1)
-        vx_format(subfolder, sizeof subfolder, "input_%d/", input);
+    if (pass->input_numbers)
+        vx_format(subfolder, sizeof subfolder, "input_%d/", pass->input_numbers[input]);
     /* As in libvmaf, the name does not show the halving of the speed-up. */
     char path[VX_PATH_BYTES];
     const size_t length = vx_format(path, sizeof path, "%s/%scambi_heatmap_scale_%d_%dx%d_16b.gray",

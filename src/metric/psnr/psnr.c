@@ -58,11 +58,11 @@ enum { OUT_PSNR, OUT_MSE, OUTPUTS_PER_PLANE, OUT_WHOLE = 3 * OUTPUTS_PER_PLANE }
 
 static const Output outputs[] = {
     {.name = "psnr_y"},
-    {"mse_y", .wanted = wants_mse},
+    {"mse_y", .flags = OUTPUT_LOWER_IS_BETTER, .wanted = wants_mse},
     {"psnr_cb", .wanted = wants_chroma},
-    {"mse_cb", .wanted = wants_chroma_mse},
+    {"mse_cb", .flags = OUTPUT_LOWER_IS_BETTER, .wanted = wants_chroma_mse},
     {"psnr_cr", .wanted = wants_chroma},
-    {"mse_cr", .wanted = wants_chroma_mse},
+    {"mse_cr", .flags = OUTPUT_LOWER_IS_BETTER, .wanted = wants_chroma_mse},
     {"apsnr_y", .flags = OUTPUT_AGGREGATE, .wanted = wants_whole},
     {"apsnr_cb", .flags = OUTPUT_AGGREGATE, .wanted = wants_chroma_whole},
     {"apsnr_cr", .flags = OUTPUT_AGGREGATE, .wanted = wants_chroma_whole},

@@ -36,14 +36,18 @@ static const Option temporal_options[] = {
 };
 
 static const Output chroma_outputs[] = {
-    {"speed_chroma_u", .key = "Speed_chroma_feature_speed_chroma_u_score"},
-    {"speed_chroma_v", .key = "Speed_chroma_feature_speed_chroma_v_score"},
-    {"speed_chroma_uv", .key = "Speed_chroma_feature_speed_chroma_uv_score"},
+    {"speed_chroma_u", .key = "Speed_chroma_feature_speed_chroma_u_score",
+     .flags = OUTPUT_LOWER_IS_BETTER},
+    {"speed_chroma_v", .key = "Speed_chroma_feature_speed_chroma_v_score",
+     .flags = OUTPUT_LOWER_IS_BETTER},
+    {"speed_chroma_uv", .key = "Speed_chroma_feature_speed_chroma_uv_score",
+     .flags = OUTPUT_LOWER_IS_BETTER},
     {0},
 };
 
 static const Output temporal_outputs[] = {
-    {"speed_temporal", .key = "Speed_temporal_feature_speed_temporal_score"},
+    {"speed_temporal", .key = "Speed_temporal_feature_speed_temporal_score",
+     .flags = OUTPUT_LOWER_IS_BETTER},
     {0},
 };
 
@@ -134,11 +138,11 @@ static const SpeedResult *take_result(const Pass *pass, const void *sums, Subjec
     const size_t at = vx_speed_result_at(pass, subject.input, subject.variant);
     const SpeedResult *result = (const void *)((const uint8_t *)sums + at);
     if (result->singular[0] || result->singular[1])
-        vx_warn(pass->warnings, subject.input, "singular",
+        vx_warn(pass->warnings, vx_input_number(pass, subject.input), "singular",
                 "%s: some planes are too flat or too small to model, and score 0",
                 pass->metric->name);
     if (isnan(result->score[0]) || isnan(result->score[1]))
-        vx_warn(pass->warnings, subject.input, "ill_conditioned",
+        vx_warn(pass->warnings, vx_input_number(pass, subject.input), "ill_conditioned",
                 "%s: some planes are too regular to model, and their scores mean nothing",
                 pass->metric->name);
     return result;

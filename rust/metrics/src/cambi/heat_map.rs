@@ -23,15 +23,15 @@ fn refuse(path: &Path, cause: io::Error) -> Error {
 impl HeatMaps {
     pub fn create(
         folder: &Path,
-        inputs: usize,
+        input_numbers: &[i32],
         size: Size,
         speedup: bool,
         brightest: usize,
     ) -> Result<Self> {
         let mut files = Vec::new();
-        for input in 0..inputs {
-            let own =
-                if inputs > 1 { folder.join(format!("input_{input}")) } else { folder.into() };
+        for input in 0..input_numbers.len().max(1) {
+            let number = input_numbers.get(input);
+            let own = number.map_or(folder.into(), |n| folder.join(format!("input_{n}")));
             let made = DirBuilder::new().recursive(true).mode(0o770).create(&own);
             made.map_err(|cause| refuse(&own, cause))?;
             let mut named = size;

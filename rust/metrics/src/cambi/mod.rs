@@ -156,7 +156,7 @@ impl Twin for Cambi {
             setup.flag("full_ref")?.then(|| Side::new(setup, source, speedup)).transpose()?;
         let heat_maps = setup.text("heatmaps_path")?.map(|folder| {
             let brightest = distorted.banding.brightest();
-            HeatMaps::create(folder.as_ref(), setup.inputs, encode, speedup, brightest)
+            HeatMaps::create(folder.as_ref(), setup.input_numbers, encode, speedup, brightest)
         });
         let topk = setup.number("topk")?;
         Ok(Self {

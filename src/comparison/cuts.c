@@ -1,0 +1,72 @@
+#include "comparison/cuts.h"
+
+#include "comparison/track.h"
+
+enum {
+    SHORTEST = 8,      /* times the overlap */
+    LONGEST = 1 << 14, /* frames; further on, a cut is not looked for */
+};
+
+#define MOST_WASTE 0.05 /* of a span's work */
+#define ENTRY_FRAMES 2  /* an entry is coded whole, so it costs as much as that many frames */
+
+static bool has_ended(const Input *input, uint64_t frame)
+{
+    return input->media.frame_count && frame >= input->media.frame_count;
+}
+
+/* The seconds of decoding that starting at `cut` adds to the run. */
+static double waste_at(Comparison *comparison, uint64_t cut)
+{
+    double seconds = 0;
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        Media *media = &input->media;
+        const uint64_t frame = vx_file_frame(input, cut);
+        if (vx_is_coded(input) && !has_ended(input, frame))
+            seconds += media->frame_seconds * (double)(frame - vx_media_entry_until(media, frame) +
+                                                       (media->predicted ? ENTRY_FRAMES : 1));
+    }
+    return seconds;
+}
+
+/* The input's first entry from `index` on, by the reference's count. Drops and repeats on the way
+ * make it inexact, which only wastes some frames. */
+static uint64_t entry_from(Input *input, uint64_t index)
+{
+    const uint64_t frame = vx_file_frame(input, index);
+    const uint64_t entry = vx_media_entry_from(&input->media, frame);
+    return entry == VX_NO_ENTRY ? VX_NO_CUT : index + (entry - frame);
+}
+
+uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uint64_t end)
+{
+    const Run *run = &comparison->run;
+    const uint64_t overlap = vx_overlap(run->plan);
+    double frame_seconds = run->devices->count ? 0 : vx_plan_frame_seconds(run->plan, false);
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (!input->media.stream->seekable)
+            return VX_NO_CUT;
+        frame_seconds += input->media.frame_seconds;
+    }
+    for (length = VX_MAX(length, SHORTEST * overlap); length <= LONGEST; length += length / 4) {
+        uint64_t best = VX_NO_CUT;
+        for (Input *input = comparison->inputs; input < comparison->end; input++) {
+            const uint64_t cut = from + length < end ? entry_from(input, from + length) : VX_NO_CUT;
+            if (cut < best && cut + 2 * overlap < end &&
+                !has_ended(comparison->inputs, vx_file_frame(comparison->inputs, cut)) &&
+                waste_at(comparison, cut) <= MOST_WASTE * frame_seconds * (double)(cut - from))
+                best = cut;
+        }
+        if (best != VX_NO_CUT)
+            return best;
+    }
+    return VX_NO_CUT;
+}
+
+int vx_count_spans(Comparison *comparison, uint64_t first, uint64_t end, int most)
+{
+    int count = 1;
+    while (count < most && (first = vx_next_cut(comparison, first, 0, end)) != VX_NO_CUT)
+        count++;
+    return count;
+}

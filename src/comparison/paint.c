@@ -1,0 +1,116 @@
+#include "comparison/paint.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "comparison/png.h"
+
+typedef struct Area {
+    int left;
+    int top;
+    int width; /* of the image, each of whose pixels covers `factor` samples each way */
+    int height;
+    int factor;
+} Area;
+
+static int sample(const Sitting *sitting, int side, int plane, int x, int y)
+{
+    const Format *format = &sitting->format;
+    if (plane && (!format->width[plane] || !format->height[plane]))
+        return 1 << (format->depth - 1);
+    if (plane) {
+        x = VX_MIN(x >> (format->chroma != VMAFX_CHROMA_444), format->width[plane] - 1);
+        y = VX_MIN(y >> (format->chroma == VMAFX_CHROMA_420), format->height[plane] - 1);
+    }
+    return vx_sample(vx_row(sitting->pictures[side].plane[plane], y), x, format->depth > 8);
+}
+
+static uint64_t squared_error(const Sitting *sitting, Area area)
+{
+    uint64_t sum = 0;
+    for (int y = area.top; y < area.top + area.height; y += 3) {
+        for (int x = area.left; x < area.left + area.width; x += 3) {
+            const int64_t difference = sample(sitting, 0, 0, x, y) - sample(sitting, 1, 0, x, y);
+            sum += (uint64_t)(difference * difference);
+        }
+    }
+    return sum;
+}
+
+static Area choose_area(const Sitting *sitting, const VmafxStill *still)
+{
+    const int width = sitting->format.width[0];
+    const int height = sitting->format.height[0];
+    const int longer = VX_MAX(width, height);
+    const int side = still->max_side ? (int)VX_MIN(still->max_side, (unsigned)longer) : longer;
+    if (!still->crop) {
+        const int factor = VX_MIN(VX_CEIL_DIV(longer, side), VX_MIN(width, height));
+        return (Area){0, 0, width / factor, height / factor, factor};
+    }
+    Area area = {0, 0, VX_MAX(width * side / longer, 1), VX_MAX(height * side / longer, 1), 1};
+    Area worst = area;
+    uint64_t most = 0;
+    for (area.top = 0; area.top + area.height <= height; area.top += VX_CEIL_DIV(area.height, 2)) {
+        for (area.left = 0; area.left + area.width <= width;
+             area.left += VX_CEIL_DIV(area.width, 2)) {
+            const uint64_t error = squared_error(sitting, area);
+            worst = error > most ? area : worst;
+            most = VX_MAX(most, error);
+        }
+    }
+    return worst;
+}
+
+/* Both sides take the reference's range and matrix, since the metrics do not correct for tags. */
+static void to_rgb(const Sitting *sitting, const double ycbcr[3], uint8_t *rgb)
+{
+    const double *weight = sitting->matrix == MATRIX_BT709    ? (const double[]){0.2126, 0.0722}
+                           : sitting->matrix == MATRIX_BT2020 ? (const double[]){0.2627, 0.0593}
+                                                              : (const double[]){0.299, 0.114};
+    const bool full = sitting->range == VMAFX_RANGE_FULL;
+    const double luma = full ? ycbcr[0] : (ycbcr[0] - 16) * 255 / 219;
+    const double gain = full ? 2 : 2.0 * 255 / 224;
+    const double red = luma + gain * (1 - weight[0]) * (ycbcr[2] - 128);
+    const double blue = luma + gain * (1 - weight[1]) * (ycbcr[1] - 128);
+    const double green = (luma - weight[0] * red - weight[1] * blue) / (1 - weight[0] - weight[1]);
+    const double channels[] = {red, green, blue};
+    for (int i = 0; i < 3; i++)
+        rgb[i] = (uint8_t)(VX_CLAMP(channels[i], 0, 255) + 0.5);
+}
+
+static void paint(const Sitting *sitting, int side, Area area, uint8_t *rgb)
+{
+    const double unit = ldexp((double)area.factor * area.factor, sitting->format.depth - 8);
+    for (int pixel = 0; pixel < area.width * area.height; pixel++) {
+        const int left = area.left + pixel % area.width * area.factor;
+        const int top = area.top + pixel / area.width * area.factor;
+        double means[3];
+        for (int plane = 0; plane < 3; plane++) {
+            int64_t sum = 0;
+            for (int y = top; y < top + area.factor; y++) {
+                for (int x = left; x < left + area.factor; x++)
+                    sum += sample(sitting, side, plane, x, y);
+            }
+            means[plane] = (double)sum / unit;
+        }
+        to_rgb(sitting, means, rgb + 3 * (size_t)pixel);
+    }
+}
+
+VmafxStatus vx_paint(const Sitting *sitting, VmafxStill *still, VmafxError *error)
+{
+    const Area area = choose_area(sitting, still);
+    uint8_t *rgb = vx_alloc(3 * (size_t)area.width * (size_t)area.height);
+    if (!rgb)
+        return vx_out_of_memory(error);
+    still->left = (unsigned)area.left;
+    still->top = (unsigned)area.top;
+    VmafxStatus status = VMAFX_OK;
+    for (int side = 0; side < 2 && status == VMAFX_OK; side++) {
+        paint(sitting, side, area, rgb);
+        status =
+            vx_png(rgb, area.width, area.height, &still->png[side], &still->png_bytes[side], error);
+    }
+    vx_free(rgb);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* The GPUs of a run: which back end, which devices, and how each measurement is dispatched. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/environment.h"
+#include "engine/request/plan.h"
+#include "gpu/gpu.h"
+
+enum { VX_MAX_DEVICES = 16 };
+
+typedef enum Dispatch { DISPATCH_DEFAULT, DISPATCH_DIRECT, DISPATCH_GRAPH } Dispatch;
+
+/* Starts as {0}, which is the CPU. */
+typedef struct Devices {
+    const char *backend;
+    bool automatic;
+    Gpu gpus[VX_MAX_DEVICES];
+    unsigned count;
+    Dispatch *asked; /* by the environment, for each measurement */
+    int measurements_taken;
+} Devices;
+
+typedef struct DeviceWish {
+    const VmafxConfig *config; /* with its `backend` resolved */
+    const Environment *environment;
+    Warnings *warnings;
+    uint64_t frame_count;
+    double decoding_seconds; /* of one core, that a GPU's decoder would save on each frame */
+    bool insists;            /* "auto" takes a GPU however short the run is */
+} DeviceWish;
+
+/* Takes over the measurements that have kernels, by setting their `backend` and `dispatch`. */
+VmafxStatus vx_devices_open(Devices *devices, Plan *plan, const DeviceWish *wish,
+                            VmafxError *error);
+
+/* Gives the measurements back to the CPU, unless `plan` is NULL. After all lanes. */
+void vx_devices_close(Devices *devices, Plan *plan);
+
+/* Makes direct dispatch the default. Lanes that start while others decode cannot record graphs. */
+void vx_devices_avoid_graphs(const Devices *devices, Plan *plan);
+
+/* What ran; the device is NULL for the CPU. */
+const char *vx_devices_backend(const Devices *devices);
+const char *vx_devices_name(const Devices *devices);
+
+VmafxStatus vx_devices_import(Devices *devices, GpuImport import, void **device_pointer,
+                              VmafxError *error);
+
+/* {"backends": [...]}; NULL if out of memory. */
+json_t *vx_backends_describe(void);

@@ -1,0 +1,202 @@
+#include "engine/lane/ring.h"
+
+#include <assert.h>
+
+#include "engine/lane/intake.h"
+#include "gpu/backends.h"
+
+static void assert_in_order(const Ring *ring)
+{
+    assert(ring->retired <= ring->submitted);
+    assert(ring->submitted - ring->retired <= (uint64_t)ring->in_flight);
+    assert(ring->slot_count >= ring->in_flight + ring->plan->history);
+    assert(!ring->gpu || (ring->retired <= ring->collected && ring->collected <= ring->issued &&
+                          ring->issued <= ring->submitted));
+    (void)ring;
+}
+
+static bool is_loaded(const Ring *ring, uint64_t sequence)
+{
+    const uint64_t history = VX_MIN((uint64_t)ring->plan->history, sequence - ring->retired);
+    for (uint64_t back = 0; back <= history; back++) {
+        if (vx_ring_slot(ring, sequence - back)->loads_left)
+            return false;
+    }
+    return true;
+}
+
+static Task first_task_of(const Ring *ring, uint64_t sequence)
+{
+    const Plan *plan = ring->plan;
+    const Slot *slot = vx_ring_slot(ring, sequence);
+    for (int source = slot->next_load; source <= plan->inputs; source++) {
+        if (slot->arrivals[source].has_task)
+            return (Task){TASK_LOAD, sequence, source, 0};
+    }
+    if (!is_loaded(ring, sequence))
+        return (Task){0};
+    if (ring->gpu && sequence >= ring->collected) {
+        const bool issues = sequence == ring->issued && !ring->issuing;
+        return (Task){issues ? TASK_ISSUE : TASK_NONE, sequence, 0, 0};
+    }
+    for (int i = slot->next_measurement; i < plan->measurement_count; i++) {
+        if (vx_slot_runs(slot, &plan->measurements[i]))
+            return (Task){TASK_MEASURE, sequence, i, slot->next_part};
+    }
+    const bool retires = !slot->measurements_left && sequence == ring->retired && !ring->retiring;
+    return (Task){retires ? TASK_RETIRE : TASK_NONE, sequence, 0, 0};
+}
+
+Task vx_ring_next_task(const Ring *ring, bool may_block)
+{
+    assert_in_order(ring);
+    Task task = {0};
+    for (uint64_t sequence = ring->retired; !task.kind && sequence < ring->submitted; sequence++)
+        task = first_task_of(ring, sequence);
+    if (!task.kind && may_block && ring->collected < ring->issued && !ring->collecting)
+        task = (Task){TASK_COLLECT, ring->collected, 0, 0};
+    return task;
+}
+
+void vx_ring_claim(Ring *ring, Task task)
+{
+    Slot *slot = vx_ring_slot(ring, task.sequence);
+    if (task.kind == TASK_LOAD) {
+        slot->next_load = task.item + 1;
+    } else if (task.kind == TASK_MEASURE) {
+        const bool last =
+            task.part + 1 == vx_measurement_parts(&ring->plan->measurements[task.item]);
+        slot->next_measurement = task.item + last;
+        slot->next_part = last ? 0 : task.part + 1;
+    } else if (task.kind == TASK_ISSUE) {
+        ring->issuing = true;
+    } else if (task.kind == TASK_COLLECT) {
+        ring->collecting = true;
+    } else {
+        ring->retiring = true;
+    }
+}
+
+static VmafxStatus check_range(const Ring *ring, const Slot *slot, int source, VmafxError *error)
+{
+    if (vx_picture_check_range(&slot->arrivals[source].stored, &ring->plan->sources[source].stored,
+                               error) == VMAFX_OK)
+        return VMAFX_OK;
+    vx_prefix_error(error, "%s: frame %u", ring->names[source], slot->row.index);
+    return error->status;
+}
+
+static VmafxStatus load(const Ring *ring, Slot *slot, int source, Scratch *scratch,
+                        VmafxError *error)
+{
+    const Arrival *arrival = &slot->arrivals[source];
+    if (arrival->fetches)
+        VX_TRY(vx_frame_load(&arrival->frame, &ring->plan->sources[source].stored, &arrival->stored,
+                             error));
+    if (!ring->gpu && ring->check_range && slot->row.purpose != PURPOSE_SIGN)
+        VX_TRY(check_range(ring, slot, source, error));
+    if (!ring->gpu)
+        vx_slot_render(slot, ring->plan, source, scratch);
+    if (!arrival->in_use)
+        vx_slot_release(slot, source, source + 1);
+    return VMAFX_OK;
+}
+
+static VmafxStatus collect(const Ring *ring, Slot *slot, VmafxError *error)
+{
+    const Plan *plan = ring->plan;
+    const VmafxStatus status = vx_gpu_lane_collect(ring->gpu, slot, error);
+    vx_slot_release(slot, 0, 1 + plan->inputs);
+    VX_TRY(status);
+    for (int source = 0; source <= plan->inputs; source++) {
+        const unsigned sample = vx_gpu_lane_excess(ring->gpu, slot, source);
+        const int depth = plan->sources[source].stored.depth;
+        if (!sample || slot->row.purpose == PURPOSE_SIGN)
+            continue;
+        /* The staging still has the picture, so the host can say where. */
+        if (slot->arrivals[source].route == ROUTE_HOST)
+            VX_TRY(check_range(ring, slot, source, error));
+        return vx_fail(error, VMAFX_ERROR_FRAME,
+                       "%s: frame %u: a sample is %u, but %d bits reach only %d; check the bit "
+                       "depth, and set `semiplanar` for P010",
+                       ring->names[source], slot->row.index, sample, depth, (1 << depth) - 1);
+    }
+    return VMAFX_OK;
+}
+
+/* The thread that ends a measurement's last part also scores it. */
+static VmafxStatus measure(const Ring *ring, Slot *slot, Task task, Scratch *scratch, bool dropped,
+                           bool *complete, VmafxError *error)
+{
+    const Measurement *measurement = &ring->plan->measurements[task.item];
+    if (!dropped)
+        vx_slot_measure(slot, ring->plan, measurement, task.part, scratch);
+    *complete = __atomic_sub_fetch(&slot->parts_left[task.item], 1, __ATOMIC_ACQ_REL) == 0;
+    return *complete && !dropped ? vx_slot_score(slot, measurement, scratch, error) : VMAFX_OK;
+}
+
+static VmafxStatus retire(const Ring *ring, uint64_t sequence, bool dropped, VmafxError *error)
+{
+    const Slot *slot = vx_ring_slot(ring, sequence);
+    assert(!slot->loads_left && !slot->measurements_left);
+    const VmafxStatus status = dropped || slot->row.purpose == PURPOSE_PRIME
+                                   ? VMAFX_OK
+                                   : vx_span_add(ring->span, &slot->row, error);
+
+    /* This was the last frame to read the oldest pictures of its history. */
+    for (int source = 0; source <= ring->plan->inputs; source++) {
+        const uint64_t history = (uint64_t)ring->plan->sources[source].history;
+        if (sequence >= history)
+            vx_slot_release(vx_ring_slot(ring, sequence - history), source, source + 1);
+    }
+    return status;
+}
+
+static void finish(Ring *ring, Task task, bool complete)
+{
+    Slot *slot = vx_ring_slot(ring, task.sequence);
+    slot->loads_left -= task.kind == TASK_LOAD;
+    slot->measurements_left -= complete;
+    if (task.kind == TASK_ISSUE) {
+        ring->issuing = false;
+        ring->issued++;
+    } else if (task.kind == TASK_COLLECT) {
+        ring->collecting = false;
+        ring->collected++;
+    } else if (task.kind == TASK_RETIRE) {
+        ring->retiring = false;
+        ring->retired++;
+    }
+    assert_in_order(ring);
+    if (task.kind == TASK_RETIRE || ring->wakes_feeder)
+        vx_wake_one(&ring->changed);
+}
+
+void vx_ring_work(Ring *ring, Task task, Scratch *scratch, Mutex *lock)
+{
+    Slot *slot = vx_ring_slot(ring, task.sequence);
+    const bool dropped = task.sequence >= ring->failed_at;
+    bool complete = false;
+    VmafxError error;
+    VmafxStatus status = VMAFX_OK;
+
+    vx_unlock(lock);
+    if (task.kind == TASK_MEASURE)
+        status = measure(ring, slot, task, scratch, dropped, &complete, &error);
+    else if (task.kind == TASK_RETIRE)
+        status = retire(ring, task.sequence, dropped, &error);
+    else if (task.kind == TASK_COLLECT)
+        status = collect(ring, slot, &error);
+    else if (!dropped && task.kind == TASK_ISSUE)
+        status = vx_gpu_lane_issue(ring->gpu, slot, &error);
+    else if (!dropped)
+        status = load(ring, slot, task.item, scratch, &error);
+    vx_lock(lock);
+
+    if (status != VMAFX_OK && task.sequence < ring->failed_at) {
+        ring->failed_at = task.sequence;
+        ring->failure = error;
+        ring->failure.status = vx_gpu_final_status(status, &ring->failure);
+    }
+    finish(ring, task, complete);
+}
