@@ -1,5 +1,7 @@
 /* CAMBI's tables and selection, and the property of its values that the GPU's kernels rely on. */
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/forms.h"
+#include "metric/cambi/pool.h"
+#include "metric/cambi/tables.h"
 
 #include <math.h>
 #include <stdlib.h>

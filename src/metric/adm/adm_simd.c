@@ -199,45 +199,45 @@ static bool spread_narrow_row(const Strip *strip, Row *row, int masking_index, S
 }
 
 /* One pool of row y. */
-typedef struct Target {
+typedef struct PoolPlace {
     const AdmMasking *masking;
     int level;
     int pool;
     int y;
     int around[3];
-} Target;
+} PoolPlace;
 
-VX_INLINE PoolRow pool_row_of(const Strip *strip, const Window *window, const Target *target)
+VX_INLINE PoolRow pool_row_of(const Strip *strip, const Window *window, const PoolPlace *place)
 {
-    const AdmLevel *shape = &strip->plan->level[target->level];
-    PoolRow row = {.centre = window->centre[target->y % 2][target->pool],
-                   .floors = strip->layout[target->level].floors,
+    const AdmLevel *shape = &strip->plan->level[place->level];
+    PoolRow row = {.centre = window->centre[place->y % 2][place->pool],
+                   .floors = strip->layout[place->level].floors,
                    .column_sums = strip->column_sums + LANES32,
-                   .count = strip->layout[target->level].details,
+                   .count = strip->layout[place->level].details,
                    .length = vx_span_length(shape->columns.detail),
                    .at_edges = shape->columns.pooled.first == 0,
-                   .weight = target->masking->weight[target->level],
+                   .weight = place->masking->weight[place->level],
                    .shift = shape->term_shift};
     for (int k = 0; k < 3; k++) {
-        row.signal[k] = window->signal[target->y % 2][target->pool][k];
-        row.neighbours[k] = window->neighbours[target->around[k] % 3][target->pool];
+        row.signal[k] = window->signal[place->y % 2][place->pool][k];
+        row.neighbours[k] = window->neighbours[place->around[k] % 3][place->pool];
         row.lists[k] = strip->lists[k];
     }
     return row;
 }
 
-static void pool_level0(const Strip *strip, const Comparison *comparison, const Target *target,
+static void pool_level0(const Strip *strip, const Comparison *comparison, const PoolPlace *place,
                         uint64_t sums[ADM_BANDS])
 {
     bool is_wide[3];
     for (int k = 0; k < 3; k++)
-        is_wide[k] = comparison->is_wide[target->around[k] % 3];
-    PoolRow narrow = pool_row_of(strip, &comparison->narrow, target);
+        is_wide[k] = comparison->is_wide[place->around[k] % 3];
+    PoolRow narrow = pool_row_of(strip, &comparison->narrow, place);
     narrow.floors = strip->narrow_floors;
     if (!is_wide[0] && !is_wide[1] && !is_wide[2] && pool_narrow(narrow, sums))
         return;
 
-    const PoolRow wide = pool_row_of(strip, &comparison->wide[0], target);
+    const PoolRow wide = pool_row_of(strip, &comparison->wide[0], place);
     for (int k = 0; k < 3; k++)
         if (!is_wide[k])
             widen(narrow.neighbours[k], wide.neighbours[k], wide.count, false);
@@ -249,21 +249,21 @@ static void pool_level0(const Strip *strip, const Comparison *comparison, const 
     pool_wide(wide, true, sums);
 }
 
-static void pool_row(const Strip *strip, const Comparison *comparison, Target target,
+static void pool_row(const Strip *strip, const Comparison *comparison, PoolPlace place,
                      AdmSums *total)
 {
-    const AdmLevel *shape = &strip->plan->level[target.level];
+    const AdmLevel *shape = &strip->plan->level[place.level];
     for (int k = 0; k < 3; k++)
-        target.around[k] = vx_mirror_unevenly(target.y - 1 + k, shape->rows.length);
+        place.around[k] = vx_mirror_unevenly(place.y - 1 + k, shape->rows.length);
     uint64_t sums[ADM_BANDS];
-    if (target.level == 0) {
-        pool_level0(strip, comparison, &target, sums);
+    if (place.level == 0) {
+        pool_level0(strip, comparison, &place, sums);
     } else {
-        const PoolRow row = pool_row_of(strip, &comparison->wide[target.level], &target);
+        const PoolRow row = pool_row_of(strip, &comparison->wide[place.level], &place);
         pool_wide(row, false, sums);
     }
     for (int band = 0; band < ADM_BANDS; band++)
-        total->band[target.level][band] +=
+        total->band[place.level][band] +=
             (uint64_t)round_shift((int64_t)sums[band], shape->row_shift);
 }
 
@@ -284,7 +284,7 @@ static void compare_row(const Strip *strip, int input, int level, int y)
         for (int pool = 0; pool < masking->pools; pool++)
             for (int pooled = ready.first; pooled < ready.end; pooled++)
                 pool_row(strip, comparison,
-                         (Target){.masking = masking, .level = level, .pool = pool, .y = pooled},
+                         (PoolPlace){.masking = masking, .level = level, .pool = pool, .y = pooled},
                          &strip->sums[vx_adm_numerator(strip->plan, input, i, pool)]);
     }
 }

@@ -107,11 +107,11 @@ typedef struct PoolRow {
 
 /* One vector of a row. It is loaded a step ahead of its use, and so one step beyond the row's end:
  * a load may have to wait for the addresses of earlier stores, and those of a list come late. */
-typedef struct Step {
+typedef struct PoolVector {
     vi32 shares;
     vi32 signal[ADM_BANDS];
     vi32 floors[2];
-} Step;
+} PoolVector;
 
 VX_INLINE vi32 load_at(const void *row, ptrdiff_t byte)
 {
@@ -139,12 +139,12 @@ VX_INLINE void add_neighbour_rows(const PoolRow *row, ptrdiff_t lane)
     }
 }
 
-VX_INLINE Step load_step(const PoolRow *row, ptrdiff_t at, ptrdiff_t lane)
+VX_INLINE PoolVector load_step(const PoolRow *row, ptrdiff_t at, ptrdiff_t lane)
 {
     const void *columns = row->column_sums;
     const vi32 sides = add_lanes(load_at(columns, at - lane), load_at(columns, at + lane), lane);
     const vi32 middle = add_lanes(load_at(columns, at), load_at(row->centre, at), lane);
-    Step step = {.shares = add_lanes(sides, middle, lane)};
+    PoolVector step = {.shares = add_lanes(sides, middle, lane)};
     VX_UNROLL
     for (int band = 0; band < ADM_BANDS; band++)
         step.signal[band] = load_at(row->signal[band], at);
@@ -159,9 +159,9 @@ VX_INLINE void pool_wide(PoolRow row, bool level0, uint64_t sums[ADM_BANDS])
 {
     add_neighbour_rows(&row, 4);
     int32_t *ends[ADM_BANDS] = {row.lists[0], row.lists[1], row.lists[2]};
-    Step next = load_step(&row, 0, 4);
+    PoolVector next = load_step(&row, 0, 4);
     for (ptrdiff_t at = 0; at < (ptrdiff_t)row.count * 4; at += V_BYTES) {
-        const Step step = next;
+        const PoolVector step = next;
         next = load_step(&row, at + V_BYTES, 4);
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
@@ -210,9 +210,9 @@ VX_INLINE bool pool_narrow(PoolRow row, uint64_t sums[ADM_BANDS])
     const vi16 diagonal =
         v_set_pair(-ESTIMATE_UNIT, VX_CEIL_DIV(row.weight[BAND_D], 4096 / ESTIMATE_UNIT));
     int32_t *ends[ADM_BANDS] = {row.lists[0], row.lists[1], row.lists[2]};
-    Step next = load_step(&row, 0, 2);
+    PoolVector next = load_step(&row, 0, 2);
     for (ptrdiff_t at = 0; at < (ptrdiff_t)row.count * 2; at += V_BYTES) {
-        const Step step = next;
+        const PoolVector step = next;
         next = load_step(&row, at + V_BYTES, 2);
         const vi16 threshold = (vi16)((vu16)step.shares ^ 0x8000);
         VX_UNROLL

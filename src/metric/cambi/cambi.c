@@ -1,5 +1,7 @@
 /* CAMBI's descriptor. */
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/forms.h"
+#include "metric/cambi/heatmap.h"
+#include "metric/cambi/tables.h"
 
 #include <string.h>
 
@@ -177,14 +179,14 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
 {
     const CambiPlan *plan = pass->plan;
     const bool distorted = part < pass->inputs;
-    const Picture *picture = distorted ? &frames->distorted[0][part] : frames->reference[0];
-    CambiJob job = {.plan = plan,
-                    .geometry = distorted ? &plan->distorted : &plan->reference,
-                    .luma = picture->plane[0],
-                    .sums = (CambiSums *)sums + part};
+    const Picture *source = distorted ? &frames->distorted[0][part] : frames->reference[0];
+    CambiPicture picture = {.plan = plan,
+                            .geometry = distorted ? &plan->distorted : &plan->reference,
+                            .luma = source->plane[0],
+                            .sums = (CambiSums *)sums + part};
     if (distorted && plan->heatmaps.bytes)
-        job.heat = (float *)((uint8_t *)sums + vx_cambi_heat_offset(pass, part));
-    plan->form->measure(&job, scratch);
+        picture.heat = (float *)((uint8_t *)sums + vx_cambi_heat_offset(pass, part));
+    plan->form->measure(&picture, scratch);
 }
 
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)

@@ -1,7 +1,8 @@
 /* CAMBI in plain C, one step after the other on a picture that shrinks in place. */
 #include <string.h>
 
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/forms.h"
+#include "metric/cambi/pool.h"
 
 typedef struct Work {
     int width;
@@ -35,13 +36,13 @@ static Work lay_out(const CambiPlan *plan, const CambiGeometry *geometry, Carver
     return work;
 }
 
-static void read_picture(const CambiJob *job, Work *work)
+static void read_picture(const CambiPicture *picture, Work *work)
 {
-    const CambiGeometry *geometry = job->geometry;
-    const int depth = job->plan->depth;
+    const CambiGeometry *geometry = picture->geometry;
+    const int depth = picture->plan->depth;
     uint16_t *to = work->picture;
     for (int y = 0; y < work->height; y++) {
-        const uint8_t *row = vx_row(job->luma, geometry->row_from ? geometry->row_from[y] : y);
+        const uint8_t *row = vx_row(picture->luma, geometry->row_from ? geometry->row_from[y] : y);
         for (int x = 0; x < work->width; x++) {
             const int column = geometry->column_from ? geometry->column_from[x] : x;
             *to++ = vx_cambi_code(vx_sample(row, column, depth > 8), depth);
@@ -130,15 +131,15 @@ static uint16_t *counts_of(const CambiSteps *steps, const Work *work, int code)
 }
 
 /* Puts row y into the windows (change 1) or takes it out (-1). */
-static void count_row(const CambiJob *job, Work *work, int y, int change)
+static void count_row(const CambiPicture *picture, Work *work, int y, int change)
 {
     if (y < 0 || y >= work->height)
         return;
-    const int radius = job->geometry->window / 2;
+    const int radius = picture->geometry->window / 2;
     for (int x = 0; x < work->width; x++) {
         const size_t at = (size_t)y * work->width + x;
         uint16_t *counts =
-            work->mask[at] ? counts_of(&job->plan->steps, work, work->picture[at]) : NULL;
+            work->mask[at] ? counts_of(&picture->plan->steps, work, work->picture[at]) : NULL;
         const int end = counts ? VX_MIN(x + radius + 1, work->width) : 0;
         for (int i = VX_MAX(x - radius, 0); i < end; i++)
             counts[i] += change;
@@ -168,23 +169,23 @@ static float banding_value(const CambiPlan *plan, const Work *work, int code, in
     return largest;
 }
 
-static uint64_t pool_scale(const CambiJob *job, Work *work, const CambiScale *scale)
+static uint64_t pool_scale(const CambiPicture *picture, Work *work, const CambiScale *scale)
 {
-    const int radius = job->geometry->window / 2;
+    const int radius = picture->geometry->window / 2;
     size_t count = 0;
-    memset(work->counts, 0, count_bytes(&job->plan->steps, work->width));
+    memset(work->counts, 0, count_bytes(&picture->plan->steps, work->width));
     for (int y = -radius; y < work->height; y++) {
-        count_row(job, work, y - radius - 1, -1);
-        count_row(job, work, y + radius, 1);
+        count_row(picture, work, y - radius - 1, -1);
+        count_row(picture, work, y + radius, 1);
         for (int x = 0; y >= 0 && x < work->width; x++) {
             const size_t at = (size_t)y * work->width + x;
             const float value =
-                work->mask[at] ? banding_value(job->plan, work, work->picture[at], x) : 0;
+                work->mask[at] ? banding_value(picture->plan, work, work->picture[at], x) : 0;
             if (value == 0)
                 continue;
             work->values[count++] = value;
-            if (job->heat)
-                job->heat[scale->start + at] = value;
+            if (picture->heat)
+                picture->heat[scale->start + at] = value;
         }
     }
     return count ? vx_cambi_sum_largest(work->values, count, VX_MIN(count, scale->pooled)) : 0;
@@ -197,18 +198,18 @@ static size_t scratch_size(const CambiPlan *plan, const CambiGeometry *geometry)
     return carver.used;
 }
 
-__attribute__((nonnull)) static void measure(const CambiJob *job, void *scratch)
+__attribute__((nonnull)) static void measure(const CambiPicture *picture, void *scratch)
 {
-    Work work = lay_out(job->plan, job->geometry, &(Carver){.base = scratch});
-    read_picture(job, &work);
-    if (job->plan->smooth)
+    Work work = lay_out(picture->plan, picture->geometry, &(Carver){.base = scratch});
+    read_picture(picture, &work);
+    if (picture->plan->smooth)
         smooth(&work);
-    mask_flat_areas(&work, job->geometry->flat_threshold);
+    mask_flat_areas(&work, picture->geometry->flat_threshold);
     for (int s = 0; s < CAMBI_SCALES; s++) {
-        if (s > 0 || job->plan->speedup)
+        if (s > 0 || picture->plan->speedup)
             halve(&work);
         filter_modes(&work);
-        job->sums->pooled[s] = pool_scale(job, &work, &job->geometry->scale[s]);
+        picture->sums->pooled[s] = pool_scale(picture, &work, &picture->geometry->scale[s]);
     }
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "gpu/program.h"
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/forms.h"
 
 /* Pictures that are scored alike: the distorted inputs, or the reference. */
 typedef struct Batch {

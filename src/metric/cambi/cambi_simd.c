@@ -1,4 +1,5 @@
 /* CAMBI's vector form. Each scale streams by rows and leaves the next one in a small plane. */
+#include "metric/cambi/pool.h"
 #include "metric/cambi/simd_count.h"
 
 typedef struct Work {
@@ -106,9 +107,9 @@ static void halve_row(Work *work, int y, int width)
         v_store_u16(to + x / 2, load_even_samples(from + x));
 }
 
-static uint64_t pool_scale(const CambiJob *job, Work *work, int scale)
+static uint64_t pool_scale(const CambiPicture *picture, Work *work, int scale)
 {
-    const CambiScale *size = &job->geometry->scale[scale];
+    const CambiScale *size = &picture->geometry->scale[scale];
     Counter *counter = &work->counter;
     const int window = counter->window;
     counter_start_scale(counter, size->width);
@@ -126,9 +127,9 @@ static uint64_t pool_scale(const CambiJob *job, Work *work, int scale)
         const int centre = y - window / 2;
         if (centre < 0 || centre >= size->height)
             continue;
-        if (job->heat)
+        if (picture->heat)
             score_and_draw_runs(counter, centre,
-                                job->heat + size->start + (size_t)centre * size->width);
+                                picture->heat + size->start + (size_t)centre * size->width);
         else
             score_runs(counter, centre);
     }
@@ -142,13 +143,13 @@ static size_t scratch_size(const CambiPlan *plan, const CambiGeometry *geometry)
     return carver.used;
 }
 
-__attribute__((nonnull)) static void measure(const CambiJob *job, void *scratch)
+__attribute__((nonnull)) static void measure(const CambiPicture *picture, void *scratch)
 {
-    Work work = lay_out(job->plan, job->geometry, &(Carver){.base = scratch});
-    masker_start(&work.masker, job);
+    Work work = lay_out(picture->plan, picture->geometry, &(Carver){.base = scratch});
+    masker_start(&work.masker, picture);
     counter_start(&work.counter);
     for (int scale = 0; scale < CAMBI_SCALES; scale++)
-        job->sums->pooled[scale] = pool_scale(job, &work, scale);
+        picture->sums->pooled[scale] = pool_scale(picture, &work, scale);
 }
 
 const CambiForm SIMD_NAME(vx_cambi_form) = {scratch_size, measure};

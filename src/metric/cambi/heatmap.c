@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/heatmap.h"
 #include "os/file.h"
 #include "os/path.h"
 

@@ -1,7 +1,7 @@
 /* The sum of the largest banding values, by radix selection: their bits order as they do. */
 #include <string.h>
 
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/pool.h"
 
 static uint32_t digit_of(float value, int shift)
 {

@@ -1,7 +1,7 @@
 /* The vector form's first stage: streams the 10-bit picture and its mask, a row at a time. */
 #pragma once
 
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/forms.h"
 #include "simd/simd.h"
 
 enum {
@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct Masker {
-    const CambiJob *job;
+    const CambiPicture *picture;
     int width;
     int height;
     ptrdiff_t stride; /* of all rows, in elements */
@@ -45,9 +45,9 @@ static inline Masker masker_lay_out(const CambiGeometry *geometry, Carver *carve
     return masker;
 }
 
-static inline void masker_start(Masker *masker, const CambiJob *job)
+static inline void masker_start(Masker *masker, const CambiPicture *picture)
 {
-    masker->job = job;
+    masker->picture = picture;
     memset(masker->equal, 0, (CAMBI_MASK_SIDE + 1) * masker->stride);
 }
 
@@ -80,10 +80,11 @@ VX_INLINE void convert_row(uint16_t *to, const uint8_t *from, int width, bool de
 
 static inline void read_row(const Masker *masker, int y, uint16_t *to)
 {
-    const CambiGeometry *geometry = masker->job->geometry;
-    const int depth = masker->job->plan->depth;
+    const CambiGeometry *geometry = masker->picture->geometry;
+    const int depth = masker->picture->plan->depth;
     const int width = masker->width;
-    const uint8_t *from = vx_row(masker->job->luma, geometry->row_from ? geometry->row_from[y] : y);
+    const uint8_t *from =
+        vx_row(masker->picture->luma, geometry->row_from ? geometry->row_from[y] : y);
     if (geometry->column_from) {
         for (int x = 0; x < width; x++)
             masker->sampled[x] = vx_sample(from, geometry->column_from[x], depth > 8);
@@ -123,7 +124,7 @@ static inline void make_codes_through(Masker *masker, int last)
 {
     for (; masker->next_code_row <= last; masker->next_code_row++) {
         const int y = masker->next_code_row;
-        if (masker->job->plan->smooth)
+        if (masker->picture->plan->smooth)
             smooth_row(masker, y, code_row(masker, y));
         else
             read_row(masker, y, code_row(masker, y));
@@ -141,9 +142,9 @@ VX_INLINE vi16 differences(const uint16_t *row, const uint16_t *below)
 static inline const uint8_t *upcoming_row(const Masker *masker, int y)
 {
     enum { AHEAD = 4 };
-    if (masker->job->geometry->row_from)
+    if (masker->picture->geometry->row_from)
         return (const uint8_t *)masker->sampled;
-    return vx_row(masker->job->luma, VX_MIN(y + AHEAD, masker->height - 1));
+    return vx_row(masker->picture->luma, VX_MIN(y + AHEAD, masker->height - 1));
 }
 
 /* Slides the columns' sums down, so that they end with row y. */
@@ -157,7 +158,7 @@ static inline void slide_columns(Masker *masker, int y)
     uint8_t *oldest = masker->equal + y % CAMBI_MASK_SIDE * masker->stride;
     uint8_t *columns = masker->equal + CAMBI_MASK_SIDE * masker->stride;
     const vu8 inside = v_set_u8(y < masker->height);
-    const bool deep = masker->job->plan->depth > 8;
+    const bool deep = masker->picture->plan->depth > 8;
     const uint8_t *upcoming = upcoming_row(masker, y);
     for (int x = 0; x < width; x += LANES8) {
         v_prefetch(upcoming + (x << deep), 2 * LANES8);
@@ -187,14 +188,14 @@ VX_INLINE vu16 mark(vu16 codes, vu16 sums, vu16 least_flat)
 /* Row y of the first scale, as marked samples. Rows are asked for in order. */
 static inline void masker_row(Masker *masker, int y, uint16_t *to)
 {
-    const bool halved = masker->job->plan->speedup;
+    const bool halved = masker->picture->plan->speedup;
     for (; masker->next_equal_row <= (y << halved) + CAMBI_MASK_RADIUS; masker->next_equal_row++)
         slide_columns(masker, masker->next_equal_row);
 
     const int width = masker->width;
     const uint16_t *codes = code_row(masker, y << halved);
     uint8_t *columns = masker->equal + CAMBI_MASK_SIDE * masker->stride;
-    const vu16 least_flat = v_set_u16(masker->job->geometry->flat_threshold + 1);
+    const vu16 least_flat = v_set_u16(masker->picture->geometry->flat_threshold + 1);
     if (halved) {
         for (int x = 0; x < width; x += LANES8) {
             const vu16 sums = (vu16)square_sums(columns + x) & 0xFF;

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "metric/cambi/cambi.h"
+#include "metric/cambi/tables.h"
 
 enum { BLACK = 64, WHITE = 940, TOP_CODE = 1023 };
 

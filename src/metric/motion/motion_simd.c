@@ -11,24 +11,24 @@ _Static_assert(VMAFX_MAX_SIDE <= 1 << 16, "a 32-bit lane adds up a row's values"
 /* Each loop needs all the registers, so none is inlined beside another. */
 #define OWN_REGISTERS static __attribute__((noinline))
 
-typedef struct Job {
+typedef struct Movement {
     Plane earlier;
     Plane later;
     int width;
     int height;
     int depth;
     MotionRows rows;
-} Job;
+} Movement;
 
 /* The sum over pixels `from` to `to` of row y, from the frames themselves. */
-OWN_REGISTERS uint64_t wide_span(const Job *job, int y, int from, int to)
+OWN_REGISTERS uint64_t wide_span(const Movement *movement, int y, int from, int to)
 {
-    const int width = job->width, depth = job->depth;
-    int32_t *row = job->rows.wide;
+    const int width = movement->width, depth = movement->depth;
+    int32_t *row = movement->rows.wide;
     const uint8_t *a[MOTION_TAPS], *b[MOTION_TAPS];
     for (int k = 0; k < MOTION_TAPS; k++) {
-        a[k] = vx_row(job->earlier, vx_mirror(y + k - MOTION_RADIUS, job->height));
-        b[k] = vx_row(job->later, vx_mirror(y + k - MOTION_RADIUS, job->height));
+        a[k] = vx_row(movement->earlier, vx_mirror(y + k - MOTION_RADIUS, movement->height));
+        b[k] = vx_row(movement->later, vx_mirror(y + k - MOTION_RADIUS, movement->height));
     }
     vi32 p[MOTION_TAPS];
     for (int next = VX_MAX(from - MOTION_RADIUS, 0); next < to + MOTION_RADIUS; next += LANES32) {
@@ -128,21 +128,22 @@ VX_INLINE vi16 load_difference(const uint8_t *a, const uint8_t *b, ptrdiff_t x, 
 
 /* Takes row y + 2 into the ring and blurs its columns. Lists where the vectors that may have
  * saturated start, and returns their number. */
-VX_INLINE int narrow_columns_at(Job *job, int y, int depth)
+VX_INLINE int narrow_columns_at(Movement *movement, int y, int depth)
 {
-    int16_t **ring = job->rows.differences;
+    int16_t **ring = movement->rows.differences;
     int16_t *const r0 = ring[1], *const r1 = ring[2], *const r2 = ring[3], *const r3 = ring[4];
-    int16_t *const newest = ring[0], *const blurred = job->rows.narrow;
+    int16_t *const newest = ring[0], *const blurred = movement->rows.narrow;
     ring[0] = r0, ring[1] = r1, ring[2] = r2, ring[3] = r3, ring[4] = newest;
 
-    const int source = vx_mirror(y + MOTION_RADIUS, job->height);
-    const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
+    const int source = vx_mirror(y + MOTION_RADIUS, movement->height);
+    const uint8_t *a = vx_row(movement->earlier, source), *b = vx_row(movement->later, source);
     /* A row is about a page, and the processor's own prefetching stops at each. */
-    const int ahead = VX_MIN(source + 2, job->height - 1);
-    const uint8_t *next_a = vx_row(job->earlier, ahead), *next_b = vx_row(job->later, ahead);
-    int *const saturated = job->rows.saturated;
+    const int ahead = VX_MIN(source + 2, movement->height - 1);
+    const uint8_t *next_a = vx_row(movement->earlier, ahead),
+                  *next_b = vx_row(movement->later, ahead);
+    int *const saturated = movement->rows.saturated;
     int count = 0;
-    const ptrdiff_t last = job->width - LANES16;
+    const ptrdiff_t last = movement->width - LANES16;
     for (ptrdiff_t next = 0; next < last + LANES16; next += LANES16) {
         const ptrdiff_t x = VX_MIN(next, last);
         v_prefetch(next_a + (x << (depth > 8)), V_BYTES);
@@ -160,13 +161,13 @@ VX_INLINE int narrow_columns_at(Job *job, int y, int depth)
     return count;
 }
 
-OWN_REGISTERS int narrow_columns(Job *job, int y)
+OWN_REGISTERS int narrow_columns(Movement *movement, int y)
 {
-    if (job->depth == 8)
-        return narrow_columns_at(job, y, 8);
-    if (job->depth == 10)
-        return narrow_columns_at(job, y, 10);
-    return narrow_columns_at(job, y, VX_MAX(job->depth, 9));
+    if (movement->depth == 8)
+        return narrow_columns_at(movement, y, 8);
+    if (movement->depth == 10)
+        return narrow_columns_at(movement, y, 10);
+    return narrow_columns_at(movement, y, VX_MAX(movement->depth, 9));
 }
 
 /* Signed, since the size of a saturated -32768 stays negative until its span is taken away. */
@@ -184,32 +185,33 @@ OWN_REGISTERS int64_t narrow_span(const int16_t *row, ptrdiff_t from, ptrdiff_t 
     return v_sum_i32(sum);
 }
 
-static uint64_t mixed_row(Job *job, int y)
+static uint64_t mixed_row(Movement *movement, int y)
 {
-    const int count = narrow_columns(job, y);
-    const int *saturated = job->rows.saturated;
-    int16_t *row = job->rows.narrow;
-    VX_FILL_MARGINS(row, job->width, MOTION_RADIUS, vx_mirror);
-    uint64_t total = narrow_span(row, 0, job->width);
+    const int count = narrow_columns(movement, y);
+    const int *saturated = movement->rows.saturated;
+    int16_t *row = movement->rows.narrow;
+    VX_FILL_MARGINS(row, movement->width, MOTION_RADIUS, vx_mirror);
+    uint64_t total = narrow_span(row, 0, movement->width);
     for (int i = 0; i < count; i++) {
         const int from = VX_MAX(saturated[i] - MOTION_RADIUS, 0);
         while (i + 1 < count && saturated[i + 1] < saturated[i] + LANES16 + 2 * MOTION_RADIUS)
             i++;
-        const int to = VX_MIN(saturated[i] + LANES16 + MOTION_RADIUS, job->width);
-        total += wide_span(job, y, from, to) - narrow_span(row, from, to);
+        const int to = VX_MIN(saturated[i] + LANES16 + MOTION_RADIUS, movement->width);
+        total += wide_span(movement, y, from, to) - narrow_span(row, from, to);
     }
     return total;
 }
 
 /* Leaves the ring as the row before `first` would. */
-static void fill_ring(Job *job, int first)
+static void fill_ring(Movement *movement, int first)
 {
     for (int k = 1; k < MOTION_TAPS; k++) {
-        const int source = vx_mirror(first + k - 1 - MOTION_RADIUS, job->height);
-        const uint8_t *a = vx_row(job->earlier, source), *b = vx_row(job->later, source);
-        for (int next = 0; next < job->width; next += LANES16) {
-            const int x = VX_MIN(next, job->width - LANES16);
-            v_store_i16(job->rows.differences[k] + x, load_difference(a, b, x, job->depth));
+        const int source = vx_mirror(first + k - 1 - MOTION_RADIUS, movement->height);
+        const uint8_t *a = vx_row(movement->earlier, source), *b = vx_row(movement->later, source);
+        for (int next = 0; next < movement->width; next += LANES16) {
+            const int x = VX_MIN(next, movement->width - LANES16);
+            v_store_i16(movement->rows.differences[k] + x,
+                        load_difference(a, b, x, movement->depth));
         }
     }
 }
@@ -222,17 +224,18 @@ void SIMD_NAME(vx_motion_measure)(const Pass *pass, const Frames *frames, int pa
         vx_motion_measure_c(pass, frames, part, scratch, sums);
         return;
     }
-    Job job = {.earlier = frames->reference[pass->reference_history]->plane[0],
-               .later = frames->reference[0]->plane[0],
-               .width = format->width[0],
-               .height = format->height[0],
-               .depth = format->depth,
-               .rows = vx_motion_rows(&(Carver){scratch, 0}, format->width[0])};
-    const int start = vx_part_start(job.height, part, pass->parts);
-    const int end = vx_part_start(job.height, part + 1, pass->parts);
-    const bool narrow = job.depth <= NARROW_DEPTH;
+    Movement movement = {.earlier = frames->reference[pass->reference_history]->plane[0],
+                         .later = frames->reference[0]->plane[0],
+                         .width = format->width[0],
+                         .height = format->height[0],
+                         .depth = format->depth,
+                         .rows = vx_motion_rows(&(Carver){scratch, 0}, format->width[0])};
+    const int start = vx_part_start(movement.height, part, pass->parts);
+    const int end = vx_part_start(movement.height, part + 1, pass->parts);
+    const bool narrow = movement.depth <= NARROW_DEPTH;
     if (narrow)
-        fill_ring(&job, start);
+        fill_ring(&movement, start);
     for (int y = start; y < end; y++)
-        *(uint64_t *)sums += narrow ? mixed_row(&job, y) : wide_span(&job, y, 0, job.width);
+        *(uint64_t *)sums +=
+            narrow ? mixed_row(&movement, y) : wide_span(&movement, y, 0, movement.width);
 }

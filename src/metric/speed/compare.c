@@ -2,18 +2,19 @@
 #include <math.h>
 #include <string.h>
 
-#include "metric/speed/speed.h"
+#include "metric/speed/compare.h"
+#include "metric/speed/fit.h"
 
 typedef struct Side {
     SpeedFit fit;
     float *entropies[VX_MAX_VARIANTS]; /* of each block */
 } Side;
 
-typedef struct Workspace {
+typedef struct Sides {
     void *fit_scratch;
     Side reference;
     Side distorted;
-} Workspace;
+} Sides;
 
 static int block_count(const SpeedPlan *plan)
 {
@@ -29,18 +30,18 @@ static Side carve_side(Carver *carver, const Pass *pass)
     return side;
 }
 
-static Workspace carve_workspace(Carver *carver, const Pass *pass)
+static Sides carve_sides(Carver *carver, const Pass *pass)
 {
-    Workspace work = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch_size(pass->plan))};
-    work.reference = carve_side(carver, pass);
-    work.distorted = carve_side(carver, pass);
-    return work;
+    Sides sides = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch_size(pass->plan))};
+    sides.reference = carve_side(carver, pass);
+    sides.distorted = carve_side(carver, pass);
+    return sides;
 }
 
 size_t vx_speed_digest_scratch_size(const Pass *pass)
 {
     Carver carver = {0};
-    carve_workspace(&carver, pass);
+    carve_sides(&carver, pass);
     return carver.used;
 }
 
@@ -89,20 +90,20 @@ static Weights weights_of(int mode, float reference, float distorted)
     return modes[mode];
 }
 
-static float compare(const Pass *pass, const Workspace *work, int variant)
+static float compare(const Pass *pass, const Sides *sides, int variant)
 {
     const SpeedOptions *options = pass->options[variant];
     const float noise = (1 + (float)options->noise_floor) * (float)options->neural_noise;
     const float least = (float)(SPEED_ORDER * gaussian_entropy(noise));
-    const float *reference = work->reference.entropies[variant];
-    const float *distorted = work->distorted.entropies[variant];
+    const float *reference = sides->reference.entropies[variant];
+    const float *distorted = sides->distorted.entropies[variant];
     const int blocks = block_count(pass->plan);
     float sum = 0;
     for (int b = 0; b < blocks; b++) {
         if (reference[b] < least && distorted[b] < least)
             continue;
-        const Weights weights = weights_of(options->weight_mode, work->reference.fit.variances[b],
-                                           work->distorted.fit.variances[b]);
+        const Weights weights = weights_of(options->weight_mode, sides->reference.fit.variances[b],
+                                           sides->distorted.fit.variances[b]);
         sum += fabsf((float)(reference[b] * log2(weights.reference)) -
                      (float)(distorted[b] * log2(weights.distorted)));
     }
@@ -116,16 +117,17 @@ vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch, Vma
     (void)frame, (void)error;
     const SpeedPlan *plan = pass->plan;
     const float *planes = sums;
-    Workspace work = carve_workspace(&(Carver){scratch, 0}, pass);
+    Sides sides = carve_sides(&(Carver){scratch, 0}, pass);
     for (int pair = 0; pair < plan->pairs; pair++) {
         const bool regular = describe(pass, planes + vx_speed_plane_at(plan, 0, pair),
-                                      work.fit_scratch, &work.reference);
+                                      sides.fit_scratch, &sides.reference);
         for (int input = 0; input < pass->inputs; input++) {
             const float *small = planes + vx_speed_plane_at(plan, 1 + input, pair);
-            const bool valid = regular && describe(pass, small, work.fit_scratch, &work.distorted);
+            const bool valid =
+                regular && describe(pass, small, sides.fit_scratch, &sides.distorted);
             SpeedResult *results = (void *)((uint8_t *)sums + vx_speed_result_at(pass, input, 0));
             for (int v = 0; v < pass->variant_count; v++) {
-                results[v].score[pair] = valid ? compare(pass, &work, v) : 0;
+                results[v].score[pair] = valid ? compare(pass, &sides, v) : 0;
                 results[v].singular[pair] = !valid;
             }
         }

@@ -2,7 +2,7 @@
  * score, so no other solver can stand in for it. */
 #include <math.h>
 
-#include "metric/speed/speed.h"
+#include "metric/speed/eigenvalues.h"
 
 enum { N = SPEED_ORDER, MOST_SWEEPS = 500 };
 

@@ -2,7 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "metric/speed/speed.h"
+#include "metric/speed/eigenvalues.h"
+#include "metric/speed/fit.h"
+#include "metric/speed/forms.h"
 
 enum { N = SPEED_ORDER, JOINT = 2 * SPEED_PITCH };
 
@@ -14,18 +16,18 @@ typedef struct Matrices {
     float blocks[2][N][SPEED_BATCH]; /* samples and solutions, a block in each column */
 } Matrices;
 
-typedef struct Workspace {
+typedef struct FitBuffers {
     Matrices *matrices;
     float *row;
     float *blurred;
     float *detail; /* the small plane less its local mean */
     float *small;  /* a copy with padded rows */
     int pitch;
-} Workspace;
+} FitBuffers;
 
-static Workspace carve_workspace(Carver *carver, const SpeedPlan *plan)
+static FitBuffers carve_buffers(Carver *carver, const SpeedPlan *plan)
 {
-    Workspace work = {.pitch = vx_padded_floats(plan->small.width) + FLOAT_MARGIN};
+    FitBuffers work = {.pitch = vx_padded_floats(plan->small.width) + FLOAT_MARGIN};
     work.matrices = vx_carve(carver, sizeof(Matrices));
     work.row = vx_carve_row(carver, plan->small.width);
     work.blurred = vx_carve_row(carver, plan->small.width);
@@ -37,11 +39,11 @@ static Workspace carve_workspace(Carver *carver, const SpeedPlan *plan)
 size_t vx_speed_fit_scratch_size(const SpeedPlan *plan)
 {
     Carver carver = {0};
-    carve_workspace(&carver, plan);
+    carve_buffers(&carver, plan);
     return carver.used;
 }
 
-static void remove_local_mean(const SpeedPlan *plan, const float *small, const Workspace *work)
+static void remove_local_mean(const SpeedPlan *plan, const float *small, const FitBuffers *work)
 {
     const Gaussian *filter = &plan->local_mean;
     const int width = plan->small.width, height = plan->small.height;
@@ -82,7 +84,7 @@ static void find_means(SpeedViews *views)
         views->mean[i] = sums[i / SPEED_BLOCK][i % SPEED_BLOCK / 4][i % SPEED_BLOCK % 4] / count;
 }
 
-static void find_covariance(const SpeedPlan *plan, const Workspace *work)
+static void find_covariance(const SpeedPlan *plan, const FitBuffers *work)
 {
     Matrices *m = work->matrices;
     const Extent size = {(plan->blocks.width - 1) * SPEED_BLOCK + 1,
@@ -178,7 +180,7 @@ static void solve_blocks(const RowOperations *operations, Matrices *m, int count
     }
 }
 
-static void find_variances(const SpeedPlan *plan, const Workspace *work, float *variances)
+static void find_variances(const SpeedPlan *plan, const FitBuffers *work, float *variances)
 {
     const int across = plan->blocks.width, total = across * plan->blocks.height;
     for (int start = 0; start < total; start += SPEED_BATCH) {
@@ -197,7 +199,7 @@ static void find_variances(const SpeedPlan *plan, const Workspace *work, float *
 
 bool vx_speed_fit(const SpeedPlan *plan, const float *small, void *scratch, SpeedFit *fit)
 {
-    const Workspace work = carve_workspace(&(Carver){scratch, 0}, plan);
+    const FitBuffers work = carve_buffers(&(Carver){scratch, 0}, plan);
     Matrices *m = work.matrices;
     remove_local_mean(plan, small, &work);
     find_covariance(plan, &work);

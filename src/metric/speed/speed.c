@@ -1,5 +1,6 @@
 /* The descriptors of speed_chroma and speed_temporal. */
-#include "metric/speed/speed.h"
+#include "metric/speed/compare.h"
+#include "metric/speed/forms.h"
 
 #include <math.h>
 #include <string.h>

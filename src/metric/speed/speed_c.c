@@ -1,5 +1,5 @@
 /* Shrinking a plane, which filters only the rows and columns that are kept; and the covariance. */
-#include "metric/speed/speed.h"
+#include "metric/speed/forms.h"
 
 typedef struct Rows {
     float *source;

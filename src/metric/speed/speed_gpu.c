@@ -1,7 +1,7 @@
 #include "metric/speed/speed_gpu.h"
 
 #include "gpu/program.h"
-#include "metric/speed/speed.h"
+#include "metric/speed/forms.h"
 
 static GpuSource source_of(const Pass *pass, const GpuProgram *program, bool distorted, int pair)
 {

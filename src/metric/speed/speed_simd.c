@@ -1,5 +1,5 @@
 /* Lanes run across outputs, so that each output's additions keep their order. */
-#include "metric/speed/speed.h"
+#include "metric/speed/forms.h"
 #include "simd/simd.h"
 
 typedef struct Columns {

@@ -73,20 +73,6 @@ typedef struct CambiSums {
     uint64_t pooled[CAMBI_SCALES]; /* in parts of CAMBI_UNIT */
 } CambiSums;
 
-typedef struct CambiJob {
-    const CambiPlan *plan;
-    const CambiGeometry *geometry;
-    Plane luma;
-    CambiSums *sums;
-    float *heat; /* zeroed maps of all scales, or NULL */
-} CambiJob;
-
-struct CambiForm {
-    size_t (*scratch_size)(const CambiPlan *plan, const CambiGeometry *geometry);
-    void (*measure)(const CambiJob *job, void *scratch);
-};
-VX_DECLARE_FORMS(const CambiForm, vx_cambi_form);
-
 /* No banding value is above this, but for rounding. */
 static inline int vx_cambi_largest_value(const CambiSteps *steps, int window)
 {
@@ -105,19 +91,3 @@ static inline size_t vx_cambi_heat_offset(const Pass *pass, int input)
     const CambiPlan *plan = pass->plan;
     return pass->parts * sizeof(CambiSums) + input * plan->heatmaps.bytes;
 }
-
-/* Fills the plan's steps, admitted and reciprocals; false if out of memory. */
-bool vx_cambi_make_tables(CambiPlan *plan, const CambiOptions *options, Arena *arena);
-
-/* The input's position for each of `to` samples taken from `from`; NULL if out of memory. */
-const int32_t *vx_cambi_sampling(int from, int to, Arena *arena);
-
-/* The sum of the `wanted` largest of `count` banding values, whose order it destroys. */
-uint64_t vx_cambi_sum_largest(float *values, size_t count, size_t wanted);
-
-VmafxStatus vx_cambi_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
-
-VmafxStatus vx_cambi_open_heatmaps(Pass *pass, const char *folder, VmafxError *error);
-VmafxStatus vx_cambi_write_heatmaps(const Pass *pass, uint32_t frame, void *sums, void *scratch,
-                                    VmafxError *error);
-void vx_cambi_close_heatmaps(Pass *pass);
