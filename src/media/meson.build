@@ -1,13 +1,35 @@
-core_sources += files(
+media_sources = files(
   'container.c',
+  'hash.c',
+  'marks.c',
+  'media.c',
   'planar.c',
-  'prefetch.c',
   'raw.c',
-  'source.c',
+  'reader.c',
   'stream.c',
   'y4m.c',
 )
+core_sources += media_sources
 
+ffmpeg_sources = files(
+  'ffmpeg/codec.c',
+  'ffmpeg/costs.c',
+  'ffmpeg/decoder.c',
+  'ffmpeg/demuxer.c',
+  'ffmpeg/describe.c',
+  'ffmpeg/feed.c',
+  'ffmpeg/headers.c',
+  'ffmpeg/index.c',
+  'ffmpeg/module.c',
+  'ffmpeg/nal.c',
+  'ffmpeg/nvdec.c',
+  'ffmpeg/picture.c',
+  'ffmpeg/pump.c',
+  'ffmpeg/rgb.c',
+  'ffmpeg/syntax.c',
+  'ffmpeg/trial.c',
+  'ffmpeg/watch.c',
+)
 ffmpeg_libraries = [
   dependency('libavformat', version: '>= 59', required: get_option('ffmpeg'), include_type: 'system'),
   dependency('libavcodec', required: get_option('ffmpeg'), include_type: 'system'),
@@ -20,11 +42,12 @@ foreach library : ffmpeg_libraries
 endforeach
 if have_ffmpeg
   modules += shared_module('vmafx_ffmpeg',
-    'ffmpeg/decoder.c', 'ffmpeg/picture.c', error_sources,
+    ffmpeg_sources, error_sources, '../base/memory.c', '../os/thread.c',
+    c_args: nv_headers.found() ? '-DVX_NVDEC' : [],
     name_prefix: '',
     include_directories: core_include,
     implicit_include_directories: false,
-    dependencies: [ffmpeg_libraries, dependency('threads'), cc.find_library('m')],
+    dependencies: [ffmpeg_libraries, nv_headers, dependency('threads'), cc.find_library('m')],
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: module_dir)

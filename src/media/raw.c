@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "media/source.h"
+#include "media/planar.h"
 
 typedef struct Suggestions {
     uint64_t file_bytes;
@@ -14,8 +14,7 @@ typedef struct Suggestions {
 
 static Layout layout_of(VmafxFormat format)
 {
-    const Video video = {.format = format};
-    return vx_layout_of(&video, vx_stored_row_bytes(&video, 1));
+    return vx_layout_of(&(VmafxVideo){.format = format}, 0);
 }
 
 static const char *chroma_flag(VmafxChroma chroma)
@@ -69,14 +68,14 @@ bool vx_raw_fits(const Stream *stream, const VmafxFormat *format)
     return stream->size % layout_of(*format).frame_bytes == 0;
 }
 
-VmafxStatus vx_raw_open(Source *source, const VmafxFormat *format, VmafxError *error)
+VmafxStatus vx_raw_open(Media *media, const VmafxFormat *format, VmafxError *error)
 {
-
-    source->video = (Video){.format = *format, .container = "raw"};
+    media->video.format = *format;
+    vx_format(media->container, sizeof media->container, "raw");
     const Layout layout = layout_of(*format);
-    const uint64_t size = source->stream->size;
-    if (vx_raw_fits(source->stream, format))
-        return vx_planar_open(source, &layout, error);
+    const uint64_t size = media->stream->size;
+    if (vx_raw_fits(media->stream, format))
+        return vx_planar_open(media, &layout, error);
 
     Suggestions list = {.file_bytes = size};
     suggest(&list, *format);
@@ -85,7 +84,7 @@ VmafxStatus vx_raw_open(Source *source, const VmafxFormat *format, VmafxError *e
                    "%s at %u bits: frame %" PRIu64 " is missing %" PRIu64
                    " bytes. Correct the size "
                    "or format, unless the file is cut%s",
-                   source->name, size, format->width, format->height,
-                   vx_chroma_name(format->chroma), format->depth, size / layout.frame_bytes,
+                   media->name, size, format->width, format->height, vx_chroma_name(format->chroma),
+                   format->depth, size / layout.frame_bytes,
                    layout.frame_bytes - size % layout.frame_bytes, list.text);
 }

@@ -1,12 +1,12 @@
 /* The bytes of an input: a file, or a pipe that never keeps another pipe's writer waiting. */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/types.h>
 
 #include "base/common.h"
 #include "base/error.h"
+#include "os/file.h"
+#include "os/thread.h"
 
 #define VX_MAX_STREAMS (VMAFX_MAX_INPUTS + 1)
 
@@ -14,12 +14,10 @@ typedef struct Stream {
     struct Streams *group;
     const char *name;
     int fd;
-    dev_t device;
-    ino_t inode;
-    bool reopens; /* its path gives the same bytes again */
-    bool seekable;
-    uint64_t size; /* of a seekable stream */
-    uint64_t position;
+    FileFacts facts; /* when it was opened */
+    bool reopens;    /* its path gives the same bytes again */
+    atomic_bool seekable;
+    _Atomic uint64_t size; /* of a seekable stream; it may grow */
 
     uint8_t head[512]; /* its first bytes, by which it is recognised */
     size_t head_size;
@@ -28,11 +26,13 @@ typedef struct Stream {
     uint64_t peeked_end;
 
     /* What was taken from a pipe ahead of its reader, in a temporary file. */
-    pthread_mutex_t lock;
+    Mutex lock;
     int backlog;
     uint64_t backlog_start;
     uint64_t backlog_end;
+    uint64_t received; /* from a pipe, so far */
     bool ended;
+    atomic_bool abandoned; /* nobody waits for this pipe any more */
 } Stream;
 
 typedef struct Streams {
@@ -42,10 +42,13 @@ typedef struct Streams {
     atomic_uint_fast64_t backlog_limit;
 
     atomic_bool stopped;
-    pthread_t caller;
+    Thread caller;
     bool (*go_on)(void *user); /* asked on the caller's thread only */
     void *user;
 } Streams;
+
+/* Notes the calling thread, in a group that began as zeros. */
+void vx_streams_init(Streams *group);
 
 /* Waits for nothing, so add all streams before reading any: one writer may serve several. */
 VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error);
@@ -60,16 +63,20 @@ VmafxStatus vx_streams_spool(Streams *group, VmafxError *error);
 /* The same for one pipe of which only the head was read. */
 VmafxStatus vx_stream_spool(Stream *stream, VmafxError *error);
 
-/* Fills `head` and goes back to the start. */
 VmafxStatus vx_stream_read_head(Stream *stream, VmafxError *error);
 
-/* Fewer bytes than asked for mean the end. */
-VmafxStatus vx_stream_read(Stream *stream, void *buffer, size_t bytes, size_t *got,
-                           VmafxError *error);
+/* Reads at `position` and moves it on. Fewer bytes than asked for mean the end. Any number of
+ * threads may read a file anywhere, but a pipe gives only its head and what was peeked twice. */
+VmafxStatus vx_stream_read(Stream *stream, uint64_t *position, void *buffer, size_t bytes,
+                           size_t *got, VmafxError *error);
 
-/* Looks ahead without moving on. Once for each stream. */
-VmafxStatus vx_stream_peek(Stream *stream, size_t bytes, const uint8_t **data, size_t *got,
-                           VmafxError *error);
+/* Looks ahead. Once for each stream, before it has readers. */
+VmafxStatus vx_stream_peek(Stream *stream, uint64_t position, size_t bytes, const uint8_t **data,
+                           size_t *got, VmafxError *error);
+
+/* Its size, looked up again if a file seemed to end before `wanted`. UINT64_MAX for a pipe that has
+ * not ended. */
+uint64_t vx_stream_length(Stream *stream, uint64_t wanted);
 
 /* For a read that failed with `number`, or found the file shorter than it was (0). */
 VmafxStatus vx_stream_failure(const Stream *stream, int number, VmafxError *error);

@@ -1,392 +1,383 @@
-/* Demuxing and decoding, for FFmpeg 5 to 8. */
-#include <inttypes.h>
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
+/*
+ * A stretch runs from one sound key to the next. It is first decoded in the reader's own mode, in
+ * which damage raises an alarm before any frame that it could have touched comes out. Then a new
+ * codec decodes the stretch again, on one thread, and conceals the damage. Every reader takes the
+ * same steps from the same key, wherever it began, so all give the same frames.
+ */
+#include "media/ffmpeg/decoder.h"
 
-#include "base/text.h"
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "media/ffmpeg/index.h"
+#include "media/ffmpeg/nvdec.h"
 #include "media/ffmpeg/picture.h"
 
-enum { BUFFER_BYTES = 1 << 16, MOST_THREADS = 16 };
+/* More than a damaged frame can be held back. If so many are sound, the alarms were for nothing. */
+enum { QUIET_FRAMES = 24 };
 
-struct Decoder {
-    DecoderInput input;
-    VmafxError read_error;
-    AVIOContext *io;
-    AVFormatContext *container;
-    AVStream *stream;
-    AVCodecContext *codec;
-    AVPacket *packet;
-    AVFrame *first; /* decoded to describe the video, and not yet handed out */
-    Shaper shaper;
-    uint64_t frames;
-    bool damaged;
-    bool cut; /* the latest packet was short, and at the end of the file */
-    uint64_t packet_bytes;
-    double start_time;
-    double end_time;
-};
+/* The frame was dropped, and will come again. */
+#define AGAIN FFERRTAG('V', 'X', 'A', 'G')
 
-static int read_bytes(void *user, uint8_t *buffer, int bytes)
+Decoder *vx_decoder_create(Coded *coded)
 {
-    Decoder *decoder = user;
-    size_t got;
-    if (decoder->input.read(decoder->input.user, buffer, (size_t)bytes, &got,
-                            &decoder->read_error) != VMAFX_OK)
-        return AVERROR_EXIT;
-    return got ? (int)got : AVERROR_EOF;
+    Decoder *decoder = vx_alloc(sizeof *decoder);
+    if (!decoder)
+        return NULL;
+    decoder->coded = coded;
+    decoder->preferred.threads = 1;
+    decoder->owed_at = VX_NO_ENTRY;
+    vx_pump_init(&decoder->pump, coded);
+    return decoder;
 }
 
-static int64_t seek_bytes(void *user, int64_t offset, int whence)
+void vx_decoder_destroy(Decoder *decoder)
 {
-    const DecoderInput *input = &((Decoder *)user)->input;
-    if (whence & AVSEEK_SIZE)
-        return (int64_t)input->size;
-    if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0)
-        return AVERROR(EINVAL);
-    input->seek(input->user, (uint64_t)offset);
-    return offset;
+    if (!decoder)
+        return;
+    av_frame_free(&decoder->first.frame);
+    sws_freeContext(decoder->converter);
+    vx_pump_close(&decoder->pump);
+    av_buffer_unref(&decoder->preferred.device);
+    vx_free(decoder);
 }
 
-/* Only the input itself is read: a playlist may not pull in other files, nor the network. */
-static int open_nothing(AVFormatContext *container, AVIOContext **io, const char *url, int flags,
-                        AVDictionary **options)
+void vx_decoder_set_up(Decoder *decoder, const ReaderSetup *setup)
 {
-    (void)container, (void)io, (void)url, (void)flags, (void)options;
-    return AVERROR(EPERM);
+    Mode *mode = &decoder->preferred;
+    mode->threads = vx_codec_threads(decoder->coded, setup->threads);
+    mode->held = setup->held;
+    if (!setup->cuda_context)
+        return;
+    decoder->fallback = decoder->coded->media->hardware_obstacle;
+    if (!decoder->fallback && !(mode->device = vx_nvdec_device(setup)))
+        decoder->fallback = "FFmpeg cannot use the card";
 }
 
-static VmafxStatus pass_on_read_error(const Decoder *decoder, VmafxError *error)
+static void leave_device(Decoder *decoder, const char *why)
 {
-    const VmafxError *cause = &decoder->read_error;
-    return cause->status == VMAFX_OK ? VMAFX_OK
-                                     : vx_fail(error, cause->status, "%s", cause->message);
+    decoder->fallback = why;
+    av_buffer_unref(&decoder->preferred.device);
+}
+
+static const char *why_alarm(const Pump *pump)
+{
+    switch (pump->alarm) {
+    case ALARM_DAMAGE:
+        return "it is damaged";
+    case ALARM_FORMAT:
+        return "its frames on the card differ from the first in size or format";
+    case ALARM_HEADERS:
+        return vx_nvdec_obstacle_in_headers(&pump->feed.syntax);
+    default:
+        return "the card refuses it, or has too little memory";
+    }
+}
+
+static Mode mode_from(const Decoder *decoder, const Key *key, bool careful)
+{
+    Mode mode = careful ? (Mode){.threads = 1, .careful = true} : decoder->preferred;
+    if (mode.device)
+        mode.threads = 1;
+    /* After an open key, H.264 goes on releasing references that this codec never had. */
+    mode.lenient |= key->open && decoder->coded->parameters->codec_id == AV_CODEC_ID_H264;
+    return mode;
+}
+
+static bool runs_as_preferred(const Decoder *decoder)
+{
+    const Mode *mode = &decoder->pump.codec.mode;
+    const Mode preferred = mode_from(decoder, &(Key){0}, false);
+    return !mode->careful && mode->threads == preferred.threads && mode->device == preferred.device;
+}
+
+static int begin(Decoder *decoder, const Key *key, uint64_t number, bool careful)
+{
+    Pump *pump = &decoder->pump;
+    Mode mode = mode_from(decoder, key, careful);
+    int code = vx_pump_begin(pump, key, &mode);
+    if (code == VX_ALARM) {
+        leave_device(decoder, why_alarm(pump));
+        mode = mode_from(decoder, &pump->start, careful);
+        code = vx_pump_begin(pump, &pump->start, &mode);
+    }
+    decoder->number = decoder->start_number = number;
+    decoder->awaits_key = pump->start.packets;
+    decoder->reported = false;
+    return code;
+}
+
+static int begin_again(Decoder *decoder, bool careful)
+{
+    return begin(decoder, &decoder->pump.start, decoder->start_number, careful);
+}
+
+/* At the last entry up to that frame, if it is `least` or later. */
+static int enter(Decoder *decoder, uint64_t frame, uint64_t least)
+{
+    Key key = {0};
+    const uint64_t number = vx_index_until(decoder->coded->index, frame, &key);
+    int code = 0;
+    if (number >= least) {
+        decoder->entered_at = key.before.packets;
+        code = begin(decoder, &key, number, false);
+    }
+    vx_key_free(&key);
+    return code;
+}
+
+static int answer_alarm(Decoder *decoder)
+{
+    const bool on_device = decoder->pump.codec.mode.device;
+    if (on_device)
+        leave_device(decoder, why_alarm(&decoder->pump));
+    decoder->alarm_at = decoder->number;
+    return begin_again(decoder, !on_device);
+}
+
+/* The key's frame is damaged or missing, so it takes the frames before it. */
+static int step_back(Decoder *decoder)
+{
+    const Key *key = &decoder->pump.start;
+    const uint64_t serial = key->before.packets;
+    vx_index_reject(decoder->coded->index, key);
+    decoder->banned_end = serial < decoder->banned_from ? decoder->banned_end : serial + 1;
+    decoder->banned_from = serial;
+    return enter(decoder, decoder->start_number - (decoder->start_number > 0), 0);
+}
+
+/* `sent` is NULL at the end. */
+static int check_key(Decoder *decoder, const Sent *sent)
+{
+    const Pump *pump = &decoder->pump;
+    decoder->awaits_key = false;
+    if (sent && sent->key.before.packets == pump->start.before.packets && !sent->faulty)
+        return 0;
+    int code;
+    if (pump->codec.mode.device) {
+        code = answer_alarm(decoder);
+    } else if (decoder->coded->media->stream->seekable && decoder->placed) {
+        code = step_back(decoder);
+    } else {
+        decoder->owed_at = decoder->number;
+        return 0;
+    }
+    return code ? code : AGAIN;
+}
+
+static bool begins_stretch(const Decoder *decoder, const Sent *sent)
+{
+    const uint64_t serial = sent->key.before.packets;
+    return sent->is_key && !sent->faulty && serial > decoder->pump.start.before.packets &&
+           (serial < decoder->banned_from || serial >= decoder->banned_end);
+}
+
+static int pass_key(Decoder *decoder, const Key *key)
+{
+    const Coded *coded = decoder->coded;
+    Pump *pump = &decoder->pump;
+    if (decoder->number && vx_key_number(coded, key) != decoder->number)
+        vx_index_doubt(coded->index, key);
+    const bool faults_before = pump->first_fault < key->before.packets + key->packets;
+    if (faults_before && !decoder->reported) {
+        decoder->owed_at = decoder->number;
+        vx_index_reject(coded->index, key);
+    }
+    int code = vx_pump_pass(pump, key);
+    decoder->start_number = decoder->number;
+    decoder->reported = false;
+    if (code || (runs_as_preferred(decoder) && !faults_before))
+        return code;
+    if (!vx_feed_reaches(&pump->feed, &pump->start))
+        return 0;
+    code = begin_again(decoder, false);
+    return code ? code : AGAIN;
+}
+
+/* Some streams break a small rule in every frame. They need not lose their threads by it. */
+static int weigh_alarms(Decoder *decoder)
+{
+    const Pump *pump = &decoder->pump;
+    if (!pump->codec.mode.careful || decoder->preferred.lenient ||
+        decoder->number < decoder->alarm_at)
+        return 0;
+    decoder->quiet = pump->first_fault == VX_NO_FAULT ? decoder->quiet + 1 : 0;
+    if (decoder->quiet < QUIET_FRAMES || !vx_feed_reaches(&pump->feed, &pump->start))
+        return 0;
+    decoder->preferred.lenient = true;
+    const int code = begin_again(decoder, false);
+    return code ? code : AGAIN;
+}
+
+static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
+{
+    int code = vx_pump_next(&decoder->pump, frame, sent);
+    if (code == VX_ALARM)
+        return (code = answer_alarm(decoder)) ? code : AGAIN;
+    if (decoder->awaits_key && (!code || code == AVERROR_EOF)) {
+        const int verdict = check_key(decoder, code ? NULL : *sent);
+        code = verdict ? verdict : code;
+    }
+    if (!code && begins_stretch(decoder, *sent))
+        code = pass_key(decoder, &(*sent)->key);
+    return code ? code : weigh_alarms(decoder);
+}
+
+/* Decodes on to that frame. */
+static int decode(Decoder *decoder, uint64_t number, Decoded *decoded, const Sent **sent)
+{
+    const Coded *coded = decoder->coded;
+    Pump *pump = &decoder->pump;
+    if (!(decoded->frame = av_frame_alloc()))
+        return AVERROR(ENOMEM);
+    for (;;) {
+        const int code = try_frame(decoder, decoded->frame, sent);
+        if (code && code != AGAIN)
+            return code;
+        if (!code) {
+            const bool touched = (*sent)->key.before.packets >= pump->first_fault;
+            decoder->reported |= touched;
+            decoded->damaged = touched || decoder->number == decoder->owed_at;
+            decoded->pts = (*sent)->key.place.pts;
+            if (decoder->number++ == number)
+                return 0;
+        }
+        av_frame_unref(decoded->frame);
+        if (coded->calls->check(coded->media->stream->group, &pump->feed.demuxer.read_error))
+            return AVERROR_EXIT;
+    }
 }
 
 static VmafxStatus refuse(const Decoder *decoder, int code, VmafxError *error)
 {
-    VX_TRY(pass_on_read_error(decoder, error));
-    if (code == AVERROR(ENOMEM))
-        return vx_out_of_memory(error);
-    if (decoder->cut)
-        return vx_fail(error, VMAFX_ERROR_FRAME,
-                       "\"%s\" is cut inside frame %" PRId64 ": write or copy it again",
-                       decoder->input.name, VX_MAX((int64_t)decoder->frames - 1, 0));
-    return vx_fail(error, decoder->frames ? VMAFX_ERROR_FRAME : VMAFX_ERROR_INPUT,
-                   "\"%s\" is damaged or cut at frame %" PRIu64 " (%s): write or copy it again",
-                   decoder->input.name, decoder->frames, av_err2str(code));
+    const Coded *coded = decoder->coded;
+    const Feed *feed = &decoder->pump.feed;
+    const VmafxStatus status = vx_demuxer_refuse(&feed->demuxer, code, decoder->number, error);
+    if (status == VMAFX_ERROR_CANCELLED || status == VMAFX_ERROR_MEMORY)
+        return status;
+    VX_TRY(coded->calls->refuse_if_cut(coded->media->stream, decoder->number, error));
+    if (!feed->cut || feed->demuxer.read_error.status != VMAFX_OK)
+        return status;
+    return vx_fail(error, VMAFX_ERROR_FRAME,
+                   "\"%s\" is cut inside frame %" PRIu64 ": write or copy it again",
+                   coded->media->name, decoder->number - (decoder->number > 0));
 }
 
-static bool is_image(const AVFormatContext *container)
+VmafxStatus vx_decoder_decode_first(Decoder *decoder, VmafxError *error)
 {
-    return strstr(container->iformat->name, "_pipe");
-}
-
-static VmafxStatus recognise(Decoder *decoder, const AVInputFormat **format, VmafxError *error)
-{
-    const char *name = decoder->input.name;
-    uint8_t *buffer = av_malloc(BUFFER_BYTES);
-    if (buffer)
-        decoder->io = avio_alloc_context(buffer, BUFFER_BYTES, 0, decoder, read_bytes, NULL,
-                                         decoder->input.seek ? seek_bytes : NULL);
-    if (!decoder->io) {
-        av_free(buffer);
-        return vx_out_of_memory(error);
-    }
-    const int score = av_probe_input_buffer2(decoder->io, format, "", NULL, 0, 0);
-    VX_TRY(pass_on_read_error(decoder, error));
-    if (score < AVPROBE_SCORE_RETRY / 2)
-        return vx_fail(
-            error, VMAFX_ERROR_INPUT,
-            "\"%s\" is neither Y4M nor a container or image that FFmpeg knows. " RAW_HINT, name);
-    static const char *const lists[] = {"hls", "dash", "concat", "imf", "sdp", "avisynth"};
-    for (size_t i = 0; i < VX_COUNT(lists); i++) {
-        if (!strcmp((*format)->name, lists[i]))
-            return vx_fail(error, VMAFX_ERROR_INPUT,
-                           "\"%s\" is a playlist (%s), and only the named file is read: pipe the "
-                           "video in from ffmpeg",
-                           name, lists[i]);
-    }
-    return VMAFX_OK;
-}
-
-static VmafxStatus open_container(Decoder *decoder, VmafxError *error)
-{
-    const AVInputFormat *format = NULL;
-    VX_TRY(recognise(decoder, &format, error));
-    AVFormatContext *container = decoder->container = avformat_alloc_context();
-    if (!container || !(container->protocol_whitelist = av_strdup("none")))
-        return vx_out_of_memory(error);
-    container->pb = decoder->io;
-    container->io_open = open_nothing;
-    int code = avformat_open_input(&decoder->container, "", format, NULL);
-    if (code >= 0)
-        code = avformat_find_stream_info(container, NULL);
-    if (code < 0)
+    const Sent *sent = NULL;
+    int code = begin(decoder, &(Key){0}, 0, false);
+    if (!code)
+        code = decode(decoder, 0, &decoder->first, &sent);
+    if (code)
         return refuse(decoder, code, error);
-    for (unsigned i = 0; i < container->nb_streams; i++) {
-        AVStream *stream = container->streams[i];
-        if (!decoder->stream && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            decoder->stream = stream;
-        else
-            stream->discard = AVDISCARD_ALL;
-    }
-    if (!decoder->stream)
-        return vx_fail(error, VMAFX_ERROR_INPUT,
-                       "\"%s\" holds no video (it reads as %s). " RAW_HINT, decoder->input.name,
-                       format->name);
+    decoder->placed = true;
+    decoder->coded->unshown_fields = sent->fields_before_if_first;
+    decoder->coded->start_time = decoder->pump.feed.tally.start_time;
     return VMAFX_OK;
 }
 
-static VmafxStatus open_codec(Decoder *decoder, VmafxError *error)
+/* Makes sure that decoding on leads to that frame, and soon. */
+static int approach(Decoder *decoder, uint64_t number, bool sought)
 {
-    const AVCodecParameters *parameters = decoder->stream->codecpar;
-    VX_TRY(vx_check_video_size(decoder->input.name, VX_MAX(parameters->width, 1),
-                               VX_MAX(parameters->height, 1), error));
-    const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
-    if (!codec)
-        return vx_fail(error, VMAFX_ERROR_INPUT,
-                       "\"%s\" is coded as %s, which this machine's FFmpeg cannot decode: convert "
-                       "it to Y4M with the codec's own tools",
-                       decoder->input.name, avcodec_get_name(parameters->codec_id));
-    decoder->codec = avcodec_alloc_context3(codec);
-    decoder->packet = av_packet_alloc();
-    if (!decoder->codec || !decoder->packet ||
-        avcodec_parameters_to_context(decoder->codec, parameters) < 0)
-        return vx_out_of_memory(error);
-    decoder->codec->pkt_timebase = decoder->stream->time_base;
-    decoder->codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop on the left is not applied */
-    decoder->codec->thread_count = (int)VX_CLAMP(decoder->input.threads, 1, MOST_THREADS);
-    /* This makes a cut image fail, but would also make TIFF fail on tags that FFmpeg skips. */
-    if (is_image(decoder->container) && parameters->codec_id != AV_CODEC_ID_TIFF)
-        decoder->codec->err_recognition |= AV_EF_EXPLODE;
-    const int code = avcodec_open2(decoder->codec, codec, NULL);
-    return code < 0 ? refuse(decoder, code, error) : VMAFX_OK;
-}
-
-static void count_packet(Decoder *decoder, const AVPacket *packet)
-{
-    const bool corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
-    decoder->cut = corrupt && avio_feof(decoder->io);
-    decoder->damaged |= corrupt;
-    decoder->packet_bytes += (uint64_t)packet->size;
-    if (packet->pts == AV_NOPTS_VALUE)
-        return;
-    const double unit = av_q2d(decoder->stream->time_base);
-    const double time = (double)packet->pts * unit;
-    decoder->start_time = fmin(decoder->start_time, time);
-    decoder->end_time = fmax(decoder->end_time, time + (double)packet->duration * unit);
-}
-
-/* Gives the decoder the video's next packet, or tells it of the end. Sets `fatal` unless a
- * failure is only that packet's. */
-static int send_packet(Decoder *decoder, bool *fatal)
-{
-    AVPacket *packet = decoder->packet;
-    int code;
-    do {
-        av_packet_unref(packet);
-        code = av_read_frame(decoder->container, packet);
-    } while (code == AVERROR(EAGAIN) ||
-             (code >= 0 && (packet->stream_index != decoder->stream->index || !packet->size)));
-    *fatal = (code < 0 && code != AVERROR_EOF) || decoder->read_error.status != VMAFX_OK;
-    if (*fatal)
-        return VX_MIN(code, -1);
-    if (code >= 0)
-        count_packet(decoder, packet);
-    return avcodec_send_packet(decoder->codec, code < 0 ? NULL : packet);
-}
-
-/* Like the ffmpeg program, it goes on after a packet that will not decode. NULL at the end. */
-static VmafxStatus decode(Decoder *decoder, AVFrame **decoded, VmafxError *error)
-{
-    enum { MOST_FAILURES = 1000 };
-    AVFrame *frame = av_frame_alloc();
-    int code = frame ? AVERROR(EAGAIN) : AVERROR(ENOMEM);
-    bool fatal = !frame;
-    for (int failures = 0; !fatal && failures < MOST_FAILURES;) {
-        code = avcodec_receive_frame(decoder->codec, frame);
-        if (code >= 0) {
-            decoder->damaged |= frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
-            *decoded = frame;
-            return VMAFX_OK;
-        }
-        if (code == AVERROR(EAGAIN))
-            code = send_packet(decoder, &fatal);
-        fatal |= code == AVERROR_EOF || code == AVERROR(ENOMEM);
-        failures += code < 0;
-        decoder->damaged |= code < 0 && !fatal;
+    const Coded *coded = decoder->coded;
+    const Pump *pump = &decoder->pump;
+    const bool seekable = coded->media->stream->seekable;
+    const bool miscounted = sought && vx_index_doubts(coded->index, decoder->entered_at);
+    if (!decoder->placed || miscounted || number < decoder->start_number) {
+        decoder->placed = true;
+        decoder->banned_from = decoder->banned_end = 0;
+        return seekable ? enter(decoder, number, 0) : AVERROR(ESPIPE);
     }
-    av_frame_free(&frame);
-    *decoded = NULL;
-    const bool clean = code == AVERROR_EOF && !decoder->cut;
-    return clean ? VMAFX_OK : refuse(decoder, code, error);
-}
-
-static const int32_t *display_matrix(const Decoder *decoder)
-{
-    enum { BYTES = 9 * sizeof(int32_t) };
-    const AVFrameSideData *own =
-        av_frame_get_side_data(decoder->first, AV_FRAME_DATA_DISPLAYMATRIX);
-    if (own && own->size >= BYTES)
-        return (const int32_t *)own->data;
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
-    const AVCodecParameters *parameters = decoder->stream->codecpar;
-    const AVPacketSideData *side = av_packet_side_data_get(
-        parameters->coded_side_data, parameters->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-    return side && side->size >= BYTES ? (const int32_t *)side->data : NULL;
-#else
-    size_t size = 0;
-    const uint8_t *data =
-        av_stream_get_side_data(decoder->stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
-    return size >= BYTES ? (const int32_t *)data : NULL;
-#endif
-}
-
-static bool is_interlaced(const AVFrame *frame)
-{
-#ifdef AV_FRAME_FLAG_INTERLACED
-    return frame->flags & AV_FRAME_FLAG_INTERLACED;
-#else
-    return frame->interlaced_frame;
-#endif
-}
-
-static double positive(AVRational ratio)
-{
-    return ratio.num > 0 && ratio.den > 0 ? av_q2d(ratio) : 0;
-}
-
-static double frame_rate_of(const Decoder *decoder)
-{
-    /* A bare stream has no times, and FFmpeg makes a rate up for it. */
-    if (decoder->container->iformat->flags & AVFMT_NOTIMESTAMPS)
-        return positive(decoder->codec->framerate);
-    AVStream *stream = decoder->stream;
-    const AVRational guess = av_guess_frame_rate(decoder->container, stream, decoder->first);
-    /* Where no usual rate fits the time stamps, the guess is their resolution. */
-    const bool gave_up = av_cmp_q(guess, av_inv_q(stream->time_base)) == 0;
-    const double average = positive(stream->avg_frame_rate);
-    return gave_up && average ? average : positive(guess);
-}
-
-static void describe(Decoder *decoder, Video *video)
-{
-    AVFormatContext *container = decoder->container;
-    AVStream *stream = decoder->stream;
-    const AVCodecParameters *parameters = stream->codecpar;
-    const AVCodecDescriptor *codec = avcodec_descriptor_get(parameters->codec_id);
-    const char *name = container->iformat->name;
-    const bool image = is_image(container);
-    vx_format(video->container, sizeof video->container, "%.*s", (int)strcspn(name, ",_"), name);
-    vx_format(video->codec, sizeof video->codec, "%s", avcodec_get_name(parameters->codec_id));
-    video->predicted = !image && codec && codec->props & AV_CODEC_PROP_LOSSY &&
-                       !(codec->props & AV_CODEC_PROP_INTRA_ONLY);
-    video->interlaced =
-        is_interlaced(decoder->first) || parameters->field_order > AV_FIELD_PROGRESSIVE;
-    if (image)
-        return;
-    video->frame_rate = frame_rate_of(decoder);
-    video->bit_rate = (double)(parameters->bit_rate ? parameters->bit_rate : container->bit_rate);
-    const double seconds = (double)VX_MAX(container->duration, 0) / AV_TIME_BASE;
-    video->frame_count = stream->nb_frames > 0
-                             ? (uint64_t)stream->nb_frames
-                             : (uint64_t)fmin(seconds * video->frame_rate + 0.5, UINT32_MAX);
-}
-
-static VmafxStatus open_decoder(Decoder **opened, const DecoderInput *input, Video *video,
-                                VmafxError *error)
-{
-    Decoder *decoder = *opened = av_mallocz(sizeof *decoder);
-    if (!decoder)
-        return vx_out_of_memory(error);
-    *decoder = (Decoder){.input = *input, .start_time = INFINITY, .end_time = -INFINITY};
-    VX_TRY(open_container(decoder, error));
-    VX_TRY(open_codec(decoder, error));
-    VX_TRY(decode(decoder, &decoder->first, error));
-    const AVFrame *first = decoder->first;
-    if (!first)
-        return refuse(decoder, AVERROR_EOF, error);
-    VX_TRY(vx_check_video_size(input->name, first->width, first->height, error));
-    const VmafxStatus status =
-        vx_shaper_init(&decoder->shaper, first, display_matrix(decoder), video, error);
-    if (status != VMAFX_OK)
-        vx_prefix_error(error, "\"%s\"", input->name);
-    describe(decoder, video);
-    return status;
+    if (number > decoder->number && seekable) {
+        const int code = enter(decoder, number, decoder->number + 1);
+        if (code)
+            return code;
+    }
+    const char *fault = decoder->preferred.device ? vx_trial_fault_so_far(coded->trial) : NULL;
+    if (fault)
+        leave_device(decoder, fault);
+    /* The codec that described the video may serve on up to a key, if one is sure to come next. */
+    const Mode *mode = &pump->codec.mode;
+    const bool waits = mode->careful || (!coded->media->predicted && !decoder->preferred.device);
+    const bool changes = !runs_as_preferred(decoder) && !waits && !pump->drained &&
+                         vx_feed_reaches(&pump->feed, &pump->start);
+    return number < decoder->number || changes ? begin_again(decoder, false) : 0;
 }
 
 static double packet_bit_rate(const Decoder *decoder)
 {
-    const double frame_rate = decoder->shaper.video->frame_rate;
+    const Tally *tally = &decoder->pump.feed.tally;
+    const double frame_rate = vx_ratio_value(decoder->coded->media->video.frame_rate);
     if (!frame_rate)
         return 0;
-    const double even = (double)decoder->frames / frame_rate;
-    const double stamped = decoder->end_time - decoder->start_time;
+    const double even = (double)decoder->number / frame_rate;
+    const double stamped = tally->end_time - tally->start_time;
     /* Time stamps are rounded, so they count only where the rate varies. */
     const bool varies = stamped > 0 && fabs(stamped - even) > 1.5 / frame_rate;
-    return 8 * (double)decoder->packet_bytes / (varies ? stamped : even);
+    return 8 * (double)tally->bytes / (varies ? stamped : even);
 }
 
-static VmafxStatus next_picture(Decoder *decoder, Decoded *decoded, VmafxError *error)
+static VmafxStatus finish(Decoder *decoder, Frame *frame, VmafxError *error)
 {
-    AVFrame *frame = decoder->first;
-    decoder->first = NULL;
-    if (!frame)
-        VX_TRY(decode(decoder, &frame, error));
-    *decoded = (Decoded){.damaged = decoder->damaged};
-    decoder->damaged = false;
-    if (!frame) {
-        decoded->bit_rate = packet_bit_rate(decoder);
-        return VMAFX_OK;
+    Coded *coded = decoder->coded;
+    const Pump *pump = &decoder->pump;
+    if (pump->feed.cut)
+        return refuse(decoder, AVERROR_EOF, error);
+    VX_TRY(coded->calls->refuse_if_cut(coded->media->stream, decoder->number, error));
+    frame->damaged = pump->first_fault != VX_NO_FAULT && !decoder->reported;
+    if (!vx_index_doubts(coded->index, decoder->entered_at)) {
+        coded->total_frames = decoder->number;
+        coded->total_bit_rate = packet_bit_rate(decoder);
     }
-    const int code = vx_shape(&decoder->shaper, &frame, &decoded->reshaped);
-    if (code < 0) {
-        av_frame_free(&frame);
-        return refuse(decoder, code, error);
-    }
-    decoder->frames++;
-    decoded->picture = frame;
-    for (int plane = 0; plane < 3; plane++)
-        decoded->plane[plane] = (Plane){frame->data[plane], frame->linesize[plane]};
     return VMAFX_OK;
 }
 
-static void drop_picture(void *picture)
+static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
 {
-    AVFrame *frame = picture;
-    av_frame_free(&frame);
+    const Coded *coded = decoder->coded;
+    if (decoded->frame->hw_frames_ctx) {
+        vx_nvdec_describe(coded, decoded->frame, &frame->surface);
+    } else {
+        const int code = vx_shape(coded, &decoder->converter, &decoded->frame, &frame->reshaped);
+        if (code)
+            return code;
+    }
+    for (int plane = 0; plane < 3; plane++) {
+        frame->surface.data[plane] = decoded->frame->data[plane];
+        frame->surface.stride[plane] = decoded->frame->linesize[plane];
+    }
+    /* In these, FFmpeg makes the times up as it goes. */
+    const bool stamped =
+        !(coded->format->flags & AVFMT_NOTIMESTAMPS) && !vx_is_format(coded, "avi,mpeg");
+    frame->time_stamp = stamped ? decoded->pts : INT64_MIN;
+    frame->damaged = decoded->damaged;
+    frame->fallback = decoder->fallback;
+    frame->owner = decoded->frame;
+    decoded->frame = NULL;
+    return 0;
 }
 
-static void close_decoder(Decoder *decoder)
+VmafxStatus vx_decoder_fetch(Decoder *decoder, Frame *frame, bool sought, bool *ended,
+                             VmafxError *error)
 {
-    if (!decoder)
-        return;
-    sws_freeContext(decoder->shaper.converter);
-    av_frame_free(&decoder->first);
-    av_packet_free(&decoder->packet);
-    avcodec_free_context(&decoder->codec);
-    avformat_close_input(&decoder->container);
-    if (decoder->io)
-        av_freep(&decoder->io->buffer);
-    avio_context_free(&decoder->io);
-    av_free(decoder);
+    Decoded decoded = decoder->first;
+    decoder->first = (Decoded){0};
+    int code = 0;
+    if (!decoded.frame || frame->number || decoder->preferred.device) {
+        const Sent *sent;
+        av_frame_free(&decoded.frame);
+        code = approach(decoder, frame->number, sought);
+        if (!code)
+            code = decode(decoder, frame->number, &decoded, &sent);
+    }
+    if (!code)
+        code = hand_over(decoder, &decoded, frame);
+    av_frame_free(&decoded.frame);
+    if (!code)
+        return VMAFX_OK;
+    frame->number = decoder->number;
+    *ended = code == AVERROR_EOF;
+    decoder->placed = *ended;
+    return *ended ? finish(decoder, frame, error) : refuse(decoder, code, error);
 }
-
-/* FFmpeg has one log level for the process. A host that has chosen one keeps it. */
-__attribute__((constructor)) static void silence(void)
-{
-    if (av_log_get_level() == AV_LOG_INFO)
-        av_log_set_level(AV_LOG_QUIET);
-}
-
-VMAFX_API const Ffmpeg vx_module_ffmpeg = {
-    .version = VX_VERSION,
-    .open = open_decoder,
-    .next = next_picture,
-    .drop = drop_picture,
-    .close = close_decoder,
-    .open_scaler = vx_scaler_open,
-    .scale = vx_scale,
-    .close_scaler = vx_scaler_close,
-};

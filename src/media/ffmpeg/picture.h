@@ -1,30 +1,14 @@
-/* From what a decoder puts out to upright, planar YCbCr. */
+/* From what a decoder puts out to planes of Y'CbCr, or of G, B and R. */
 #pragma once
 
-#include <libavutil/frame.h>
 #include <libswscale/swscale.h>
 
-#include "media/ffmpeg.h"
+#include "media/ffmpeg/coded.h"
 
-typedef struct Shaper {
-    const Video *video;
-    int width; /* of the first frame, before turning */
-    int height;
-    enum AVPixelFormat first_format;
-    enum AVPixelFormat format;
-    bool transpose; /* comes before the flips */
-    bool flip_x;
-    bool flip_y;
-    struct SwsContext *converter;
-} Shaper;
+/* Fills in the shape, and the video's format, colours and orientation. `matrix` is a display
+ * matrix, or NULL. */
+VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_t *matrix,
+                                VmafxError *error);
 
-/* Fills in the video's format and colours. `matrix` is a display matrix, or NULL. */
-VmafxStatus vx_shaper_init(Shaper *shaper, const AVFrame *first, const int32_t *matrix,
-                           Video *video, VmafxError *error);
-
-/* May replace the frame. Returns 0 or one of FFmpeg's errors. */
-int vx_shape(Shaper *shaper, AVFrame **frame, bool *reshaped);
-
-Scaler *vx_scaler_open(const Scaling *scaling);
-bool vx_scale(Scaler *scaler, Plane from, int rows, uint8_t *to, ptrdiff_t stride);
-void vx_scaler_close(Scaler *scaler);
+/* May replace the frame, and the converter, which starts as NULL. Gives 0 or FFmpeg's error. */
+int vx_shape(const Coded *coded, struct SwsContext **converter, AVFrame **frame, bool *reshaped);

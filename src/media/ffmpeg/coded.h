@@ -1,0 +1,44 @@
+/* What all the decoders of one input share. It is constant once the input is open, but for the
+ * parts that have locks of their own. */
+#pragma once
+
+#include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
+
+#include "media/ffmpeg.h"
+
+/* The first frame as the decoder gave it, and the pixel format that readers give. */
+typedef struct Shape {
+    int width;
+    int height;
+    enum AVPixelFormat decoded;
+    enum AVPixelFormat given;
+} Shape;
+
+typedef struct Coded {
+    Media *media;
+    const StreamCalls *calls;
+    const AVInputFormat *format;
+    int stream_index;
+    AVCodecParameters *parameters;
+    AVRational time_base;
+    bool image;
+    Shape shape;
+    int pictures_kept; /* by a decoder, for reference and for reordering */
+    double start_time;
+
+    /* Those that come before frame 0 and cannot be decoded; negative if nobody can tell. */
+    int64_t unshown_fields;
+
+    struct Index *index;
+    struct Trial *trial;
+    struct Decoder *_Atomic spare; /* it decoded frame 0 for the description */
+    _Atomic uint64_t total_frames;
+    _Atomic double total_bit_rate;
+} Coded;
+
+/* Whether it is one of these, which have commas between them. */
+static inline bool vx_is_format(const Coded *coded, const char *names)
+{
+    return av_match_list(coded->format->name, names, ',') > 0;
+}

@@ -1,0 +1,323 @@
+#include "media/ffmpeg/demuxer.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libavcodec/avcodec.h>
+
+enum { BUFFER_BYTES = 1 << 16 };
+
+static int read_bytes(void *user, uint8_t *buffer, int bytes)
+{
+    Demuxer *demuxer = user;
+    const Coded *coded = demuxer->coded;
+    size_t got;
+    const int cause = errno;
+    const VmafxStatus status = coded->calls->read(coded->media->stream, &demuxer->position, buffer,
+                                                  (size_t)bytes, &got, &demuxer->read_error);
+    errno = cause; /* see read_packet */
+    if (status != VMAFX_OK)
+        return AVERROR_EXIT;
+    return got ? (int)got : AVERROR_EOF;
+}
+
+static int64_t seek_bytes(void *user, int64_t offset, int whence)
+{
+    Demuxer *demuxer = user;
+    if (whence & AVSEEK_SIZE)
+        return (int64_t)demuxer->coded->media->stream->size;
+    if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0)
+        return AVERROR(EINVAL);
+    demuxer->position = (uint64_t)offset;
+    return offset;
+}
+
+/* Only the input itself is read: a playlist may not pull in other files, nor the network. */
+static int open_nothing(AVFormatContext *container, AVIOContext **io, const char *url, int flags,
+                        AVDictionary **options)
+{
+    (void)container, (void)io, (void)url, (void)flags, (void)options;
+    return AVERROR(EPERM);
+}
+
+VmafxStatus vx_demuxer_refuse(const Demuxer *demuxer, int code, uint64_t frames, VmafxError *error)
+{
+    const VmafxError *cause = &demuxer->read_error;
+    const char *name = demuxer->coded->media->name;
+    if (cause->status != VMAFX_OK)
+        return vx_fail(error, cause->status, "%s", cause->message);
+    if (code == AVERROR(ENOMEM))
+        return vx_fail(error, VMAFX_ERROR_MEMORY, "out of memory while decoding \"%s\"", name);
+    if (code == AVERROR(EAGAIN))
+        return vx_fail(error, VMAFX_ERROR_MEMORY,
+                       "cannot start a thread to decode \"%s\": use fewer threads", name);
+    return vx_fail(error, frames ? VMAFX_ERROR_FRAME : VMAFX_ERROR_INPUT,
+                   "\"%s\" is damaged or cut at frame %" PRIu64 " (%s): write or copy it again",
+                   name, frames, av_err2str(code));
+}
+
+static int open_io(Demuxer *demuxer, const Coded *coded)
+{
+    *demuxer = (Demuxer){.coded = coded};
+    uint8_t *buffer = av_malloc(BUFFER_BYTES);
+    if (buffer)
+        demuxer->io = avio_alloc_context(buffer, BUFFER_BYTES, 0, demuxer, read_bytes, NULL,
+                                         coded->media->stream->seekable ? seek_bytes : NULL);
+    if (demuxer->io)
+        return 0;
+    av_free(buffer);
+    return AVERROR(ENOMEM);
+}
+
+static int read_header(Demuxer *demuxer)
+{
+    demuxer->found = av_packet_alloc();
+    AVFormatContext *container = demuxer->container = avformat_alloc_context();
+    if (!demuxer->found || !container || !(container->protocol_whitelist = av_strdup("none")))
+        return AVERROR(ENOMEM);
+    container->pb = demuxer->io;
+    container->io_open = open_nothing;
+    errno = 0;
+    const int code = avformat_open_input(&demuxer->container, "", demuxer->coded->format, NULL);
+    return errno == ENOMEM ? AVERROR(ENOMEM) : VX_MIN(code, 0);
+}
+
+static void discard_others(const Demuxer *demuxer)
+{
+    for (unsigned i = 0; i < demuxer->container->nb_streams; i++) {
+        if ((int)i != demuxer->coded->stream_index)
+            demuxer->container->streams[i]->discard = AVDISCARD_ALL;
+    }
+}
+
+int vx_demuxer_open(Demuxer *demuxer, const Coded *coded)
+{
+    int code = open_io(demuxer, coded);
+    if (!code)
+        code = read_header(demuxer);
+    if (!code)
+        discard_others(demuxer);
+    return code;
+}
+
+void vx_demuxer_close(Demuxer *demuxer)
+{
+    av_packet_free(&demuxer->found);
+    av_buffer_unref(&demuxer->extradata);
+    avformat_close_input(&demuxer->container);
+    if (demuxer->io)
+        av_freep(&demuxer->io->buffer);
+    avio_context_free(&demuxer->io);
+}
+
+static VmafxStatus recognise(Demuxer *demuxer, Coded *coded, VmafxError *error)
+{
+    const char *name = coded->media->name;
+    int score = open_io(demuxer, coded);
+    if (!score)
+        score = av_probe_input_buffer2(demuxer->io, &coded->format, "", NULL, 0, 0);
+    if (demuxer->read_error.status != VMAFX_OK || score == AVERROR(ENOMEM))
+        return vx_demuxer_refuse(demuxer, score, 0, error);
+    if (score < AVPROBE_SCORE_RETRY / 2)
+        return vx_fail(
+            error, VMAFX_ERROR_INPUT,
+            "\"%s\" is neither Y4M nor a container or image that FFmpeg knows. " RAW_HINT, name);
+    if (vx_is_format(coded, "hls,dash,concat,imf,sdp,avisynth"))
+        return vx_fail(error, VMAFX_ERROR_INPUT,
+                       "\"%s\" is a playlist (%s), and only the named file is read: pipe the "
+                       "video in from ffmpeg",
+                       name, coded->format->name);
+    coded->image = strstr(coded->format->name, "_pipe");
+    return VMAFX_OK;
+}
+
+static AVStream *choose_stream(const AVFormatContext *container)
+{
+    for (unsigned i = 0; i < container->nb_streams; i++) {
+        AVStream *stream = container->streams[i];
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
+            return stream;
+    }
+    return NULL;
+}
+
+static bool header_says_enough(const Demuxer *demuxer, const AVStream *stream)
+{
+    const Coded *coded = demuxer->coded;
+    if (stream->codecpar->codec_id == AV_CODEC_ID_NONE)
+        return false;
+    const bool steady =
+        stream->r_frame_rate.num > 0 && stream->avg_frame_rate.num > 0 &&
+        fabs(av_q2d(av_div_q(stream->r_frame_rate, stream->avg_frame_rate)) - 1) < 0.05;
+    return coded->image || (steady && vx_is_format(coded, "mov") && stream->nb_frames > 0) ||
+           (steady && vx_is_format(coded, "matroska") && demuxer->container->duration > 0);
+}
+
+/* FFmpeg decodes frames to learn the size and pixel format, which we learn from our own first
+ * frame. It also learns their order, which it needs to find the rate of H.264 and HEVC in Matroska.
+ */
+static bool needs_no_decoding(const Coded *coded, const AVStream *stream)
+{
+    const enum AVCodecID id = stream->codecpar->codec_id;
+    if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC)
+        return !vx_is_format(coded, "matroska");
+    return id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9 || id == AV_CODEC_ID_AV1 ||
+           id == AV_CODEC_ID_PRORES || id == AV_CODEC_ID_FFV1;
+}
+
+static int find_times_without_decoding(AVFormatContext *container, const AVStream *stream)
+{
+    AVDictionary **options = av_calloc(container->nb_streams, sizeof *options);
+    const unsigned count = container->nb_streams;
+    if (!options)
+        return AVERROR(ENOMEM);
+    AVCodecParameters *parameters = stream->codecpar;
+    const int width = parameters->width;
+    const int height = parameters->height;
+    const int format = parameters->format;
+    if (!width)
+        parameters->width = parameters->height = 16;
+    parameters->format = AV_PIX_FMT_YUV420P;
+    int code = av_dict_set(&options[stream->index], "skip_frame", "all", 0);
+    if (code >= 0)
+        code = avformat_find_stream_info(container, options);
+    parameters->width = width;
+    parameters->height = height;
+    parameters->format = format;
+    for (unsigned i = 0; i < count; i++)
+        av_dict_free(&options[i]);
+    av_free(options);
+    return code;
+}
+
+static int find_times(Demuxer *demuxer)
+{
+    const AVStream *stream = choose_stream(demuxer->container);
+    if (stream && header_says_enough(demuxer, stream))
+        return 0;
+    errno = 0;
+    const int code = stream && needs_no_decoding(demuxer->coded, stream)
+                         ? find_times_without_decoding(demuxer->container, stream)
+                         : avformat_find_stream_info(demuxer->container, NULL);
+    return errno == ENOMEM ? AVERROR(ENOMEM) : VX_MIN(code, 0);
+}
+
+VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)
+{
+    VX_TRY(recognise(demuxer, coded, error));
+    int code = read_header(demuxer);
+    if (!code)
+        code = find_times(demuxer);
+    if (code)
+        return vx_demuxer_refuse(demuxer, code, 0, error);
+    const AVStream *stream = choose_stream(demuxer->container);
+    if (!stream)
+        return vx_fail(error, VMAFX_ERROR_INPUT,
+                       "\"%s\" holds no video (it reads as %s). " RAW_HINT, coded->media->name,
+                       coded->format->name);
+    coded->stream_index = stream->index;
+    coded->time_base = stream->time_base;
+    discard_others(demuxer);
+    coded->parameters = avcodec_parameters_alloc();
+    if (!coded->parameters || avcodec_parameters_copy(coded->parameters, stream->codecpar) < 0)
+        return vx_out_of_memory(error);
+    return VMAFX_OK;
+}
+
+/* FFmpeg announces new extradata once. A decoder may start at any key frame, so each repeats it. */
+static int repeat_extradata(Demuxer *demuxer, AVPacket *packet)
+{
+    size_t size;
+    const uint8_t *announced = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
+    if (announced && size) {
+        if (av_buffer_realloc(&demuxer->extradata, size) < 0)
+            return AVERROR(ENOMEM);
+        memcpy(demuxer->extradata->data, announced, size);
+    } else if (demuxer->extradata && packet->flags & AV_PKT_FLAG_KEY) {
+        size = demuxer->extradata->size;
+        uint8_t *copy = av_packet_new_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, size);
+        if (!copy)
+            return AVERROR(ENOMEM);
+        memcpy(copy, demuxer->extradata->data, size);
+    }
+    return 0;
+}
+
+/* FFmpeg's parsers drop data in silence when memory runs out; only errno tells. */
+static int read_packet(Demuxer *demuxer, AVPacket *packet)
+{
+    int code;
+    errno = 0;
+    do {
+        av_packet_unref(packet);
+        code = av_read_frame(demuxer->container, packet);
+    } while (
+        code == AVERROR(EAGAIN) ||
+        (code >= 0 && (packet->stream_index != demuxer->coded->stream_index || !packet->size)));
+    if (demuxer->read_error.status != VMAFX_OK)
+        return AVERROR_EXIT;
+    if (errno == ENOMEM)
+        return AVERROR(ENOMEM);
+    demuxer->begun = true;
+    return code < 0 ? code : repeat_extradata(demuxer, packet);
+}
+
+int vx_demuxer_read(Demuxer *demuxer, AVPacket *packet)
+{
+    if (!demuxer->found->size)
+        return read_packet(demuxer, packet);
+    av_packet_move_ref(packet, demuxer->found);
+    return 0;
+}
+
+static bool seeks_by_bytes(const Coded *coded)
+{
+    return vx_is_format(coded, "mpegts,ivf,h264,hevc");
+}
+
+bool vx_demuxer_can_seek(const Coded *coded)
+{
+    return seeks_by_bytes(coded) || vx_is_format(coded, "mov,matroska,mxf,avi");
+}
+
+/* Reads on to the packet. An edit list may show one twice, so in MP4 its time tells too. */
+static int arrive(Demuxer *demuxer, const Place *place)
+{
+    const bool by_time = vx_is_format(demuxer->coded, "mov");
+    const AVPacket *packet = demuxer->found;
+    for (;;) {
+        const int code = read_packet(demuxer, demuxer->found);
+        if (code)
+            return code;
+        if (packet->pos == place->position && packet->size == place->size &&
+            (!by_time || packet->dts == place->dts))
+            return 0;
+        if (by_time ? packet->dts > place->dts : packet->pos > place->position)
+            return AVERROR_EOF;
+    }
+}
+
+static int jump(Demuxer *demuxer, int64_t target, int flags, const Place *place)
+{
+    const int code = av_seek_frame(demuxer->container, demuxer->coded->stream_index, target, flags);
+    return code < 0 ? code : arrive(demuxer, place);
+}
+
+int vx_demuxer_seek(Demuxer *demuxer, const Place *place)
+{
+    if (!vx_demuxer_can_seek(demuxer->coded) || place->position < 0)
+        return AVERROR(ENOSYS);
+    /* The first packet settles how FFmpeg numbers the streams and unwraps the clock. */
+    int code = demuxer->begun ? 0 : read_packet(demuxer, demuxer->found);
+    if (code)
+        return code;
+    if (seeks_by_bytes(demuxer->coded))
+        return jump(demuxer, place->position, AVSEEK_FLAG_BYTE, place);
+    /* Formats differ in which of the two times they seek by. */
+    code = AVERROR(ENOSYS);
+    if (place->pts != AV_NOPTS_VALUE)
+        code = jump(demuxer, place->pts, AVSEEK_FLAG_BACKWARD, place);
+    if (code && place->dts != AV_NOPTS_VALUE)
+        code = jump(demuxer, place->dts, AVSEEK_FLAG_BACKWARD, place);
+    return code;
+}

@@ -1,0 +1,53 @@
+#include "media/media.h"
+
+#include <string.h>
+
+#include "media/container.h"
+#include "media/marks.h"
+#include "media/planar.h"
+
+VmafxStatus vx_media_open(Media *media, Stream *stream, const VmafxFormat *raw, VmafxError *error)
+{
+    *media = (Media){.stream = stream, .name = stream->name, .video.size = sizeof media->video};
+    VX_TRY(vx_stream_read_head(stream, error));
+    if (!stream->head_size)
+        return vx_fail(error, raw->width ? VMAFX_ERROR_FRAME : VMAFX_ERROR_INPUT,
+                       "\"%s\" is empty: check the step that writes it", media->name);
+    if (!memcmp(stream->head, "YUV4MPEG", 8))
+        return vx_y4m_open(media, error);
+    if (raw->width)
+        VX_TRY(vx_check_video_size(media->name, raw->width, raw->height, error));
+    /* Samples can pass for a short mark, which therefore counts only if the size fits no better. */
+    if (raw->width && !vx_has_container_mark(stream, !vx_raw_fits(stream, raw)))
+        return vx_raw_open(media, raw, error);
+    return vx_container_open(media, error);
+}
+
+void vx_media_close(Media *media)
+{
+    if (media->kind)
+        media->kind->close(media);
+    media->kind = NULL;
+}
+
+uint64_t vx_media_entry_until(Media *media, uint64_t frame)
+{
+    return frame && media->stream->seekable ? media->kind->entry_until(media, frame) : 0;
+}
+
+uint64_t vx_media_entry_from(Media *media, uint64_t frame)
+{
+    if (!frame)
+        return 0;
+    return media->stream->seekable ? media->kind->entry_from(media, frame) : VX_NO_ENTRY;
+}
+
+void vx_media_totals(Media *media, uint64_t *frames, double *bit_rate)
+{
+    media->kind->totals(media, frames, bit_rate);
+}
+
+const char *vx_media_hardware_fault(Media *media)
+{
+    return media->kind->hardware_fault ? media->kind->hardware_fault(media) : NULL;
+}

@@ -1,0 +1,104 @@
+/* One input: what it is, where decoding can start, and its frames. */
+#pragma once
+
+#include "media/stream.h"
+#include "picture/video.h"
+
+#define VX_NO_ENTRY UINT64_MAX
+
+/* Shared by all its readers. The public fields are constant once it is open. */
+typedef struct Media {
+    Stream *stream;
+    const char *name;
+    VmafxVideo video; /* of the frames as readers give them: not cropped, turned or made Y'CbCr */
+    char container[32];
+    char codec[32];       /* empty for Y4M and raw video */
+    char decoded_as[32];  /* the decoder's pixel format, if it is RGB or has to be rearranged */
+    char library[32];     /* FFmpeg's version, if it reads the input */
+    bool predicted;       /* the codec predicts frames from one another */
+    bool in_place;        /* frames lie in a file as they are, so `next` costs next to nothing */
+    uint64_t frame_count; /* an estimate; 0: unknown */
+    double bit_rate;      /* the container's word; 0: unknown */
+    double frame_seconds; /* a rough cost of decoding a frame on one core */
+    const char *hardware_obstacle; /* why a GPU may not decode it, as a clause; or NULL */
+
+    const struct MediaKind *kind;
+    void *state; /* the kind's */
+} Media;
+
+/* Recognises the stream by its content. `raw` has a width of 0 if none was given. Close it even if
+ * this fails. Several inputs may be opened at the same time. */
+VmafxStatus vx_media_open(Media *media, Stream *stream, const VmafxFormat *raw, VmafxError *error);
+void vx_media_close(Media *media); /* after its readers */
+
+/* The frames at which decoding can start: the last one up to `frame`, and the first one from
+ * `frame` on (VX_NO_ENTRY if there is none). A pipe, and a file that cannot be trusted, has only
+ * frame 0. They index as much of the file as they need, for any thread. */
+uint64_t vx_media_entry_until(Media *media, uint64_t frame);
+uint64_t vx_media_entry_from(Media *media, uint64_t frame);
+
+/* Once a reader has met the end: the number of frames, and the rate of the video's packets (0 if
+ * unknown). They are the same wherever that reader began. */
+void vx_media_totals(Media *media, uint64_t *frames, double *bit_rate);
+
+/* Waits until the first frames from the GPU's decoder have been compared with software's. If they
+ * differ it says so, as a clause, and no frame that was `on_device` may count. Otherwise NULL. */
+const char *vx_media_hardware_fault(Media *media);
+
+typedef struct ReaderSetup {
+    unsigned threads;   /* the decoder's; at most 1: it works inside vx_reader_next */
+    bool ahead;         /* a thread of the reader's own calls the decoder, two frames ahead */
+    bool map;           /* frames that lie in a file are mapped, not left to `read` */
+    unsigned held;      /* the most frames that the caller keeps at once */
+    void *cuda_context; /* decodes with NVDEC, in this CUcontext; or NULL */
+    void *cuda_stream;  /* a non-blocking CUstream for this reader alone: its frames' `stream` */
+} ReaderSetup;
+
+/* An upper bound of the memory that a reader and its held frames take on the host, or with
+ * `cuda_context` on the device. */
+size_t vx_reader_bytes(const Media *media, const ReaderSetup *setup);
+
+typedef struct Reader Reader; /* for one thread at a time */
+
+typedef struct Frame {
+    /* Ready for the engine: `data`, or `read`, which fills planes at the stored size. Its `release`
+     * is vx_frame_drop with the frame as `user`. */
+    VmafxFrame surface;
+    uint64_t number;
+    int64_t time_stamp; /* the file's own, to tell frames apart; INT64_MIN if it has none */
+    bool damaged;       /* the decoder met errors on the way to it */
+    bool reshaped;      /* it was brought to the first frame's size and format */
+
+    Reader *reader;
+    atomic_uint holders;
+    void *owner;          /* of the samples; the kind's business */
+    uint64_t offset;      /* of a frame that lies in a file */
+    const char *fallback; /* for vx_reader_fallback */
+} Frame;
+
+/* A file may have any number of readers, and a pipe one. It stands at frame 0. */
+VmafxStatus vx_reader_open(Reader **reader, Media *media, const ReaderSetup *setup,
+                           VmafxError *error);
+void vx_reader_close(Reader *reader); /* after its frames; accepts NULL */
+
+/* The next frames will be `first` and those after it, as one thread would decode them from the
+ * start. It goes on from where it stands if that is cheaper, and a pipe only goes forwards. No
+ * frame from `end` on will be asked for before the next seek (UINT64_MAX: unknown). */
+VmafxStatus vx_reader_seek(Reader *reader, uint64_t first, uint64_t end, VmafxError *error);
+
+/* For vx_frame_drop; NULL at the end. */
+VmafxStatus vx_reader_next(Reader *reader, Frame **frame, VmafxError *error);
+
+/* After the end: the number that the next frame would have had, and whether the decoder met errors
+ * after the last one. */
+uint64_t vx_reader_position(const Reader *reader);
+bool vx_reader_ended_damaged(const Reader *reader);
+
+/* Why a reader with `cuda_context` has gone over to software, as a clause; or NULL. */
+const char *vx_reader_fallback(const Reader *reader);
+
+Frame *vx_frame_hold(Frame *frame);
+void vx_frame_drop(void *frame); /* from any thread; accepts NULL */
+
+/* A hash of all its samples; 0 unless a decoder made the frame and it is on the host. */
+uint64_t vx_frame_hash(const Frame *frame);
