@@ -87,7 +87,10 @@ def test_a_ladder_of_other_lengths_sizes_and_depths_scores_as_each_alone(reel):
     )
     for name in rungs:
         alone = reel.log(f"-r master.mp4 -d {name}.mp4 {FEATURES} --threads 0")
-        assert facts(json.loads((reel / f"{name}.json").read_text())) == facts(alone)
+        together = json.loads((reel / f"{name}.json").read_text())
+        for log in (alone, together):  # measured only if the reference is read to its end
+            del log["provenance"]["reference"]["bit_rate"]
+        assert facts(together) == facts(alone)
 
 
 @pytest.mark.parametrize("name", ["b.mp4", "b.mkv", "b.ts"])
