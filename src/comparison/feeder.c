@@ -2,6 +2,8 @@
 
 #include "comparison/matcher.h"
 
+enum { SETTLING_FRAMES = 3 };
+
 static int track_count(const Feeder *feeder)
 {
     return (int)(feeder->comparison->end - feeder->comparison->inputs);
@@ -171,6 +173,8 @@ static VmafxStatus feed(Feeder *feeder, Assignment *assignment, VmafxError *erro
     for (uint64_t index = assignment->prime_from;
          index < assignment->end && !assignment->ran_out && !*feeder->stop; index++) {
         VX_TRY(step(feeder, assignment, index, error));
+        if (index == assignment->first + SETTLING_FRAMES)
+            assignment->under_way = true;
         VX_TRY(vx_streams_check(&comparison->streams, error));
     }
     return VMAFX_OK;
@@ -196,5 +200,5 @@ bool vx_spans_join(const Assignment *before, const Assignment *after)
             (a->hash && b->hash && a->hash != b->hash))
             return false;
     }
-    return true;
+    return after->primed;
 }

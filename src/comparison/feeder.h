@@ -23,7 +23,9 @@ typedef struct Assignment {
 
     Fingerprint head[VX_MAX_SOURCES]; /* of the frame before `first`, in the inputs' order */
     Fingerprint tail[VX_MAX_SOURCES]; /* of the frame before `end` */
-    atomic_bool primed;               /* `head` is there */
+    bool primed;                      /* `head` is there */
+    atomic_bool
+        under_way; /* past its primers, and past the frames by which a GPU's decoder is tried */
     Findings findings[VX_MAX_SOURCES];
     bool ran_out;     /* the inputs ended */
     bool lane_failed; /* and not the reading */

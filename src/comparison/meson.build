@@ -3,6 +3,7 @@ core_sources += files(
   'checks.c',
   'comparison.c',
   'cuts.c',
+  'decoders.c',
   'feeder.c',
   'matcher.c',
   'paint.c',

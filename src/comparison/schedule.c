@@ -1,11 +1,13 @@
 /*
  * Each lane has a thread that takes the next span whenever it is free. The caller's thread opens
  * the spans in order, each once the one before is complete and their shared frame agrees. If it
- * does not, the index has misled: one lane then decodes on from the last span that was sound.
+ * does not, the index has misled: one lane then decodes on from the last span that was sound. The
+ * same happens, in software, if a GPU's decoder fails its trial.
  */
 #include "comparison/schedule.h"
 
 #include "comparison/cuts.h"
+#include "comparison/decoders.h"
 #include "comparison/feeder.h"
 
 enum {
@@ -58,7 +60,6 @@ static void begin_assignment(const Schedule *schedule, Assignment *assignment, u
     assignment->first = first;
     assignment->prime_from = assignment->decode_from = first - (primed ? vx_overlap(run->plan) : 0);
     assignment->end = schedule->end;
-    assignment->primed = !primed;
     assignment->span.ledger = run->ledger;
 }
 
@@ -164,7 +165,7 @@ static void *run_spans(void *argument)
     return NULL;
 }
 
-/* Until the oldest span is done or, unless `whole`, past its primers. NULL if it will not come. */
+/* Until the oldest span is done or, unless `whole`, under way. NULL if it will not come. */
 static Turn *await_oldest(Schedule *schedule, bool whole)
 {
     Streams *streams = &schedule->comparison->streams;
@@ -172,7 +173,7 @@ static Turn *await_oldest(Schedule *schedule, bool whole)
         const bool cancelled = vx_streams_check(streams, NULL) != VMAFX_OK;
         vx_lock(&schedule->lock);
         Turn *turn = schedule->oldest;
-        const bool there = turn && (turn->done || (!whole && turn->assignment.primed));
+        const bool there = turn && (turn->done || (!whole && turn->assignment.under_way));
         const bool hopeless = !turn && (cancelled || schedule->failure.status);
         schedule->stop = schedule->stop || *schedule->enough;
         if (!there && !hopeless && !(!turn && schedule->stop))
@@ -216,7 +217,8 @@ static VmafxStatus open_in_order(Schedule *schedule, Turn **sound, bool *retreat
     Comparison *comparison = schedule->comparison;
     for (Turn *turn; (turn = await_oldest(schedule, false));) {
         Assignment *assignment = &turn->assignment;
-        if (*sound && !(assignment->primed && vx_spans_join(&(*sound)->assignment, assignment))) {
+        const bool joins = !*sound || vx_spans_join(&(*sound)->assignment, assignment);
+        if (!joins || vx_has_hardware_fault(comparison)) {
             *retreats = !schedule->stop;
             return vx_streams_check(&comparison->streams, error);
         }
@@ -324,13 +326,14 @@ static VmafxStatus run(Schedule *schedule, Feeder *feeder, Turn **sound, VmafxEr
 {
     Staff staff;
     VX_TRY(open_first_lane(schedule, false, &staff, feeder, error));
-    if (staff.hardware_lanes + staff.software_lanes > 1) {
+    if (staff.hardware_lanes || staff.software_lanes > 1) {
         bool retreats = false;
         VX_TRY(hire_runners(schedule, &staff, feeder, error));
         VX_TRY(run_side_by_side(schedule, sound, &retreats, error));
         if (!retreats)
             return VMAFX_OK;
         schedule->comparison->done = schedule->comparison->run.ledger->rows;
+        VX_TRY(vx_choose_decoders(schedule->comparison, error));
         VX_TRY(open_first_lane(schedule, true, &staff, feeder, error));
     }
     return run_alone(schedule, feeder, *sound, error);

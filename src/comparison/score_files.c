@@ -3,9 +3,9 @@
 
 #include "comparison/align.h"
 #include "comparison/checks.h"
+#include "comparison/decoders.h"
 #include "comparison/provenance.h"
 #include "comparison/schedule.h"
-#include "comparison/staff.h"
 
 /* The number of frames that will be scored, as far as the inputs tell; else 0. */
 static uint64_t expected_frames(const Comparison *comparison)
@@ -100,8 +100,9 @@ static VmafxStatus score(Comparison *comparison, Alignment **check, VmafxError *
     vx_check_descriptions(comparison);
     if (comparison->align == ALIGN_CHECK)
         VX_TRY(vx_align_begin(check, comparison, first, error));
-    return first < end ? vx_schedule(comparison, PURPOSE_SCORE, first, end, &never, error)
-                       : VMAFX_OK;
+    if (first < end)
+        VX_TRY(vx_schedule(comparison, PURPOSE_SCORE, first, end, &never, error));
+    return vx_check_decoders(comparison, error);
 }
 
 static VmafxStatus run(Comparison *comparison, Alignment **check, VmafxError *error)

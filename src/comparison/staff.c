@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "comparison/cuts.h"
+#include "comparison/decoders.h"
 #include "os/machine.h"
 
 enum {
@@ -13,7 +14,6 @@ enum {
 };
 
 #define ENGINE_PIXELS_PER_SECOND 1.2e9 /* of one of a GPU's decoders */
-#define HARDWARE_START_SECONDS 0.2     /* creating decoders, and checking their first frames */
 #define CAP_SHARE 0.85                 /* the rest is for code, tables and the allocator's gaps */
 
 static int input_count(const Comparison *comparison)
@@ -31,67 +31,9 @@ static double pixels_of(const Input *input)
     return (double)input->media.video.format.width * input->media.video.format.height;
 }
 
-static bool takes_hardware(const Input *input)
-{
-    return vx_is_coded(input) && !input->software_only;
-}
-
 static double decoding_seconds(const Input *input)
 {
     return vx_is_coded(input) ? input->media.frame_seconds : 0;
-}
-
-double vx_hardware_saving(const Comparison *comparison)
-{
-    double seconds = 0;
-    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        if (comparison->decoder != DECODER_SOFTWARE && !input->media.hardware_obstacle)
-            seconds += decoding_seconds(input);
-    }
-    return seconds;
-}
-
-static bool hardware_repays(const Comparison *comparison)
-{
-    const int cores = VX_CLAMP(threads_of(comparison), 1, (int)vmafx_core_count());
-    return !comparison->total ||
-           vx_hardware_saving(comparison) * (double)comparison->total / cores >
-               HARDWARE_START_SECONDS;
-}
-
-/* Why no input goes to a GPU's decoder; NULL if one may. */
-static const char *common_obstacle(Comparison *comparison)
-{
-    Devices *devices = comparison->run.devices;
-    if (comparison->decoder == DECODER_SOFTWARE)
-        return "software was asked for";
-    if (!devices->count || !devices->gpus[0].facts.native_context)
-        return "only the CUDA back end has a decoder, and it does not run";
-    if (comparison->decoder == DECODER_AUTO && !hardware_repays(comparison))
-        return "the run is too short to repay it";
-    comparison->engines = vx_gpu_decoder_engines(devices->gpus);
-    return comparison->engines ? NULL
-                               : "the GPU has no decoder, or the driver's libnvcuvid is missing";
-}
-
-VmafxStatus vx_choose_decoders(Comparison *comparison, VmafxError *error)
-{
-    bool coded = false;
-    for (const Input *input = comparison->inputs; input < comparison->end; input++)
-        coded |= vx_is_coded(input);
-    const char *common = coded ? common_obstacle(comparison) : NULL;
-    for (Input *input = comparison->inputs; input < comparison->end; input++) {
-        const char *own = input->media.hardware_obstacle;
-        input->software_only = common ? common : own;
-        if (!vx_is_coded(input) || !input->software_only)
-            continue;
-        if (comparison->decoder == DECODER_HARDWARE)
-            return vx_fail(error, VMAFX_ERROR_BACKEND, "a GPU cannot decode \"%s\": %s",
-                           input->media.name, input->software_only);
-        if (!common)
-            input->findings.fallback = own;
-    }
-    return VMAFX_OK;
 }
 
 /* One lane's lot. */
@@ -124,7 +66,7 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
     const int threads = threads_of(comparison);
     double decoding = 0;
     for (const Input *input = comparison->inputs; input < comparison->end; input++)
-        decoding += lot.hardware && takes_hardware(input) ? 0 : decoding_seconds(input);
+        decoding += lot.hardware && vx_takes_hardware(input) ? 0 : decoding_seconds(input);
     const double scoring = run->devices->count ? 0 : vx_plan_frame_seconds(run->plan, false);
     const bool compete = threads >= (int)vmafx_core_count();
     const double cores =
@@ -138,7 +80,7 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
     for (int i = 0; i < input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         ReaderSetup *reader = &post->readers[i];
-        if (lot.hardware && takes_hardware(input)) {
+        if (lot.hardware && vx_takes_hardware(input)) {
             reader->ahead = threads > 0;
         } else if (!vx_is_coded(input)) {
             reader->ahead = threads && !input->media.in_place;
@@ -164,7 +106,7 @@ static Post post_for(const Comparison *comparison, Lot lot)
         reader->map = comparison->files.map_files && !run->devices->count;
         reader->held =
             (unsigned)(post.shape.in_flight + run->plan->sources[vx_source_of(input)].history + 1);
-        if (lot.hardware && takes_hardware(input))
+        if (lot.hardware && vx_takes_hardware(input))
             reader->cuda_context = run->devices->gpus[0].facts.native_context;
         all_on_device &= reader->cuda_context != NULL;
         largest = VX_MAX(largest, pixels_of(input));
@@ -245,8 +187,8 @@ static int hardware_lanes_wanted(const Comparison *comparison)
     double pixels = 0;
     double largest = 0;
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        pixels += takes_hardware(input) ? pixels_of(input) : 0;
-        largest = VX_MAX(largest, takes_hardware(input) ? pixels_of(input) : 0);
+        pixels += vx_takes_hardware(input) ? pixels_of(input) : 0;
+        largest = VX_MAX(largest, vx_takes_hardware(input) ? pixels_of(input) : 0);
     }
     if (!pixels)
         return 0;
@@ -259,7 +201,8 @@ static void staff_hardware(const Comparison *comparison, int wanted, int spans, 
 {
     const int threads = threads_of(comparison);
     for (int lanes = VX_MIN(wanted, spans); lanes && !staff->hardware_lanes; lanes--) {
-        staff->hardware = post_for(comparison, (Lot){lanes, (double)threads / lanes, .hardware = true});
+        staff->hardware =
+            post_for(comparison, (Lot){lanes, (double)threads / lanes, .hardware = true});
         staff->hardware_lanes = take_from(budget, comparison, &staff->hardware, lanes) ? lanes : 0;
     }
     /* Cores that only wait for the decoders take spans of their own. */

@@ -18,13 +18,6 @@ typedef struct Staff {
     int software_lanes;
 } Staff;
 
-/* The seconds of one core that a GPU's decoder could save on each frame. */
-double vx_hardware_saving(const Comparison *comparison);
-
-/* Gives each input that a GPU will not decode its reason, once the devices are open. Fails if the
- * caller insists on hardware. */
-VmafxStatus vx_choose_decoders(Comparison *comparison, VmafxError *error);
-
 /* For the frames from `first` to `end`; with `alone`, in a single lane. */
 VmafxStatus vx_staff(Comparison *comparison, uint64_t first, uint64_t end, bool alone, Staff *staff,
                      VmafxError *error);

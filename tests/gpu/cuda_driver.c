@@ -204,12 +204,12 @@ static Calls calls_of(unsigned frames)
                    mock_cuda.calls};
 }
 
-UNIT_TEST(a_further_frame_costs_one_upload_its_graphs_and_one_read_back)
+UNIT_TEST(a_further_frame_costs_an_upload_for_each_source_its_graphs_and_one_read_back)
 {
     const Calls before = calls_of(20), after = calls_of(21);
     assert_int_equal(after.launches, before.launches);
     assert_int_equal(after.replays - before.replays, 2);
-    assert_int_equal(after.uploads - before.uploads, 1);
+    assert_int_equal(after.uploads - before.uploads, 2);
     assert_int_equal(after.downloads - before.downloads, 1);
     assert_in_range(after.all - before.all, 4, 9);
 
@@ -234,7 +234,7 @@ UNIT_TEST(staging_is_pinned_once_and_works_unpinned)
 {
     static Outcome pinned;
     calls_of(40);
-    assert_in_range(mock_cuda.pins, 2, 20);
+    assert_in_range(mock_cuda.pins, 2, 2 * 20);
     pinned = outcome;
     setenv("MOCK_CUDA_FAULT", "no_pinning", 1);
     calls_of(40);
@@ -284,8 +284,8 @@ int main(void)
         cmocka_unit_test_teardown(a_gpu_that_cannot_start_differs_from_none, reset),
         cmocka_unit_test_teardown(a_card_opens_twice_and_tells_what_it_has, reset),
         cmocka_unit_test_teardown(several_threads_may_find_kernels, reset),
-        cmocka_unit_test_teardown(a_further_frame_costs_one_upload_its_graphs_and_one_read_back,
-                                  reset),
+        cmocka_unit_test_teardown(
+            a_further_frame_costs_an_upload_for_each_source_its_graphs_and_one_read_back, reset),
         cmocka_unit_test_teardown(graphs_that_replay_wrongly_are_not_used, reset),
         cmocka_unit_test_teardown(staging_is_pinned_once_and_works_unpinned, reset),
         cmocka_unit_test_teardown(another_thread_may_capture_meanwhile, reset),

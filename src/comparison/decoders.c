@@ -1,0 +1,98 @@
+#include "comparison/decoders.h"
+
+#define START_SECONDS 0.2 /* creating decoders, and trying their first frames */
+
+/* Why a GPU may not decode this input; or NULL. */
+static const char *own_obstacle(const Comparison *comparison, const Input *input)
+{
+    if (input->media.hardware_obstacle)
+        return input->media.hardware_obstacle;
+    if (!input->media.stream->seekable && comparison->decoder == DECODER_AUTO)
+        return "a pipe could not be read again if the card's frames proved wrong";
+    return NULL;
+}
+
+double vx_hardware_saving(const Comparison *comparison)
+{
+    double seconds = 0;
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (comparison->decoder != DECODER_SOFTWARE && vx_is_coded(input) &&
+            !own_obstacle(comparison, input))
+            seconds += input->media.frame_seconds;
+    }
+    return seconds;
+}
+
+static bool hardware_repays(const Comparison *comparison)
+{
+    const unsigned threads = vx_context_config(comparison->context)->threads;
+    const unsigned cores = VX_CLAMP(threads, 1, vmafx_core_count());
+    return !comparison->total ||
+           vx_hardware_saving(comparison) * (double)comparison->total / cores > START_SECONDS;
+}
+
+/* Why no input goes to a GPU's decoder; NULL if one may. */
+static const char *common_obstacle(Comparison *comparison)
+{
+    Devices *devices = comparison->run.devices;
+    if (comparison->decoder == DECODER_SOFTWARE)
+        return "software was asked for";
+    if (!devices->count || !devices->gpus[0].facts.native_context)
+        return "only the CUDA back end has a decoder, and it does not run";
+    if (comparison->decoder == DECODER_AUTO && !hardware_repays(comparison))
+        return "the run is too short to repay it";
+    comparison->engines = vx_gpu_decoder_engines(devices->gpus);
+    return comparison->engines ? NULL
+                               : "the GPU has no decoder, or the driver's libnvcuvid is missing";
+}
+
+static VmafxStatus refuse(const Input *input, const char *reason, VmafxError *error)
+{
+    return vx_fail(error, VMAFX_ERROR_BACKEND, "a GPU cannot decode \"%s\": %s", input->media.name,
+                   reason);
+}
+
+VmafxStatus vx_choose_decoders(Comparison *comparison, VmafxError *error)
+{
+    bool coded = false;
+    for (const Input *input = comparison->inputs; input < comparison->end; input++)
+        coded |= vx_is_coded(input);
+    const char *common = coded ? common_obstacle(comparison) : NULL;
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (!vx_is_coded(input))
+            continue;
+        const char *own = own_obstacle(comparison, input);
+        if (!own)
+            own = vx_media_hardware_fault(&input->media);
+        input->software_only = common ? common : own;
+        if (input->software_only && comparison->decoder == DECODER_HARDWARE)
+            return refuse(input, own ? own : common, error);
+        if (own && !common)
+            input->findings.fallback = own;
+    }
+    return VMAFX_OK;
+}
+
+bool vx_has_hardware_fault(Comparison *comparison)
+{
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (vx_takes_hardware(input) && vx_media_hardware_fault(&input->media))
+            return true;
+    }
+    return false;
+}
+
+VmafxStatus vx_check_decoders(Comparison *comparison, VmafxError *error)
+{
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        const Findings *findings = &input->findings;
+        const char *fault = findings->on_device ? vx_media_hardware_fault(&input->media) : NULL;
+        if (fault)
+            return vx_fail(error, VMAFX_ERROR_BACKEND,
+                           "a GPU decoded \"%s\", but %s: ask for the software decoder",
+                           input->media.name, fault);
+        if (findings->fallback && comparison->decoder == DECODER_HARDWARE)
+            return refuse(input, findings->fallback, error);
+    }
+    return VMAFX_OK;
+}
