@@ -1,8 +1,13 @@
-"""Includes point one way."""
+"""Includes and calls point one way, and only src/os/ knows the operating system."""
 
+import functools
+import json
 import re
+import subprocess
+from pathlib import Path
 
-from support.program import ROOT
+import pytest
+from support.program import BUILD, ROOT
 
 LEVELS = [
     ["base"],
@@ -14,28 +19,120 @@ LEVELS = [
     ["engine"],
     ["comparison"],
     ["report"],
+    ["compat"],
+    ["cli"],
 ]
-LEVEL = {layer: level for level, layers in enumerate(LEVELS) for layer in layers}
+LEVEL = {room: level for level, rooms in enumerate(LEVELS) for room in rooms}
+CLIENTS = ("compat", "cli")
+
+ISO_C = """assert complex ctype errno fenv float inttypes iso646 limits math setjmp stdalign stdarg
+    stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string time uchar wchar wctype"""
+# C++'s own headers have no extension. The others are those of compilers and dependencies.
+PORTABLE = re.compile(
+    rf"({'|'.join(ISO_C.split())}|immintrin|arm_neon|jansson|vmafx|cuda\w*)\.h|\w+"
+    r"|(libav\w+|libsw\w+|libvmaf|ffnvcodec|hip|sycl)/.*"
+)
+
+# Rooms that do not keep a rule yet. A test fails once its entry here is no longer needed.
+UNFINISHED = {
+    "system headers": ["media", "engine", "comparison"],
+    "circles": ["comparison"],
+}
 
 
-def includes(folder):
-    """Each source below the folder, with the first folder of each of our headers that it names."""
-    for path in (ROOT / folder).rglob("*"):
+def rooms(rule=None):
+    unfinished = pytest.mark.xfail(strict=True, reason=f"not yet free of {rule}")
+    marks = dict.fromkeys(UNFINISHED.get(rule, []), unfinished)
+    return pytest.mark.parametrize("room", [pytest.param(r, marks=marks.get(r, ())) for r in LEVEL])
+
+
+def room_of(path):
+    parts = Path(path).parts
+    return parts[1] if parts[0] == "src" else parts[0]
+
+
+def includes(room, pattern):
+    """Each source of the room, with what the pattern finds in each of its includes."""
+    folder = ROOT / ("cli" if room == "cli" else f"src/{room}")
+    for path in folder.rglob("*"):
         if path.suffix in (".c", ".h", ".cpp"):
-            for layer in re.findall(r'^#\s*include "(\w+)/', path.read_text(), re.MULTILINE):
-                yield path, layer
+            for found in re.findall(rf"^\s*#\s*include {pattern}", path.read_text(), re.MULTILINE):
+                yield str(path.relative_to(ROOT)), found
 
 
-def test_every_layer_has_a_level():
-    assert {p.name for p in (ROOT / "src").iterdir() if p.is_dir()} <= {*LEVEL, "compat"}
+@functools.cache
+def calls():
+    """For each source, the others whose functions or tables it names, with one such name."""
+    sources = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        source, output = (BUILD / entry["file"]).resolve(), entry["output"]
+        ours = source.is_relative_to(ROOT / "src") or source.is_relative_to(ROOT / "cli")
+        if ours and not output.startswith(("tests/", "examples/", "bench/")):
+            sources[output] = str(source.relative_to(ROOT))
+    command = ["nm", "--portability", "--print-file-name", "--extern-only", *sources]
+    listing = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=True)
+    symbols = re.findall(r"^(.*): (\S+) (\w)", listing.stdout, re.MULTILINE)
+    homes = {name: sources[output] for output, name, kind in symbols if kind in "TDRB"}
+    graph = {source: {} for source in sources.values()}
+    for output, name, kind in symbols:
+        if kind == "U" and homes.get(name, sources[output]) != sources[output]:
+            graph[sources[output]][homes[name]] = name
+    return graph
 
 
-def test_a_layer_includes_only_lower_ones():
-    found = [(own, path, layer) for own in LEVEL for path, layer in includes(f"src/{own}")]
-    assert found
-    assert not [f for f in found if f[2] != f[0] and LEVEL.get(f[2], 99) >= LEVEL[f[0]]]
+def circle_through(graph, start):
+    """The shortest one, as a list of files and the names that they call; or None."""
+    ways = [[start]]
+    seen = set()
+    for way in ways:
+        for callee, name in graph[way[-1]].items():
+            if callee == start:
+                return [*way, name, start]
+            if callee not in seen:
+                seen.add(callee)
+                ways.append([*way, name, callee])
+    return None
 
 
-def test_the_program_and_the_libvmaf_layer_use_only_the_public_api():
-    found = [f for folder in ("cli", "src/compat") for f in includes(folder)]
-    assert not [f for f in found if f[1] in LEVEL and f[1] != "os"]
+def test_every_room_has_a_level():
+    assert {p.name for p in (ROOT / "src").iterdir() if p.is_dir()} | {"cli"} == set(LEVEL)
+
+
+@rooms()
+def test_a_room_includes_only_lower_ones(room):
+    below = ["os"] if room in CLIENTS else [r for r in LEVEL if LEVEL[r] < LEVEL[room]]
+    found = includes(room, r'"(?:\.\./)*(\w+)/')
+    assert not [f for f in found if f[1] not in (room, *below, "libvmaf")]
+
+
+@rooms("system headers")
+def test_only_os_includes_system_headers(room):
+    found = [f for f in includes(room, "<(.*)>") if not PORTABLE.fullmatch(f[1])]
+    assert bool(found) == (room == "os"), found
+
+
+@rooms()
+def test_a_room_calls_only_lower_ones(room):
+    def allowed(callee, name):
+        other = room_of(callee)
+        if other == room or callee == "src/os/system.c":  # which supplies base/system.h
+            return True
+        if room in CLIENTS:
+            return other == "os" or name.startswith("vmafx_")
+        return LEVEL[other] < LEVEL[room]
+
+    own = {source: callees for source, callees in calls().items() if room_of(source) == room}
+    assert not [(s, *call) for s in own for call in own[s].items() if not allowed(*call)]
+
+
+@rooms("circles")
+def test_no_files_call_each_other_in_a_circle(room):
+    circles = [circle_through(calls(), source) for source in calls() if room_of(source) == room]
+    assert not any(circles), "\n".join(" > ".join(circle) for circle in circles if circle)
+
+
+def test_calls_and_circles_are_seen():
+    assert "src/base/text.c" in calls()["src/base/error.c"]
+    graph = {"a": {"b": "f"}, "b": {"c": "g"}, "c": {"a": "h", "d": "i"}, "d": {}}
+    assert circle_through(graph, "a") == ["a", "f", "b", "g", "c", "h", "a"]
+    assert circle_through(graph, "d") is None

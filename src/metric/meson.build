@@ -1,4 +1,4 @@
-core_sources += files('gpu_images.c', 'metric.c')
+core_sources += files('gpu_images.c', 'list.c', 'metric.c')
 
 subdir('filter')
 subdir('vif')
