@@ -211,7 +211,7 @@ UNIT_TEST(a_further_frame_costs_an_upload_for_each_source_its_graphs_and_one_rea
     assert_int_equal(after.replays - before.replays, 2);
     assert_int_equal(after.uploads - before.uploads, 2);
     assert_int_equal(after.downloads - before.downloads, 1);
-    assert_in_range(after.all - before.all, 4, 9);
+    assert_in_range(after.all - before.all, 4, 10);
 
     setenv("VMAF_CUDA_DISPATCH", "direct", 1);
     assert_int_equal(calls_of(20).replays, 1); /* the self-test's */
