@@ -104,6 +104,28 @@ UNIT_TEST(auto_takes_a_gpu_only_where_it_pays)
     assert_null(strstr(outcome.receipt, "gpu_unusable"));
 }
 
+UNIT_TEST(auto_says_why_it_leaves_a_gpu_alone)
+{
+    static const char *const faults[][2] = {{"old_driver", "update the driver"},
+                                            {"mismatch", "reboot after an update"},
+                                            {"no_permission", "join the group"}};
+    for (size_t i = 0; i < VX_COUNT(faults); i++) {
+        setenv("MOCK_CUDA_FAULT", faults[i][0], 1);
+        assert_false(takes_gpu((VmafxConfig){0}, 100000));
+        assert_contains(outcome.receipt, "gpu_unusable");
+        assert_contains(outcome.receipt, faults[i][1]);
+    }
+}
+
+UNIT_TEST(a_named_back_end_that_lacks_memory_cannot_run)
+{
+    mock_cuda.memory_limit = 100000;
+    Job job = small;
+    job.format = (VmafxFormat){640, 360, 8, VMAFX_CHROMA_420};
+    assert_int_equal(job_run(&job, &outcome), VMAFX_ERROR_BACKEND);
+    assert_contains(outcome.error.message, "out of memory: ");
+}
+
 UNIT_TEST(the_device_is_chosen_by_number_or_context)
 {
     assert_contains(receipt_of((VmafxConfig){.backend = "cuda", .device = 2}, 1), "Mock GPU 2");
@@ -280,6 +302,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_named_back_end_fails_with_the_cause, reset),
         cmocka_unit_test_teardown(auto_takes_a_gpu_only_where_it_pays, reset),
+        cmocka_unit_test_teardown(auto_says_why_it_leaves_a_gpu_alone, reset),
+        cmocka_unit_test_teardown(a_named_back_end_that_lacks_memory_cannot_run, reset),
         cmocka_unit_test_teardown(the_device_is_chosen_by_number_or_context, reset),
         cmocka_unit_test_teardown(a_gpu_that_cannot_start_differs_from_none, reset),
         cmocka_unit_test_teardown(a_card_opens_twice_and_tells_what_it_has, reset),
