@@ -47,7 +47,7 @@ static void choose_series(Page *page)
 static uint64_t worst_frame(const Table *table, const Column *column, const uint64_t *chosen,
                             size_t count)
 {
-    const double sign = strncmp(column->name, "cambi", 5) ? 1 : -1; /* CAMBI measures a fault */
+    const double sign = column->lower_is_better ? -1 : 1;
     const uint64_t apart = (column->end_frame - column->first_frame) / 16;
     uint64_t worst = VX_NO_FRAME;
     double lowest = INFINITY;

@@ -65,6 +65,12 @@ def test_options_for_an_extractor_that_the_model_lacks_are_a_note(desk):
         assert note["message"] in desk.run(f"{flags} -q {output}").stdout
 
 
+@pytest.mark.parametrize("flag", ["--backend cpu", "--gpumask 1", "--cpumask 8", "--no_cuda"])
+def test_a_hardware_decoder_that_is_ruled_out_fails(studio, flag):
+    studio.derive("-c:v libx264 -preset ultrafast", "b.mp4")
+    studio.refused(f"-r ref.y4m -d b.mp4 --decoder hardware {flag}", 100, "b.mp4")
+
+
 def test_a_warning_about_the_requests_does_not_fail_strict(desk):
     done = desk.run(f"{PAIR} --strict --feature adm=adm_skip_aim=true")
     assert "warning [merged_request]" in done.stderr

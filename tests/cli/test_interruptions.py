@@ -111,6 +111,21 @@ def test_standard_output_is_marked(desk, number):
 
 
 @pytest.mark.parametrize("number", SIGNALS)
+def test_a_signal_after_the_last_frame_costs_only_the_pictures(desk, number):
+    write_repeated(desk / "a.y4m", 400)
+    command = desk.command("-r a.y4m -d a.y4m --json -o - --report a.html")
+    with subprocess.Popen(command, cwd=desk.folder, bufsize=0, **PIPES) as process:
+        first = process.stdout.read(1)  # the log is longer than the pipe, so the report waits
+        process.send_signal(number)
+        log = json.loads(first + process.stdout.read())
+        assert process.wait(30) == status_after(number)
+    assert (len(log["frames"]), log.get("incomplete")) == (400, None)
+    data = page_data((desk / "a.html").read_text())
+    assert data["incomplete"]
+    assert not any(still["images"] for still in data["stills"])
+
+
+@pytest.mark.parametrize("number", SIGNALS)
 def test_before_the_first_frame_an_older_file_stays(desk, number):
     (desk / "out.ndjson").write_text("older")
     command = desk.command("-r ref.y4m -d - -o out.ndjson --report out.html")

@@ -110,6 +110,14 @@ def test_the_report_shows_the_worst_frame_and_its_worst_area(desk):
         assert np.abs(red_of(url) - (luma[32:, 320:] - 16) * 255 / 219).max() <= 0.5
 
 
+def test_the_worst_frame_is_the_highest_where_lower_is_better(desk):
+    banded, smooth = (make_clip(kind, 0, 256, 224, frames=1) for kind in ("bands", "natural"))
+    Clip([smooth.frames[0], banded.frames[0], smooth.frames[0]]).write(desk / "a.y4m")
+    values = desk.scores("-r a.y4m -d a.y4m -n --feature cambi --report a.html")["cambi"]
+    assert values[1] > values[0]
+    assert data_of(desk / "a.html")["stills"][0]["frame"] == 1
+
+
 def test_a_report_on_a_pipe_has_scores_but_no_pictures(desk, clips):
     desk.run("-r ref.y4m -d - --report a.html", input=clips[1].y4m(), text=False)
     data = data_of(desk / "a.html")
