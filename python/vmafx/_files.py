@@ -85,8 +85,6 @@ def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | Non
         files.on_progress, files.map_files = _abi.OnProgress(), False
     if failures:
         raise failures[0]
-    if not any(series.end_frame > series.first_frame for series in context.series(0)):
-        raise Error("the subsampling selects no frame: lower it, or widen the frames", "frame")
     if progress:
         progress(state[0], state[0])
 

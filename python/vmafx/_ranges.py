@@ -47,9 +47,7 @@ class Pair:
         probe = self._probe()
         facts = probe.receipt["provenance"]
         videos = [facts[side] for side in ("reference", "distorted") if side in facts]
-        if probe.aggregates or not all(
-            video.get("seekable", "codec" not in video) for video in videos
-        ):
+        if probe.aggregates or not all(video["seekable"] for video in videos):
             return [WHOLE]
         frames = min(video.get("frames", 0) for video in videos)
         count = frames // (frames_per_task or FRAMES_PER_TASK)

@@ -88,6 +88,43 @@ def test_a_shorter_input_and_a_container(manifest, tmp_path):
     assert table["warnings"].tolist() == ["length"] * 3
 
 
+def encode(folder, name, *options):
+    command = ["ffmpeg", "-v", "error", "-i", "a_dis.y4m", "-g", "5", *options, name]
+    subprocess.run(command, cwd=folder, check=True)
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mp4", "-c:v libx264 -x264-params open-gop=1"),
+        ("a.mov", "-c:v prores"),
+        ("a.mkv", "-c:v libx264"),
+        ("a.webm", "-c:v libvpx-vp9 -deadline realtime"),
+        ("a.ts", "-c:v libx264"),
+        ("a.mxf", "-c:v mpeg2video -bf 2 -q:v 2"),
+    ],
+)
+def test_coded_files_are_split_unasked(manifest, tmp_path, scored, monkeypatch, name, options):
+    monkeypatch.setattr(vmafx._ranges, "FRAMES_PER_TASK", 7)
+    monkeypatch.setattr(vmafx._ranges, "SMALL_FILE", 0)
+    encode(tmp_path, name, *options.split())
+    manifest.write_text(f"ref,dis\na_ref.y4m,{name}\n")
+    assert_as_one_run(vmafx.batch(manifest), tmp_path)
+    assert len(scored) == 3
+
+
+def test_a_damaged_stream_is_scored_in_one_piece(manifest, tmp_path, scored):
+    path = encode(tmp_path, "a.ts", "-c:v", "libx264", "-crf", "10")
+    stream = path.read_bytes()
+    middle = len(stream) // 188 // 2 * 188
+    path.write_bytes(stream[:middle] + stream[middle + 12 * 188 :])
+    manifest.write_text("ref,dis\na_ref.y4m,a.ts\n")
+    table = vmafx.batch(manifest, frames_per_task=6)
+    assert_as_one_run(table, tmp_path)
+    assert "damaged" in table["warnings"].iloc[0] and scored[-1] == (0, None)
+
+
 def test_options_of_a_row_notes_and_names_on_a_terminal(manifest, tmp_path, capsys, monkeypatch):
     (tmp_path / "grey.yuv").write_bytes(bytes(96 * 64 * 2))
     manifest.write_text(
