@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ._result import Result
 
+MOST_SHRINKING = 10  # beyond some such ratio, the first release scaled in two steps
+
 # Pictures that are unrelated, or far out of step, fall below these.
 LEAST_OF_A_MODEL = 20
 LEAST_OF_A_FEATURE = {"integer_vif_scale3": 0.5, "psnr_y": 20, "float_ssim": 0.7}
@@ -27,9 +29,13 @@ def _plainly_in_step(result: Result) -> bool:
 
 
 def _decoding_and_pairing(result: Result) -> bool:
-    """Any decoded picture may have moved, and any pairing that was not seen to be right."""
+    """Any picture that was decoded or greatly shrunk may have moved, and any pairing that was not
+    seen to be right."""
     facts = result.receipt["provenance"]
-    if any("codec" in facts.get(side, ()) for side in ("reference", "distorted")):
+    distorted = facts["distorted"]
+    reference = facts.get("reference", distorted)
+    shrunk = any(distorted[side] > MOST_SHRINKING * reference[side] for side in ("width", "height"))
+    if shrunk or "codec" in reference or "codec" in distorted:
         return True
     mode: str = facts["alignment"]["mode"]
     if mode != "check":

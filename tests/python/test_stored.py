@@ -86,6 +86,13 @@ def test_a_warning_that_is_new_makes_a_result_stale(folder):
     assert [warning["code"] for warning in result.warnings] == ["frame_rate"]
 
 
+def test_a_greatly_shrunk_picture_makes_a_result_stale(folder):
+    path = run(folder, *CASES["scaled"][:2])
+    path.write_text(path.read_text().replace('"width": 32', '"width": 3200'))
+    result = vmafx.Result.load(run(folder, *CASES["scaled"][:2]))
+    assert result.receipt["provenance"]["distorted"]["width"] == 32
+
+
 def test_saving_an_old_result_does_not_make_it_new(folder):
     for path in (folder / "list_scores/results").iterdir():
         vmafx.Result.load(path).save(path)
