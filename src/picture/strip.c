@@ -167,10 +167,10 @@ void vx_convert_strip(const Conversion *conversion, const Picture *stored, int p
 {
     PlaneStrip strip = {.conversion = conversion, .stored = stored, .plane = plane, .to = to};
     lay_out(&strip, scratch);
-    if (conversion->step[plane] == STEP_NEUTRAL)
-        fill_neutral(&strip, top, bottom);
-    else if (conversion->step[plane] == STEP_COPY)
-        copy_rows(&strip, top, bottom);
-    else
+    if (strip.ring_lines > 0)
         scale_rows(&strip, top, bottom);
+    else if (conversion->step[plane] == STEP_NEUTRAL)
+        fill_neutral(&strip, top, bottom);
+    else
+        copy_rows(&strip, top, bottom);
 }

@@ -16,7 +16,7 @@ unsigned random_below(unsigned limit)
 static uint8_t *map_guarded(size_t bytes, bool at_end, uint8_t **mapping, size_t *mapped)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t inner = VX_ROUND_UP(bytes, page);
+    const size_t inner = VX_ROUND_UP(bytes + (bytes == 0), page);
     *mapped = inner + 2 * page;
     *mapping = mmap(NULL, *mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (*mapping == MAP_FAILED || mprotect(*mapping + page, inner, PROT_READ | PROT_WRITE) != 0)
