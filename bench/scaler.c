@@ -48,7 +48,7 @@ static void time_cpu(const Conversion *conversion, const Canvas *stored, Arena *
         const int who = i / RUN_FRAMES % 2;
         const double start = seconds(CLOCK_THREAD_CPUTIME_ID);
         if (who == 0)
-            vx_convert(conversion, &in, &ours, 0, 1, scratch);
+            vx_convert(conversion, &in, &ours, scratch);
         else
             sws_scale(theirs, (const uint8_t *const[4]){in.plane[0].data},
                       (int[4]){(int)in.plane[0].stride}, 0, from->height[0],

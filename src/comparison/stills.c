@@ -55,7 +55,7 @@ static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Tar
         !allocate(picture, &conversion.to, conversion.planes, arena))
         return vx_out_of_memory(error);
     VX_TRY(vx_frame_load(&frame->surface, &format, &stored, error));
-    vx_convert(&conversion, &stored, picture, 0, 1, scratch);
+    vx_convert(&conversion, &stored, picture, scratch);
     return VMAFX_OK;
 }
 

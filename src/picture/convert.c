@@ -122,14 +122,11 @@ Picture vx_converted_in_place(const Conversion *conversion, const Picture *store
     return picture;
 }
 
-void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to, int part,
-                int parts, void *scratch)
+void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
+                void *scratch)
 {
     for (int plane = 0; plane < 3; plane++) {
-        const int height = conversion->to.height[plane];
-        const int top = height * part / parts;
-        const int bottom = height * (part + 1) / parts;
-        if (conversion->planes >> plane & 1 && top < bottom)
-            vx_convert_strip(conversion, stored, plane, to->plane[plane], top, bottom, scratch);
+        if (conversion->planes >> plane & 1)
+            vx_convert_plane(conversion, stored, plane, to->plane[plane], scratch);
     }
 }

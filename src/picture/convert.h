@@ -15,11 +15,11 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
 /* For a conversion `in_place`: the stored picture, less its crop. */
 Picture vx_converted_in_place(const Conversion *conversion, const Picture *stored);
 
-/* Makes one of `parts` strips of each plane; also for a conversion `in_place`. `stored` is planar,
+/* Also for a conversion `in_place`. `stored` is planar,
  * with no promise of alignment or padding. `to` has rows that start at multiples of 16 bytes and
  * may be written up to the next such multiple. `scratch` is aligned, and holds stale bytes. */
-void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to, int part,
-                int parts, void *scratch);
+void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
+                void *scratch);
 
 /* Appends the steps that do the same on a device; also for a conversion `in_place`. Both pictures'
  * planes have the alignment and margins of gpu/kernel.h. It uses neither the program's layout nor

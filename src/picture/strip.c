@@ -92,22 +92,23 @@ static OutputRow output_row(const PlaneStrip *strip, int y)
                        depth, to->depth - depth};
 }
 
-static void fill_neutral(const PlaneStrip *strip, int top, int bottom)
+static void fill_neutral(const PlaneStrip *strip)
 {
     const Format *to = &strip->conversion->to;
     const size_t bytes = vx_row_bytes(to, strip->plane);
-    const OutputRow first = output_row(strip, top);
+    const OutputRow first = output_row(strip, 0);
     if (to->depth == 8)
         memset(first.data, 128, bytes);
     for (int x = 0; to->depth > 8 && x < first.width; x++)
         ((DeepSample *)first.data)[x] = (uint16_t)(1 << (to->depth - 1));
-    for (int y = top + 1; y < bottom; y++)
+    for (int y = 1; y < to->height[strip->plane]; y++)
         memcpy(output_row(strip, y).data, first.data, bytes);
 }
 
-static void copy_rows(const PlaneStrip *strip, int top, int bottom)
+static void copy_rows(const PlaneStrip *strip)
 {
-    for (; top < bottom; top += BAND_ROWS) {
+    const int bottom = strip->conversion->to.height[strip->plane];
+    for (int top = 0; top < bottom; top += BAND_ROWS) {
         const Band band = shown_band(strip, top, bottom);
         for (int y = 0; y < band.height; y++)
             strip->conversion->rows->copy(vx_row(band.samples, y), output_row(strip, top + y));
@@ -140,15 +141,16 @@ static void scale_down(const PlaneStrip *strip, const ScaleTaps *down, int start
     }
 }
 
-static void scale_rows(const PlaneStrip *strip, int top, int bottom)
+static void scale_rows(const PlaneStrip *strip)
 {
     const Scaler *scaler = &strip->conversion->scaler[strip->plane > 0];
     const ScaleTaps *down = &scaler->down;
     for (int i = 0; i < 2 * strip->ring_lines; i++)
         strip->lines[i] = strip->ring + i % strip->ring_lines * strip->line_stride;
-    const int start = down->first[top];
+    const int bottom = strip->conversion->to.height[strip->plane];
+    const int start = down->first[0];
     const int end = VX_MIN(down->first[bottom - 1] + down->count, down->inputs);
-    for (int next = start; top < bottom; next += BAND_ROWS) {
+    for (int top = 0, next = start; top < bottom; next += BAND_ROWS) {
         const Band band = shown_band(strip, next, end);
         uint8_t *room = strip->ring + (next - start) / 2 % strip->ring_lines * strip->line_stride;
         strip->conversion->rows->across(&scaler->across, &band, room, strip->line_stride,
@@ -162,15 +164,15 @@ static void scale_rows(const PlaneStrip *strip, int top, int bottom)
     }
 }
 
-void vx_convert_strip(const Conversion *conversion, const Picture *stored, int plane, Plane to,
-                      int top, int bottom, void *scratch)
+void vx_convert_plane(const Conversion *conversion, const Picture *stored, int plane, Plane to,
+                      void *scratch)
 {
     PlaneStrip strip = {.conversion = conversion, .stored = stored, .plane = plane, .to = to};
     lay_out(&strip, scratch);
     if (strip.ring_lines > 0)
-        scale_rows(&strip, top, bottom);
+        scale_rows(&strip);
     else if (conversion->step[plane] == STEP_NEUTRAL)
-        fill_neutral(&strip, top, bottom);
+        fill_neutral(&strip);
     else
-        copy_rows(&strip, top, bottom);
+        copy_rows(&strip);
 }

@@ -60,7 +60,7 @@ Canvas canvas_draw(const Format *format, Pattern pattern)
     return canvas;
 }
 
-Canvas canvas_convert(const Conversion *conversion, const Canvas *stored, int parts)
+Canvas canvas_convert(const Conversion *conversion, const Canvas *stored)
 {
     Canvas canvas = {.format = conversion->to};
     for (int plane = 0; plane < 3; plane++)
@@ -68,8 +68,7 @@ Canvas canvas_convert(const Conversion *conversion, const Canvas *stored, int pa
     uint8_t *mapping;
     size_t mapped;
     uint8_t *scratch = map_guarded(conversion->scratch_size, true, &mapping, &mapped);
-    for (int part = parts - 1; part >= 0; part--)
-        vx_convert(conversion, &stored->picture, &canvas.picture, part, parts, scratch);
+    vx_convert(conversion, &stored->picture, &canvas.picture, scratch);
     munmap(mapping, mapped);
     return canvas;
 }
@@ -80,7 +79,7 @@ Canvas canvas_of(const Canvas *stored, const VmafxVideo *video, const Target *ta
     Conversion conversion;
     if (vx_conversion_make(&conversion, video, target, PLANES_ALL, vx_best_isa(0), &arena, NULL))
         abort();
-    const Canvas canvas = canvas_convert(&conversion, stored, 1);
+    const Canvas canvas = canvas_convert(&conversion, stored);
     vx_arena_free(&arena);
     return canvas;
 }

@@ -23,8 +23,8 @@ unsigned random_below(unsigned limit);
 /* Rows without padding, at any address, that touch the forbidden page before or after them. */
 Canvas canvas_draw(const Format *format, Pattern pattern);
 
-/* Converts in `parts` strips, into rows and scratch memory with no more room than is promised. */
-Canvas canvas_convert(const Conversion *conversion, const Canvas *stored, int parts);
+/* Converts into rows and scratch memory with no more room than is promised. */
+Canvas canvas_convert(const Conversion *conversion, const Canvas *stored);
 
 /* Plans a conversion of all planes for this processor, and makes it. */
 Canvas canvas_of(const Canvas *stored, const VmafxVideo *video, const Target *target);

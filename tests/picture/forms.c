@@ -1,4 +1,4 @@
-/* Every form of the conversions and of the patch sums against plain C in one strip. */
+/* Every form of the conversions and of the patch sums against plain C. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +39,7 @@ static void check_isa(const Case *c, Isa isa, const Canvas *stored, const Canvas
     device_check(
         vx_conversion_make(&conversion, &c->video, &c->target, c->planes, isa, &arena, &error),
         &error);
-    Canvas made = canvas_convert(&conversion, stored, 1 + (int)random_below(5));
+    Canvas made = canvas_convert(&conversion, stored);
     for (int plane = 0; plane < 3; plane++) {
         if (conversion.planes >> plane & 1 &&
             !canvas_equals(expected, plane, made.picture.plane[plane]))
@@ -86,7 +86,7 @@ static void check(const Case *c)
         &error);
     const Format format = vx_stored_format(&c->video);
     Canvas stored = canvas_draw(&format, c->pattern);
-    Canvas expected = canvas_convert(&plain, &stored, 1);
+    Canvas expected = canvas_convert(&plain, &stored);
     for (Isa isa = ISA_C; isa < ISA_COUNT; isa++) {
         if (is_checked(isa))
             check_isa(c, isa, &stored, &expected);

@@ -55,7 +55,7 @@ UNIT_TEST(a_crop_alone_is_in_place)
     assert_ok(vx_conversion_make(&conversion, &video, &target, PLANES_ALL, ISA_C, &arena, NULL));
     assert_true(conversion.in_place);
     Canvas stored = draw(&video, PATTERN_NOISE);
-    Canvas made = canvas_convert(&conversion, &stored, 1);
+    Canvas made = canvas_convert(&conversion, &stored);
     const Picture lent = vx_converted_in_place(&conversion, &stored.picture);
     for (int plane = 0; plane < 3; plane++)
         assert_true(canvas_equals(&made, plane, lent.plane[plane]));

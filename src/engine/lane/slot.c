@@ -35,7 +35,7 @@ void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch)
             continue;
         if (!rendition->conversion.in_place)
             vx_convert(&rendition->conversion, &slot->arrivals[source].stored, &slot->pictures[i],
-                       0, 1, scratch->bytes);
+                       scratch->bytes);
         if (vx_slot_signs(slot, rendition))
             vx_sum_patches((Patches *)(slot->sums + view->patches_at) + (i - view->first_rendition),
                            slot->pictures[i].plane[0], &view->format);
