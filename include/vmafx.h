@@ -61,6 +61,7 @@ typedef enum VmafxTopic {
     VMAFX_TOPIC_MODELS,
     VMAFX_TOPIC_FEATURES,
     VMAFX_TOPIC_BACKENDS, /* starts each device and runs a kernel on it */
+    VMAFX_TOPIC_OPTIONS,  /* those of VmafxFiles */
 } VmafxTopic;
 
 /* What this build offers, as JSON text for vmafx_free. */
@@ -73,9 +74,12 @@ typedef struct VmafxModel VmafxModel;
 
 typedef struct VmafxModelConfig {
     size_t size;
-    const char *version; /* a built-in model; wins over `path`. Without either, vmaf_v0.6.1 */
-    const char *path;    /* a JSON model or bootstrap collection */
-    const char *name;    /* the series that holds its score; default "vmaf" */
+
+    /* A built-in model; wins over `path`. "v1" is the v1 model that suits the videos. Without
+     * either: vmaf_v0.6.1, or its form for the `display` option of vmafx_score_files. */
+    const char *version;
+    const char *path; /* a JSON model or bootstrap collection */
+    const char *name; /* the series that holds its score; default "vmaf" */
     bool disable_clip;
     bool enable_transform;
 } VmafxModelConfig;
@@ -101,7 +105,7 @@ typedef struct VmafxConfig {
     size_t size;
     unsigned threads;   /* that score and decode; 0: all work happens inside the calls */
     unsigned subsample; /* score the frames whose index is a multiple of this; 0 or 1: all */
-    unsigned inputs;    /* distorted inputs, up to VMAFX_MAX_INPUTS; 0 means 1 */
+    unsigned inputs;    /* distorted; 0 means 1. More than VMAFX_MAX_INPUTS only from files */
     uint64_t cpu_mask;  /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
 
     /* "auto", "cpu", "cuda", "hip" or "sycl". A named back end runs or fails. NULL takes
@@ -342,6 +346,22 @@ typedef struct VmafxSource {
     uint32_t skip_frames; /* dropped before numbering starts */
 } VmafxSource;
 
+typedef struct VmafxInput {
+    size_t size;
+    const char *path;
+    const char *label; /* its name in tables and reports; NULL: the path */
+    uint32_t skip_frames;
+    unsigned stream; /* among the video streams, plus 1; 0: by the options */
+} VmafxInput;
+
+/* How messages write an option that they advise. */
+typedef enum VmafxSpelling {
+    VMAFX_SPELL_FLAG,    /* --crop auto */
+    VMAFX_SPELL_KEYWORD, /* crop="auto" */
+    VMAFX_SPELL_JSON,    /* "crop": "auto" */
+    VMAFX_SPELL_COLUMN,  /* option.crop=auto */
+} VmafxSpelling;
+
 typedef struct VmafxFiles {
     size_t size;
     VmafxSource reference;        /* without a path, for measures that read none */
@@ -365,10 +385,24 @@ typedef struct VmafxFiles {
     /* "auto" (NULL) takes the GPU's decoder where it gives the same samples and saves time;
      * "software" never does; "hardware" runs or fails. */
     const char *decoder;
+
+    /* In place of `reference` and of `distorted`, where they are not NULL. */
+    const VmafxInput *reference_input;
+    const VmafxInput *const *distorted_inputs;
+
+    /* How pairs are made comparable: the program's flags without their dashes, such as
+     * {"crop", "auto"} and {"match", "true"}. VMAFX_TOPIC_OPTIONS lists them. */
+    const VmafxOption *options;
+    size_t option_count;
+    VmafxSpelling spelling;
+
+    /* Refuses filters, playlists, image sequences and URLs, so that only the named files open. */
+    bool plain_files;
 } VmafxFiles;
 
 /* Reads Y4M, raw video, containers or still images, and starts, feeds and finishes the context,
- * which must not have started. */
+ * which must not have started. Inputs that cannot share one reading of the reference are scored in
+ * further rounds, and have no series until theirs begins. */
 VMAFX_API VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files,
                                         VmafxError *error);
 

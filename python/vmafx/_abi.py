@@ -128,6 +128,12 @@ class VmafxSource(Structure):
     _fields_ = members(path=c_char_p, skip_frames=c_uint32)
 
 
+class VmafxInput(Sized):
+    _fields_ = members(
+        size=c_size_t, path=c_char_p, label=c_char_p, skip_frames=c_uint32, stream=c_uint
+    )
+
+
 class VmafxFiles(Sized):
     _fields_ = members(
         size=c_size_t,
@@ -143,6 +149,12 @@ class VmafxFiles(Sized):
         on_progress=OnProgress,
         user=c_void_p,
         decoder=c_char_p,
+        reference_input=POINTER(VmafxInput),
+        distorted_inputs=POINTER(POINTER(VmafxInput)),
+        options=POINTER(VmafxOption),
+        option_count=c_size_t,
+        spelling=c_int,
+        plain_files=c_bool,
     )
 
 

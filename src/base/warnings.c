@@ -17,13 +17,35 @@ void vx_warnings_free(Warnings *warnings)
     vx_free(warnings->list);
 }
 
-static bool is_known(const Warnings *warnings, int input, const char *message)
+void vx_warnings_address(Warnings *warnings, const int *inputs, int count)
+{
+    warnings->audience = inputs;
+    warnings->audience_count = count;
+}
+
+static bool was_announced(const Warnings *warnings, int input, const char *message)
 {
     for (size_t i = 0; i < warnings->count; i++) {
-        if (warnings->list[i].input == input && strcmp(warnings->list[i].message, message) == 0)
+        const Warning *known = &warnings->list[i];
+        if ((known->is_shared ? VX_WHOLE_RUN : known->input) == input &&
+            strcmp(known->message, message) == 0)
             return true;
     }
     return false;
+}
+
+static void keep(Warnings *warnings, Warning warning)
+{
+    for (size_t i = 0; i < warnings->count; i++) {
+        const Warning *known = &warnings->list[i];
+        if (known->input == warning.input && strcmp(known->message, warning.message) == 0)
+            return;
+    }
+    warning.code = vx_arena_string(&warnings->arena, warning.code);
+    warning.message = vx_arena_string(&warnings->arena, warning.message);
+    if (warning.code && warning.message &&
+        vx_reserve(&warnings->list, &warnings->capacity, warnings->count, sizeof warning))
+        warnings->list[warnings->count++] = warning;
 }
 
 VX_PRINTF(5, 0)
@@ -35,17 +57,15 @@ static void add(Warnings *warnings, bool is_note, int input, const char *code, c
     vx_repair_utf8(message);
 
     vx_opaque_lock(&warnings->lock);
-    if (!is_known(warnings, input, message)) {
-        const Warning warning = {input, vx_arena_string(&warnings->arena, code),
-                                 vx_arena_string(&warnings->arena, message), is_note};
-        if (warning.code && warning.message &&
-            vx_reserve(&warnings->list, &warnings->capacity, warnings->count, sizeof warning))
-            warnings->list[warnings->count++] = warning;
-        if (is_note && warnings->announce_note)
-            warnings->announce_note(warnings->user, input, code, message);
-        if (!is_note && warnings->announce)
-            warnings->announce(warnings->user, input, code, message);
-    }
+    const bool is_new = !was_announced(warnings, input, message);
+    const bool shared = input == VX_WHOLE_RUN && warnings->audience_count;
+    for (int i = 0; i < (shared ? warnings->audience_count : 1); i++)
+        keep(warnings,
+             (Warning){shared ? warnings->audience[i] : input, code, message, is_note, shared});
+    if (is_new && is_note && warnings->announce_note)
+        warnings->announce_note(warnings->user, input, code, message);
+    if (is_new && !is_note && warnings->announce)
+        warnings->announce(warnings->user, input, code, message);
     vx_opaque_unlock(&warnings->lock);
 }
 

@@ -121,7 +121,7 @@ static VmafxStatus catch_up(const Alignment *alignment, Pairing *pairing, bool r
     while (pairing->next < pairing->distorted->end && is_within_reach(pairing, reference_ended)) {
         if (!match_next(alignment, pairing))
             return vx_out_of_memory(error);
-        if (alignment->comparison->align == ALIGN_AUTO)
+        if (alignment->comparison->settings.align == ALIGN_AUTO)
             vx_matcher_follow(&pairing->matcher);
     }
     pairing->distorted->needed_from = pairing->next;
@@ -149,7 +149,7 @@ static VmafxStatus take_row(void *user, const Row *row, VmafxError *error)
         const int64_t earliest = pairing->next + pairing->matcher.centre - MATCH_STATES;
         pairing->reference->needed_from = VX_MIN(pairing->reference->needed_from, earliest);
     }
-    if (done && alignment->comparison->align == ALIGN_AUTO)
+    if (done && alignment->comparison->settings.align == ALIGN_AUTO)
         alignment->done = true;
     return VMAFX_OK;
 }
@@ -169,9 +169,9 @@ VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t 
     for (int i = 0; i < plan->rendition_count; i++)
         alignment->trails[i] = (Trail){.first = first, .end = first};
     for (const Input *input = comparison->distorted; input < comparison->end; input++) {
-        const View *view = plan->first_view[input->number];
+        const View *view = plan->first_view[input->place];
         const Rendition *own = vx_rendition_of(plan, view, vx_source_of(input));
-        Pairing *pairing = &alignment->pairings[input->number];
+        Pairing *pairing = &alignment->pairings[input->place];
         *pairing = (Pairing){&alignment->trails[view->first_rendition],
                              &alignment->trails[own - plan->renditions], .next = first};
         vx_matcher_init(&pairing->matcher, first,
@@ -199,7 +199,7 @@ static size_t describe_change(char *text, size_t size, const Segment *segment, i
 static void warn_of_path(const Comparison *comparison, const Input *input)
 {
     enum { LISTED = 4 };
-    const Segment *path = input->path.segments;
+    const Segment *path = input->treatment->path.segments;
     char text[600] = "";
     size_t length = 0;
     if (path->offset)
@@ -208,16 +208,16 @@ static void warn_of_path(const Comparison *comparison, const Input *input)
                            " (its frame %" PRId64 " shows the reference's frame %" PRId64 "); ",
                            path->start, path->offset, path->start + VX_MAX(-path->offset, 0),
                            path->start + VX_MAX(path->offset, 0));
-    for (size_t i = 1; i < VX_MIN(input->path.length, LISTED); i++)
+    for (size_t i = 1; i < VX_MIN(input->treatment->path.length, LISTED); i++)
         length +=
             describe_change(text + length, sizeof text - length, &path[i], path[i - 1].offset);
-    if (input->path.length > LISTED)
+    if (input->treatment->path.length > LISTED)
         length += vx_format(text + length, sizeof text - length, "more changes follow; ");
     if (length)
         vx_warn(vx_context_warnings(comparison->context), input->number, "misaligned",
                 "\"%s\" is out of step with the reference: %.*s. %s", input->media.name,
                 (int)length - 2, text,
-                comparison->align == ALIGN_AUTO
+                comparison->settings.align == ALIGN_AUTO
                     ? "This was corrected: only the frames that both have are scored"
                     : "The score is too low: use --align auto");
 }
@@ -226,13 +226,13 @@ VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error)
 {
     Comparison *comparison = alignment->comparison;
     for (Input *input = comparison->distorted; input < comparison->end; input++) {
-        Pairing *pairing = &alignment->pairings[input->number];
+        Pairing *pairing = &alignment->pairings[input->place];
         VX_TRY(catch_up(alignment, pairing, true, error));
-        Path *path = &input->path;
+        Path *path = &input->treatment->path;
         path->segments = vx_matcher_path(&pairing->matcher, &path->length);
         if (!path->segments)
             return vx_out_of_memory(error);
-        path->followed = comparison->align == ALIGN_AUTO;
+        path->followed = comparison->settings.align == ALIGN_AUTO;
         warn_of_path(comparison, input);
     }
     return VMAFX_OK;

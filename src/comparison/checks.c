@@ -16,12 +16,11 @@ const char *vx_transfer_family(const VmafxVideo *video)
     return video->transfer ? "SDR" : NULL;
 }
 
-const char *vx_range_in_pair(const Comparison *comparison, const Input *side,
-                             const Input *distorted)
+const char *vx_range_in_pair(const Input *side, const Input *distorted)
 {
     static const char *const names[] = {NULL, "limited", "full"};
-    const VmafxVideo *video = &side->media.video;
-    return names[video->rgb ? vx_target_of(comparison, distorted).range : video->range];
+    const VmafxVideo *video = vx_video_of(side);
+    return names[video->rgb ? distorted->recipe->target.range : video->range];
 }
 
 /* Deep video without a tag may be anything, but HDR does not come in 8 bits. */
@@ -48,8 +47,8 @@ static bool rates_differ(double a, double b)
 
 static void check_geometry(Warnings *warnings, const Input *reference, const Input *input)
 {
-    const VmafxFormat a = vx_shown_format(&reference->media.video);
-    const VmafxFormat b = vx_shown_format(&input->media.video);
+    const VmafxFormat a = vx_shown_format(vx_video_of(reference));
+    const VmafxFormat b = vx_shown_format(vx_video_of(input));
     /* Encoders round a side to an even number. */
     const double slack = fmax(0.01, 2.0 / VX_MIN(b.width, b.height));
     if (fabs(shape(b) / shape(a) - 1) > slack)
@@ -73,15 +72,15 @@ static void check_rate(Warnings *warnings, const Input *reference, const Input *
 static void check_colour(const Comparison *comparison, const Input *input)
 {
     Warnings *warnings = vx_context_warnings(comparison->context);
-    const char *ours = vx_range_in_pair(comparison, input, input);
-    const char *theirs = vx_range_in_pair(comparison, comparison->reference, input);
+    const char *ours = vx_range_in_pair(input, input);
+    const char *theirs = vx_range_in_pair(comparison->reference, input);
     if (differ(ours, theirs))
         vx_warn(warnings, input->number, "range",
                 "\"%s\" has %s range and the reference has %s range. The change of contrast can "
                 "raise the score by many points: convert one input to the other's range",
                 input->media.name, ours, theirs);
-    ours = likely_transfer(&input->media.video);
-    theirs = likely_transfer(&comparison->reference->media.video);
+    ours = likely_transfer(vx_video_of(input));
+    theirs = likely_transfer(vx_video_of(comparison->reference));
     if (differ(ours, theirs))
         vx_warn(warnings, input->number, "transfer",
                 "\"%s\" has the %s transfer and the reference has the %s one, so the score means "
@@ -119,19 +118,19 @@ static void check_model(const Comparison *comparison, const VmafxModel *model)
     const char *name = model->source;
     if (!model->display_height)
         return; /* nothing is known about a model of the user's */
-    const VmafxFormat format = vx_shown_format(&comparison->inputs[0].media.video);
+    const VmafxFormat format = vx_shown_format(vx_video_of(comparison->inputs));
     if (model->display_height == 2160 && VX_MAX(format.width, format.height) < 2560)
         vx_warn(warnings, VX_WHOLE_RUN, "model_fit",
                 "the model %s is for 2160p video, but the reference is %ux%u: use a 1080p model, "
                 "or scale both inputs to 3840x2160",
                 name, format.width, format.height);
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        if (!is_hdr(&input->media.video))
+        if (!is_hdr(vx_video_of(input)))
             continue;
         vx_warn(warnings, input->number, "model_fit",
                 "the model %s was trained on SDR video, but \"%s\" is HDR (%s): its scores rank "
                 "encodes only roughly",
-                name, input->media.name, vx_transfer_family(&input->media.video));
+                name, input->media.name, vx_transfer_family(vx_video_of(input)));
         if (input == comparison->reference)
             break;
     }

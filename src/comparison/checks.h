@@ -13,5 +13,4 @@ void vx_check_findings(const Comparison *comparison);
 const char *vx_transfer_family(const VmafxVideo *video);
 
 /* "limited" or "full", which RGB takes from the other side of the pair; NULL if unknown. */
-const char *vx_range_in_pair(const Comparison *comparison, const Input *side,
-                             const Input *distorted);
+const char *vx_range_in_pair(const Input *side, const Input *distorted);

@@ -1,40 +1,36 @@
 #include "comparison/comparison.h"
 
-#include <string.h>
-
-#include "base/text.h"
-#include "engine/request/pair.h"
-
-const char *const vx_scale_names[] = {"bicubic", "bilinear", "lanczos", "none", NULL};
-const char *const vx_align_names[] = {"check", "auto", "off", NULL};
-static const char *const decoder_names[] = {"auto", "software", "hardware", NULL};
+#include <limits.h>
 
 static bool go_on(void *user)
 {
     const Comparison *comparison = user;
-    return comparison->files.on_progress(comparison->files.user, comparison->done,
-                                         comparison->total);
+    const uint64_t others = comparison->done_before + comparison->total_after;
+    return comparison->files.on_progress(comparison->files.user,
+                                         comparison->done_before + comparison->done,
+                                         comparison->total ? others + comparison->total : 0);
 }
 
-static VmafxStatus choose(const char *what, const char *const *names, const char *given,
-                          int *choice, VmafxError *error)
+VmafxStatus vx_given_input(const VmafxFiles *files, int number, VmafxInput *given,
+                           VmafxError *error)
 {
-    Nearest nearest = {.typed = given};
-    for (*choice = 0; given && names[*choice] && strcmp(given, names[*choice]) != 0; ++*choice)
-        vx_nearest_offer(&nearest, names[*choice]);
-    if (!names[*choice])
-        return vx_fail(error, VMAFX_ERROR_NAME, "unknown %s \"%s\"; the nearest is \"%s\"", what,
-                       given, nearest.name);
+    if (number < 0 ? files->reference_input != NULL : files->distorted_inputs != NULL)
+        return vx_take_struct(given, sizeof *given,
+                              number < 0 ? files->reference_input : files->distorted_inputs[number],
+                              error);
+    if (number >= 0 && !files->distorted)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "no distorted input is given");
+    const VmafxSource *source = number < 0 ? &files->reference : &files->distorted[number];
+    *given = VMAFX_INIT(VmafxInput, .path = source->path, .skip_frames = source->skip_frames);
     return VMAFX_OK;
 }
 
 static VmafxStatus take_files(Comparison *comparison, const VmafxFiles *given, VmafxError *error)
 {
     VmafxFiles *files = &comparison->files;
+    Settings *settings = &comparison->settings;
     VX_TRY(vx_take_struct(files, sizeof *files, given, error));
     const VmafxFormat *raw = &files->raw_format;
-    if (!files->distorted)
-        return vx_fail(error, VMAFX_ERROR_USAGE, "no distorted input is given");
     if (raw->width &&
         (raw->depth < 8 || raw->depth > 16 || (unsigned)raw->chroma > VMAFX_CHROMA_400))
         return vx_fail(error, VMAFX_ERROR_USAGE,
@@ -42,38 +38,99 @@ static VmafxStatus take_files(Comparison *comparison, const VmafxFiles *given, V
     if (files->end_frame && files->end_frame <= files->first_frame)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the range of frames %u:%u is empty",
                        files->first_frame, files->end_frame);
-    int scale;
-    int align;
-    int decoder;
-    VX_TRY(choose("scaling method", vx_scale_names, files->scale, &scale, error));
-    VX_TRY(choose("alignment", vx_align_names, files->align, &align, error));
-    VX_TRY(choose("decoder", decoder_names, files->decoder, &decoder, error));
-    comparison->scale = (ScaleMethod)scale;
-    comparison->align = files->reference.path ? (AlignMode)align : ALIGN_OFF;
-    comparison->decoder = (DecoderChoice)decoder;
+    VX_TRY(vx_settings_parse(settings, files, error));
+    VmafxInput reference;
+    VX_TRY(vx_given_input(files, VX_WHOLE_RUN, &reference, error));
+    if (reference.path) {
+        comparison->reference = comparison->inputs;
+        *comparison->end++ = (Input){.number = VX_WHOLE_RUN, .place = -1, .given = reference};
+    } else {
+        settings->align = ALIGN_OFF;
+        settings->reference.crop.automatic = false;
+        settings->deinterlace = DEINTERLACE_OFF;
+        settings->fps = FPS_ORDER;
+        settings->colour_mode = COLOUR_OFF;
+    }
+    comparison->distorted = comparison->end;
     return VMAFX_OK;
 }
 
-static VmafxStatus open_streams(Comparison *comparison, uint32_t input_bits, VmafxError *error)
+/* ---- Streams ---- */
+
+static bool is_left_out(const Recipe *recipe)
 {
-    const VmafxFiles *files = &comparison->files;
-    comparison->reference = files->reference.path ? comparison->inputs : NULL;
-    comparison->distorted = comparison->inputs + (comparison->reference != NULL);
-    for (int number = comparison->reference ? VX_WHOLE_RUN : 0;
-         number < (int)vx_context_config(comparison->context)->inputs; number++) {
-        if (number >= 0 && !(input_bits >> number & 1))
-            continue;
-        const VmafxSource *given = number < 0 ? &files->reference : &files->distorted[number];
-        *comparison->end++ = (Input){.number = number, .skip = given->skip_frames};
-        VX_TRY(vx_streams_add(&comparison->streams, given->path, error));
-    }
-    return comparison->align == ALIGN_AUTO ? vx_streams_spool(&comparison->streams, error)
-                                           : VMAFX_OK;
+    return recipe->steps_done == INT_MAX;
 }
+
+void vx_leave_out(Comparison *comparison, unsigned number)
+{
+    comparison->recipes->list[number].steps_done = INT_MAX;
+}
+
+/* Then only a group's streams are open, where otherwise all are, from first to last. */
+static bool are_many(const Comparison *comparison)
+{
+    return comparison->recipes->count > VMAFX_MAX_INPUTS;
+}
+
+static bool may_read_again(const Comparison *comparison)
+{
+    const Settings *settings = &comparison->settings;
+    return vx_looks_at_pictures(settings) || settings->deinterlace == DEINTERLACE_AUTO ||
+           (settings->fps == FPS_MATCH && comparison->recipes->count > 1) || are_many(comparison);
+}
+
+bool vx_can_read_again(const Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->streams.count; i++) {
+        if (!comparison->streams.list[i].seekable)
+            return false;
+    }
+    return true;
+}
+
+static VmafxStatus add_stream(Comparison *comparison, int number, VmafxError *error)
+{
+    VmafxInput given;
+    VX_TRY(vx_given_input(&comparison->files, number, &given, error));
+    return vx_streams_add(&comparison->streams, given.path, error);
+}
+
+static VmafxStatus open_streams(Comparison *comparison, VmafxError *error)
+{
+    if (comparison->reference)
+        VX_TRY(add_stream(comparison, VX_WHOLE_RUN, error));
+    for (unsigned i = 0; i < comparison->recipes->count && !are_many(comparison); i++) {
+        if (!is_left_out(&comparison->recipes->list[i]))
+            VX_TRY(add_stream(comparison, (int)i, error));
+    }
+    return may_read_again(comparison) ? vx_streams_spool(&comparison->streams, error) : VMAFX_OK;
+}
+
+static VmafxStatus find_stream(Comparison *comparison, Input *input, VmafxError *error)
+{
+    Streams *streams = &comparison->streams;
+    if (!are_many(comparison)) {
+        input->stream = &streams->list[comparison->reference != NULL];
+        for (int i = 0; i < input->number; i++)
+            input->stream += !is_left_out(&comparison->recipes->list[i]);
+        return VMAFX_OK;
+    }
+    VX_TRY(add_stream(comparison, input->number, error));
+    input->stream = &streams->list[streams->count - 1];
+    if (!input->stream->seekable)
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "\"%s\" is a pipe, but more than %d inputs must all be files",
+                       input->stream->name, VMAFX_MAX_INPUTS);
+    return VMAFX_OK;
+}
+
+/* ---- Groups ---- */
 
 /* Probing decodes a frame, so files are probed side by side. */
 typedef struct Probing {
     Comparison *comparison;
+    size_t count;
     atomic_size_t next;
     VmafxError outcomes[VX_MAX_SOURCES];
 } Probing;
@@ -81,30 +138,31 @@ typedef struct Probing {
 static void probe(Probing *probing, size_t i)
 {
     Comparison *comparison = probing->comparison;
+    Input *input = &comparison->inputs[i];
     VmafxError *outcome = &probing->outcomes[i];
-    outcome->status = vx_media_open(&comparison->inputs[i].media, &comparison->streams.list[i],
-                                    &comparison->files.raw_format, outcome);
+    outcome->status =
+        vx_media_open(&input->media, input->stream, &comparison->files.raw_format, outcome);
 }
 
 static void *probe_files(void *argument)
 {
     Probing *probing = argument;
-    const Streams *streams = &probing->comparison->streams;
-    for (size_t i; (i = probing->next++) < streams->count;)
+    for (size_t i; (i = probing->next++) < probing->count;)
         probe(probing, i);
     return NULL;
 }
 
 static VmafxStatus open_media(Comparison *comparison, VmafxError *error)
 {
-    const Streams *streams = &comparison->streams;
+    const size_t count = (size_t)(comparison->end - comparison->inputs);
     Probing *probing = vx_alloc(sizeof *probing);
     if (!probing)
         return vx_out_of_memory(error);
     probing->comparison = comparison;
-    size_t wanted = VX_MIN(vx_context_config(comparison->context)->threads, streams->count);
-    for (size_t i = 0; i < streams->count; i++)
-        wanted = streams->list[i].seekable ? wanted : 0;
+    probing->count = count;
+    const size_t wanted = vx_can_read_again(comparison)
+                              ? VX_MIN(vx_context_config(comparison->context)->threads, count)
+                              : 0;
     Thread threads[VX_MAX_SOURCES];
     size_t started = 0;
     while (started + 1 < wanted && !vx_thread_start(&threads[started], probe_files, probing))
@@ -116,7 +174,7 @@ static VmafxStatus open_media(Comparison *comparison, VmafxError *error)
 
     /* A pipe is not waited for once another input has failed. */
     VmafxStatus status = VMAFX_OK;
-    for (size_t i = 0; i < streams->count && status == VMAFX_OK; i++) {
+    for (size_t i = 0; i < count && status == VMAFX_OK; i++) {
         if (!started)
             probe(probing, i);
         status = probing->outcomes[i].status;
@@ -127,27 +185,113 @@ static VmafxStatus open_media(Comparison *comparison, VmafxError *error)
     return status;
 }
 
-static VmafxStatus refuse_other_sizes(const Comparison *comparison, VmafxError *error)
+void vx_shrink_group(Comparison *comparison, int count)
 {
-    for (const Input *input = comparison->distorted; input < comparison->end; input++) {
-        const VmafxFormat own = vx_shown_format(&input->media.video);
-        const VmafxFormat wanted = vx_target_of(comparison, input).format;
-        if (own.width != wanted.width || own.height != wanted.height)
-            return vx_fail(error, VMAFX_ERROR_INPUT,
-                           "\"%s\" is %ux%u and the reference is %ux%u: scale it, or leave out "
-                           "--scale none",
-                           input->media.name, own.width, own.height, wanted.width, wanted.height);
+    while (comparison->end > comparison->distorted + count)
+        vx_media_close(&(--comparison->end)->media);
+}
+
+static void close_group(Comparison *comparison)
+{
+    vx_shrink_group(comparison, 0);
+    if (comparison->reference)
+        vx_media_close(&comparison->reference->media);
+}
+
+static bool is_open(const Comparison *comparison, const int *numbers, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (i == vx_group_size(comparison) || comparison->distorted[i].number != numbers[i])
+            return false;
     }
+    return count == vx_group_size(comparison) &&
+           comparison->deinterlacer == comparison->distorted->recipe->reference.deinterlacer;
+}
+
+static VmafxStatus refuse_to_reopen(const Comparison *comparison, VmafxError *error)
+{
+    const Stream *pipe = comparison->streams.list;
+    while (pipe->seekable)
+        pipe++;
+    return vx_fail(error, VMAFX_ERROR_INPUT,
+                   "these pairs need the reference in different forms, but the pipe \"%s\" can be "
+                   "read only once: save it to a file, or score the inputs one by one",
+                   pipe->name);
+}
+
+static VmafxStatus open_group(Comparison *comparison, const int *numbers, int count,
+                              VmafxError *error)
+{
+    if (vx_group_size(comparison) && !vx_can_read_again(comparison))
+        return refuse_to_reopen(comparison, error);
+    close_group(comparison);
+    if (!comparison->streams.count)
+        VX_TRY(open_streams(comparison, error));
+    if (are_many(comparison))
+        vx_streams_close_from(&comparison->streams, comparison->reference != NULL);
+    for (int place = 0; place < count; place++) {
+        Recipe *recipe = &comparison->recipes->list[numbers[place]];
+        Input *input = comparison->end++;
+        *input = (Input){numbers[place], place, .recipe = recipe, .treatment = &recipe->distorted};
+        VX_TRY(vx_given_input(&comparison->files, input->number, &input->given, error));
+        VX_TRY(find_stream(comparison, input, error));
+    }
+    Input *reference = comparison->reference;
+    Recipe *first = comparison->distorted->recipe;
+    comparison->deinterlacer = first->reference.deinterlacer;
+    if (reference)
+        *reference = (Input){VX_WHOLE_RUN,      -1,
+                             reference->given,  first,
+                             &first->reference, .stream = comparison->streams.list};
+    return open_media(comparison, error);
+}
+
+/* The first input that waits for the step, and those that can go with it. */
+static int next_group(const Comparison *comparison, int numbers[VMAFX_MAX_INPUTS])
+{
+    const Recipe *list = comparison->recipes->list;
+    int count = 0;
+    for (unsigned i = 0; i < comparison->recipes->count && count < VMAFX_MAX_INPUTS; i++) {
+        if (list[i].steps_done <= comparison->steps_done &&
+            (!count || vx_share_reference(&list[numbers[0]], &list[i])))
+            numbers[count++] = (int)i;
+    }
+    return count;
+}
+
+unsigned vx_inputs_waiting(const Comparison *comparison)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < comparison->recipes->count; i++)
+        count += comparison->recipes->list[i].steps_done <= comparison->steps_done;
+    return count - (unsigned)vx_group_size(comparison);
+}
+
+VmafxStatus vx_for_each_group(Comparison *comparison, GroupStep *step, VmafxError *error)
+{
+    Warnings *warnings = vx_context_warnings(comparison->context);
+    int numbers[VMAFX_MAX_INPUTS];
+    for (int count; (count = next_group(comparison, numbers));) {
+        if (!is_open(comparison, numbers, count))
+            VX_TRY(open_group(comparison, numbers, count, error));
+        vx_warnings_address(warnings, numbers, count);
+        const VmafxStatus status = step(comparison, error);
+        vx_warnings_address(warnings, NULL, 0);
+        VX_TRY(status);
+        for (const Input *input = comparison->distorted; input < comparison->end; input++)
+            input->recipe->steps_done = comparison->steps_done + 1;
+    }
+    comparison->steps_done++;
     return VMAFX_OK;
 }
 
 VmafxStatus vx_comparison_open(Comparison **opened, VmafxContext *context, const VmafxFiles *files,
-                               uint32_t input_bits, VmafxError *error)
+                               VmafxError *error)
 {
     Comparison *comparison = *opened = vx_alloc(sizeof *comparison);
     if (!comparison)
         return vx_out_of_memory(error);
-    comparison->end = comparison->inputs;
+    comparison->distorted = comparison->end = comparison->inputs;
     vx_streams_init(&comparison->streams);
     if (!context)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the context is NULL");
@@ -156,9 +300,8 @@ VmafxStatus vx_comparison_open(Comparison **opened, VmafxContext *context, const
     comparison->streams.backlog_folder = vx_context_temporary_folder(context);
     comparison->streams.go_on = comparison->files.on_progress ? go_on : NULL;
     comparison->streams.user = comparison;
-    VX_TRY(open_streams(comparison, input_bits, error));
-    VX_TRY(open_media(comparison, error));
-    return comparison->scale == SCALE_NONE ? refuse_other_sizes(comparison, error) : VMAFX_OK;
+    comparison->recipes = vx_recipes_make(vx_context_config(context)->inputs);
+    return comparison->recipes ? VMAFX_OK : vx_out_of_memory(error);
 }
 
 void vx_comparison_close(Comparison *comparison)
@@ -166,18 +309,10 @@ void vx_comparison_close(Comparison *comparison)
     if (!comparison)
         return;
     comparison->streams.stopped = true;
-    for (Input *input = comparison->inputs; input < comparison->end; input++) {
-        vx_media_close(&input->media);
-        vx_free(input->path.segments);
-    }
-    vx_streams_close(&comparison->streams);
+    close_group(comparison);
+    vx_streams_close_from(&comparison->streams, 0);
+    vx_recipes_free(comparison->recipes);
     vx_free(comparison);
-}
-
-Target vx_target_of(const Comparison *comparison, const Input *input)
-{
-    return vx_pair_target(comparison->reference ? &comparison->reference->media.video : NULL,
-                          &input->media.video, comparison->scale);
 }
 
 static uint64_t earlier(uint64_t a, uint64_t b)

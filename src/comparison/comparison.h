@@ -1,16 +1,12 @@
-/* The inputs of one call to vmafx_score_files, and what was found out about them. */
+/* The inputs of one call to vmafx_score_files, and what was found out about them. One group of them
+ * is open at a time. */
 #pragma once
 
-#include "comparison/path.h"
+#include "comparison/recipe.h"
+#include "comparison/settings.h"
 #include "engine/context.h"
 #include "engine/run.h"
 #include "media/media.h"
-
-typedef enum AlignMode { ALIGN_CHECK, ALIGN_AUTO, ALIGN_OFF } AlignMode;
-typedef enum DecoderChoice { DECODER_AUTO, DECODER_SOFTWARE, DECODER_HARDWARE } DecoderChoice;
-
-extern const char *const vx_scale_names[];
-extern const char *const vx_align_names[];
 
 /* What reading an input showed. */
 typedef struct Findings {
@@ -25,10 +21,13 @@ typedef struct Findings {
 
 /* The reference or a distorted input. Its frames count from the first that is not skipped. */
 typedef struct Input {
-    int number; /* VX_WHOLE_RUN for the reference */
-    uint32_t skip;
+    int number; /* the context's, as in warnings; VX_WHOLE_RUN for the reference */
+    int place;  /* among the group's distorted inputs, as the plan counts; -1 for the reference */
+    VmafxInput given;
+    Recipe *recipe;       /* the reference has that of the group's first pair */
+    Treatment *treatment; /* its part of that */
+    Stream *stream;
     Media media;
-    Path path; /* how its frames pair with the reference's */
     Findings findings;
     const char *software_only; /* why a GPU that could decode does not; or NULL */
 } Input;
@@ -36,10 +35,14 @@ typedef struct Input {
 typedef struct Comparison {
     VmafxContext *context;
     VmafxFiles files;
-    ScaleMethod scale;
-    AlignMode align;
-    DecoderChoice decoder;
+    Settings settings;
+    Recipes *recipes;
+    int steps_done; /* by vx_for_each_group */
+    void *step_data;
     Streams streams;
+    const char *deinterlacer; /* with which the reference is open */
+
+    /* The group. */
     Input inputs[VX_MAX_SOURCES]; /* the reference first, if there is one */
     Input *reference;             /* or NULL */
     Input *distorted;             /* the first of them */
@@ -48,17 +51,59 @@ typedef struct Comparison {
     unsigned engines;          /* that decode, in each GPU */
     atomic_uint_fast64_t done; /* frames, for the caller */
     uint64_t total;
+
+    /* The frames of other rounds, for the caller. */
+    uint64_t done_before;
+    uint64_t total_after;
 } Comparison;
 
-/* Opens the reference and the inputs whose bit is set. Close it even if this fails. */
+/* Checks the options, and opens no file yet. Close it even if this fails. */
 VmafxStatus vx_comparison_open(Comparison **opened, VmafxContext *context, const VmafxFiles *files,
-                               uint32_t input_bits, VmafxError *error);
+                               VmafxError *error);
 void vx_comparison_close(Comparison *comparison);
+
+/* The reference (VX_WHOLE_RUN) or a distorted input, in whichever form the caller gave it. */
+VmafxStatus vx_given_input(const VmafxFiles *files, int number, VmafxInput *given,
+                           VmafxError *error);
+
+/* Takes one step for each input: `step` sees every group of at most VMAFX_MAX_INPUTS that share
+ * the reference, open. It may shrink its group; those that it leaves out come again. */
+typedef VmafxStatus GroupStep(Comparison *comparison, VmafxError *error);
+VmafxStatus vx_for_each_group(Comparison *comparison, GroupStep *step, VmafxError *error);
+
+/* Keeps the group's first `count` distorted inputs, of which nothing may have been read. */
+void vx_shrink_group(Comparison *comparison, int count);
+
+/* Whether the inputs could be opened again for another group. */
+bool vx_can_read_again(const Comparison *comparison);
+
+/* Excuses an input from all steps. */
+void vx_leave_out(Comparison *comparison, unsigned number);
+
+/* The inputs that wait for the current step, less the open ones. */
+unsigned vx_inputs_waiting(const Comparison *comparison);
+
+static inline int vx_group_size(const Comparison *comparison)
+{
+    return (int)(comparison->end - comparison->distorted);
+}
+
+static inline const SideSettings *vx_settings_of(const Comparison *comparison, const Input *input)
+{
+    const Settings *settings = &comparison->settings;
+    return input == comparison->reference ? &settings->reference : &settings->distorted;
+}
+
+/* As it is scored, where `media.video` is as the file has it. */
+static inline const VmafxVideo *vx_video_of(const Input *input)
+{
+    return &input->treatment->video;
+}
 
 /* The engine's number for an input. */
 static inline int vx_source_of(const Input *input)
 {
-    return 1 + input->number;
+    return 1 + input->place;
 }
 
 static inline bool vx_is_coded(const Input *input)
@@ -69,11 +114,8 @@ static inline bool vx_is_coded(const Input *input)
 /* So far, those that subsampling drops included. */
 static inline uint64_t vx_frames_compared(const Comparison *comparison, const Input *input)
 {
-    return comparison->run.ledger->books[input->number].frames_summed;
+    return comparison->run.ledger->books[input->place]->frames_summed;
 }
-
-/* The form in which a distorted input is compared. */
-Target vx_target_of(const Comparison *comparison, const Input *input);
 
 /* Adds what a later part of the input showed. */
 void vx_findings_add(Findings *findings, const Findings *later);

@@ -7,7 +7,7 @@ static const char *own_obstacle(const Comparison *comparison, const Input *input
 {
     if (input->media.hardware_obstacle)
         return input->media.hardware_obstacle;
-    if (!input->media.stream->seekable && comparison->decoder == DECODER_AUTO)
+    if (!input->media.stream->seekable && comparison->settings.decoder == DECODER_AUTO)
         return "a pipe could not be read again if the card's frames proved wrong";
     return NULL;
 }
@@ -16,7 +16,7 @@ double vx_hardware_saving(const Comparison *comparison)
 {
     double seconds = 0;
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        if (comparison->decoder != DECODER_SOFTWARE && vx_is_coded(input) &&
+        if (comparison->settings.decoder != DECODER_SOFTWARE && vx_is_coded(input) &&
             !own_obstacle(comparison, input))
             seconds += input->media.frame_seconds;
     }
@@ -35,11 +35,11 @@ static bool hardware_repays(const Comparison *comparison)
 static const char *common_obstacle(Comparison *comparison)
 {
     Devices *devices = comparison->run.devices;
-    if (comparison->decoder == DECODER_SOFTWARE)
+    if (comparison->settings.decoder == DECODER_SOFTWARE)
         return "software was asked for";
     if (!devices->count || !devices->gpus[0].facts.native_context)
         return "only the CUDA back end has a decoder, and it does not run";
-    if (comparison->decoder == DECODER_AUTO && !hardware_repays(comparison))
+    if (comparison->settings.decoder == DECODER_AUTO && !hardware_repays(comparison))
         return "the run is too short to repay it";
     comparison->engines = vx_gpu_decoder_engines(devices->gpus);
     return comparison->engines ? NULL
@@ -65,7 +65,7 @@ VmafxStatus vx_choose_decoders(Comparison *comparison, VmafxError *error)
         if (!own)
             own = vx_media_hardware_fault(&input->media);
         input->software_only = common ? common : own;
-        if (input->software_only && comparison->decoder == DECODER_HARDWARE)
+        if (input->software_only && comparison->settings.decoder == DECODER_HARDWARE)
             return refuse(input, own ? own : common, error);
         if (own && !common)
             input->findings.fallback = own;
@@ -91,7 +91,7 @@ VmafxStatus vx_check_decoders(Comparison *comparison, VmafxError *error)
             return vx_fail(error, VMAFX_ERROR_BACKEND,
                            "a GPU decoded \"%s\", but %s: ask for the software decoder",
                            input->media.name, fault);
-        if (findings->fallback && comparison->decoder == DECODER_HARDWARE)
+        if (findings->fallback && comparison->settings.decoder == DECODER_HARDWARE)
             return refuse(input, findings->fallback, error);
     }
     return VMAFX_OK;

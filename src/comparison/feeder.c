@@ -154,7 +154,7 @@ static VmafxStatus step(Feeder *feeder, Assignment *assignment, uint64_t index, 
     if (index + 1 == assignment->end && assignment->followed)
         take_fingerprints(feeder, &hand, assignment->tail);
     assignment->ran_out = !hand.more;
-    if (!hand.more && hand.uneven && !primer && comparison->align == ALIGN_CHECK)
+    if (!hand.more && hand.uneven && !primer && comparison->settings.align == ALIGN_CHECK)
         return sign_beyond(feeder, index, error);
     if (!hand.more || !hand.any || (primer && !scores))
         return VMAFX_OK;

@@ -21,7 +21,7 @@ static const char *text_if_any(const char *text)
 }
 
 /* One side of the pair that `distorted` makes. */
-static json_t *describe(const Comparison *comparison, Input *side, const Input *distorted)
+static json_t *describe(Input *side, const Input *distorted)
 {
     Media *media = &side->media;
     const VmafxFormat format = vx_shown_format(&media->video);
@@ -31,17 +31,18 @@ static json_t *describe(const Comparison *comparison, Input *side, const Input *
         vx_media_totals(media, &frames, &bit_rate);
         frames = side->findings.frames;
     }
+    const char *label = side->given.label;
     const char *decoder = side->findings.on_device ? "hardware" : "software";
     return json_pack(
-        "{so ss ss* si si si ss ss* ss* so* so* so* so* si sb ss* ss*}", "path",
-        vx_json_string(media->name), "format", media->container, "codec", text_if_any(media->codec),
-        "width", format.width, "height", format.height, "depth", format.depth, "chroma",
-        vx_chroma_name(format.chroma), "range", vx_range_in_pair(comparison, side, distorted),
-        "transfer", vx_transfer_family(&media->video), "frame_rate",
-        real_if_known(vx_ratio_value(media->video.frame_rate)), "frames",
+        "{so so* ss ss* si si si ss ss* ss* so* so* so* so* si sb ss* ss*}", "path",
+        vx_json_string(media->name), "label", label ? vx_json_string(label) : NULL, "format",
+        media->container, "codec", text_if_any(media->codec), "width", format.width, "height",
+        format.height, "depth", format.depth, "chroma", vx_chroma_name(format.chroma), "range",
+        vx_range_in_pair(side, distorted), "transfer", vx_transfer_family(vx_video_of(side)),
+        "frame_rate", real_if_known(vx_ratio_value(media->video.frame_rate)), "frames",
         count_if_known((double)frames), "bytes", count_if_known((double)media->stream->size),
         "bit_rate", count_if_known(bit_rate ? bit_rate : media->bit_rate), "skipped_frames",
-        side->skip, "seekable",
+        side->treatment->skip, "seekable",
         media->stream->reopens && vx_media_entry_from(media, 1) != VX_NO_ENTRY, "decoder",
         vx_is_coded(side) ? decoder : NULL, "ffmpeg", text_if_any(media->library));
 }
@@ -62,7 +63,7 @@ static void add(Steps *steps, const char *kind, const char *from, const char *to
 }
 
 /* What makes the frames upright Y'CbCr. */
-static void add_preparation(Steps *steps, const Media *media, const Target *target)
+static void add_preparation(Steps *steps, const Input *side, const Target *target)
 {
     static const char *const turns[] = {NULL,
                                         "flipped horizontally",
@@ -72,7 +73,8 @@ static void add_preparation(Steps *steps, const Media *media, const Target *targ
                                         "rotated 90 clockwise",
                                         "rotated 90 anticlockwise",
                                         "transposed, rotated 180"};
-    const VmafxVideo *video = &media->video;
+    const Media *media = &side->media;
+    const VmafxVideo *video = vx_video_of(side);
     char from[32];
     char to[48];
     if (*media->decoded_as) {
@@ -97,14 +99,14 @@ static void add_conversions(Steps *steps, const Comparison *comparison, const In
 {
     const Conversion *conversion =
         &vx_rendition_of(comparison->run.plan, view, vx_source_of(side))->conversion;
-    const VmafxFormat own = vx_shown_format(&side->media.video);
+    const VmafxFormat own = vx_shown_format(vx_video_of(side));
     const VmafxFormat *wanted = &view->target.format;
-    const ScaleMethod method = comparison->scale;
+    const ScaleMethod method = comparison->settings.scale;
     const char *scaler = vx_scale_names[method == SCALE_NONE ? SCALE_BICUBIC : method];
     char from[32];
     char to[32];
     steps->role = side == comparison->reference ? "reference" : "distorted";
-    add_preparation(steps, &side->media, &view->target);
+    add_preparation(steps, side, &view->target);
     if (own.width != wanted->width || own.height != wanted->height) {
         vx_format(from, sizeof from, "%ux%u", own.width, own.height);
         vx_format(to, sizeof to, "%ux%u", wanted->width, wanted->height);
@@ -127,7 +129,7 @@ static void add_conversions(Steps *steps, const Comparison *comparison, const In
 
 static json_t *conversions(const Comparison *comparison, const Input *input)
 {
-    const View *view = comparison->run.plan->first_view[input->number];
+    const View *view = comparison->run.plan->first_view[input->place];
     Steps steps = {.list = json_array()};
     if (comparison->reference)
         add_conversions(&steps, comparison, comparison->reference, view);
@@ -146,8 +148,8 @@ static json_t *alignment(const Comparison *comparison, const Path *path)
         segments = vx_json_append(segments, json_pack("{sI sI}", "frame", (json_int_t)at->start,
                                                       "offset", (json_int_t)at->offset));
     const bool moved = path->followed && (path->length > 1 || path->segments->offset);
-    return json_pack("{ss sb so*}", "mode", vx_align_names[comparison->align], "corrected", moved,
-                     "segments", segments);
+    return json_pack("{ss sb so*}", "mode", vx_align_names[comparison->settings.align], "corrected",
+                     moved, "segments", segments);
 }
 
 VmafxStatus vx_record_provenance(Comparison *comparison, VmafxError *error)
@@ -157,13 +159,12 @@ VmafxStatus vx_record_provenance(Comparison *comparison, VmafxError *error)
         const int number = input->number;
         if (comparison->reference)
             VX_TRY(vx_context_record(context, number, "reference",
-                                     describe(comparison, comparison->reference, input), error));
-        VX_TRY(vx_context_record(context, number, "distorted", describe(comparison, input, input),
-                                 error));
+                                     describe(comparison->reference, input), error));
+        VX_TRY(vx_context_record(context, number, "distorted", describe(input, input), error));
         VX_TRY(vx_context_record(context, number, "conversions", conversions(comparison, input),
                                  error));
-        VX_TRY(vx_context_record(context, number, "alignment", alignment(comparison, &input->path),
-                                 error));
+        VX_TRY(vx_context_record(context, number, "alignment",
+                                 alignment(comparison, &input->treatment->path), error));
     }
     return VMAFX_OK;
 }

@@ -1,11 +1,13 @@
-/* From files to scores. */
+/* From files to scores, in one round for each group of pairs that share the reference. */
 #include <inttypes.h>
 
 #include "comparison/align.h"
 #include "comparison/checks.h"
 #include "comparison/decoders.h"
+#include "comparison/prepare.h"
 #include "comparison/provenance.h"
 #include "comparison/schedule.h"
+#include "comparison/staff.h"
 
 /* The number of frames that will be scored, as far as the inputs tell; else 0. */
 static uint64_t expected_frames(const Comparison *comparison)
@@ -15,7 +17,7 @@ static uint64_t expected_frames(const Comparison *comparison)
     uint64_t counts[2] = {comparison->reference ? 0 : UINT64_MAX};
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
         const uint64_t count = input->media.frame_count;
-        const uint64_t left = count ? count - VX_MIN(count, input->skip) : UINT64_MAX;
+        const uint64_t left = count ? count - VX_MIN(count, input->treatment->skip) : UINT64_MAX;
         const bool distorted = input != comparison->reference;
         counts[distorted] = VX_MAX(counts[distorted], left);
     }
@@ -30,20 +32,48 @@ static uint64_t expected_frames(const Comparison *comparison)
 static VmafxStatus begin(Comparison *comparison, VmafxError *error)
 {
     comparison->total = expected_frames(comparison);
-    RunSetup setup = {.scale = comparison->scale,
-                      .signs = comparison->align != ALIGN_OFF,
+    RunSetup setup = {.inputs = vx_group_size(comparison),
+                      .scale = comparison->settings.scale,
+                      .signs = comparison->settings.align != ALIGN_OFF,
                       .frame_count = comparison->total,
                       .decoding_seconds = vx_hardware_saving(comparison)};
-    setup.insists_on_gpu = comparison->decoder == DECODER_HARDWARE && setup.decoding_seconds;
+    setup.insists_on_gpu =
+        comparison->settings.decoder == DECODER_HARDWARE && setup.decoding_seconds;
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        setup.videos[vx_source_of(input)] = &input->media.video;
-        VX_TRY(
-            vx_context_name_source(comparison->context, input->number, input->media.name, error));
+        setup.videos[vx_source_of(input)] = vx_video_of(input);
+        setup.names[vx_source_of(input)] = input->media.name;
+    }
+    for (const Input *input = comparison->distorted; input < comparison->end; input++) {
+        setup.numbers[input->place] = input->number;
+        setup.targets[input->place] = &input->recipe->target;
     }
     const VmafxStatus status = vx_run_begin(comparison->context, &setup, &comparison->run, error);
     if (status == VMAFX_ERROR_FRAME)
         vx_prefix_error(error, "\"%s\"", comparison->inputs[0].media.name);
     return status;
+}
+
+static bool exceeds_memory(Comparison *comparison)
+{
+    Staff staff;
+    return vx_context_config(comparison->context)->memory &&
+           vx_staff(comparison, 0, UINT32_MAX, true, &staff, NULL) == VMAFX_ERROR_MEMORY;
+}
+
+/* With as many of the group's inputs as the memory cap can hold. */
+static VmafxStatus begin_within_memory(Comparison *comparison, VmafxError *error)
+{
+    for (;;) {
+        VX_TRY(begin(comparison, error));
+        VX_TRY(vx_choose_decoders(comparison, error));
+        const int size = vx_group_size(comparison);
+        if (size == 1 || !vx_can_read_again(comparison) || !exceeds_memory(comparison))
+            return VMAFX_OK;
+        vx_run_withdraw(comparison->context);
+        vx_shrink_group(comparison, size - VX_CEIL_DIV(size, 4));
+        Warnings *warnings = vx_context_warnings(comparison->context);
+        vx_warnings_address(warnings, warnings->audience, vx_group_size(comparison));
+    }
 }
 
 /* A pass of its own, which gives each input its path. */
@@ -68,7 +98,7 @@ static VmafxStatus refuse_unscored(const Comparison *comparison, const Input *in
     const unsigned subsample = vx_context_config(comparison->context)->subsample;
     const Input *ended = input->findings.ended ? input : comparison->inputs;
     if (vx_frames_compared(comparison, input)) {
-        if (comparison->run.ledger->books[input->number].table.frames_scored)
+        if (comparison->run.ledger->books[input->place]->table.frames_scored)
             return VMAFX_OK;
         return vx_fail(
             error, VMAFX_ERROR_FRAME,
@@ -94,49 +124,71 @@ static VmafxStatus score(Comparison *comparison, Alignment **check, VmafxError *
     uint64_t end = files->frame_limit ? files->frame_limit : UINT32_MAX;
     if (files->end_frame)
         end = VX_MIN(end, (uint64_t)files->end_frame + (uint64_t)plan->frames_after);
-    VX_TRY(vx_choose_decoders(comparison, error));
-    if (comparison->align == ALIGN_AUTO)
+    if (comparison->settings.align == ALIGN_AUTO)
         VX_TRY(align_ahead(comparison, error));
     vx_check_descriptions(comparison);
-    if (comparison->align == ALIGN_CHECK)
+    if (comparison->settings.align == ALIGN_CHECK)
         VX_TRY(vx_align_begin(check, comparison, first, error));
     if (first < end)
         VX_TRY(vx_schedule(comparison, PURPOSE_SCORE, first, end, &never, error));
     return vx_check_decoders(comparison, error);
 }
 
-static VmafxStatus run(Comparison *comparison, Alignment **check, VmafxError *error)
+static VmafxStatus conclude(Comparison *comparison, Alignment *check, VmafxStatus status,
+                            VmafxError *error)
 {
-    VX_TRY(begin(comparison, error));
-    VmafxStatus status = score(comparison, check, error);
     /* Ctrl-C also ends the writer of a pipe, in the middle of a frame. */
     if (status != VMAFX_OK && vx_streams_check(&comparison->streams, error) != VMAFX_OK)
         status = VMAFX_ERROR_CANCELLED;
-    if (status != VMAFX_OK && status != VMAFX_ERROR_CANCELLED) {
-        vmafx_finish(comparison->context, NULL);
+    if (status != VMAFX_OK && status != VMAFX_ERROR_CANCELLED)
         return status;
-    }
-    VX_TRY(vmafx_finish(comparison->context, error));
+    VX_TRY(vx_run_end(comparison->context, error));
     for (Input *input = comparison->distorted; status == VMAFX_OK && input < comparison->end;
          input++)
         VX_TRY(refuse_unscored(comparison, input, error));
     vx_check_findings(comparison);
-    if (status == VMAFX_OK && *check)
-        VX_TRY(vx_align_end(*check, error));
+    if (status == VMAFX_OK && check)
+        VX_TRY(vx_align_end(check, error));
     VX_TRY(vx_record_provenance(comparison, error));
+    return status;
+}
+
+static VmafxStatus play_round(Comparison *comparison, VmafxError *error)
+{
+    comparison->done_before += comparison->done;
+    comparison->done = 0;
+    VX_TRY(begin_within_memory(comparison, error));
+    comparison->total_after = comparison->total * VX_CEIL_DIV(vx_inputs_waiting(comparison),
+                                                              (unsigned)vx_group_size(comparison));
+    Alignment *check = NULL;
+    VmafxStatus status = score(comparison, &check, error);
+    status = conclude(comparison, check, status, error);
+    vx_align_free(check);
+    return status;
+}
+
+static VmafxStatus run(Comparison *comparison, VmafxError *error)
+{
+    VmafxContext *context = comparison->context;
+    VX_TRY(vx_run_check_unstarted(context, error));
+    VX_TRY(vx_prepare_pairs(comparison, error));
+    const VmafxStatus status = vx_for_each_group(comparison, play_round, error);
+    if (!comparison->run.plan)
+        return status;
+    vmafx_finish(context, NULL);
+    if (status != VMAFX_OK)
+        vx_context_mark_incomplete(context);
+    vx_context_keep(context, comparison->recipes, vx_recipes_free);
+    comparison->recipes = NULL;
     return status;
 }
 
 VmafxStatus vmafx_score_files(VmafxContext *context, const VmafxFiles *files, VmafxError *error)
 {
     Comparison *comparison;
-    Alignment *check = NULL;
-    VmafxStatus status = vx_comparison_open(&comparison, context, files, UINT32_MAX, error);
+    VmafxStatus status = vx_comparison_open(&comparison, context, files, error);
     if (status == VMAFX_OK)
-        status = run(comparison, &check, error);
-    if (status != VMAFX_OK && comparison && comparison->run.plan)
-        vx_context_mark_incomplete(context);
-    vx_align_free(check);
+        status = run(comparison, error);
     vx_comparison_close(comparison);
     return status;
 }

@@ -210,7 +210,7 @@ static void staff_hardware(const Comparison *comparison, int wanted, int spans, 
     const int spare =
         VX_MIN(VX_CEIL_DIV(idle, SPARE_LANE_THREADS), spans / SPANS_PER_LANE - wanted);
     if (staff->hardware.shape.alone && staff->hardware_lanes && spare > 0 && idle > 0 &&
-        comparison->decoder == DECODER_AUTO) {
+        comparison->settings.decoder == DECODER_AUTO) {
         const Lot lot = {staff->hardware_lanes + spare, .cores = (double)idle / spare};
         staff->software = post_for(comparison, lot);
         staff->software_lanes = take_from(budget, comparison, &staff->software, spare) ? spare : 0;
@@ -253,7 +253,7 @@ VmafxStatus vx_staff(Comparison *comparison, uint64_t first, uint64_t end, bool 
     *staff = (Staff){0};
     if (hardware)
         staff_hardware(comparison, hardware, spans, &budget, staff);
-    const bool insists = hardware && comparison->decoder == DECODER_HARDWARE;
+    const bool insists = hardware && comparison->settings.decoder == DECODER_HARDWARE;
     if (!staff->hardware_lanes && !insists)
         staff->software_lanes = fit_lanes(comparison, threads, VX_MAX(spans / SPANS_PER_LANE, 1),
                                           &budget, &staff->software);

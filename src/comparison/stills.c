@@ -2,11 +2,17 @@
 #include <string.h>
 
 #include "comparison/paint.h"
+#include "comparison/prepare.h"
 #include "comparison/track.h"
 #include "engine/lane/intake.h"
 #include "os/path.h"
 
 enum { MOST_THREADS = 16 };
+
+typedef struct Order {
+    VmafxStill *stills;
+    size_t count;
+} Order;
 
 typedef struct Studio {
     Comparison *comparison;
@@ -63,8 +69,8 @@ static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena 
                          VmafxError *error)
 {
     Input *sides[] = {studio->comparison->reference, input};
-    const VmafxVideo *reference = &sides[0]->media.video;
-    const Target target = vx_target_of(studio->comparison, input);
+    const VmafxVideo *reference = vx_video_of(sides[0]);
+    const Target target = input->recipe->target;
     const VmafxFormat *format = &target.format;
     Sitting sitting = {.format = vx_format_of((int)format->width, (int)format->height,
                                               (int)format->depth, format->chroma),
@@ -75,30 +81,10 @@ static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena 
     for (int side = 0; side < 2; side++) {
         Frame *frame;
         VX_TRY(find_frame(studio, sides[side], still->frame, &frame, error));
-        VX_TRY(render(frame, &sides[side]->media.video, &target, &sitting.pictures[side], arena,
+        VX_TRY(render(frame, vx_video_of(sides[side]), &target, &sitting.pictures[side], arena,
                       error));
     }
     return vx_paint(&sitting, still, error);
-}
-
-/* The pairing that scoring found, which the provenance has kept. */
-static VmafxStatus recall_path(VmafxContext *context, Input *input, VmafxError *error)
-{
-    json_t *receipt = vx_context_receipt(context, (unsigned)input->number);
-    const json_t *segments = json_object_get(
-        json_object_get(json_object_get(receipt, "provenance"), "alignment"), "segments");
-    const size_t count = json_array_size(segments);
-    Path *path = &input->path;
-    *path = (Path){count ? vx_alloc(count * sizeof(Segment)) : NULL, count, .followed = true};
-    for (size_t i = 0; path->segments && i < count; i++) {
-        const json_t *segment = json_array_get(segments, i);
-        path->segments[i].start = json_integer_value(json_object_get(segment, "frame"));
-        path->segments[i].offset = json_integer_value(json_object_get(segment, "offset"));
-    }
-    json_decref(receipt);
-    if (!path->segments)
-        return vx_fail(error, VMAFX_ERROR_USAGE, "aligned frames can be read only after scoring");
-    return VMAFX_OK;
 }
 
 static unsigned affordable_threads(const Comparison *comparison)
@@ -131,12 +117,7 @@ static VmafxStatus shoot_if_open(Studio *studio, VmafxStill *still, VmafxError *
 /* In the order of their frames, so that an input that cannot seek is decoded only once. */
 static VmafxStatus shoot_all(Studio *studio, VmafxStill *stills, size_t count, VmafxError *error)
 {
-    Comparison *comparison = studio->comparison;
-    studio->threads = affordable_threads(comparison);
-    for (Input *input = comparison->distorted; input < comparison->end; input++) {
-        if (comparison->align == ALIGN_AUTO)
-            VX_TRY(recall_path(comparison->context, input, error));
-    }
+    studio->threads = affordable_threads(studio->comparison);
     for (uint64_t frame = 0, next; frame != VX_NO_FRAME; frame = next) {
         next = VX_NO_FRAME;
         for (VmafxStill *still = stills; still < stills + count; still++) {
@@ -149,10 +130,73 @@ static VmafxStatus shoot_all(Studio *studio, VmafxStill *stills, size_t count, V
     return VMAFX_OK;
 }
 
+/* A recipe that was kept from scoring suits only the same files. */
+static VmafxStatus refuse_other_files(const Comparison *comparison, VmafxError *error)
+{
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        const Format scored = vx_stored_format(vx_video_of(input));
+        const Format found = vx_stored_format(&input->media.video);
+        if (memcmp(&scored, &found, sizeof found) != 0)
+            return vx_fail(error, VMAFX_ERROR_INPUT, "\"%s\" is not the video that was scored",
+                           input->media.name);
+    }
+    return VMAFX_OK;
+}
+
+static VmafxStatus shoot_group(Comparison *comparison, VmafxError *error)
+{
+    const Order *order = comparison->step_data;
+    Studio studio = {.comparison = comparison};
+    VX_TRY(refuse_other_files(comparison, error));
+    const VmafxStatus status = shoot_all(&studio, order->stills, order->count, error);
+    for (int i = 0; i < VX_MAX_SOURCES; i++)
+        vx_track_close(&studio.tracks[i]);
+    return status;
+}
+
+/* What scoring found in the pictures is not looked for again. */
+static VmafxStatus recall(Comparison *comparison, unsigned number, VmafxError *error)
+{
+    const Recipes *kept = vx_context_kept(comparison->context);
+    if (!kept)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "aligned frames can be read only after scoring");
+    return vx_recipe_copy(&comparison->recipes->list[number], &kept->list[number])
+               ? VMAFX_OK
+               : vx_out_of_memory(error);
+}
+
 /* A missing file counts, so that it is reported. */
 static bool is_file(const char *path)
 {
     return path && strcmp(path, "-") != 0 && (!vx_path_exists(path) || vx_is_regular_file(path));
+}
+
+static bool is_ordered(const Order *order, unsigned number)
+{
+    for (size_t i = 0; i < order->count; i++) {
+        if (order->stills[i].input == number)
+            return true;
+    }
+    return false;
+}
+
+static VmafxStatus fill(Comparison *comparison, Order *order, VmafxError *error)
+{
+    const bool recalls = vx_looks_at_pictures(&comparison->settings);
+    if (!comparison->reference || !is_file(comparison->reference->given.path))
+        return VMAFX_OK;
+    for (unsigned number = 0; number < comparison->recipes->count; number++) {
+        VmafxInput given;
+        VX_TRY(vx_given_input(&comparison->files, (int)number, &given, error));
+        if (!is_ordered(order, number) || !is_file(given.path))
+            vx_leave_out(comparison, number);
+        else if (recalls)
+            VX_TRY(recall(comparison, number, error));
+    }
+    if (!recalls)
+        VX_TRY(vx_prepare_pairs(comparison, error));
+    comparison->step_data = order;
+    return vx_for_each_group(comparison, shoot_group, error);
 }
 
 static void clear(VmafxStill *stills, size_t count, bool owned)
@@ -165,28 +209,19 @@ static void clear(VmafxStill *stills, size_t count, bool owned)
     }
 }
 
-VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *given, VmafxStill *stills,
+VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *files, VmafxStill *stills,
                               size_t count, VmafxError *error)
 {
-    VmafxFiles files;
-    VX_TRY(vx_take_struct(&files, sizeof files, given, error));
-    if (!files.distorted || (count && !stills))
+    if (count && !stills)
         return vx_fail(error, VMAFX_ERROR_USAGE, "a required argument is NULL");
     clear(stills, count, false);
-    uint32_t inputs = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         VX_TRY(vx_check_input(context, stills[i].input, error));
-        inputs |= (uint32_t)is_file(files.distorted[stills[i].input].path) << stills[i].input;
-    }
-    if (!inputs || !is_file(files.reference.path))
-        return VMAFX_OK;
-    Studio studio = {0};
-    VmafxStatus status = vx_comparison_open(&studio.comparison, context, &files, inputs, error);
+    Comparison *comparison;
+    VmafxStatus status = vx_comparison_open(&comparison, context, files, error);
     if (status == VMAFX_OK)
-        status = shoot_all(&studio, stills, count, error);
-    for (int i = 0; i < VX_MAX_SOURCES; i++)
-        vx_track_close(&studio.tracks[i]);
-    vx_comparison_close(studio.comparison);
+        status = fill(comparison, &(Order){stills, count}, error);
+    vx_comparison_close(comparison);
     if (status != VMAFX_OK)
         clear(stills, count, true);
     return status;

@@ -16,8 +16,8 @@ void vx_track_close(Track *track)
 uint64_t vx_file_frame(const Input *input, uint64_t index)
 {
     uint64_t own_index;
-    vx_path_partner(&input->path, &(size_t){0}, index, &own_index);
-    return own_index + input->skip;
+    vx_path_partner(&input->treatment->path, &(size_t){0}, index, &own_index);
+    return own_index + input->treatment->skip;
 }
 
 VmafxStatus vx_track_seek(Track *track, uint64_t first, uint64_t end, VmafxError *error)
@@ -51,10 +51,10 @@ VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, Partner 
     const Input *input = track->input;
     uint64_t own_index;
     *frame = NULL;
-    *partner = vx_path_partner(&input->path, &track->segment, index, &own_index);
+    *partner = vx_path_partner(&input->treatment->path, &track->segment, index, &own_index);
     if (*partner == PARTNER_NONE)
         return VMAFX_OK;
-    const uint64_t number = own_index + input->skip;
+    const uint64_t number = own_index + input->treatment->skip;
     while (!track->findings.ended && (!track->frame || track->frame->number < number)) {
         if (track->frame && track->frame->number + 1 < number)
             VX_TRY(vx_streams_check(input->media.stream->group, error));

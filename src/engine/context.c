@@ -5,7 +5,7 @@
 #include "engine/state.h"
 #include "twin/twin.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, MOST_INPUTS = 1 << 16 };
 
 const char *vmafx_version(void)
 {
@@ -61,13 +61,11 @@ static VmafxStatus configure(VmafxContext *context, VmafxError *error)
         return vx_out_of_memory(error);
     if (config->devices && !(config->devices = vx_arena_string(&context->arena, config->devices)))
         return vx_out_of_memory(error);
-    context->names[0] = "the reference";
-    for (unsigned i = 0; i < config->inputs; i++) {
-        char name[32];
-        vx_format(name, sizeof name, "distorted input %u", i);
-        VX_TRY(vx_context_name_source(context, (int)i, name, error));
+    context->records = vx_arena_alloc(&context->arena, (1 + config->inputs) * sizeof(Record));
+    if (!context->records)
+        return vx_out_of_memory(error);
+    for (unsigned i = 0; i < config->inputs; i++)
         context->books[i].table.subsample = config->subsample;
-    }
     VX_TRY(choose_backend(context, error));
     return choose_implementation(context, error);
 }
@@ -80,15 +78,15 @@ VmafxStatus vmafx_create(VmafxContext **result, const VmafxConfig *given, VmafxE
     VmafxConfig config = {.size = sizeof config};
     if (given)
         VX_TRY(vx_take_struct(&config, sizeof config, given, error));
-    if (config.inputs > VMAFX_MAX_INPUTS)
+    if (config.inputs > MOST_INPUTS)
         return vx_fail(error, VMAFX_ERROR_USAGE, "%u distorted inputs are too many; the most is %d",
-                       config.inputs, VMAFX_MAX_INPUTS);
+                       config.inputs, MOST_INPUTS);
     config.inputs = VX_MAX(config.inputs, 1);
     VmafxContext *context = vx_alloc(sizeof *context + config.inputs * sizeof(Book));
     if (!context)
         return vx_out_of_memory(error);
     context->config = config;
-    context->ledger = (Ledger){.lock = VX_MUTEX, .plan = &context->plan, .books = context->books};
+    context->ledger = (Ledger){.lock = VX_MUTEX, .plan = &context->plan};
     vx_warnings_init(&context->warnings);
     const VmafxStatus status = configure(context, error);
     if (status == VMAFX_OK)
@@ -108,8 +106,12 @@ void vmafx_destroy(VmafxContext *context)
     vx_plan_free(&context->plan);
     for (unsigned i = 0; i < context->config.inputs; i++)
         vx_book_free(&context->books[i]);
-    for (int i = 0; i < VX_MAX_SOURCES; i++)
-        json_decref(context->provenance[i]);
+    for (unsigned i = 0; context->records && i <= context->config.inputs; i++) {
+        json_decref(context->records[i].ran);
+        json_decref(context->records[i].provenance);
+    }
+    if (context->kept)
+        context->free_kept(context->kept);
     vx_requests_free(&context->requests);
     vx_warnings_free(&context->warnings);
     vx_mutex_free(&context->ledger.lock);
@@ -175,12 +177,13 @@ const VmafxModel *vx_context_model(const VmafxContext *context, size_t position)
     return request ? request->model : NULL;
 }
 
-VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,
-                                   VmafxError *error)
+void vx_context_keep(VmafxContext *context, void *data, void (*free_data)(void *data))
 {
-    const char *copy = vx_arena_string(&context->arena, name);
-    if (!copy)
-        return vx_out_of_memory(error);
-    context->names[1 + input] = copy;
-    return VMAFX_OK;
+    context->kept = data;
+    context->free_kept = free_data;
+}
+
+const void *vx_context_kept(const VmafxContext *context)
+{
+    return context->kept;
 }

@@ -27,9 +27,9 @@ VmafxStatus vx_context_record(VmafxContext *context, int input, const char *key,
 /* Marks the logs as those of a run that was cut short. */
 void vx_context_mark_incomplete(VmafxContext *context);
 
-/* What messages call a source, such as its path. `input` is -1 for the reference. */
-VmafxStatus vx_context_name_source(VmafxContext *context, int input, const char *name,
-                                   VmafxError *error);
+/* Once: keeps what scoring found out about the files, until the context goes. */
+void vx_context_keep(VmafxContext *context, void *data, void (*free_data)(void *data));
+const void *vx_context_kept(const VmafxContext *context);
 
 /* The receipt of one input; NULL if out of memory. */
 json_t *vx_context_receipt(VmafxContext *context, unsigned input);

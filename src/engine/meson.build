@@ -1,6 +1,5 @@
 core_sources += files(
   'context.c',
-  'describe.c',
   'lane/crew.c',
   'lane/devices.c',
   'lane/gpu_frames.c',

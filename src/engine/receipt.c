@@ -7,7 +7,7 @@
 VmafxStatus vx_context_record(VmafxContext *context, int input, const char *key, json_t *value,
                               VmafxError *error)
 {
-    json_t **facts = &context->provenance[1 + input];
+    json_t **facts = &context->records[1 + input].provenance;
     if (!*facts)
         *facts = json_object();
     return json_object_set_new(*facts, key, value) == 0 ? VMAFX_OK : vx_out_of_memory(error);
@@ -44,6 +44,35 @@ static json_t *feature_backends(const Plan *plan)
                                         measurement->backend, "dispatch", measurement->dispatch));
     }
     return list;
+}
+
+static json_t *what_runs(const VmafxContext *context)
+{
+    return json_pack("{s:s,s:o,s:s?}", "backend", vx_devices_backend(&context->devices), "features",
+                     feature_backends(&context->plan), "device",
+                     vx_devices_name(&context->devices));
+}
+
+VmafxStatus vx_record_what_ran(VmafxContext *context, VmafxError *error)
+{
+    for (int i = 0; i < context->plan.inputs; i++) {
+        Record *record = &context->records[1 + (context->ledger.books[i] - context->books)];
+        if (!record->ran && !(record->ran = what_runs(context)))
+            return vx_out_of_memory(error);
+    }
+    return VMAFX_OK;
+}
+
+/* Nothing has run for an input whose round has not come. */
+static json_t *what_ran(const VmafxContext *context, unsigned input)
+{
+    if (context->records[1 + input].ran)
+        return json_deep_copy(context->records[1 + input].ran);
+    for (int i = 0; i < context->plan.inputs; i++) {
+        if (context->ledger.books[i] == &context->books[input])
+            return what_runs(context);
+    }
+    return json_pack("{s:s,s:[],s:n}", "backend", "cpu", "features", "device");
 }
 
 /* Threads add warnings in any order, and a log must not depend on that. */
@@ -87,12 +116,12 @@ static json_t *models_of(const VmafxContext *context)
     return list;
 }
 
-static json_t *provenance_of(const VmafxContext *context, unsigned input)
+static json_t *provenance_of(const VmafxContext *context, unsigned input, json_t *device)
 {
-    json_t *facts = json_pack("{s:s,s:s,s:s?,s:o}", "version", vmafx_version(), "instruction_set",
-                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device",
-                              vx_devices_name(&context->devices), "models", models_of(context));
-    json_t *recorded[] = {context->provenance[0], context->provenance[1 + input]};
+    json_t *facts = json_pack("{s:s,s:s,s:O,s:o}", "version", vmafx_version(), "instruction_set",
+                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device", device,
+                              "models", models_of(context));
+    json_t *recorded[] = {context->records[0].provenance, context->records[1 + input].provenance};
     for (size_t i = 0; i < VX_COUNT(recorded); i++) {
         if (recorded[i] && json_object_update(facts, recorded[i]) != 0) {
             json_decref(facts);
@@ -104,12 +133,15 @@ static json_t *provenance_of(const VmafxContext *context, unsigned input)
 
 json_t *vx_context_receipt(VmafxContext *context, unsigned input)
 {
-    return json_pack("{s:s,s:o,s:o,s:o,s:o,s:o*}", "backend_used",
-                     vx_devices_backend(&context->devices), "feature_backends",
-                     feature_backends(&context->plan), "warnings",
-                     warnings_of(context, input, false), "notes", warnings_of(context, input, true),
-                     "provenance", provenance_of(context, input), "incomplete",
-                     context->incomplete ? json_true() : NULL);
+    json_t *ran = what_ran(context, input);
+    json_t *receipt =
+        json_pack("{s:O,s:O,s:o,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend"),
+                  "feature_backends", json_object_get(ran, "features"), "warnings",
+                  warnings_of(context, input, false), "notes", warnings_of(context, input, true),
+                  "provenance", provenance_of(context, input, json_object_get(ran, "device")),
+                  "incomplete", context->incomplete ? json_true() : NULL);
+    json_decref(ran);
+    return receipt;
 }
 
 VmafxStatus vmafx_receipt(VmafxContext *context, unsigned input, char **json, VmafxError *error)

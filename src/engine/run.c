@@ -1,6 +1,7 @@
 /* A context's frames: start, submit, finish. */
 #include "engine/run.h"
 
+#include "base/text.h"
 #include "engine/state.h"
 #include "gpu/backends.h"
 
@@ -15,11 +16,31 @@ static VmafxStatus check_stage(const VmafxContext *context, int stage, VmafxErro
     return VMAFX_OK;
 }
 
+VmafxStatus vx_run_check_unstarted(const VmafxContext *context, VmafxError *error)
+{
+    return check_stage(context, STAGE_REQUESTS, error);
+}
+
+static VmafxStatus name_sources(VmafxContext *context, const RunSetup *setup, VmafxError *error)
+{
+    for (int i = 0; i <= setup->inputs; i++) {
+        char name[32] = "the reference";
+        if (i)
+            vx_format(name, sizeof name, "distorted input %d", setup->numbers[i - 1]);
+        context->names[i] =
+            vx_arena_string(&context->plan.arena, setup->names[i] ? setup->names[i] : name);
+        if (!context->names[i])
+            return vx_out_of_memory(error);
+    }
+    return VMAFX_OK;
+}
+
 static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxError *error)
 {
     const VmafxConfig *config = &context->config;
     const VmafxFormat format = vx_shown_format(setup->videos[!setup->videos[0]]);
-    PlanSetup wanted = {.inputs = (int)config->inputs,
+    PlanSetup wanted = {.inputs = setup->inputs,
+                        .numbers = config->inputs > 1 ? setup->numbers : NULL,
                         .scale = setup->scale,
                         .as_given = setup->as_given,
                         .signs = setup->signs,
@@ -28,9 +49,15 @@ static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxErro
                             vx_parts_wanted(&format, (int)config->threads, setup->frame_count)};
     for (int i = 0; i <= wanted.inputs; i++)
         wanted.videos[i] = setup->videos[i];
+    for (int i = 0; i < wanted.inputs; i++) {
+        wanted.targets[i] = setup->targets[i];
+        context->ledger.books[i] = &context->books[setup->numbers[i]];
+    }
     VX_TRY(vx_plan_make(&context->plan, &context->requests, &wanted, &context->warnings, error));
+    VX_TRY(name_sources(context, setup, error));
     for (int i = 0; i < wanted.inputs; i++)
-        VX_TRY(vx_book_open(&context->books[i], i, &context->plan, &context->requests, error));
+        VX_TRY(
+            vx_book_open(context->ledger.books[i], i, &context->plan, &context->requests, error));
     const DeviceWish wish = {config,
                              &context->environment,
                              &context->warnings,
@@ -49,24 +76,35 @@ static void stop_working(VmafxContext *context)
     context->crew = NULL;
 }
 
-/* The context can then be started again, as with another format. */
-static VmafxStatus undo_start(VmafxContext *context, VmafxStatus status)
+void vx_run_withdraw(VmafxContext *context)
 {
     stop_working(context);
     vx_devices_close(&context->devices, NULL);
     vx_plan_free(&context->plan);
+}
+
+/* The context can then be started again, as with another format. */
+static VmafxStatus undo_start(VmafxContext *context, VmafxStatus status)
+{
+    vx_run_withdraw(context);
     context->stage = STAGE_REQUESTS;
+    context->began = 0;
     return status;
 }
 
 VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run, VmafxError *error)
 {
-    VX_TRY(check_stage(context, STAGE_REQUESTS, error));
+    VX_TRY(vx_record_what_ran(context, error));
+    vx_run_withdraw(context);
+    context->earlier_rows += atomic_exchange(&context->ledger.rows, 0);
     const VmafxStatus status = begin(context, setup, error);
-    if (status != VMAFX_OK)
-        return undo_start(context, status);
+    if (status != VMAFX_OK) {
+        vx_run_withdraw(context);
+        return status;
+    }
+    if (context->stage == STAGE_REQUESTS)
+        context->began = vx_seconds();
     context->stage = STAGE_FRAMES;
-    context->began = vx_seconds();
     *run = (Run){&context->plan, &context->devices, context->crew, &context->ledger};
     return VMAFX_OK;
 }
@@ -121,6 +159,20 @@ static VmafxStatus open_own_lane(VmafxContext *context, uint64_t frame_count, in
     return VMAFX_OK;
 }
 
+/* For submitted frames, all inputs run together. */
+static VmafxStatus take_all_inputs(const VmafxContext *context, RunSetup *setup, VmafxError *error)
+{
+    VX_TRY(check_stage(context, STAGE_REQUESTS, error));
+    setup->inputs = (int)context->config.inputs;
+    if (setup->inputs > VMAFX_MAX_INPUTS)
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "%d distorted inputs are too many unless they are files; the most is %d",
+                       setup->inputs, VMAFX_MAX_INPUTS);
+    for (int i = 0; i < setup->inputs; i++)
+        setup->numbers[i] = i;
+    return VMAFX_OK;
+}
+
 static VmafxStatus start(VmafxContext *context, const RunSetup *setup, VmafxNeeds *needs,
                          VmafxError *error)
 {
@@ -146,7 +198,8 @@ static VmafxStatus start(VmafxContext *context, const RunSetup *setup, VmafxNeed
 VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format, uint64_t frame_count,
                         VmafxNeeds *needs, VmafxError *error)
 {
-    VX_TRY(check_stage(context, STAGE_REQUESTS, error));
+    RunSetup setup = {.as_given = true, .frame_count = frame_count};
+    VX_TRY(take_all_inputs(context, &setup, error));
     if (!format)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the format is NULL");
     if (format->chroma == VMAFX_CHROMA_411)
@@ -156,7 +209,6 @@ VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format, uint64
     const VmafxVideo video = {.format = *format,
                               .chroma_width = (unsigned)measured.width[1],
                               .chroma_height = (unsigned)measured.height[1]};
-    RunSetup setup = {.as_given = true, .frame_count = frame_count};
     for (unsigned i = 0; i <= context->config.inputs; i++)
         setup.videos[i] = &video;
     return start(context, &setup, needs, error);
@@ -166,9 +218,9 @@ VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *referenc
                                const VmafxVideo *const *distorted, uint64_t frame_count,
                                VmafxNeeds *needs, VmafxError *error)
 {
-    VX_TRY(check_stage(context, STAGE_REQUESTS, error));
     VmafxVideo videos[VX_MAX_SOURCES];
     RunSetup setup = {.frame_count = frame_count};
+    VX_TRY(take_all_inputs(context, &setup, error));
     for (unsigned i = !reference; i <= context->config.inputs; i++) {
         const VmafxVideo *given = !i ? reference : distorted ? distorted[i - 1] : NULL;
         VX_TRY(vx_take_struct(&videos[i], sizeof *videos, given, error));
@@ -190,7 +242,7 @@ VmafxStatus vmafx_submit(VmafxContext *context, uint32_t index, const VmafxFrame
                          const VmafxFrame *const *distorted, VmafxError *error)
 {
     VmafxFrame frames[VX_MAX_SOURCES];
-    const int count = 1 + (context ? (int)context->config.inputs : 0);
+    const int count = 1 + (context ? (int)VX_MIN(context->config.inputs, VMAFX_MAX_INPUTS) : 0);
     VmafxStatus status = check_stage(context, STAGE_FRAMES, error);
     if (status == VMAFX_OK && !context->lane)
         status =
@@ -223,16 +275,22 @@ void vx_run_fail(VmafxContext *context, const VmafxError *cause)
     context->outcome = *cause;
 }
 
+VmafxStatus vx_run_end(VmafxContext *context, VmafxError *error)
+{
+    VmafxError *outcome = &context->outcome;
+    stop_working(context);
+    if (outcome->status == VMAFX_OK)
+        outcome->status = vx_ledger_end(&context->ledger, outcome);
+    return vmafx_wait(context, error);
+}
+
 VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error)
 {
     if (!context || context->stage == STAGE_FINISHED)
         return vmafx_wait(context, error);
-    VmafxError *outcome = &context->outcome;
     if (context->lane)
-        outcome->status = vx_lane_wait(context->lane, outcome);
-    stop_working(context);
-    if (context->stage == STAGE_FRAMES && outcome->status == VMAFX_OK)
-        outcome->status = vx_ledger_end(&context->ledger, outcome);
+        context->outcome.status = vx_lane_wait(context->lane, &context->outcome);
+    vx_run_end(context, NULL);
     context->stage = STAGE_FINISHED;
     context->ended = vx_seconds();
     return vmafx_wait(context, error);
@@ -251,11 +309,11 @@ VmafxStatus vmafx_import_memory(VmafxContext *context, VmafxHandleType type, int
 
 Format vx_context_format(const VmafxContext *context)
 {
-    return context->plan.first_view[0] ? context->plan.first_view[0]->format : (Format){0};
+    return context->began ? context->books[0].table.format : (Format){0};
 }
 
 double vx_context_speed(const VmafxContext *context)
 {
     const double now = context->stage == STAGE_FINISHED ? context->ended : vx_seconds();
-    return (double)context->ledger.rows / (now - context->began);
+    return (double)(context->earlier_rows + context->ledger.rows) / (now - context->began);
 }

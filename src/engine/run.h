@@ -1,10 +1,15 @@
-/* A run with lanes of its caller's own: vx_run_begin, lanes and spans, then vmafx_finish. */
+/* A run with lanes of its caller's own: vx_run_begin, lanes and spans, vx_run_end. Further runs, or
+ * rounds, may follow for other inputs; then vmafx_finish. */
 #pragma once
 
 #include "engine/lane/lane.h"
 
 typedef struct RunSetup {
+    int inputs;
+    int numbers[VMAFX_MAX_INPUTS];            /* the context's, for each input of this run */
     const VmafxVideo *videos[VX_MAX_SOURCES]; /* the reference's may be NULL */
+    const char *names[VX_MAX_SOURCES];        /* for messages; NULL: by number */
+    const Target *targets[VMAFX_MAX_INPUTS];  /* see PlanSetup */
     ScaleMethod scale;
     bool as_given; /* see PlanSetup */
     bool signs;
@@ -13,7 +18,7 @@ typedef struct RunSetup {
     bool insists_on_gpu;
 } RunSetup;
 
-/* What a run has once it has begun. It lives as long as the context. */
+/* What a run has once it has begun. It lasts until the next one begins. */
 typedef struct Run {
     Plan *plan;
     Devices *devices;
@@ -21,10 +26,18 @@ typedef struct Run {
     Ledger *ledger;
 } Run;
 
+VmafxStatus vx_run_check_unstarted(const VmafxContext *context, VmafxError *error);
+
 /* Plans, opens the devices and starts the threads. */
 VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run, VmafxError *error);
 
-/* For vx_lane_close, even if it fails, and before vmafx_finish. From any thread. */
+/* Takes back a run that has read no frame. */
+void vx_run_withdraw(VmafxContext *context);
+
+/* Writes the last scores of its inputs. After all lanes are closed. */
+VmafxStatus vx_run_end(VmafxContext *context, VmafxError *error);
+
+/* For vx_lane_close, even if it fails, and before vx_run_end. From any thread. */
 VmafxStatus vx_run_open_lane(VmafxContext *context, LaneShape shape, Lane **lane,
                              VmafxError *error);
 
@@ -32,5 +45,5 @@ VmafxStatus vx_run_open_lane(VmafxContext *context, LaneShape shape, Lane **lane
  * on with the CPU, and a warning; else the failure stands. */
 VmafxStatus vx_run_give_up_gpu(VmafxContext *context, const VmafxError *cause, VmafxError *error);
 
-/* Before vmafx_finish, which then completes no score and repeats this failure. */
+/* Before vx_run_end, which then completes no score and repeats this failure. */
 void vx_run_fail(VmafxContext *context, const VmafxError *cause);

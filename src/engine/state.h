@@ -4,17 +4,25 @@
 #include "engine/context.h"
 #include "engine/lane/lane.h"
 
+/* What the receipt of one input says beyond the warnings; each may be NULL. */
+typedef struct Record {
+    json_t *ran; /* once the plan of its run is gone */
+    json_t *provenance;
+} Record;
+
 struct VmafxContext {
     VmafxConfig config;
     Environment environment;
     Warnings warnings;
     Requests requests;
-    const char *names[VX_MAX_SOURCES];
-    json_t *provenance[VX_MAX_SOURCES]; /* the whole run's, then each input's; or NULL */
+    Record *records; /* the whole context's, then each input's */
+    void *kept;      /* see vx_context_keep */
+    void (*free_kept)(void *kept);
     bool incomplete;
     Arena arena;
 
     enum { STAGE_REQUESTS, STAGE_FRAMES, STAGE_FINISHED } stage;
+    const char *names[VX_MAX_SOURCES]; /* of the plan's sources */
     Plan plan;
     Devices devices;
     Crew *crew;
@@ -23,7 +31,11 @@ struct VmafxContext {
     VmafxError outcome; /* of vmafx_finish */
     double began;
     double ended;
+    uint64_t earlier_rows; /* of runs before this one */
 
     Ledger ledger;
     Book books[];
 };
+
+/* Before the plan and the devices go: keeps what they ran for the receipts of their inputs. */
+VmafxStatus vx_record_what_ran(VmafxContext *context, VmafxError *error);

@@ -63,15 +63,15 @@ VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error)
     return facts->kind == KIND_DEVICE ? VMAFX_OK : refuse_shared_pipe(stream, error);
 }
 
-void vx_streams_close(Streams *group)
+void vx_streams_close_from(Streams *group, size_t first)
 {
-    for (Stream *stream = group->list; stream < group->list + group->count; stream++) {
+    for (Stream *stream = group->list + first; stream < group->list + group->count; stream++) {
         vx_file_close(stream->fd);
         vx_file_close(stream->backlog);
         vx_mutex_free(&stream->lock);
         free(stream->peeked);
     }
-    group->count = 0;
+    group->count = first;
 }
 
 VmafxStatus vx_streams_check(Streams *group, VmafxError *error)

@@ -52,7 +52,7 @@ void vx_streams_init(Streams *group);
 
 /* Waits for nothing, so add all streams before reading any: one writer may serve several. */
 VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error);
-void vx_streams_close(Streams *group);
+void vx_streams_close_from(Streams *group, size_t first); /* that one and all later ones */
 
 /* VMAFX_ERROR_CANCELLED once the caller wants to stop. Whoever waits calls it now and then. */
 VmafxStatus vx_streams_check(Streams *group, VmafxError *error);

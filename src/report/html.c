@@ -20,9 +20,9 @@ struct Page {
     const Overview *overview;
     const char *series[MOST_SERIES];
     size_t series_count;
-    VmafxStill stills[2 * MOST_WORST * VMAFX_MAX_INPUTS];
     size_t still_count;
     VmafxError still_error;
+    VmafxStill stills[];
 };
 
 /* Beside the models, the measures that people read on their own. */
@@ -194,7 +194,7 @@ static void put_data(const Page *page)
 
 Page *vx_page_prepare(const Overview *overview)
 {
-    Page *page = vx_alloc(sizeof *page);
+    Page *page = vx_alloc(sizeof *page + overview->inputs * sizeof(VmafxStill[2 * MOST_WORST]));
     if (!page)
         return NULL;
     page->overview = overview;

@@ -9,6 +9,9 @@ VmafxStatus vx_overview_init(Overview *overview, VmafxContext *context,
 {
     *overview = (Overview){
         .context = context, .config = config, .inputs = vx_context_config(context)->inputs};
+    overview->receipts = vx_alloc(overview->inputs * sizeof(json_t *));
+    if (!overview->receipts)
+        return vx_out_of_memory(error);
     for (unsigned i = 0; i < overview->inputs; i++) {
         overview->receipts[i] = vx_context_receipt(context, i);
         if (!overview->receipts[i])
@@ -20,8 +23,9 @@ VmafxStatus vx_overview_init(Overview *overview, VmafxContext *context,
 
 void vx_overview_free(Overview *overview)
 {
-    for (unsigned i = 0; i < overview->inputs; i++)
+    for (unsigned i = 0; overview->receipts && i < overview->inputs; i++)
         json_decref(overview->receipts[i]);
+    vx_free((void *)overview->receipts);
 }
 
 static const char *series_of_kind(const Overview *overview, VmafxSeriesKind kind, unsigned position)

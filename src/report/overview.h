@@ -11,7 +11,7 @@ typedef struct Overview {
     const VmafxLogConfig *config;
     unsigned inputs;
     bool incomplete;
-    json_t *receipts[VMAFX_MAX_INPUTS];
+    json_t **receipts; /* of each input */
 } Overview;
 
 /* Fills all but `out`. Free it whatever the result. */

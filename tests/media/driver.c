@@ -238,6 +238,6 @@ int main(int count, char **arguments)
     check(vx_media_open(&media, streams.list, &raw, &error), &error);
     obey(arguments + 2);
     vx_media_close(&media);
-    vx_streams_close(&streams);
+    vx_streams_close_from(&streams, 0);
     return dump && fclose(dump);
 }

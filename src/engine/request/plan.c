@@ -12,7 +12,8 @@
 static Target target_of(const PlanSetup *setup, const Instance *instance, int input)
 {
     const VmafxVideo *video = setup->videos[1 + input];
-    Target target = vx_pair_target(setup->videos[0], video, setup->scale);
+    Target target = setup->targets[input] ? *setup->targets[input]
+                                          : vx_pair_target(setup->videos[0], video, setup->scale);
     if (setup->as_given)
         target.format = video->format;
     if (instance && instance->metric->view)
@@ -33,6 +34,7 @@ static View *view_for(Plan *plan, const PlanSetup *setup, const Instance *instan
         if (!same_target(target_of(setup, instance, other), wanted.target))
             continue;
         wanted.input_bits |= 1U << other;
+        wanted.context_numbers[wanted.inputs] = setup->numbers ? setup->numbers[other] : 0;
         wanted.input_numbers[wanted.inputs++] = other;
     }
     View *view = plan->views;
@@ -111,7 +113,7 @@ static VmafxStatus plan_pass(Plan *plan, Measurement *measurement, const PlanSet
     pass->format = view->format;
     pass->isa = plan->isa;
     pass->inputs = view->inputs;
-    pass->input_numbers = plan->inputs > 1 ? view->input_numbers : NULL;
+    pass->input_numbers = setup->numbers ? view->context_numbers : NULL;
     pass->parts_wanted = setup->parts_wanted;
     pass->warnings = warnings;
     VX_TRY(vx_pass_plan(pass, error));

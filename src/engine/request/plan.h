@@ -13,7 +13,9 @@
 
 typedef struct PlanSetup {
     const VmafxVideo *videos[VX_MAX_SOURCES]; /* the reference's may be NULL */
+    const Target *targets[VMAFX_MAX_INPUTS];  /* NULL: as vx_pair_target has it */
     int inputs;
+    const int *numbers; /* the context's for each input; NULL if it has only one */
     ScaleMethod scale;
     bool as_given; /* the videos are alike, and scored in their own format even if it is grey */
     bool signs;    /* frames also get the sums for their signatures */
@@ -28,7 +30,8 @@ typedef struct View {
     uint32_t input_bits;
     int inputs;
     int input_numbers[VMAFX_MAX_INPUTS];
-    unsigned planes[2]; /* of the reference, and of a distorted input */
+    int context_numbers[VMAFX_MAX_INPUTS]; /* of the same inputs, for warnings and file names */
+    unsigned planes[2];                    /* of the reference, and of a distorted input */
     int history[2];
     int first_rendition; /* the reference's; its inputs' follow */
     bool signs;

@@ -12,8 +12,8 @@ static VmafxStatus enter(Ledger *ledger, const Row *row, VmafxError *error)
     if (row->purpose == PURPOSE_SIGN)
         return VMAFX_OK;
     for (int i = 0; i < ledger->plan->inputs; i++)
-        VX_TRY(vx_book_enter(&ledger->books[i], row->index, row->presence[i], row->sums,
-                             row->values, error));
+        VX_TRY(vx_book_enter(ledger->books[i], row->index, row->presence[i], row->sums, row->values,
+                             error));
     ledger->rows++;
     return VMAFX_OK;
 }
@@ -82,7 +82,7 @@ VmafxStatus vx_ledger_end(Ledger *ledger, VmafxError *error)
     VmafxStatus status = VMAFX_OK;
     vx_lock(&ledger->lock);
     for (int i = 0; i < ledger->plan->inputs && status == VMAFX_OK; i++)
-        status = vx_book_end(&ledger->books[i], error);
+        status = vx_book_end(ledger->books[i], error);
     vx_unlock(&ledger->lock);
     return status;
 }

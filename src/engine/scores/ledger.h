@@ -32,7 +32,7 @@ typedef struct Row {
 typedef struct Ledger {
     Mutex lock; /* for the books and all spans */
     const Plan *plan;
-    Book *books; /* of each input */
+    Book *books[VMAFX_MAX_INPUTS]; /* of each of the plan's inputs */
     uint64_t next_index;
     atomic_uint_fast64_t rows; /* in the books */
 

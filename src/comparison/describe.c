@@ -1,7 +1,8 @@
 /* What this build offers, as JSON. */
 #include <string.h>
 
-#include "engine/state.h"
+#include "comparison/settings.h"
+#include "engine/lane/devices.h"
 #include "twin/twin.h"
 
 static json_t *describe_value(const Option *option, double value)
@@ -66,6 +67,8 @@ VmafxStatus vmafx_describe(VmafxTopic topic, char **json, VmafxError *error)
         return vx_json_text(describe_features(), json, error);
     case VMAFX_TOPIC_BACKENDS:
         return vx_json_text(vx_backends_describe(), json, error);
+    case VMAFX_TOPIC_OPTIONS:
+        return vx_json_text(vx_settings_describe(), json, error);
     default:
         return vx_fail(error, VMAFX_ERROR_USAGE, "unknown topic %d", (int)topic);
     }

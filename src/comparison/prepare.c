@@ -1,0 +1,97 @@
+/*
+ * Each step sees a group of pairs that treat the reference alike so far, and may make them differ.
+ * It acts only where a pair differs, and says what it did in one note.
+ */
+#include "comparison/prepare.h"
+
+#include "engine/request/pair.h"
+
+/* Step 1: what changes the decoded frames. The reference is opened again if need be. */
+static VmafxStatus choose_filters(Comparison *comparison, VmafxError *error)
+{
+    (void)comparison;
+    (void)error;
+    return VMAFX_OK;
+}
+
+static VmafxStatus state_colours(const Settings *settings, const ColourTags *stated, Input *input,
+                                 VmafxVideo *video, VmafxError *error)
+{
+    if (stated->matrix == STATED_RGB && video->format.chroma != VMAFX_CHROMA_444)
+        return vx_fail(error, VMAFX_ERROR_OPTION, "%s needs 4:4:4 video, but \"%s\" is %s",
+                       vx_spell(settings, "color_matrix", "rgb").text, input->media.name,
+                       vx_chroma_name(video->format.chroma));
+    video->rgb |= stated->matrix == STATED_RGB;
+    video->matrix = stated->matrix && !video->rgb ? stated->matrix : video->matrix;
+    video->range = stated->range ? stated->range : video->range;
+    video->transfer = stated->transfer ? stated->transfer : video->transfer;
+    video->primaries = stated->primaries ? stated->primaries : video->primaries;
+    return VMAFX_OK;
+}
+
+static VmafxStatus describe_side(const Comparison *comparison, Input *input, Treatment *treatment,
+                                 VmafxError *error)
+{
+    const SideSettings *stated = vx_settings_of(comparison, input);
+    treatment->video = input->media.video;
+    treatment->skip = input->given.skip_frames;
+    return state_colours(&comparison->settings, &stated->colour, input, &treatment->video, error);
+}
+
+/* Step 2: what the files and the options say. */
+static VmafxStatus describe(Comparison *comparison, VmafxError *error)
+{
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        Recipe *recipe = input->recipe;
+        if (comparison->reference)
+            VX_TRY(describe_side(comparison, comparison->reference, &recipe->reference, error));
+        VX_TRY(describe_side(comparison, input, &recipe->distorted, error));
+    }
+    return VMAFX_OK;
+}
+
+/* Step 3: what only the pictures show. All inputs can seek. */
+static VmafxStatus look_at_pictures(Comparison *comparison, VmafxError *error)
+{
+    (void)comparison;
+    (void)error;
+    return VMAFX_OK;
+}
+
+static VmafxStatus refuse_other_size(const Comparison *comparison, const Input *input,
+                                     VmafxError *error)
+{
+    const VmafxFormat own = vx_shown_format(vx_video_of(input));
+    const VmafxFormat wanted = input->recipe->target.format;
+    if (own.width == wanted.width && own.height == wanted.height)
+        return VMAFX_OK;
+    return vx_fail(error, VMAFX_ERROR_INPUT,
+                   "\"%s\" is %ux%u and the reference is %ux%u: scale it, or leave out %s",
+                   input->media.name, own.width, own.height, wanted.width, wanted.height,
+                   vx_spell(&comparison->settings, "scale", "none").text);
+}
+
+/* Step 4: the size, chroma and colours that both sides are brought to. */
+static VmafxStatus choose_targets(Comparison *comparison, VmafxError *error)
+{
+    const Settings *settings = &comparison->settings;
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        Recipe *recipe = input->recipe;
+        recipe->target = vx_pair_target(comparison->reference ? &recipe->reference.video : NULL,
+                                        &recipe->distorted.video, settings->scale);
+        if (settings->scale == SCALE_NONE)
+            VX_TRY(refuse_other_size(comparison, input, error));
+    }
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_prepare_pairs(Comparison *comparison, VmafxError *error)
+{
+    const Settings *settings = &comparison->settings;
+    if (settings->deinterlace == DEINTERLACE_AUTO)
+        VX_TRY(vx_for_each_group(comparison, choose_filters, error));
+    VX_TRY(vx_for_each_group(comparison, describe, error));
+    if (vx_looks_at_pictures(settings))
+        VX_TRY(vx_for_each_group(comparison, look_at_pictures, error));
+    return vx_for_each_group(comparison, choose_targets, error);
+}

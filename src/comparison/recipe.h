@@ -1,0 +1,37 @@
+/* All that is done to a distorted input, and to the reference for its sake. */
+#pragma once
+
+#include "comparison/path.h"
+#include "picture/conversion.h"
+
+/* One side's part, in the order in which it is done. */
+typedef struct Treatment {
+    const char *deinterlacer; /* a filter graph, constant text, ahead of the caller's; or NULL */
+    uint32_t skip;
+    Path path;        /* a distorted input's: how its frames pair with the reference's */
+    VmafxVideo video; /* the stored frames, with the crop and the colours by which they are read */
+} Treatment;
+
+/* It depends on no other pair. */
+typedef struct Recipe {
+    Treatment reference;
+    Treatment distorted;
+    Target target;  /* what both sides are brought to */
+    int steps_done; /* see vx_for_each_group */
+} Recipe;
+
+/* Of all inputs of a context. */
+typedef struct Recipes {
+    unsigned count;
+    Recipe list[];
+} Recipes;
+
+/* NULL if out of memory. */
+Recipes *vx_recipes_make(unsigned count);
+void vx_recipes_free(void *recipes);
+
+/* As one of which no step is done. False if out of memory. */
+bool vx_recipe_copy(Recipe *copy, const Recipe *recipe);
+
+/* Whether one reading of the reference serves both pairs. */
+bool vx_share_reference(const Recipe *a, const Recipe *b);

@@ -1,0 +1,96 @@
+/* The options of one call to vmafx_score_files, parsed and checked. */
+#pragma once
+
+#include "base/json.h"
+#include "picture/conversion.h"
+
+typedef enum AlignMode { ALIGN_CHECK, ALIGN_AUTO, ALIGN_OFF } AlignMode;
+typedef enum DecoderChoice { DECODER_AUTO, DECODER_SOFTWARE, DECODER_HARDWARE } DecoderChoice;
+typedef enum FpsMode { FPS_ORDER, FPS_MATCH, FPS_HOLD } FpsMode;
+typedef enum DeinterlaceMode { DEINTERLACE_OFF, DEINTERLACE_AUTO } DeinterlaceMode;
+typedef enum ColourMode { COLOUR_OFF, COLOUR_MATCH } ColourMode;
+typedef enum ChromaChoice {
+    SCORE_CHROMA_REFERENCE,
+    SCORE_CHROMA_COARSER,
+    SCORE_CHROMA_420,
+    SCORE_CHROMA_422,
+    SCORE_CHROMA_444,
+} ChromaChoice;
+
+extern const char *const vx_scale_names[];
+extern const char *const vx_align_names[];
+
+/* From an input's first frame. */
+typedef struct Time {
+    bool given;
+    int64_t nanoseconds;
+} Time;
+
+/* H.273's numbers, and 0 for what is not stated. */
+typedef struct ColourTags {
+    VmafxRange range;
+    unsigned matrix; /* or STATED_RGB, since H.273's number for that is 0 */
+    unsigned transfer;
+    unsigned primaries;
+} ColourTags;
+
+enum { STATED_RGB = 256 };
+
+typedef struct CropChoice {
+    bool automatic;
+    VmafxArea area; /* of the picture as it is shown */
+} CropChoice;
+
+typedef struct Display {
+    unsigned width; /* 0: none was named */
+    unsigned height;
+    bool phone;
+    const char *name;
+} Display;
+
+/* What is said of the reference, or of all distorted inputs. */
+typedef struct SideSettings {
+    CropChoice crop; /* only the reference's can be automatic, which then concerns both sides */
+    Time start;
+    const char *filter;
+    unsigned stream;   /* plus 1; 0: the default */
+    ColourTags colour; /* with the options for both sides filled in */
+} SideSettings;
+
+/* Its strings are the caller's. */
+typedef struct Settings {
+    bool match; /* already expanded into the others */
+    ScaleMethod scale;
+    AlignMode align;
+    DecoderChoice decoder;
+    Display display;
+    Time start;
+    Time end;
+    FpsMode fps;
+    DeinterlaceMode deinterlace;
+    ColourMode colour_mode;
+    ColourTags colour;
+    ChromaChoice score_chroma;
+    VmafxRatio rate; /* of inputs that state none */
+    SideSettings reference;
+    SideSettings distorted;
+    VmafxSpelling spelling;
+} Settings;
+
+VmafxStatus vx_settings_parse(Settings *settings, const VmafxFiles *files, VmafxError *error);
+
+/* Whether pairs depend on what their pictures show. */
+static inline bool vx_looks_at_pictures(const Settings *settings)
+{
+    return settings->align == ALIGN_AUTO || settings->reference.crop.automatic;
+}
+
+/* {"options": [{name, type, choices, form, help, plain}]}; NULL if out of memory. */
+json_t *vx_settings_describe(void);
+
+/* An option in the words of the caller's interface, for messages: vx_spell(...).text. Without a
+ * value, only its name; "true" is a switch that is on. */
+typedef struct Spelt {
+    char text[96];
+} Spelt;
+Spelt vx_spell(const Settings *settings, const char *name, const char *value);
