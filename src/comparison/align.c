@@ -1,37 +1,27 @@
 #include "comparison/align.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/text.h"
+#include "comparison/kinship.h"
 #include "comparison/matcher.h"
+#include "comparison/verdict.h"
 
-typedef struct Mark {
-    Signature signature;
-    bool taken; /* subsampling leaves some frames unread */
-} Mark;
-
-/* The marks of one rendition's frames from `first` until before `end`. */
-typedef struct Trail {
-    Mark *marks;
-    size_t capacity;
-    int64_t first;
-    int64_t end;
-    int64_t needed_from;
-} Trail;
+enum { SHORTEST_RETIMED_FREEZE = 6 }; /* a converted rate repeats frames by itself */
 
 typedef struct Pairing {
     Trail *reference;
     Trail *distorted;
-    int64_t next; /* the distorted frame to match */
+    int64_t next;    /* the distorted frame to look at */
+    int64_t matched; /* those before this one have been, and not those in a standstill */
     Matcher matcher;
+    Freezes freezes;
+    Kinship kinship;
 } Pairing;
 
 struct Alignment {
     Comparison *comparison;
     int64_t first;
+    int64_t step; /* from one signed distorted frame to the next */
     int64_t reference_limit;
     atomic_bool done;
     Pairing pairings[VMAFX_MAX_INPUTS];
@@ -50,21 +40,6 @@ static bool is_retimed(const Media *reference, const Media *distorted)
     return fabs(rates - 1) > 0.1 && fabs(counts / rates - 1) < 0.05;
 }
 
-static Mark *extend(Trail *trail)
-{
-    const int64_t spent = VX_MIN(trail->needed_from, trail->end) - trail->first;
-    if (spent > MATCH_STATES && 2 * spent > trail->end - trail->first) {
-        trail->first += spent;
-        memmove(trail->marks, trail->marks + spent,
-                (size_t)(trail->end - trail->first) * sizeof(Mark));
-    }
-    const size_t count = (size_t)(trail->end - trail->first);
-    if (!vx_reserve(&trail->marks, &trail->capacity, count, sizeof(Mark)))
-        return NULL;
-    trail->end++;
-    return &trail->marks[count];
-}
-
 static VmafxStatus add_marks(Alignment *alignment, const Row *row, uint64_t sources,
                              VmafxError *error)
 {
@@ -74,7 +49,7 @@ static VmafxStatus add_marks(Alignment *alignment, const Row *row, uint64_t sour
         const View *view = rendition->view;
         if (!view->signs || !(sources >> rendition->source & 1))
             continue;
-        Mark *mark = extend(&alignment->trails[i]);
+        Mark *mark = vx_trail_extend(&alignment->trails[i], row->index);
         if (!mark)
             return vx_out_of_memory(error);
         const Patches *patches = (const Patches *)(row->sums + view->patches_at);
@@ -85,33 +60,57 @@ static VmafxStatus add_marks(Alignment *alignment, const Row *row, uint64_t sour
     return VMAFX_OK;
 }
 
-static const Signature *signature_at(const Trail *trail, int64_t index)
-{
-    if (index < trail->first || index >= trail->end || !trail->marks[index - trail->first].taken)
-        return NULL;
-    return &trail->marks[index - trail->first].signature;
-}
-
-static bool match_next(const Alignment *alignment, Pairing *pairing)
+static bool match(const Alignment *alignment, Pairing *pairing, int64_t frame)
 {
     const Trail *reference = pairing->reference;
-    const int64_t frame = pairing->next++;
-    const Signature *signature = signature_at(pairing->distorted, frame);
-    if (!signature || reference->end == alignment->first)
+    const Signature *signature = vx_trail_at(pairing->distorted, frame);
+    Matcher *matcher = &pairing->matcher;
+    if (!signature)
         return true;
     const Signature *candidates[MATCH_STATES];
     for (int i = 0; i < MATCH_STATES; i++) {
-        const int64_t index = frame + pairing->matcher.centre - MATCH_REACH + i;
+        const int64_t index = frame + matcher->centre - MATCH_REACH + i;
         candidates[i] =
-            signature_at(reference, VX_CLAMP(index, alignment->first, reference->end - 1));
+            vx_trail_at(reference, VX_CLAMP(index, alignment->first, reference->end - 1));
     }
-    return vx_matcher_step(&pairing->matcher, frame, signature, candidates, reference->end);
+    if (!vx_matcher_step(matcher, frame, signature, candidates, reference->end))
+        return false;
+    const Sighting sighting = {frame, alignment->step, signature,
+                               vx_trail_at(reference, frame + vx_matcher_offset(matcher)),
+                               matcher->nearest_distance};
+    vx_kinship_step(&pairing->kinship, &sighting, reference);
+    if (alignment->comparison->settings.align == ALIGN_AUTO)
+        vx_matcher_follow(matcher);
+    return true;
+}
+
+static bool look_at_next(const Alignment *alignment, Pairing *pairing)
+{
+    const int64_t frame = pairing->next++;
+    const Signature *signature = vx_trail_at(pairing->distorted, frame);
+    Standstill standstill;
+    if (!signature || pairing->reference->end == alignment->first)
+        return true;
+    if (!vx_freezes_step(&pairing->freezes, frame, signature, pairing->reference, &standstill))
+        return false;
+    if (standstill == STANDSTILL_OPEN)
+        return true;
+    if (standstill == STANDSTILL_FROZEN)
+        pairing->matched = frame;
+    while (pairing->matched <= frame) {
+        if (!match(alignment, pairing, pairing->matched++))
+            return false;
+    }
+    vx_freezes_anchor(&pairing->freezes, frame, signature, pairing->reference,
+                      vx_matcher_offset(&pairing->matcher));
+    return true;
 }
 
 static bool is_within_reach(const Pairing *pairing, bool reference_ended)
 {
     const int64_t reach = reference_ended ? -MATCH_REACH : MATCH_REACH;
-    return pairing->next + pairing->matcher.centre + reach <= pairing->reference->end;
+    return (reference_ended && pairing->freezes.standing) ||
+           pairing->next + pairing->matcher.centre + reach <= pairing->reference->end;
 }
 
 /* Matches an input's frames as far as the reference's allow. */
@@ -119,12 +118,11 @@ static VmafxStatus catch_up(const Alignment *alignment, Pairing *pairing, bool r
                             VmafxError *error)
 {
     while (pairing->next < pairing->distorted->end && is_within_reach(pairing, reference_ended)) {
-        if (!match_next(alignment, pairing))
+        if (!look_at_next(alignment, pairing))
             return vx_out_of_memory(error);
-        if (alignment->comparison->settings.align == ALIGN_AUTO)
-            vx_matcher_follow(&pairing->matcher);
     }
-    pairing->distorted->needed_from = pairing->next;
+    pairing->distorted->needed_from =
+        VX_MAX(pairing->matched, pairing->next - LONGEST_STANDSTILL - 1);
     return VMAFX_OK;
 }
 
@@ -146,7 +144,8 @@ static VmafxStatus take_row(void *user, const Row *row, VmafxError *error)
             (reference_ended && !is_within_reach(pairing, true)))
             continue;
         done = false;
-        const int64_t earliest = pairing->next + pairing->matcher.centre - MATCH_STATES;
+        const int64_t earliest =
+            pairing->distorted->needed_from + pairing->matcher.centre - MATCH_STATES;
         pairing->reference->needed_from = VX_MIN(pairing->reference->needed_from, earliest);
     }
     if (done && alignment->comparison->settings.align == ALIGN_AUTO)
@@ -165,6 +164,9 @@ VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t 
     const int64_t first = alignment->first = (int64_t)first_frame;
     const uint32_t limit = comparison->files.frame_limit;
     alignment->comparison = comparison;
+    alignment->step = comparison->settings.align == ALIGN_AUTO
+                          ? 1
+                          : vx_context_config(comparison->context)->subsample;
     alignment->reference_limit = limit ? (int64_t)limit + MATCH_REACH : INT64_MAX;
     for (int i = 0; i < plan->rendition_count; i++)
         alignment->trails[i] = (Trail){.first = first, .end = first};
@@ -172,10 +174,12 @@ VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t 
         const View *view = plan->first_view[input->place];
         const Rendition *own = vx_rendition_of(plan, view, vx_source_of(input));
         Pairing *pairing = &alignment->pairings[input->place];
-        *pairing = (Pairing){&alignment->trails[view->first_rendition],
-                             &alignment->trails[own - plan->renditions], .next = first};
-        vx_matcher_init(&pairing->matcher, first,
-                        is_retimed(&comparison->reference->media, &input->media));
+        *pairing =
+            (Pairing){&alignment->trails[view->first_rendition],
+                      &alignment->trails[own - plan->renditions], .next = first, .matched = first};
+        const bool retimed = is_retimed(&comparison->reference->media, &input->media);
+        vx_matcher_init(&pairing->matcher, first, retimed);
+        pairing->freezes.shortest = retimed ? SHORTEST_RETIMED_FREEZE : 1;
     }
     comparison->run.ledger->on_row = take_row;
     comparison->run.ledger->user = alignment;
@@ -187,39 +191,33 @@ const atomic_bool *vx_align_is_done(const Alignment *alignment)
     return &alignment->done;
 }
 
-static size_t describe_change(char *text, size_t size, const Segment *segment, int64_t before)
+static int64_t count_inserted(const Path *path)
 {
-    const int64_t change = segment->offset - before;
-    const int64_t count = llabs(change);
-    return vx_format(text, size, "at frame %" PRId64 ", %" PRId64 " %s %s (offset %+" PRId64 "); ",
-                     segment->start, count, count == 1 ? "frame is" : "frames are",
-                     change > 0 ? "dropped" : "repeated or inserted", segment->offset);
+    int64_t count = VX_MAX(-path->segments->offset, 0);
+    for (size_t i = 1; i < path->length; i++)
+        count += VX_MAX(path->segments[i - 1].offset - path->segments[i].offset, 0);
+    return count;
 }
 
-static void warn_of_path(const Comparison *comparison, const Input *input)
+/* Where the pictures do not correspond, the matcher's path is made of chance and is given up. */
+static Verdict judge(const Alignment *alignment, const Pairing *pairing, Path *path)
 {
-    enum { LISTED = 4 };
-    const Segment *path = input->treatment->path.segments;
-    char text[600] = "";
-    size_t length = 0;
-    if (path->offset)
-        length = vx_format(text, sizeof text,
-                           "from frame %" PRId64 " on it has the offset %+" PRId64
-                           " (its frame %" PRId64 " shows the reference's frame %" PRId64 "); ",
-                           path->start, path->offset, path->start + VX_MAX(-path->offset, 0),
-                           path->start + VX_MAX(path->offset, 0));
-    for (size_t i = 1; i < VX_MIN(input->treatment->path.length, LISTED); i++)
-        length +=
-            describe_change(text + length, sizeof text - length, &path[i], path[i - 1].offset);
-    if (input->treatment->path.length > LISTED)
-        length += vx_format(text + length, sizeof text - length, "more changes follow; ");
-    if (length)
-        vx_warn(vx_context_warnings(comparison->context), input->number, "misaligned",
-                "\"%s\" is out of step with the reference: %.*s. %s", input->media.name,
-                (int)length - 2, text,
-                comparison->settings.align == ALIGN_AUTO
-                    ? "This was corrected: only the frames that both have are scored"
-                    : "The score is too low: use --align auto");
+    const Kinship *kinship = &pairing->kinship;
+    const int64_t inserted = count_inserted(path);
+    /* A check stays where it began, so drops or repeats that add up carry an input out of reach. */
+    const bool may_be_lost = !path->followed && (path->length > 1 || pairing->matcher.retimed);
+    Verdict verdict = {.far_offset = vx_kinship_far_offset(kinship, alignment->step)};
+    verdict.unrelated = !verdict.far_offset && vx_kinship_is_lacking(kinship, inserted);
+    if (verdict.far_offset || verdict.unrelated) {
+        path->length = 1;
+        path->segments->offset = 0;
+        return verdict;
+    }
+    verdict.gap_first = kinship->longest_from;
+    verdict.gap_frames = may_be_lost ? 0 : vx_kinship_gap(kinship, inserted);
+    verdict.freezes = pairing->freezes.list;
+    verdict.freeze_count = pairing->freezes.count;
+    return verdict;
 }
 
 VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error)
@@ -230,10 +228,11 @@ VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error)
         VX_TRY(catch_up(alignment, pairing, true, error));
         Path *path = &input->treatment->path;
         path->segments = vx_matcher_path(&pairing->matcher, &path->length);
-        if (!path->segments)
+        if (!path->segments || !vx_freezes_settle(&pairing->freezes, path, alignment->step))
             return vx_out_of_memory(error);
         path->followed = comparison->settings.align == ALIGN_AUTO;
-        warn_of_path(comparison, input);
+        const Verdict verdict = judge(alignment, pairing, path);
+        vx_announce_verdict(comparison, input, &verdict);
     }
     return VMAFX_OK;
 }
@@ -244,8 +243,10 @@ void vx_align_free(Alignment *alignment)
         return;
     const Run *run = &alignment->comparison->run;
     run->ledger->on_row = NULL;
-    for (int i = 0; i < run->plan->inputs; i++)
+    for (int i = 0; i < run->plan->inputs; i++) {
         vx_matcher_free(&alignment->pairings[i].matcher);
+        vx_free(alignment->pairings[i].freezes.list);
+    }
     for (int i = 0; i < run->plan->rendition_count; i++)
         vx_free(alignment->trails[i].marks);
     vx_free(alignment);

@@ -22,8 +22,7 @@
 #define LAG_DOUBT 0.5F  /* for each 8-bit step of coding error */
 #define JITTER_DOUBT 1.5F
 #define MOST_DOUBT 3.0F
-#define UNRELATED                                                                                  \
-    (0.5F * SIGNATURE_CELLS * SIGNATURE_CONTRAST * SIGNATURE_CONTRAST) /* a correlation of 0.75 */
+#define UNRELATED (0.5F * SIGNATURE_ENERGY) /* a correlation of 0.75 */
 
 /* How one distorted frame fits at each offset. */
 typedef struct Fit {
@@ -31,20 +30,6 @@ typedef struct Fit {
     float noise;
     int nearest;
 } Fit;
-
-/* Gives up, with what it has, beyond `enough`. */
-static float distance(const Signature *a, const Signature *b, float enough)
-{
-    enum { PART = SIGNATURE_CELLS / 4 };
-    int32_t sum = 0;
-    for (int start = 0; start < SIGNATURE_CELLS && (float)sum <= enough; start += PART) {
-        for (int i = start; i < start + PART; i++) {
-            const int16_t difference = (int16_t)(a->cell[i] - b->cell[i]);
-            sum += difference * difference;
-        }
-    }
-    return (float)sum;
-}
 
 /* In a fade, a frame of quite another brightness is not the one, however alike its pattern. */
 static bool similar_contrast(const Signature *a, const Signature *b)
@@ -114,8 +99,8 @@ static void advance(Matcher *matcher, int64_t frame, const float *distances, flo
 static void measure(const Matcher *matcher, int64_t frame, const Signature *distorted,
                     const Signature *const *candidates, int64_t reference_end, Fit *fit)
 {
-    const float present = distance(distorted, candidates[matcher->best], INFINITY);
-    fit->noise = SIGNATURE_CELLS * NOISE * NOISE * distorted->level * distorted->level;
+    const float present = vx_distance(distorted, candidates[matcher->best], INFINITY);
+    fit->noise = vx_distance_of_error(distorted, NOISE);
     fit->nearest = matcher->best;
     fit->distances[matcher->best] = present;
     for (int i = 0; i < MATCH_STATES; i++) {
@@ -123,8 +108,8 @@ static void measure(const Matcher *matcher, int64_t frame, const Signature *dist
         const float least = fit->distances[fit->nearest];
         float found = present; /* beyond the reference's ends: neither better nor worse */
         if (i != matcher->best && shown >= matcher->first_frame && shown < reference_end)
-            found = candidates[i] ? distance(distorted, candidates[i],
-                                             (least + FROZEN_NOISE * fit->noise) * HIGHEST_RATIO)
+            found = candidates[i] ? vx_distance(distorted, candidates[i],
+                                                (least + FROZEN_NOISE * fit->noise) * HIGHEST_RATIO)
                                   : INFINITY;
         if (candidates[i] && found < present && !similar_contrast(distorted, candidates[i]))
             found = present;
@@ -164,12 +149,15 @@ static float allow_for_encoder(Matcher *matcher, int64_t frame, Fit *fit)
 bool vx_matcher_step(Matcher *matcher, int64_t frame, const Signature *distorted,
                      const Signature *const candidates[MATCH_STATES], int64_t reference_end)
 {
+    const Signature *present = candidates[matcher->best];
     /* An encoder flattens the dim end of a fade, which then fits any black frame best. */
-    if (!candidates[matcher->best] ||
-        distorted->level * SIGNATURE_LEAST_CONTRAST > 0.999F * SIGNATURE_CONTRAST)
+    if (!present || vx_is_flat(distorted)) {
+        matcher->nearest_distance = present ? vx_distance(distorted, present, INFINITY) : 0;
         return true;
+    }
     Fit fit;
     measure(matcher, frame, distorted, candidates, reference_end, &fit);
+    matcher->nearest_distance = fit.distances[fit.nearest];
     const float least = allow_for_encoder(matcher, frame, &fit);
     /* A frame that the reference lacks still has a nearest one, which is no evidence. */
     const bool beyond = frame + matcher->last[matcher->best].offset >= reference_end;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comparison/path.h"
-#include "picture/signature.h"
+#include "comparison/trail.h"
 
 enum {
     MATCH_REACH = 64, /* offsets from -MATCH_REACH to MATCH_REACH - 1 around the centre */
@@ -20,9 +20,15 @@ typedef struct Matcher {
     size_t closed_count;
     size_t closed_capacity;
     float usual_distance;
-    int64_t latest;  /* the latest frame that was compared, */
-    int64_t nearest; /* and the reference frame that fitted it best */
+    int64_t latest;         /* the latest frame that was compared, */
+    int64_t nearest;        /* and the reference frame that fitted it best */
+    float nearest_distance; /* of the latest step, whether it told anything or not */
 } Matcher;
+
+static inline int64_t vx_matcher_offset(const Matcher *matcher)
+{
+    return matcher->last[matcher->best].offset;
+}
 
 /* `retimed`: the frame rate is known to have been converted, so drops or repeats are the rule. */
 void vx_matcher_init(Matcher *matcher, int64_t first_frame, bool retimed);

@@ -6,6 +6,8 @@ core_sources += files(
   'decoders.c',
   'describe.c',
   'feeder.c',
+  'freezes.c',
+  'kinship.c',
   'matcher.c',
   'paint.c',
   'png.c',
@@ -18,4 +20,6 @@ core_sources += files(
   'staff.c',
   'stills.c',
   'track.c',
+  'trail.c',
+  'verdict.c',
 )

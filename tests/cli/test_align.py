@@ -37,7 +37,6 @@ FAULTS = {
     "shifted": (WHOLE[:70], WHOLE[30:], [(0, 30)]),
     "drop": (WHOLE, WHOLE[:24] + WHOLE[25:], [(0, 0), (24, 1)]),
     "repeat": (WHOLE, WHOLE[:24] + WHOLE[23:], [(0, 0), (24, -1)]),
-    "freeze": (WHOLE, [*WHOLE[:24], 23, *WHOLE[25:]], [(0, 0), (24, -1), (25, 0)]),
     "several": (WHOLE, WHOLE[2:30] + WHOLE[40:80] + WHOLE[79:], [(0, 2), (28, 12), (68, 11)]),
 }
 
@@ -154,7 +153,12 @@ HARMLESS = {
     "very poor": lambda ref, dis, i: (ref[i], blocks(ref[i - i % 2])),
     "trailing encoder": lambda ref, dis, i: (ref[0] + creep(i), dis[0] + creep(i - i % 4)),
     "black": lambda ref, dis, i: (0 * ref[0], 0 * ref[0]),
-    "unrelated": lambda ref, dis, i: (ref[i], 128 + 9 * grain(i)),
+    "noise, smoothed away": lambda ref, dis, i: (128 + 15 * grain(i), 128 + 0 * ref[0]),
+    "noise, coded as other noise": lambda ref, dis, i: (
+        128 + 12 * grain(i),
+        128 + 7 * grain(99 + i),
+    ),
+    "fade from black": lambda ref, dis, i: (ref[i] * i // 60, dis[i] * (i // 8 * 8) // 60),
 }
 
 
@@ -165,3 +169,100 @@ def test_no_false_alarm(desk, pan, scene):
     write(desk / "b.y4m", theirs)
     assert not desk.warnings(f"{PAIR} {CHEAP}")
     assert desk.scores(f"{PAIR} {CHEAP} --align auto") == desk.scores(f"{PAIR} {CHEAP}")
+
+
+def held(first, end, frames=WHOLE):
+    return frames[:first] + [frames[first - 1]] * (end - first) + frames[end:]
+
+
+FREEZES = {
+    "one frame": (held(24, 25), "at frame 24 for 1 frame."),
+    "a second": (held(30, 55), "at frame 30 for 25 frames."),
+    "beyond the reach": (held(10, 90), "at frame 10 for 80 frames."),
+    "at the start": (held(1, 20), "at frame 1 for 19 frames."),
+    "to the end": (held(70, 100), "at frame 70 until its end."),
+    "twice": (held(60, 70, held(20, 30)), "at frame 20 for 10 frames, at frame 60 for 10 frames."),
+}
+
+
+@pytest.mark.parametrize("freeze", FREEZES)
+def test_a_freeze_is_named_and_scored_as_shown(desk, pan, freeze):
+    shown, words = FREEZES[freeze]
+    write(desk / "a.y4m", pan[0][:100])
+    write(desk / "b.y4m", [pan[1][i] + grain(n) // 4 for n, i in enumerate(shown)])
+    expected = desk.scores(f"{PAIR} {CHEAP} --align off")
+    for mode in ("check", "auto"):
+        log = desk.log(f"{PAIR} {CHEAP} --align {mode}")
+        (warning,) = log["warnings"]
+        assert warning["code"] == "frozen"
+        assert words in warning["message"]
+        assert "--align" not in warning["message"]
+        assert series_of(log) == expected
+
+
+def test_a_freeze_stays_where_an_offset_and_a_drop_are_corrected(desk, pan):
+    shown = held(30, 50)
+    write(desk / "a.y4m", pan[0][:100])
+    write(desk / "b.y4m", [pan[1][i] for i in shown[3:70] + shown[71:]])
+    log = desk.log(f"{PAIR} {CHEAP} --align auto")
+    assert [warning["code"] for warning in log["warnings"]] == ["misaligned", "frozen"]
+    assert segments(log) == [(0, 3), (67, 4)]
+    assert [frame["frameNum"] for frame in log["frames"]] == WHOLE[3:70] + WHOLE[71:]
+
+
+@pytest.mark.parametrize("length", [9, 90])
+def test_a_stall_that_loses_nothing_is_no_freeze(desk, pan, length):
+    write(desk / "a.y4m", pan[0][:40])
+    write(desk / "b.y4m", pan[1][:24] + [pan[1][23]] * length + pan[1][24:40])
+    write(desk / "whole.y4m", pan[1][:40])
+    log = desk.log(f"{PAIR} {CHEAP} --align auto")
+    assert [warning["code"] for warning in log["warnings"]] == ["misaligned"]
+    assert "--align" not in log["warnings"][0]["message"]
+    assert series_of(log) == desk.scores(f"-r a.y4m -d whole.y4m {CHEAP}")
+
+
+def fixed_camera(scene, actor):
+    picture = scene.copy()
+    picture[16:48, 32:64] = actor[16:48, 32:64]
+    return picture
+
+
+UNRELATED = {
+    "noise": lambda ref, dis, i: (ref[i], 128 + 9 * grain(i)),
+    "upside down": lambda ref, dis, i: (ref[i], dis[i][::-1, ::-1]),
+    "negative": lambda ref, dis, i: (ref[0], 255 - dis[0]),
+    "black": lambda ref, dis, i: (ref[i], 0 * dis[0]),
+    "second half": lambda ref, dis, i: (ref[i], dis[i] if i < 30 else 128 + 9 * grain(i)),
+    "another take": lambda ref, dis, i: (
+        fixed_camera(ref[0], 128 + 9 * grain(i)),
+        fixed_camera(dis[0], 128 + 9 * grain(i + 100)),
+    ),
+}
+
+
+@pytest.mark.parametrize("scene", UNRELATED)
+def test_unrelated_pictures_are_named_and_left_alone(desk, pan, scene):
+    ours, theirs = zip(*(UNRELATED[scene](*pan, i) for i in range(60)), strict=True)
+    write(desk / "a.y4m", ours)
+    write(desk / "b.y4m", theirs)
+    for flags in ("", "--align auto", "--subsample 3"):
+        assert list(desk.warnings(f"{PAIR} {CHEAP} {flags}")) == ["unrelated"]
+    assert desk.scores(f"{PAIR} {CHEAP} --align auto") == desk.scores(f"{PAIR} {CHEAP}")
+
+
+@pytest.mark.parametrize("offset", [80, -80])
+def test_a_long_offset_is_found_even_with_a_fixed_camera(desk, pan, offset):
+    takes = [[fixed_camera(side[0], picture) for picture in side] for side in pan]
+    write(desk / "a.y4m", takes[0][max(-offset, 0) :][:120])
+    write(desk / "b.y4m", takes[1][max(offset, 0) :][:120])
+    assert f"{offset:+}" in desk.warnings(f"{PAIR} {CHEAP}")["misaligned"]
+
+
+@pytest.mark.parametrize("metric", ["psnr", "motion", "cambi"])
+def test_subsampling_hides_neither_an_offset_nor_a_freeze(desk, pan, metric):
+    lumas = [[np.tile(luma, (4, 3)) for luma in side[:61]] for side in pan]
+    grey = [np.full((128, 144), 128)] * 2
+    Clip([[luma, *grey] for luma in lumas[0][:60]]).write(desk / "a.y4m")
+    for code, shown in (("misaligned", range(1, 61)), ("frozen", held(22, 43)[:60])):
+        Clip([[lumas[1][i], *grey] for i in shown]).write(desk / "b.y4m")
+        assert list(desk.warnings(f"{PAIR} -n --feature {metric} --subsample 5")) == [code]
