@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "media/marks.h"
+
 static bool go_on(void *user)
 {
     const Comparison *comparison = user;
@@ -96,6 +98,20 @@ static VmafxStatus add_stream(Comparison *comparison, int number, VmafxError *er
     return vx_streams_add(&comparison->streams, given.path, error);
 }
 
+/* Before probing, only the size of compressed files tells. */
+static bool looks_long(Comparison *comparison)
+{
+    const uint64_t many_bytes = (uint64_t)256 << 20;
+    Streams *streams = &comparison->streams;
+    uint64_t bytes = 0;
+    for (Stream *stream = streams->list; stream < streams->list + streams->count; stream++) {
+        if (stream->seekable && vx_stream_read_head(stream, NULL) == VMAFX_OK &&
+            vx_has_container_mark(stream, false))
+            bytes += stream->size;
+    }
+    return bytes > many_bytes && !comparison->files.frame_limit && !comparison->files.end_frame;
+}
+
 static VmafxStatus open_streams(Comparison *comparison, VmafxError *error)
 {
     if (comparison->reference)
@@ -104,6 +120,7 @@ static VmafxStatus open_streams(Comparison *comparison, VmafxError *error)
         if (!is_left_out(&comparison->recipes->list[i]))
             VX_TRY(add_stream(comparison, (int)i, error));
     }
+    vx_run_warm_up(comparison->context, looks_long(comparison));
     return may_read_again(comparison) ? vx_streams_spool(&comparison->streams, error) : VMAFX_OK;
 }
 

@@ -65,8 +65,14 @@ uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uin
 
 int vx_count_spans(Comparison *comparison, uint64_t first, uint64_t end, int most)
 {
+    enum { SAMPLE = 4 };
+    const uint64_t expected = comparison->files.first_frame + comparison->total;
+    uint64_t cut = first;
     int count = 1;
-    while (count < most && (first = vx_next_cut(comparison, first, 0, end)) != VX_NO_CUT)
-        count++;
+    for (; count < most && (cut = vx_next_cut(comparison, cut, 0, end)) != VX_NO_CUT; count++) {
+        /* Looking at every entry would hold up the start. */
+        if (count == SAMPLE && expected > cut)
+            return (int)VX_MIN(SAMPLE * (expected - first) / (cut - first), (uint64_t)most);
+    }
     return count;
 }

@@ -15,5 +15,5 @@ static inline uint64_t vx_overlap(const Plan *plan)
  * can start without decoding much in vain; or VX_NO_CUT. */
 uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uint64_t end);
 
-/* How many spans the frames from `first` to `end` can make, counted up to `most`. */
+/* About how many spans the frames from `first` to `end` can make, counted up to `most`. */
 int vx_count_spans(Comparison *comparison, uint64_t first, uint64_t end, int most);

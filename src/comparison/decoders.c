@@ -1,6 +1,23 @@
 #include "comparison/decoders.h"
 
+#include <string.h>
+
 #define START_SECONDS 0.2 /* creating decoders, and trying their first frames */
+#define RELIEF_BOUND 1.0
+#define FEEDING_CORES 2.5 /* that parse, copy and launch for the GPU */
+
+static bool takes_hardware(const Input *input)
+{
+    return vx_is_coded(input) && !input->software_only;
+}
+
+/* As measured on an H100. */
+double vx_engine_seconds(const Input *input)
+{
+    const VmafxFormat *format = &input->media.video.format;
+    const double pixels_per_second = strcmp(input->media.codec, "h264") ? 2.3e9 : 1.3e9;
+    return 2e-4 + (double)format->width * format->height / pixels_per_second;
+}
 
 /* Why a GPU may not decode this input; or NULL. */
 static const char *own_obstacle(const Comparison *comparison, const Input *input)
@@ -73,10 +90,66 @@ VmafxStatus vx_choose_decoders(Comparison *comparison, VmafxError *error)
     return VMAFX_OK;
 }
 
+/* The input that frees the engines most for the least work of the cores. */
+static int best_relief(const Comparison *comparison, uint64_t bits)
+{
+    int best = -1;
+    double least = 0;
+    for (int i = 0; i < VX_MAX_SOURCES; i++) {
+        const Input *input = &comparison->inputs[i];
+        const double price =
+            bits >> i & 1 ? input->media.frame_seconds / vx_engine_seconds(input) : 0;
+        if (bits >> i & 1 && (best < 0 || price < least)) {
+            best = i;
+            least = price;
+        }
+    }
+    return best;
+}
+
+/* Idle cores take inputs over, one by one, for as long as they keep up with the engines. */
+static void relieve(const Comparison *comparison, Division *division)
+{
+    const unsigned threads = vx_context_config(comparison->context)->threads;
+    const double cores = VX_MIN(threads, vmafx_core_count()) - FEEDING_CORES;
+    const double engines = (double)comparison->engines * comparison->run.devices->count;
+    while (__builtin_popcountll(division->hardware_bits) > 1) {
+        const int i = best_relief(comparison, division->hardware_bits);
+        const double soft = division->core_seconds + comparison->inputs[i].media.frame_seconds;
+        if (VX_SLOW_CORE * soft * engines > division->engine_seconds * cores * RELIEF_BOUND)
+            break;
+        division->hardware_bits &= ~((uint64_t)1 << i);
+        division->engine_seconds -= vx_engine_seconds(&comparison->inputs[i]);
+        division->core_seconds = soft;
+    }
+    const double busy = VX_SLOW_CORE * division->core_seconds * engines / division->engine_seconds;
+    division->idle_cores = (int)VX_MAX(cores - busy, 0);
+}
+
+Division vx_divide_decoding(const Comparison *comparison)
+{
+    Division division = {0};
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (takes_hardware(input)) {
+            division.hardware_bits |= (uint64_t)1 << (input - comparison->inputs);
+            division.engine_seconds += vx_engine_seconds(input);
+        } else if (vx_is_coded(input)) {
+            division.core_seconds += input->media.frame_seconds;
+        }
+    }
+    if (comparison->settings.decoder == DECODER_AUTO && division.hardware_bits)
+        relieve(comparison, &division);
+    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (division.hardware_bits >> (input - comparison->inputs) & 1)
+            division.longest = VX_MAX(division.longest, vx_engine_seconds(input));
+    }
+    return division;
+}
+
 bool vx_has_hardware_fault(Comparison *comparison)
 {
     for (Input *input = comparison->inputs; input < comparison->end; input++) {
-        if (vx_takes_hardware(input) && vx_media_hardware_fault(&input->media))
+        if (takes_hardware(input) && vx_media_hardware_fault(&input->media))
             return true;
     }
     return false;

@@ -170,13 +170,18 @@ static VmafxStatus feed(Feeder *feeder, Assignment *assignment, VmafxError *erro
     const uint64_t end = assignment->end == UINT32_MAX ? UINT64_MAX : assignment->end;
     for (int i = 0; i < track_count(feeder); i++)
         VX_TRY(vx_track_seek(&feeder->tracks[i], assignment->decode_from, end, error));
+    const uint64_t settled = assignment->first + SETTLING_FRAMES;
+    double began = 0;
     for (uint64_t index = assignment->prime_from;
          index < assignment->end && !assignment->ran_out && !*feeder->stop; index++) {
         VX_TRY(step(feeder, assignment, index, error));
-        if (index == assignment->first + SETTLING_FRAMES)
-            assignment->under_way = true;
         VX_TRY(vx_streams_check(&comparison->streams, error));
+        if (index == settled) {
+            began = vx_seconds();
+            assignment->under_way = true;
+        }
     }
+    assignment->rate = (double)(assignment->end - settled) / (vx_seconds() - began);
     return VMAFX_OK;
 }
 

@@ -27,7 +27,8 @@ typedef struct Runner {
     Feeder feeder;
     Post post;
     Thread thread;
-    double rate; /* in frames a second; 0 once it takes no more spans */
+    double rate;   /* in frames a second; 0 once it takes no more spans */
+    bool measured; /* the rate is more than a guess */
 } Runner;
 
 typedef struct Schedule {
@@ -42,14 +43,14 @@ typedef struct Schedule {
 
     Mutex cutting; /* for these two and the rates; held while files are indexed */
     uint64_t next_cut;
-    bool first_taken;
+    uint64_t last_length;
 
     Mutex lock;
     Condition changed;
     Turn *oldest;
     Turn *newest;
     int turns;
-    VmafxError failure; /* outside any span */
+    int runners_left;
 } Schedule;
 
 static void begin_assignment(const Schedule *schedule, Assignment *assignment, uint64_t first,
@@ -63,8 +64,8 @@ static void begin_assignment(const Schedule *schedule, Assignment *assignment, u
     assignment->span.ledger = run->ledger;
 }
 
-/* Spans shrink towards the end, so that all lanes finish together. Returns false if the runner is
- * so slow that the others would be done sooner without it. */
+/* Spans shrink towards the end, so that all lanes finish together. Returns false if the runner
+ * should take no more: as when it is so slow that the others would be done sooner without it. */
 static bool choose_cut(const Runner *runner, uint64_t from, uint64_t *cut)
 {
     const Schedule *schedule = runner->schedule;
@@ -79,16 +80,16 @@ static bool choose_cut(const Runner *runner, uint64_t from, uint64_t *cut)
     const double left =
         expected > from ? (double)(expected - from) : LONGEST_SPAN * total / fastest;
     const double share = left * runner->rate / total;
-    *cut = vx_next_cut(comparison, from, (uint64_t)VX_MIN(share / 2, LONGEST_SPAN), schedule->end);
+    const double wanted = VX_MIN(share / (runner->measured ? 2 : 6), LONGEST_SPAN);
+    *cut = vx_next_cut(comparison, from, (uint64_t)wanted, schedule->end);
     const double length = *cut == VX_NO_CUT ? left : (double)(*cut - from);
-    return runner->rate > fastest / 2 || length < 1.2 * share;
-}
-
-static void fail(Schedule *schedule, const VmafxError *cause)
-{
-    vx_lock(&schedule->lock);
-    schedule->failure = *cause;
-    vx_unlock(&schedule->lock);
+    /* Where the entries give out, a lane with all the threads does the rest. */
+    if (*cut == VX_NO_CUT && schedule->runner_count > 1 && from > schedule->first &&
+        expected > from + LONGEST_SPAN + 4 * schedule->last_length)
+        return false;
+    const uint64_t undone = comparison->total - VX_MIN(comparison->done, comparison->total);
+    return runner->rate > fastest / 2 ||
+           length / runner->rate < VX_MAX((double)undone, left) / total;
 }
 
 static void enqueue(Schedule *schedule, Turn *turn)
@@ -113,19 +114,15 @@ static Turn *take_turn(Runner *runner, double rate)
     vx_lock(&schedule->cutting);
     runner->rate = rate;
     const uint64_t from = schedule->next_cut;
-    if (from != VX_NO_CUT && !schedule->stop && rate && choose_cut(runner, from, &cut)) {
-        VmafxError error;
+    if (from != VX_NO_CUT && !schedule->stop && rate && choose_cut(runner, from, &cut))
         turn = vx_alloc(sizeof *turn);
-        if (!turn && vx_out_of_memory(&error))
-            fail(schedule, &error);
-    }
     if (turn) {
-        const bool primed = schedule->first_taken;
+        const bool primed = from > schedule->first;
         begin_assignment(schedule, &turn->assignment, from + (primed ? overlap : 0), primed);
         turn->assignment.followed = cut != VX_NO_CUT;
         turn->assignment.end = cut == VX_NO_CUT ? schedule->end : cut + overlap;
         schedule->next_cut = cut;
-        schedule->first_taken = true;
+        schedule->last_length = cut - from;
         enqueue(schedule, turn);
     } else {
         runner->rate = 0;
@@ -151,16 +148,20 @@ static void *run_spans(void *argument)
     double rate = is_ready(runner) ? runner->post.rate : 0;
     for (Turn *turn; (turn = take_turn(runner, rate));) {
         Assignment *assignment = &turn->assignment;
-        const double began = vx_seconds();
         vx_feed(&runner->feeder, assignment);
         const bool goes_on =
             assignment->followed && !assignment->ran_out && assignment->outcome.status == VMAFX_OK;
-        rate = goes_on ? (double)(assignment->end - assignment->first) / (vx_seconds() - began) : 0;
+        rate = goes_on ? assignment->rate : 0;
+        runner->measured = true;
         vx_lock(&schedule->lock);
         turn->done = true;
         vx_wake_all(&schedule->changed);
         vx_unlock(&schedule->lock);
     }
+    vx_lock(&schedule->lock);
+    schedule->runners_left--;
+    vx_wake_all(&schedule->changed);
+    vx_unlock(&schedule->lock);
     vx_feeder_close(&runner->feeder);
     return NULL;
 }
@@ -170,18 +171,17 @@ static Turn *await_oldest(Schedule *schedule, bool whole)
 {
     Streams *streams = &schedule->comparison->streams;
     for (;;) {
-        const bool cancelled = vx_streams_check(streams, NULL) != VMAFX_OK;
+        (void)vx_streams_check(streams, NULL); /* the runners see a cancellation */
         vx_lock(&schedule->lock);
         Turn *turn = schedule->oldest;
-        const bool there = turn && (turn->done || (!whole && turn->assignment.under_way));
-        const bool hopeless = !turn && (cancelled || schedule->failure.status);
+        const bool over =
+            turn ? turn->done || (!whole && turn->assignment.under_way) : !schedule->runners_left;
         schedule->stop = schedule->stop || *schedule->enough;
-        if (!there && !hopeless && !(!turn && schedule->stop))
+        if (!over)
             vx_wait_briefly(&schedule->changed, &schedule->lock, PATIENCE_MS);
-        const bool over = there || hopeless || (!turn && schedule->stop);
         vx_unlock(&schedule->lock);
         if (over)
-            return there ? turn : NULL;
+            return turn;
     }
 }
 
@@ -218,10 +218,8 @@ static VmafxStatus open_in_order(Schedule *schedule, Turn **sound, bool *retreat
     for (Turn *turn; (turn = await_oldest(schedule, false));) {
         Assignment *assignment = &turn->assignment;
         const bool joins = !*sound || vx_spans_join(&(*sound)->assignment, assignment);
-        if (!joins || vx_has_hardware_fault(comparison)) {
-            *retreats = !schedule->stop;
-            return vx_streams_check(&comparison->streams, error);
-        }
+        if (!joins || vx_has_hardware_fault(comparison))
+            break;
         VmafxError cause;
         if (vx_span_open(&assignment->span, &cause) != VMAFX_OK) {
             vx_run_fail(comparison->context, &cause);
@@ -236,8 +234,8 @@ static VmafxStatus open_in_order(Schedule *schedule, Turn **sound, bool *retreat
         if (assignment->ran_out || !assignment->followed)
             return VMAFX_OK;
     }
-    VX_TRY(vx_streams_check(&comparison->streams, error));
-    return schedule->stop ? VMAFX_OK : vx_out_of_memory(error);
+    *retreats = !schedule->stop;
+    return vx_streams_check(&comparison->streams, error);
 }
 
 static VmafxStatus run_side_by_side(Schedule *schedule, Turn **sound, bool *retreats,
@@ -252,6 +250,7 @@ static VmafxStatus run_side_by_side(Schedule *schedule, Turn **sound, bool *retr
         runner->rate = cause ? 0 : runner->post.rate;
         started += !cause;
     }
+    schedule->runners_left = started; /* none ends before `cutting` is free */
     vx_unlock(&schedule->cutting);
     const VmafxStatus status =
         started ? open_in_order(schedule, sound, retreats, error)
@@ -294,7 +293,7 @@ static VmafxStatus open_first_lane(Schedule *schedule, bool alone, Staff *staff,
     Comparison *comparison = schedule->comparison;
     for (;;) {
         VX_TRY(vx_staff(comparison, schedule->first, schedule->end, alone, staff, error));
-        if (staff->hardware_lanes || staff->software_lanes > 1)
+        if (staff->on_hardware || staff->lanes > 1)
             vx_devices_avoid_graphs(comparison->run.devices, comparison->run.plan);
         const Post post = vx_post_of(comparison, staff, 0);
         VmafxError cause;
@@ -309,7 +308,7 @@ static VmafxStatus open_first_lane(Schedule *schedule, bool alone, Staff *staff,
 static VmafxStatus hire_runners(Schedule *schedule, const Staff *staff, Feeder *first,
                                 VmafxError *error)
 {
-    const int count = staff->hardware_lanes + staff->software_lanes;
+    const int count = staff->lanes;
     schedule->runners = vx_alloc((size_t)count * sizeof(Runner));
     if (!schedule->runners)
         return vx_out_of_memory(error);
@@ -326,7 +325,7 @@ static VmafxStatus run(Schedule *schedule, Feeder *feeder, Turn **sound, VmafxEr
 {
     Staff staff;
     VX_TRY(open_first_lane(schedule, false, &staff, feeder, error));
-    if (staff.hardware_lanes || staff.software_lanes > 1) {
+    if (staff.on_hardware || staff.lanes > 1) {
         bool retreats = false;
         VX_TRY(hire_runners(schedule, &staff, feeder, error));
         VX_TRY(run_side_by_side(schedule, sound, &retreats, error));

@@ -10,11 +10,10 @@
 enum {
     SPANS_PER_LANE = 3, /* with fewer, lanes would stand idle for long at the end */
     MOST_DECODER_THREADS = 16,
-    SPARE_LANE_THREADS = 6, /* of a lane that decodes in software beside a GPU's decoders */
 };
 
-#define ENGINE_PIXELS_PER_SECOND 1.2e9 /* of one of a GPU's decoders */
-#define CAP_SHARE 0.85                 /* the rest is for code, tables and the allocator's gaps */
+#define STREAMS_PER_ENGINE 2.0 /* one stream leaves an engine idle part of the time */
+#define CAP_SHARE 0.85         /* the rest is for code, tables and the allocator's gaps */
 
 static int input_count(const Comparison *comparison)
 {
@@ -26,11 +25,6 @@ static int threads_of(const Comparison *comparison)
     return (int)vx_context_config(comparison->context)->threads;
 }
 
-static double pixels_of(const Input *input)
-{
-    return (double)input->media.video.format.width * input->media.video.format.height;
-}
-
 static double decoding_seconds(const Input *input)
 {
     return vx_is_coded(input) ? input->media.frame_seconds : 0;
@@ -40,8 +34,8 @@ static double decoding_seconds(const Input *input)
 typedef struct Lot {
     int lanes;
     double cores;
-    bool hardware;
-    bool lean; /* one frame in flight, whatever it costs in time */
+    uint64_t hardware_bits; /* of the inputs, in their order, that a GPU decodes */
+    bool lean;              /* one frame in flight, whatever it costs in time */
 } Lot;
 
 static LaneShape shape_for(const Comparison *comparison, Lot lot)
@@ -51,7 +45,7 @@ static LaneShape shape_for(const Comparison *comparison, Lot lot)
     const int wanted = vx_frames_wanted(run->plan, run->devices, threads, comparison->total);
     if (lot.lean)
         return (LaneShape){.in_flight = 1};
-    if (lot.hardware || (run->devices->count && lot.lanes > (int)run->devices->count))
+    if (lot.hardware_bits || (run->devices->count && lot.lanes > (int)run->devices->count))
         return (LaneShape){.in_flight = GPU_SMALL_LANE};
     return (LaneShape){.in_flight = lot.lanes > 1 ? VX_MAX(wanted, 3) : wanted};
 }
@@ -65,27 +59,33 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
     const Run *run = &comparison->run;
     const int threads = threads_of(comparison);
     double decoding = 0;
-    for (const Input *input = comparison->inputs; input < comparison->end; input++)
-        decoding += lot.hardware && vx_takes_hardware(input) ? 0 : decoding_seconds(input);
+    for (int i = 0; i < input_count(comparison); i++)
+        decoding += lot.hardware_bits >> i & 1 ? 0 : decoding_seconds(&comparison->inputs[i]);
     const double scoring = run->devices->count ? 0 : vx_plan_frame_seconds(run->plan, false);
     const bool compete = threads >= (int)vmafx_core_count();
     const double cores =
         compete || !decoding ? lot.cores : lot.cores * decoding / (decoding + scoring);
-    const bool inside = lot.lean || (decoding && cores < (compete ? 2 : 1.5));
-    post->seats = inside && threads      ? 1
-                  : compete || !decoding ? 0
-                                         : (int)VX_MIN(cores, lot.cores - 1);
-    post->shape.helps = inside || !threads || lot.hardware;
-    post->rate = lot.cores / (decoding + scoring + 1e-6);
+    /* A lack of memory can leave cores over, and then a thread for each decoder costs least. */
+    const bool cores_left = lot.lanes * VX_MAX(2 * lot.cores, input_count(comparison)) <= threads;
+    const bool inside =
+        lot.lean || !threads ||
+        (decoding && cores < (compete ? 2 : 1.5) && !cores_left && !lot.hardware_bits);
+    if (inside)
+        post->seats = threads > 0;
+    else if (decoding && !compete && !lot.hardware_bits)
+        post->seats = (int)VX_MIN(cores, lot.cores - 1);
+    post->shape.helps = inside || lot.hardware_bits;
+    post->rate = VX_MAX(lot.cores, 1) / (VX_SLOW_CORE * (decoding + scoring) + 1e-6);
     for (int i = 0; i < input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         ReaderSetup *reader = &post->readers[i];
-        if (lot.hardware && vx_takes_hardware(input)) {
+        if (lot.hardware_bits >> i & 1) {
             reader->ahead = threads > 0;
         } else if (!vx_is_coded(input)) {
             reader->ahead = threads && !input->media.in_place;
         } else if (!inside) {
-            const double share = decoding_seconds(input) / decoding * (compete ? 4 : 1);
+            const double share =
+                decoding_seconds(input) / decoding * (compete && !lot.hardware_bits ? 4 : 1);
             reader->threads =
                 (unsigned)VX_CLAMP(lround(cores * VX_MIN(share, 1)), 1, MOST_DECODER_THREADS);
             reader->ahead = true;
@@ -98,23 +98,21 @@ static Post post_for(const Comparison *comparison, Lot lot)
     const Run *run = &comparison->run;
     Post post = {.shape = shape_for(comparison, lot)};
     share_cores(comparison, lot, &post);
-    bool all_on_device = lot.hardware;
-    double largest = 1;
+    bool all_coded = true;
     for (int i = 0; i < input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         ReaderSetup *reader = &post.readers[i];
-        reader->map = comparison->files.map_files && !run->devices->count;
+        reader->map = comparison->files.map_files;
         reader->held =
             (unsigned)(post.shape.in_flight + run->plan->sources[vx_source_of(input)].history + 1);
-        if (lot.hardware && vx_takes_hardware(input))
+        all_coded &= vx_is_coded(input);
+        if (lot.hardware_bits >> i & 1) {
             reader->cuda_context = run->devices->gpus[0].facts.native_context;
-        all_on_device &= reader->cuda_context != NULL;
-        largest = VX_MAX(largest, pixels_of(input));
+            post.rate = VX_MIN(post.rate, 1 / vx_engine_seconds(input));
+        }
     }
-    post.shape.alone =
-        all_on_device && run->devices->measurements_taken == run->plan->measurement_count;
-    if (lot.hardware)
-        post.rate = VX_MIN(post.rate, ENGINE_PIXELS_PER_SECOND / 2 / largest);
+    post.shape.alone = lot.hardware_bits && all_coded &&
+                       run->devices->measurements_taken == run->plan->measurement_count;
     return post;
 }
 
@@ -181,58 +179,50 @@ static int fit_lanes(const Comparison *comparison, int threads, int most_lanes, 
     return 0;
 }
 
-/* One stream keeps one engine about half busy. */
-static int hardware_lanes_wanted(const Comparison *comparison)
+/* Decoders are slow to create, so there are only as many as keep the engines busy. */
+static int hardware_lanes_wanted(const Comparison *comparison, const Division *division)
 {
-    double pixels = 0;
-    double largest = 0;
-    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        pixels += vx_takes_hardware(input) ? pixels_of(input) : 0;
-        largest = VX_MAX(largest, vx_takes_hardware(input) ? pixels_of(input) : 0);
-    }
-    if (!pixels)
+    const double engines = (double)comparison->engines * comparison->run.devices->count;
+    if (!division->hardware_bits)
         return 0;
-    return (int)ceil(2 * comparison->engines * largest / pixels) *
-           (int)comparison->run.devices->count;
+    const double lanes =
+        STREAMS_PER_ENGINE * engines * division->longest / division->engine_seconds;
+    return VX_MAX((int)ceil(lanes), (int)comparison->run.devices->count);
 }
 
-static void staff_hardware(const Comparison *comparison, int wanted, int spans, Bytes *budget,
-                           Staff *staff)
+static bool staff_hardware(const Comparison *comparison, const Division *division, int lanes,
+                           int spans, Bytes budget, Staff *staff)
 {
-    const int threads = threads_of(comparison);
-    for (int lanes = VX_MIN(wanted, spans); lanes && !staff->hardware_lanes; lanes--) {
-        staff->hardware =
-            post_for(comparison, (Lot){lanes, (double)threads / lanes, .hardware = true});
-        staff->hardware_lanes = take_from(budget, comparison, &staff->hardware, lanes) ? lanes : 0;
+    const Lot lot = {lanes, (double)threads_of(comparison) / lanes,
+                     .hardware_bits = division->hardware_bits};
+    *staff = (Staff){lanes, post_for(comparison, lot), .on_hardware = true};
+    if (!take_from(&budget, comparison, &staff->usual, lanes))
+        return false;
+    const double engines = (double)comparison->engines * comparison->run.devices->count;
+    staff->usual.rate = VX_MIN(staff->usual.rate, engines / division->engine_seconds / lanes);
+    staff->spare = post_for(comparison, (Lot){threads_of(comparison), .cores = 1});
+    staff->spare.shape.alone = staff->usual.shape.alone;
+    while (staff->spare_lanes < division->idle_cores && staff->lanes < spans / 2 &&
+           take_from(&budget, comparison, &staff->spare, 1)) {
+        staff->spare_lanes++;
+        staff->lanes++;
     }
-    /* Cores that only wait for the decoders take spans of their own. */
-    const int idle = VX_MIN(threads, (int)vmafx_core_count()) - VX_CEIL_DIV(wanted, 2);
-    const int spare =
-        VX_MIN(VX_CEIL_DIV(idle, SPARE_LANE_THREADS), spans / SPANS_PER_LANE - wanted);
-    if (staff->hardware.shape.alone && staff->hardware_lanes && spare > 0 && idle > 0 &&
-        comparison->settings.decoder == DECODER_AUTO) {
-        const Lot lot = {staff->hardware_lanes + spare, .cores = (double)idle / spare};
-        staff->software = post_for(comparison, lot);
-        staff->software_lanes = take_from(budget, comparison, &staff->software, spare) ? spare : 0;
-    }
+    return true;
 }
 
-static VmafxStatus staff_leanly(const Comparison *comparison, bool hardware, Staff *staff,
+static VmafxStatus staff_leanly(const Comparison *comparison, uint64_t hardware_bits, Staff *staff,
                                 VmafxError *error)
 {
     const uint64_t cap = vx_context_config(comparison->context)->memory;
-    Post *post = hardware ? &staff->hardware : &staff->software;
-    *post = post_for(comparison, (Lot){1, 1, hardware, .lean = true});
-    *(hardware ? &staff->hardware_lanes : &staff->software_lanes) = 1;
-    const Bytes bytes = bytes_of(comparison, post);
+    *staff = (Staff){1, post_for(comparison, (Lot){1, 1, hardware_bits, .lean = true}),
+                     .on_hardware = hardware_bits != 0};
+    const Bytes bytes = bytes_of(comparison, &staff->usual);
     const uint64_t needed = (uint64_t)VX_MAX(bytes.host, bytes.device);
     if (cap && needed > cap)
         return vx_fail(error, VMAFX_ERROR_MEMORY,
                        "the frames and decoders of these inputs need %" PRIu64 " MB even one at a "
-                       "time, and the memory cap is %" PRIu64
-                       " MB: raise it, or score fewer inputs "
-                       "at once",
-                       VX_CEIL_DIV(needed, 1 << 20), cap >> 20);
+                       "time, which is above the memory cap: raise it",
+                       VX_CEIL_DIV(needed, 1 << 20));
     return VMAFX_OK;
 }
 
@@ -240,31 +230,34 @@ VmafxStatus vx_staff(Comparison *comparison, uint64_t first, uint64_t end, bool 
                      VmafxError *error)
 {
     const int threads = threads_of(comparison);
-    const int hardware = hardware_lanes_wanted(comparison);
+    const Division division = vx_divide_decoding(comparison);
+    const int hardware = hardware_lanes_wanted(comparison, &division);
     bool coded = false;
     for (const Input *input = comparison->inputs; input < comparison->end; input++)
         coded |= vx_is_coded(input);
     /* Frames that need no decoding already run side by side in one lane. */
-    const int useful = coded ? threads + hardware : (int)comparison->run.devices->count;
+    const int useful = coded ? VX_MAX(threads, hardware) : (int)comparison->run.devices->count;
     const int spans = alone || !threads || useful < 2
                           ? 1
                           : vx_count_spans(comparison, first, end, SPANS_PER_LANE * useful);
     Bytes budget = budget_of(comparison);
-    *staff = (Staff){0};
-    if (hardware)
-        staff_hardware(comparison, hardware, spans, &budget, staff);
+    for (int lanes = VX_MIN(hardware, spans); lanes; lanes--) {
+        if (staff_hardware(comparison, &division, lanes, spans, budget, staff))
+            return VMAFX_OK;
+    }
     const bool insists = hardware && comparison->settings.decoder == DECODER_HARDWARE;
-    if (!staff->hardware_lanes && !insists)
-        staff->software_lanes = fit_lanes(comparison, threads, VX_MAX(spans / SPANS_PER_LANE, 1),
-                                          &budget, &staff->software);
-    if (staff->hardware_lanes || staff->software_lanes)
-        return VMAFX_OK;
-    return staff_leanly(comparison, insists, staff, error);
+    *staff = (Staff){0};
+    if (!insists)
+        staff->lanes = fit_lanes(comparison, threads, VX_MAX(spans / SPANS_PER_LANE, 1), &budget,
+                                 &staff->usual);
+    return staff->lanes
+               ? VMAFX_OK
+               : staff_leanly(comparison, insists ? division.hardware_bits : 0, staff, error);
 }
 
 Post vx_post_of(const Comparison *comparison, const Staff *staff, int lane)
 {
-    Post post = lane < staff->hardware_lanes ? staff->hardware : staff->software;
+    Post post = lane < staff->lanes - staff->spare_lanes ? staff->usual : staff->spare;
     post.shape.device = (unsigned)lane % VX_MAX(comparison->run.devices->count, 1);
     return post;
 }

@@ -12,10 +12,11 @@ typedef struct Post {
 } Post;
 
 typedef struct Staff {
-    Post hardware; /* of the lanes in which a GPU decodes, which come first */
-    Post software;
-    int hardware_lanes;
-    int software_lanes;
+    int lanes;
+    Post usual;
+    bool on_hardware; /* a GPU decodes in the usual lanes */
+    int spare_lanes;  /* the last of them, each of which is an otherwise idle core */
+    Post spare;
 } Staff;
 
 /* For the frames from `first` to `end`; with `alone`, in a single lane. */

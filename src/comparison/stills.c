@@ -60,7 +60,7 @@ static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Tar
     if (!scratch || !allocate(&stored, &format, conversion.stored_planes, arena) ||
         !allocate(picture, &conversion.to, conversion.planes, arena))
         return vx_out_of_memory(error);
-    VX_TRY(vx_frame_load(&frame->surface, &format, &stored, error));
+    VX_TRY(vx_frame_load(&frame->surface, &format, &stored, false, error));
     vx_convert(&conversion, &stored, picture, scratch);
     return VMAFX_OK;
 }

@@ -102,6 +102,7 @@ void vmafx_destroy(VmafxContext *context)
         return;
     vx_lane_close(context->lane);
     vx_crew_close(context->crew);
+    vx_end_warm_up(&context->warm_up);
     vx_devices_close(&context->devices, NULL);
     vx_plan_free(&context->plan);
     for (unsigned i = 0; i < context->config.inputs; i++)

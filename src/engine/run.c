@@ -92,18 +92,23 @@ static VmafxStatus undo_start(VmafxContext *context, VmafxStatus status)
     return status;
 }
 
+void vx_run_warm_up(VmafxContext *context, bool is_long)
+{
+    if (context->stage == STAGE_REQUESTS)
+        vx_warm_up(&context->warm_up, &context->config, is_long);
+}
+
 VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run, VmafxError *error)
 {
     VX_TRY(vx_record_what_ran(context, error));
     vx_run_withdraw(context);
     context->earlier_rows += atomic_exchange(&context->ledger.rows, 0);
     const VmafxStatus status = begin(context, setup, error);
+    vx_end_warm_up(&context->warm_up);
     if (status != VMAFX_OK) {
         vx_run_withdraw(context);
         return status;
     }
-    if (context->stage == STAGE_REQUESTS)
-        context->began = vx_seconds();
     context->stage = STAGE_FRAMES;
     *run = (Run){&context->plan, &context->devices, context->crew, &context->ledger};
     return VMAFX_OK;
@@ -118,7 +123,10 @@ VmafxStatus vx_run_open_lane(VmafxContext *context, LaneShape shape, Lane **lane
                              .subsample = context->config.subsample,
                              .check_range = !context->config.lenient,
                              .shape = shape};
-    return vx_lane_open(lane, &setup, error);
+    const VmafxStatus status = vx_lane_open(lane, &setup, error);
+    if (!context->began) /* by the first lane, before any other */
+        context->began = vx_seconds();
+    return status;
 }
 
 VmafxStatus vx_run_give_up_gpu(VmafxContext *context, const VmafxError *cause, VmafxError *error)

@@ -27,6 +27,8 @@ typedef struct Run {
 } Run;
 
 VmafxStatus vx_run_check_unstarted(const VmafxContext *context, VmafxError *error);
+/* Starts the GPU ahead of vx_run_begin, if the run is likely to take one. */
+void vx_run_warm_up(VmafxContext *context, bool is_long);
 
 /* Plans, opens the devices and starts the threads. */
 VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run, VmafxError *error);

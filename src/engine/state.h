@@ -24,6 +24,7 @@ struct VmafxContext {
     enum { STAGE_REQUESTS, STAGE_FRAMES, STAGE_FINISHED } stage;
     const char *names[VX_MAX_SOURCES]; /* of the plan's sources */
     Plan plan;
+    WarmUp warm_up;
     Devices devices;
     Crew *crew;
     Lane *lane; /* with its one span, for the frames of vmafx_submit */

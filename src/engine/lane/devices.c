@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "gpu/backends.h"
+#include "gpu/cuda/cuda.h"
 #include "twin/twin.h"
 
 /* "auto" weighs a GPU's start against the work that it saves the cores. */
@@ -238,6 +239,34 @@ VmafxStatus vx_devices_open(Devices *devices, Plan *plan, const DeviceWish *wish
             try_backend(devices, *name, list, plan, wish, &(VmafxError){0});
     }
     return VMAFX_OK;
+}
+
+static void *open_cuda(void *argument)
+{
+    WarmUp *warm_up = argument;
+    (void)vx_gpu_open(&warm_up->gpu, &vx_cuda_driver, warm_up->request, NULL);
+    return NULL;
+}
+
+void vx_warm_up(WarmUp *warm_up, const VmafxConfig *config, bool is_long)
+{
+    const bool open_choice = !strcmp(config->backend, "auto") && !config->cpu_mask &&
+                             !is_listed(config->excluded_backends, "cuda");
+    DeviceList list;
+    if (warm_up->running || !config->threads || config->device_context || !vx_cuda_images ||
+        !((open_choice && is_long) || !strcmp(config->backend, "cuda")) ||
+        parse_devices(config, &list, NULL) != VMAFX_OK)
+        return;
+    warm_up->request.index = list.numbers[0];
+    warm_up->running = !vx_thread_start(&warm_up->thread, open_cuda, warm_up);
+}
+
+void vx_end_warm_up(WarmUp *warm_up)
+{
+    if (warm_up->running)
+        vx_thread_join(warm_up->thread);
+    vx_gpu_close(&warm_up->gpu);
+    warm_up->running = false;
 }
 
 void vx_devices_close(Devices *devices, Plan *plan)

@@ -6,6 +6,7 @@
 #include "base/environment.h"
 #include "engine/request/plan.h"
 #include "gpu/gpu.h"
+#include "os/thread.h"
 
 enum { VX_MAX_DEVICES = 16 };
 
@@ -20,6 +21,20 @@ typedef struct Devices {
     Dispatch *asked; /* by the environment, for each measurement */
     int measurements_taken;
 } Devices;
+
+/* CUDA, opened on a thread of its own while the inputs are probed. Starts as {0}. */
+typedef struct WarmUp {
+    Gpu gpu;
+    GpuRequest request;
+    Thread thread;
+    bool running;
+} WarmUp;
+
+/* Does nothing unless the run names CUDA, or leaves the choice open and `is_long`. */
+void vx_warm_up(WarmUp *warm_up, const VmafxConfig *config, bool is_long);
+
+/* After the run's own devices are open, which keeps the driver started. */
+void vx_end_warm_up(WarmUp *warm_up);
 
 typedef struct DeviceWish {
     const VmafxConfig *config; /* with its `backend` resolved */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "simd/uncached.h"
 
 VmafxStatus vx_frame_check(const VmafxFrame *frame, const Format *format, unsigned planes,
                            VmafxError *error)
@@ -76,7 +77,8 @@ VX_INLINE void unweave_row(uint8_t *restrict to, const uint8_t *restrict from, i
     }
 }
 
-static void copy_plane(const VmafxFrame *frame, const Format *format, int p, Plane target)
+static void copy_plane(const VmafxFrame *frame, const Format *format, int p, Plane target,
+                       bool for_device)
 {
     const bool woven = frame->semiplanar && p > 0;
     const size_t skip = woven && p == 2 ? 1 + (format->depth > 8) : 0;
@@ -88,13 +90,15 @@ static void copy_plane(const VmafxFrame *frame, const Format *format, int p, Pla
             unweave_row(to, vx_row(from, y), format->width[p], 2, format->depth);
         else if (frame->semiplanar || frame->high_bits)
             unweave_row(to, vx_row(from, y), format->width[p], 1, format->depth);
+        else if (for_device)
+            vx_copy_uncached(to, vx_row(from, y), vx_row_bytes(format, p));
         else
             memcpy(to, vx_row(from, y), vx_row_bytes(format, p));
     }
 }
 
 VmafxStatus vx_frame_load(const VmafxFrame *frame, const Format *format, const Picture *target,
-                          VmafxError *error)
+                          bool for_device, VmafxError *error)
 {
     void *data[3];
     ptrdiff_t stride[3];
@@ -102,8 +106,10 @@ VmafxStatus vx_frame_load(const VmafxFrame *frame, const Format *format, const P
         data[p] = (void *)target->plane[p].data;
         stride[p] = target->plane[p].stride;
         if (data[p] && !frame->read)
-            copy_plane(frame, format, p, target->plane[p]);
+            copy_plane(frame, format, p, target->plane[p], for_device);
     }
+    if (for_device)
+        vx_end_uncached();
     if (!frame->read)
         return VMAFX_OK;
     VmafxError cause = {.message = "the frame could not be read"};

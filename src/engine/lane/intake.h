@@ -17,7 +17,7 @@ Picture vx_frame_picture(const VmafxFrame *frame, unsigned planes);
 
 /* Reads, copies or unweaves the frame into a picture from vx_buffer_picture. */
 VmafxStatus vx_frame_load(const VmafxFrame *frame, const Format *format, const Picture *target,
-                          VmafxError *error);
+                          bool for_device, VmafxError *error);
 
 /* Refuses a sample that exceeds the depth, with its place and value. */
 VmafxStatus vx_picture_check_range(const Picture *picture, const Format *format, VmafxError *error);

@@ -264,7 +264,8 @@ static VmafxStatus fetch_unlent(const Lane *lane, Slot *slot, VmafxError *error)
         if (!arrival->fetches || arrival->frame.release)
             continue;
         arrival->fetches = false;
-        VX_TRY(vx_frame_load(&arrival->frame, &plan->sources[i].stored, &arrival->stored, error));
+        VX_TRY(vx_frame_load(&arrival->frame, &plan->sources[i].stored, &arrival->stored,
+                             lane->ring.gpu != NULL, error));
     }
     return VMAFX_OK;
 }

@@ -92,7 +92,7 @@ static VmafxStatus load(const Ring *ring, Slot *slot, int source, Scratch *scrat
     const Arrival *arrival = &slot->arrivals[source];
     if (arrival->fetches)
         VX_TRY(vx_frame_load(&arrival->frame, &ring->plan->sources[source].stored, &arrival->stored,
-                             error));
+                             ring->gpu != NULL, error));
     if (!ring->gpu && ring->check_range && slot->row.purpose != PURPOSE_SIGN)
         VX_TRY(check_range(ring, slot, source, error));
     if (!ring->gpu)
