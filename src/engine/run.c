@@ -109,6 +109,8 @@ VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run,
         vx_run_withdraw(context);
         return status;
     }
+    if (context->stage == STAGE_REQUESTS)
+        context->began = vx_seconds();
     context->stage = STAGE_FRAMES;
     *run = (Run){&context->plan, &context->devices, context->crew, &context->ledger};
     return VMAFX_OK;
@@ -124,8 +126,11 @@ VmafxStatus vx_run_open_lane(VmafxContext *context, LaneShape shape, Lane **lane
                              .check_range = !context->config.lenient,
                              .shape = shape};
     const VmafxStatus status = vx_lane_open(lane, &setup, error);
-    if (!context->began) /* by the first lane, before any other */
+    /* The speed in logs leaves the start-up out. The first lane is opened before any other. */
+    if (!context->had_lane) {
+        context->had_lane = true;
         context->began = vx_seconds();
+    }
     return status;
 }
 

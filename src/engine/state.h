@@ -30,6 +30,7 @@ struct VmafxContext {
     Lane *lane; /* with its one span, for the frames of vmafx_submit */
     Span span;
     VmafxError outcome; /* of vmafx_finish */
+    bool had_lane;
     double began;
     double ended;
     uint64_t earlier_rows; /* of runs before this one */
