@@ -82,9 +82,8 @@ def test_a_ladder_of_other_lengths_sizes_and_depths_scores_as_each_alone(reel):
     rungs = {"a": "-frames:v 100", "b": "-s 48x32", "c": "-pix_fmt yuv420p10le -vf tpad=stop=9"}
     for name, flags in rungs.items():
         reel.ffmpeg(f"-i long.y4m {H264} -g 12 {flags} {name}.mp4")
-    reel.run(
-        f"-r master.mp4 -d a.mp4 -d b.mp4 -d c.mp4 {FEATURES} --threads 4 --precision max -o {{}}.json"
-    )
+    inputs = " ".join(f"-d {name}.mp4" for name in rungs)
+    reel.run(f"-r master.mp4 {inputs} {FEATURES} --threads 4 --precision max -o {{}}.json")
     for name in rungs:
         alone = reel.log(f"-r master.mp4 -d {name}.mp4 {FEATURES} --threads 0")
         together = json.loads((reel / f"{name}.json").read_text())
