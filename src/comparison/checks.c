@@ -1,17 +1,162 @@
+/* Each check sees the pair as it is scored, so a cause that was cured draws no warning. */
 #include "comparison/checks.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-static bool is_hdr(const VmafxVideo *video)
+#include "base/text.h"
+#include "comparison/framing.h"
+#include "comparison/timing.h"
+#include "comparison/track.h"
+#include "model/viewing.h"
+#include "picture/description.h"
+
+#define NEARLY_EQUAL 0.03 /* of a side: padding or a crop, rather than scaling */
+
+/* One distorted input with the reference, which may be NULL. */
+typedef struct Pair {
+    const Comparison *comparison;
+    const Settings *settings;
+    Warnings *warnings;
+    const Input *reference;
+    const Input *input;
+} Pair;
+
+typedef struct Advice {
+    char text[256];
+} Advice;
+
+/* Offers an option, unless it is on already. */
+static Advice advise(const Pair *pair, bool is_on, const char *name, const char *value,
+                     const char *otherwise)
 {
-    return video->transfer == TRANSFER_PQ || video->transfer == TRANSFER_HLG;
+    Advice advice;
+    if (is_on)
+        vx_format(advice.text, sizeof advice.text, "%s", otherwise);
+    else
+        vx_format(advice.text, sizeof advice.text, "use %s, or %s",
+                  vx_spell(pair->settings, name, value).text, otherwise);
+    return advice;
 }
+
+/* ---- Geometry ---- */
+
+static double stored_shape(const VmafxVideo *video)
+{
+    const VmafxFormat format = vx_shown_format(video);
+    return (double)format.width / format.height;
+}
+
+static bool shapes_differ(const VmafxVideo *reference, const VmafxVideo *distorted)
+{
+    const VmafxFormat own = vx_shown_format(distorted);
+    /* Encoders round a side to an even number. */
+    const double slack = fmax(0.01, 2.0 / VX_MIN(own.width, own.height));
+    const bool unstated =
+        !reference->sample_aspect.numerator || !distorted->sample_aspect.numerator;
+    return fabs(vx_displayed_shape(distorted) / vx_displayed_shape(reference) - 1) > slack &&
+           !(unstated && fabs(stored_shape(distorted) / stored_shape(reference) - 1) <= slack);
+}
+
+static bool is_near(unsigned reference, unsigned distorted)
+{
+    return fabs((double)distorted / reference - 1) <= NEARLY_EQUAL;
+}
+
+static void check_shape(const Pair *pair, VmafxFormat a, VmafxFormat b)
+{
+    const VmafxVideo *theirs = vx_video_of(pair->reference);
+    const VmafxVideo *ours = vx_video_of(pair->input);
+    const Input *input = pair->input;
+    if (!shapes_differ(theirs, ours))
+        return;
+    if (a.width * b.height == a.height * b.width)
+        vx_warn(pair->warnings, input->number, "aspect",
+                "\"%s\" is displayed at %.4g:1 and the reference at %.4g:1, since their samples "
+                "have other shapes. The score does not see that: correct the sample aspect ratio",
+                input->media.name, vx_displayed_shape(ours), vx_displayed_shape(theirs));
+    else
+        vx_warn(pair->warnings, input->number, "aspect",
+                "\"%s\" is %ux%u and was stretched to the reference's %ux%u, which has other "
+                "proportions. If it is cropped or padded, %s with %s and %s",
+                input->media.name, b.width, b.height, a.width, a.height,
+                advise(pair, pair->settings->reference.crop.automatic, "crop", "auto",
+                       "name the area that both show")
+                    .text,
+                vx_spell(pair->settings, "crop", NULL).text,
+                vx_spell(pair->settings, "crop_dist", NULL).text);
+}
+
+static void check_geometry(const Pair *pair)
+{
+    const Input *input = pair->input;
+    const VmafxFormat a = vx_shown_format(vx_video_of(pair->reference));
+    const VmafxFormat b = vx_shown_format(vx_video_of(input));
+    const bool near = is_near(a.width, b.width) && is_near(a.height, b.height);
+    check_shape(pair, a, b);
+    if (near && (a.width != b.width || a.height != b.height) && !pair->comparison->files.scale)
+        vx_warn(pair->warnings, input->number, "size",
+                "\"%s\" is %ux%u and the reference is %ux%u. If it is padded or cropped, scaling "
+                "it costs many points: %s. If it was scaled, say so with %s",
+                input->media.name, b.width, b.height, a.width, a.height,
+                advise(pair, pair->settings->reference.crop.automatic, "crop", "auto",
+                       "name the area that both show")
+                    .text,
+                vx_spell(pair->settings, "scale", "bicubic").text);
+    if (!near && b.width > a.width && b.height > a.height)
+        vx_note(pair->warnings, input->number, "larger",
+                "\"%s\" is %ux%u, larger than the reference's %ux%u: are the two swapped?",
+                input->media.name, b.width, b.height, a.width, a.height);
+}
+
+/* ---- Time ---- */
+
+static void check_rate(const Pair *pair)
+{
+    const Input *input = pair->input;
+    const Path *path = &input->treatment->path;
+    const VmafxRatio theirs = vx_video_of(pair->reference)->frame_rate;
+    const VmafxRatio ours = vx_video_of(input)->frame_rate;
+    if (!vx_rates_differ(theirs, ours) || (path->followed && path->length > 1))
+        return;
+    vx_warn(pair->warnings, input->number, "frame_rate",
+            "\"%s\" has %.5g frames per second and the reference has %.5g. %s, so if any were "
+            "added or dropped, use %s",
+            input->media.name, vx_ratio_value(ours), vx_ratio_value(theirs),
+            pair->settings->fps == FPS_ORDER ? "Frames pair by order"
+                                             : "Both have as many frames, which pair by order",
+            vx_spell(pair->settings, "fps", "match").text);
+}
+
+static void check_interlacing(const Pair *pair, const Input *side)
+{
+    if (!vx_video_of(side)->interlaced)
+        return;
+    const bool curable = side == pair->reference && !vx_video_of(pair->input)->interlaced &&
+                         pair->settings->deinterlace == DEINTERLACE_OFF;
+    vx_warn(pair->warnings, side->number, "interlaced",
+            "\"%s\" is interlaced and is scored as whole frames. The models were trained on "
+            "progressive video: %s",
+            side->media.name,
+            advise(pair, !curable, "deinterlace", "auto", "deinterlace both inputs alike").text);
+}
+
+static void check_subsampling(const Pair *pair)
+{
+    const unsigned subsample = vx_context_config(pair->comparison->context)->subsample;
+    if (subsample % 2 == 0 && pair->input->media.predicted)
+        vx_warn(pair->warnings, pair->input->number, "subsample",
+                "a subsampling of %u can fall in step with the frame types of \"%s\" and favour "
+                "its best frames by up to 4 points: use an odd number such as %u",
+                subsample, pair->input->media.name, subsample + 1);
+}
+
+/* ---- Colour ---- */
 
 const char *vx_transfer_family(const VmafxVideo *video)
 {
-    if (is_hdr(video))
+    if (vx_is_hdr(video->transfer))
         return video->transfer == TRANSFER_PQ ? "PQ" : "HLG";
     return video->transfer ? "SDR" : NULL;
 }
@@ -23,159 +168,296 @@ const char *vx_range_in_pair(const Input *side, const Input *distorted)
     return names[video->rgb ? distorted->recipe->target.range : video->range];
 }
 
-/* Deep video without a tag may be anything, but HDR does not come in 8 bits. */
-static const char *likely_transfer(const VmafxVideo *video)
-{
-    return !video->transfer && video->format.depth == 8 ? "SDR" : vx_transfer_family(video);
-}
-
 static bool differ(const char *a, const char *b)
 {
     return a && b && strcmp(a, b) != 0;
 }
 
-static double shape(VmafxFormat format)
+static void check_range(const Pair *pair)
 {
-    return (double)format.width / format.height;
-}
-
-/* Above 60, FFmpeg rounds a rate that it finds from time stamps, as from 119.88 to 120. */
-static bool rates_differ(double a, double b)
-{
-    return a && b && fabs(b / a - 1) > (a > 61 ? 0.0015 : 0.0005);
-}
-
-static void check_geometry(Warnings *warnings, const Input *reference, const Input *input)
-{
-    const VmafxFormat a = vx_shown_format(vx_video_of(reference));
-    const VmafxFormat b = vx_shown_format(vx_video_of(input));
-    /* Encoders round a side to an even number. */
-    const double slack = fmax(0.01, 2.0 / VX_MIN(b.width, b.height));
-    if (fabs(shape(b) / shape(a) - 1) > slack)
-        vx_warn(warnings, input->number, "aspect",
-                "\"%s\" is %ux%u and was stretched to the reference's %ux%u, which has other "
-                "proportions. If it is cropped or padded, do the same to the reference",
-                input->media.name, b.width, b.height, a.width, a.height);
-}
-
-static void check_rate(Warnings *warnings, const Input *reference, const Input *input)
-{
-    const double a = vx_ratio_value(reference->media.video.frame_rate);
-    const double b = vx_ratio_value(input->media.video.frame_rate);
-    if (rates_differ(a, b))
-        vx_warn(warnings, input->number, "frame_rate",
-                "\"%s\" has %.5g frames per second and the reference has %.5g. Frames pair by "
-                "order, so if any were added or dropped, convert one input to the other's rate",
-                input->media.name, b, a);
-}
-
-static void check_colour(const Comparison *comparison, const Input *input)
-{
-    Warnings *warnings = vx_context_warnings(comparison->context);
+    const Input *input = pair->input;
     const char *ours = vx_range_in_pair(input, input);
-    const char *theirs = vx_range_in_pair(comparison->reference, input);
+    const char *theirs = vx_range_in_pair(pair->reference, input);
     if (differ(ours, theirs))
-        vx_warn(warnings, input->number, "range",
+        vx_warn(pair->warnings, input->number, "range",
                 "\"%s\" has %s range and the reference has %s range. The change of contrast can "
-                "raise the score by many points: convert one input to the other's range",
-                input->media.name, ours, theirs);
-    ours = likely_transfer(vx_video_of(input));
-    theirs = likely_transfer(vx_video_of(comparison->reference));
-    if (differ(ours, theirs))
-        vx_warn(warnings, input->number, "transfer",
-                "\"%s\" has the %s transfer and the reference has the %s one, so the score means "
-                "nothing: convert one input to the other's transfer",
-                input->media.name, ours, theirs);
+                "raise the score by many points: use %s, or correct a wrong tag with %s",
+                input->media.name, ours, theirs, vx_spell(pair->settings, "color", "match").text,
+                vx_spell(pair->settings, "color_range", NULL).text);
 }
 
-static void check_input(const Comparison *comparison, const Input *input)
+/* Deep video without a tag may be anything but linear, and HDR does not come in 8 bits. */
+static const char *likely_transfer(const VmafxVideo *video, const VmafxVideo *other)
 {
-    Warnings *warnings = vx_context_warnings(comparison->context);
-    const Media *media = &input->media;
-    if (media->video.interlaced)
-        vx_warn(warnings, input->number, "interlaced",
-                "\"%s\" is interlaced and is scored as whole frames. The models were trained on "
-                "progressive video: deinterlace both inputs alike",
-                media->name);
-    if (input == comparison->reference)
+    if (video->transfer == TRANSFER_LINEAR)
+        return "linear";
+    if (!video->transfer && (video->format.depth == 8 || other->transfer == TRANSFER_LINEAR))
+        return "SDR";
+    return vx_transfer_family(video);
+}
+
+static void check_transfer(const Pair *pair)
+{
+    const VmafxVideo *a = vx_video_of(pair->reference);
+    const VmafxVideo *b = vx_video_of(pair->input);
+    const char *ours = likely_transfer(b, a);
+    const char *theirs = likely_transfer(a, b);
+    const bool curable = a->transfer == TRANSFER_LINEAR || b->transfer == TRANSFER_LINEAR ||
+                         vx_is_hdr(a->transfer) == vx_is_hdr(b->transfer);
+    if (differ(ours, theirs) && !(curable && pair->settings->colour_mode == COLOUR_MATCH))
+        vx_warn(
+            pair->warnings, pair->input->number, "transfer",
+            "\"%s\" has the %s transfer and the reference has the %s one, so the score means "
+            "nothing: %s",
+            pair->input->media.name, ours, theirs,
+            advise(pair, !curable, "color", "match", "convert one input to the other's transfer")
+                .text);
+}
+
+/* The primaries of standard definition lie close together, and their tags are often mixed up. */
+static bool are_sd_primaries(unsigned primaries)
+{
+    return primaries == PRIMARIES_BT470BG || primaries == PRIMARIES_SMPTE170M;
+}
+
+static void check_tag(const Pair *pair, ColourProperty property, unsigned theirs, unsigned ours)
+{
+    const bool matrix = property == PROPERTY_MATRIX;
+    if (vx_colours_differ(property, theirs, ours))
+        vx_warn(pair->warnings, pair->input->number, "matrix",
+                "\"%s\" has the %s %s and the reference has %s, so equal colours have other "
+                "samples: use %s, or correct a wrong tag with %s",
+                pair->input->media.name, matrix ? "matrix" : "primaries",
+                vx_colour_name(property, ours), vx_colour_name(property, theirs),
+                vx_spell(pair->settings, "color", "match").text,
+                vx_spell(pair->settings, matrix ? "color_matrix" : "color_primaries", NULL).text);
+}
+
+static void check_tags(const Pair *pair)
+{
+    const VmafxVideo *a = vx_video_of(pair->reference);
+    const VmafxVideo *b = vx_video_of(pair->input);
+    if (a->format.chroma == VMAFX_CHROMA_400 || b->format.chroma == VMAFX_CHROMA_400)
         return;
-    if (comparison->reference) {
-        check_geometry(warnings, comparison->reference, input);
-        check_rate(warnings, comparison->reference, input);
-        check_colour(comparison, input);
-    }
-    const unsigned subsample = vx_context_config(comparison->context)->subsample;
-    if (subsample % 2 == 0 && media->predicted)
-        vx_warn(warnings, input->number, "subsample",
-                "a subsampling of %u can fall in step with the frame types of \"%s\" and favour "
-                "its best frames by up to 4 points: use an odd number such as %u",
-                subsample, media->name, subsample + 1);
+    if (!a->rgb && !b->rgb)
+        check_tag(pair, PROPERTY_MATRIX, a->matrix, b->matrix);
+    if (!are_sd_primaries(vx_colours_of(a).primaries) ||
+        !are_sd_primaries(vx_colours_of(b).primaries))
+        check_tag(pair, PROPERTY_PRIMARIES, a->primaries, b->primaries);
 }
 
-static void check_model(const Comparison *comparison, const VmafxModel *model)
+/* RGB becomes Y'CbCr by the other side's matrix. */
+static void check_guessed_matrix(const Pair *pair)
 {
-    Warnings *warnings = vx_context_warnings(comparison->context);
-    const char *name = model->source;
-    if (!model->display_height)
-        return; /* nothing is known about a model of the user's */
-    const VmafxFormat format = vx_shown_format(vx_video_of(comparison->inputs));
-    if (model->display_height == 2160 && VX_MAX(format.width, format.height) < 2560)
-        vx_warn(warnings, VX_WHOLE_RUN, "model_fit",
-                "the model %s is for 2160p video, but the reference is %ux%u: use a 1080p model, "
-                "or scale both inputs to 3840x2160",
-                name, format.width, format.height);
-    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        if (!is_hdr(vx_video_of(input)))
-            continue;
-        vx_warn(warnings, input->number, "model_fit",
+    const bool ours_is_rgb = vx_video_of(pair->input)->rgb;
+    const Input *coded = ours_is_rgb ? pair->reference : pair->input;
+    const VmafxVideo *video = vx_video_of(coded);
+    const unsigned taken = pair->input->recipe->target.matrix;
+    const unsigned used = taken ? taken : MATRIX_SMPTE170M;
+    if (ours_is_rgb == vx_video_of(pair->reference)->rgb ||
+        video->format.chroma == VMAFX_CHROMA_400 ||
+        (vx_colours_of(video).matrix && !vx_colours_differ(PROPERTY_MATRIX, video->matrix, used)))
+        return;
+    vx_warn(pair->warnings, pair->input->number, "matrix",
+            "\"%s\" states no matrix that is known here, so the RGB of \"%s\" was converted by a "
+            "guess, %s. A wrong one costs many points: name it with %s",
+            coded->media.name, (ours_is_rgb ? pair->input : pair->reference)->media.name,
+            vx_colour_name(PROPERTY_MATRIX, used),
+            vx_spell(pair->settings, ours_is_rgb ? "color_matrix_ref" : "color_matrix_dist", NULL)
+                .text);
+}
+
+static void check_colours(const Pair *pair)
+{
+    if (pair->settings->colour_mode != COLOUR_MATCH) {
+        check_range(pair);
+        check_tags(pair);
+    }
+    check_transfer(pair);
+    check_guessed_matrix(pair);
+}
+
+/* ---- Models ---- */
+
+/* How far the picture is from filling a screen of 16:9, turned either way. */
+static double size_on_screen(VmafxFormat format, unsigned screen_height)
+{
+    return fmax(VX_MAX(format.width, format.height) / (screen_height * 16.0 / 9),
+                (double)VX_MIN(format.width, format.height) / screen_height);
+}
+
+static void check_model_size(const Pair *pair, const VmafxModel *model)
+{
+    const VmafxFormat format = pair->input->recipe->target.format;
+    const bool has_screen = pair->settings->display.screen.width > 0;
+    const bool for_4k = model->display_height == 2160;
+    const bool is_4k = VX_MAX(format.width, format.height) >= VIEWING_4K_SIDE;
+    const char *screen = for_4k ? "2160p" : "1080p";
+    if (has_screen && model->choice != MODEL_NAMED)
+        return;
+    if (for_4k && !is_4k)
+        vx_warn(pair->warnings, VX_WHOLE_RUN, "model_fit",
+                "the model %s is for 2160p video, but the %s %ux%u: use a 1080p model, or %s",
+                model->source, has_screen ? "display shows" : "reference is", format.width,
+                format.height, vx_spell(pair->settings, "display", screen).text);
+    else if (!for_4k && is_4k)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for 1080p, but %ux%u is scored: use a 4K model, or %s",
+                model->source, format.width, format.height,
+                vx_spell(pair->settings, "display", screen).text);
+    else if (!for_4k && !has_screen && size_on_screen(format, 1080) < 0.9)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for 1080p, so %ux%u is scored as a small picture on such a "
+                "screen. To fill it, use %s",
+                model->source, format.width, format.height,
+                vx_spell(pair->settings, "display", screen).text);
+}
+
+static void check_model_rate(const Pair *pair, const VmafxModel *model)
+{
+    const VmafxVideo *leader = vx_video_of(pair->reference ? pair->reference : pair->input);
+    const double rate = vx_ratio_value(leader->frame_rate);
+    const bool for_high_rates = vx_model_is_for_high_rates(model);
+    if (rate && vx_is_high_rate(rate) != for_high_rates)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for %s %d frames per second, but %.5g are scored: %s takes one "
+                "that suits",
+                model->source, for_high_rates ? "at least" : "fewer than", VIEWING_HIGH_RATE, rate,
+                vx_spell(pair->settings, "model", "v1").text);
+}
+
+static void check_model_transfer(const Pair *pair, const VmafxModel *model)
+{
+    const Input *side = pair->reference && vx_is_hdr(vx_video_of(pair->reference)->transfer)
+                            ? pair->reference
+                            : pair->input;
+    if (vx_is_hdr(vx_video_of(side)->transfer))
+        vx_warn(pair->warnings, side->number, "model_fit",
                 "the model %s was trained on SDR video, but \"%s\" is HDR (%s): its scores rank "
                 "encodes only roughly",
-                name, input->media.name, vx_transfer_family(vx_video_of(input)));
-        if (input == comparison->reference)
-            break;
+                model->source, side->media.name, vx_transfer_family(vx_video_of(side)));
+}
+
+static void check_model_chroma(const Pair *pair, const ModelRequest *request)
+{
+    const Input *input = pair->input;
+    const VmafxChroma own = vx_video_of(input)->format.chroma;
+    const VmafxChroma scored = input->recipe->target.format.chroma;
+    if (vx_model_is_v1(request->model) && !request->at_420 && pair->reference &&
+        vx_is_coarser(own, scored) &&
+        vx_is_coarser(own, vx_video_of(pair->reference)->format.chroma))
+        vx_warn(pair->warnings, input->number, "chroma",
+                "the model %s was trained on 4:2:0 but reads %s, so it counts the coarser chroma "
+                "of \"%s\" as damage, by several points: use %s",
+                request->model->source, vx_chroma_name(scored), input->media.name,
+                vx_spell(pair->settings, "score_chroma", "420").text);
+}
+
+static void check_models(const Pair *pair)
+{
+    for (const ModelRequest *request = pair->comparison->run.requests->models; request;
+         request = request->next) {
+        /* Nothing is known about a model of the user's. */
+        if (vx_is_absent(request->absent_bits, pair->input->place) || !request->model->known_as)
+            continue;
+        check_model_size(pair, request->model);
+        check_model_rate(pair, request->model);
+        check_model_transfer(pair, request->model);
+        check_model_chroma(pair, request);
     }
+}
+
+static void check_descriptions(const Pair *pair)
+{
+    if (pair->reference)
+        check_interlacing(pair, pair->reference);
+    check_interlacing(pair, pair->input);
+    if (pair->reference) {
+        check_geometry(pair);
+        if (pair->settings->align != ALIGN_AUTO)
+            check_rate(pair);
+        check_colours(pair);
+    }
+    check_subsampling(pair);
+    check_models(pair);
+}
+
+/* ---- What reading showed ---- */
+
+Findings vx_findings_in_pair(const Comparison *comparison, Input *side, const Input *distorted)
+{
+    Findings findings = side->findings;
+    if (side == distorted)
+        return findings;
+    const uint64_t next = comparison->run.ledger->books[distorted->place]->last_frame + 1ULL;
+    const uint64_t end = vx_file_frame(side, next);
+    findings.first_damaged *= findings.first_damaged <= end;
+    findings.first_reshaped *= findings.first_reshaped <= end;
+    findings.ended &= findings.frames <= end;
+    return findings;
+}
+
+static void check_length(const Pair *pair)
+{
+    const Input *input = pair->input;
+    const Input *shorter = input->findings.shorter;
+    const uint64_t compared = vx_frames_compared(pair->comparison, input);
+    if (shorter && compared)
+        vx_warn(pair->warnings, input->number, "length",
+                "\"%s\" ended before \"%s\". Only the %" PRIu64
+                " frames that both have are compared",
+                shorter->media.name, (shorter == input ? pair->reference : input)->media.name,
+                compared);
+}
+
+static void check_reading(const Pair *pair, Input *side)
+{
+    const Findings findings = vx_findings_in_pair(pair->comparison, side, pair->input);
+    if (findings.first_damaged)
+        vx_warn(pair->warnings, side->number, "damaged",
+                "\"%s\" has decoding errors, first near frame %" PRIu64 ". It is scored as "
+                "decoded, so frames may be patched up or missing",
+                side->media.name, findings.first_damaged - 1);
+    if (findings.first_reshaped)
+        vx_warn(pair->warnings, side->number, "format_change",
+                "\"%s\" changes its size or pixel format at frame %" PRIu64 ". Such frames "
+                "are first brought to those of its first frame",
+                side->media.name, findings.first_reshaped - 1);
+    if (findings.fallback)
+        vx_note(pair->warnings, side->number, "decoder",
+                "\"%s\" is decoded in software%s, since %s", side->media.name,
+                findings.on_device ? " in part" : "", findings.fallback);
+}
+
+static void check_findings(const Pair *pair)
+{
+    const Comparison *comparison = pair->comparison;
+    if (pair->reference && pair->settings->align == ALIGN_AUTO)
+        check_rate(pair);
+    check_length(pair);
+    if (pair->reference)
+        check_reading(pair, comparison->reference);
+    check_reading(pair, &comparison->distorted[pair->input->place]);
+}
+
+/* What is said of the reference goes only into the receipts of the pairs that it concerns. */
+static void check_each_pair(const Comparison *comparison, void (*check)(const Pair *pair))
+{
+    Warnings *warnings = vx_context_warnings(comparison->context);
+    const int *audience = warnings->audience;
+    for (const Input *input = comparison->distorted; input < comparison->end; input++) {
+        vx_warnings_address(warnings, &input->number, 1);
+        check(&(Pair){comparison, &comparison->settings, warnings, comparison->reference, input});
+    }
+    vx_warnings_address(warnings, audience, vx_group_size(comparison));
 }
 
 void vx_check_descriptions(const Comparison *comparison)
 {
-    for (const Input *input = comparison->inputs; input < comparison->end; input++)
-        check_input(comparison, input);
-    const VmafxModel *model;
-    for (size_t i = 0; (model = vx_context_model(comparison->context, i)); i++)
-        check_model(comparison, model);
-}
-
-static void check_length(const Comparison *comparison, const Input *input)
-{
-    const Input *shorter = input->findings.shorter;
-    const uint64_t compared = vx_frames_compared(comparison, input);
-    if (shorter && compared)
-        vx_warn(vx_context_warnings(comparison->context), input->number, "length",
-                "\"%s\" ended before \"%s\". Only the %" PRIu64
-                " frames that both have are compared",
-                shorter->media.name, (shorter == input ? comparison->reference : input)->media.name,
-                compared);
+    check_each_pair(comparison, check_descriptions);
 }
 
 void vx_check_findings(const Comparison *comparison)
 {
-    Warnings *warnings = vx_context_warnings(comparison->context);
-    for (const Input *input = comparison->distorted; input < comparison->end; input++)
-        check_length(comparison, input);
-    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
-        const Findings *findings = &input->findings;
-        if (findings->first_damaged)
-            vx_warn(warnings, input->number, "damaged",
-                    "\"%s\" has decoding errors, first near frame %" PRIu64 ". It is scored as "
-                    "decoded, so frames may be patched up or missing",
-                    input->media.name, findings->first_damaged - 1);
-        if (findings->first_reshaped)
-            vx_warn(warnings, input->number, "format_change",
-                    "\"%s\" changes its size or pixel format at frame %" PRIu64 ". Such frames "
-                    "are first brought to those of its first frame",
-                    input->media.name, findings->first_reshaped - 1);
-        if (findings->fallback)
-            vx_note(warnings, input->number, "decoder", "\"%s\" is decoded in software%s, since %s",
-                    input->media.name, findings->on_device ? " in part" : "", findings->fallback);
-    }
+    check_each_pair(comparison, check_findings);
 }

@@ -1,5 +1,6 @@
 #include "comparison/cuts.h"
 
+#include "comparison/clock.h"
 #include "comparison/track.h"
 
 enum {
@@ -35,7 +36,9 @@ static uint64_t entry_from(Input *input, uint64_t index)
 {
     const uint64_t frame = vx_file_frame(input, index);
     const uint64_t entry = vx_media_entry_from(&input->media, frame);
-    return entry == VX_NO_ENTRY ? VX_NO_CUT : index + (entry - frame);
+    return entry == VX_NO_ENTRY
+               ? VX_NO_CUT
+               : index + vx_paced_index(input, entry) - vx_paced_index(input, frame);
 }
 
 uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uint64_t end)

@@ -4,6 +4,8 @@
  */
 #include "comparison/prepare.h"
 
+#include "comparison/framing.h"
+#include "comparison/timing.h"
 #include "engine/request/pair.h"
 
 /* Step 1: what changes the decoded frames. The reference is opened again if need be. */
@@ -34,7 +36,6 @@ static VmafxStatus describe_side(const Comparison *comparison, Input *input, Tre
 {
     const SideSettings *stated = vx_settings_of(comparison, input);
     treatment->video = input->media.video;
-    treatment->skip = input->given.skip_frames;
     return state_colours(&comparison->settings, &stated->colour, input, &treatment->video, error);
 }
 
@@ -46,6 +47,8 @@ static VmafxStatus describe(Comparison *comparison, VmafxError *error)
         if (comparison->reference)
             VX_TRY(describe_side(comparison, comparison->reference, &recipe->reference, error));
         VX_TRY(describe_side(comparison, input, &recipe->distorted, error));
+        VX_TRY(vx_choose_crops(comparison, input, error));
+        VX_TRY(vx_choose_timing(comparison, input, error));
     }
     return VMAFX_OK;
 }
@@ -58,19 +61,6 @@ static VmafxStatus look_at_pictures(Comparison *comparison, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus refuse_other_size(const Comparison *comparison, const Input *input,
-                                     VmafxError *error)
-{
-    const VmafxFormat own = vx_shown_format(vx_video_of(input));
-    const VmafxFormat wanted = input->recipe->target.format;
-    if (own.width == wanted.width && own.height == wanted.height)
-        return VMAFX_OK;
-    return vx_fail(error, VMAFX_ERROR_INPUT,
-                   "\"%s\" is %ux%u and the reference is %ux%u: scale it, or leave out %s",
-                   input->media.name, own.width, own.height, wanted.width, wanted.height,
-                   vx_spell(&comparison->settings, "scale", "none").text);
-}
-
 /* Step 4: the size, chroma and colours that both sides are brought to. */
 static VmafxStatus choose_targets(Comparison *comparison, VmafxError *error)
 {
@@ -79,10 +69,9 @@ static VmafxStatus choose_targets(Comparison *comparison, VmafxError *error)
         Recipe *recipe = input->recipe;
         recipe->target = vx_pair_target(comparison->reference ? &recipe->reference.video : NULL,
                                         &recipe->distorted.video, settings->scale);
-        if (settings->scale == SCALE_NONE)
-            VX_TRY(refuse_other_size(comparison, input, error));
+        VX_TRY(vx_choose_format(comparison, input, error));
     }
-    return VMAFX_OK;
+    return vx_choose_range(comparison, error);
 }
 
 VmafxStatus vx_prepare_pairs(Comparison *comparison, VmafxError *error)

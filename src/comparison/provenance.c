@@ -21,15 +21,16 @@ static const char *text_if_any(const char *text)
 }
 
 /* One side of the pair that `distorted` makes. */
-static json_t *describe(Input *side, const Input *distorted)
+static json_t *describe(const Comparison *comparison, Input *side, const Input *distorted)
 {
     Media *media = &side->media;
     const VmafxFormat format = vx_shown_format(&media->video);
     uint64_t frames = media->frame_count;
     double bit_rate = 0;
-    if (side->findings.ended) {
+    const Findings findings = vx_findings_in_pair(comparison, side, distorted);
+    if (findings.ended) {
         vx_media_totals(media, &frames, &bit_rate);
-        frames = side->findings.frames;
+        frames = findings.frames;
     }
     const char *label = side->given.label;
     const char *decoder = side->findings.on_device ? "hardware" : "software";
@@ -89,6 +90,11 @@ static void add_preparation(Steps *steps, const Input *side, const Target *targe
         vx_format(to, sizeof to, "%u:%u:%u:%u", video->crop.width, video->crop.height,
                   video->crop.left, video->crop.top);
         add(steps, "crop", from, to, NULL);
+    }
+    if (side->treatment->pace.numerator) {
+        vx_format(from, sizeof from, "%.5g", vx_ratio_value(media->video.frame_rate));
+        vx_format(to, sizeof to, "%.5g", vx_ratio_value(side->treatment->pace));
+        add(steps, "frame_rate", from, to, "nearest frame");
     }
     if (video->orientation)
         add(steps, "rotation", NULL, NULL, turns[video->orientation]);
@@ -152,6 +158,28 @@ static json_t *alignment(const Comparison *comparison, const Path *path)
                      moved, "segments", segments);
 }
 
+static json_t *display(const Comparison *comparison, const Input *input)
+{
+    const VmafxFormat *format = &input->recipe->target.format;
+    return json_pack("{so si si}", "name", vx_json_string(comparison->settings.display.name),
+                     "width", format->width, "height", format->height);
+}
+
+/* As they were given. */
+static json_t *options(const VmafxFiles *files)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < files->option_count; i++) {
+        const VmafxOption *option = &files->options[i];
+        if (json_object_set_new(object, option->name,
+                                vx_json_string(option->value ? option->value : "")) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
 VmafxStatus vx_record_provenance(Comparison *comparison, VmafxError *error)
 {
     VmafxContext *context = comparison->context;
@@ -159,12 +187,19 @@ VmafxStatus vx_record_provenance(Comparison *comparison, VmafxError *error)
         const int number = input->number;
         if (comparison->reference)
             VX_TRY(vx_context_record(context, number, "reference",
-                                     describe(comparison->reference, input), error));
-        VX_TRY(vx_context_record(context, number, "distorted", describe(input, input), error));
+                                     describe(comparison, comparison->reference, input), error));
+        VX_TRY(vx_context_record(context, number, "distorted", describe(comparison, input, input),
+                                 error));
         VX_TRY(vx_context_record(context, number, "conversions", conversions(comparison, input),
                                  error));
         VX_TRY(vx_context_record(context, number, "alignment",
                                  alignment(comparison, &input->treatment->path), error));
+        if (comparison->settings.display.screen.width)
+            VX_TRY(
+                vx_context_record(context, number, "display", display(comparison, input), error));
+        if (comparison->files.option_count)
+            VX_TRY(
+                vx_context_record(context, number, "options", options(&comparison->files), error));
     }
     return VMAFX_OK;
 }

@@ -33,6 +33,19 @@ bool vx_recipe_copy(Recipe *copy, const Recipe *recipe)
     return path->segments != NULL;
 }
 
+void vx_crop_shown(VmafxVideo *video, VmafxArea area)
+{
+    const VmafxFormat shown = vx_shown_format(video);
+    if (video->orientation & VMAFX_FLIP_X)
+        area.left = shown.width - area.width - area.left;
+    if (video->orientation & VMAFX_FLIP_Y)
+        area.top = shown.height - area.height - area.top;
+    if (video->orientation & VMAFX_TRANSPOSE)
+        area = (VmafxArea){area.top, area.left, area.height, area.width};
+    video->crop = (VmafxArea){video->crop.left + area.left, video->crop.top + area.top, area.width,
+                              area.height};
+}
+
 static bool same_text(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
@@ -51,5 +64,6 @@ bool vx_share_reference(const Recipe *a, const Recipe *b)
     const Treatment *ours = &a->reference;
     const Treatment *theirs = &b->reference;
     return same_text(ours->deinterlacer, theirs->deinterlacer) && ours->skip == theirs->skip &&
+           vx_ratio_value(ours->pace) == vx_ratio_value(theirs->pace) &&
            read_alike(&ours->video, &theirs->video);
 }

@@ -8,6 +8,7 @@
 typedef struct Treatment {
     const char *deinterlacer; /* a filter graph, constant text, ahead of the caller's; or NULL */
     uint32_t skip;
+    VmafxRatio pace;  /* the rate to which frames are dropped or repeated; 0: none are */
     Path path;        /* a distorted input's: how its frames pair with the reference's */
     VmafxVideo video; /* the stored frames, with the crop and the colours by which they are read */
 } Treatment;
@@ -32,6 +33,9 @@ void vx_recipes_free(void *recipes);
 
 /* As one of which no step is done. False if out of memory. */
 bool vx_recipe_copy(Recipe *copy, const Recipe *recipe);
+
+/* Narrows the crop to an area of the picture as it is shown now, which must hold it. */
+void vx_crop_shown(VmafxVideo *video, VmafxArea area);
 
 /* Whether one reading of the reference serves both pairs. */
 bool vx_share_reference(const Recipe *a, const Recipe *b);

@@ -3,21 +3,23 @@
 
 #include "comparison/align.h"
 #include "comparison/checks.h"
+#include "comparison/clock.h"
 #include "comparison/decoders.h"
 #include "comparison/prepare.h"
 #include "comparison/provenance.h"
 #include "comparison/schedule.h"
 #include "comparison/staff.h"
+#include "comparison/timing.h"
 
 /* The number of frames that will be scored, as far as the inputs tell; else 0. */
-static uint64_t expected_frames(const Comparison *comparison)
+static uint64_t expected_frames(Comparison *comparison)
 {
     const VmafxFiles *files = &comparison->files;
     /* Of the reference, and of the longest distorted input. */
     uint64_t counts[2] = {comparison->reference ? 0 : UINT64_MAX};
-    for (const Input *input = comparison->inputs; input < comparison->end; input++) {
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
         const uint64_t count = input->media.frame_count;
-        const uint64_t left = count ? count - VX_MIN(count, input->treatment->skip) : UINT64_MAX;
+        const uint64_t left = count ? vx_paced_index(input, count) : UINT64_MAX;
         const bool distorted = input != comparison->reference;
         counts[distorted] = VX_MAX(counts[distorted], left);
     }
@@ -31,8 +33,10 @@ static uint64_t expected_frames(const Comparison *comparison)
 
 static VmafxStatus begin(Comparison *comparison, VmafxError *error)
 {
+    VX_TRY(vx_choose_range(comparison, error));
     comparison->total = expected_frames(comparison);
     RunSetup setup = {.inputs = vx_group_size(comparison),
+                      .screen = comparison->settings.display.screen,
                       .scale = comparison->settings.scale,
                       .signs = comparison->settings.align != ALIGN_OFF,
                       .frame_count = comparison->total,

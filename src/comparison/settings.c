@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#define NANOSECONDS 1000000000
-
 const char *const vx_scale_names[] = {"bicubic", "bilinear", "lanczos", "none", NULL};
 const char *const vx_align_names[] = {"check", "auto", "off", NULL};
 static const char *const decoder_names[] = {"auto", "software", "hardware", NULL};
@@ -34,7 +32,7 @@ static bool take_mark(const char **text, char mark)
 static int64_t take_fraction(const char **text)
 {
     int64_t fraction = 0;
-    for (int64_t unit = NANOSECONDS / 10; **text >= '0' && **text <= '9'; ++*text, unit /= 10)
+    for (int64_t unit = VX_NANOSECONDS / 10; **text >= '0' && **text <= '9'; ++*text, unit /= 10)
         fraction += unit * (**text - '0');
     return fraction;
 }
@@ -71,7 +69,7 @@ static bool parse_time(const char *text, void *field)
     const bool point = take_mark(&text, '.');
     const char *digits = text;
     const int64_t fraction = point ? take_fraction(&text) : 0;
-    *(Time *)field = (Time){true, seconds * NANOSECONDS + fraction};
+    *(Time *)field = (Time){true, seconds * VX_NANOSECONDS + fraction};
     return !*text && (!point || text > digits);
 }
 
@@ -114,8 +112,9 @@ static bool parse_crop(const char *text, void *field)
 
 static bool parse_display(const char *text, void *field)
 {
-    static const Display known[] = {
-        {1920, 1080, false, "1080p"}, {3840, 2160, false, "2160p"}, {1920, 1080, true, "phone"}};
+    static const Display known[] = {{{1920, 1080, false}, "1080p"},
+                                    {{3840, 2160, false}, "2160p"},
+                                    {{1920, 1080, true}, "phone"}};
     Display *display = field;
     for (size_t i = 0; i < VX_COUNT(known); i++) {
         *display = known[i];
@@ -123,9 +122,10 @@ static bool parse_display(const char *text, void *field)
             return true;
     }
     *display = (Display){.name = text};
-    return take_number(&text, VMAFX_MAX_SIDE, &display->width) && take_mark(&text, 'x') &&
-           take_number(&text, VMAFX_MAX_SIDE, &display->height) && !*text && display->width > 1 &&
-           display->height > 1;
+    Screen *screen = &display->screen;
+    return take_number(&text, VMAFX_MAX_SIDE, &screen->width) && take_mark(&text, 'x') &&
+           take_number(&text, VMAFX_MAX_SIDE, &screen->height) && !*text && screen->width > 1 &&
+           screen->height > 1;
 }
 
 /* ---- The table ---- */
@@ -361,7 +361,7 @@ static VmafxStatus check_together(const Settings *settings, const VmafxFiles *fi
         return vx_fail(error, VMAFX_ERROR_OPTION,
                        "the range is given both in frames and by %s: leave one out",
                        vx_spell(settings, settings->start.given ? "start" : "end", NULL).text);
-    if (settings->display.width && settings->scale == SCALE_NONE)
+    if (settings->display.screen.width && settings->scale == SCALE_NONE)
         return vx_fail(error, VMAFX_ERROR_OPTION, "%s scales the inputs: leave out %s",
                        vx_spell(settings, "display", NULL).text,
                        vx_spell(settings, "scale", "none").text);
@@ -374,6 +374,7 @@ VmafxStatus vx_settings_parse(Settings *settings, const VmafxFiles *files, Vmafx
         return vx_fail(error, VMAFX_ERROR_USAGE, "the options are NULL, or their spelling unknown");
     *settings = (Settings){.spelling = files->spelling};
     VX_TRY(set_all(settings, files->options, files->option_count, error));
+    settings->fps_named = settings->fps != FPS_ORDER;
     if (settings->match) {
         VX_TRY(set_all(settings, what_match_means, VX_COUNT(what_match_means), error));
         VX_TRY(set_all(settings, files->options, files->option_count, error));

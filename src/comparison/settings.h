@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/json.h"
-#include "picture/conversion.h"
+#include "engine/request/plan.h"
+
+#define VX_NANOSECONDS 1000000000 /* in a second */
 
 typedef enum AlignMode { ALIGN_CHECK, ALIGN_AUTO, ALIGN_OFF } AlignMode;
 typedef enum DecoderChoice { DECODER_AUTO, DECODER_SOFTWARE, DECODER_HARDWARE } DecoderChoice;
@@ -42,9 +44,7 @@ typedef struct CropChoice {
 } CropChoice;
 
 typedef struct Display {
-    unsigned width; /* 0: none was named */
-    unsigned height;
-    bool phone;
+    Screen screen;
     const char *name;
 } Display;
 
@@ -67,6 +67,7 @@ typedef struct Settings {
     Time start;
     Time end;
     FpsMode fps;
+    bool fps_named; /* and not only implied by `match` */
     DeinterlaceMode deinterlace;
     ColourMode colour_mode;
     ColourTags colour;

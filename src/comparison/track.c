@@ -1,5 +1,7 @@
 #include "comparison/track.h"
 
+#include "comparison/clock.h"
+
 VmafxStatus vx_track_open(Track *track, Input *input, const ReaderSetup *setup, VmafxError *error)
 {
     *track = (Track){.input = input};
@@ -13,16 +15,16 @@ void vx_track_close(Track *track)
     *track = (Track){0};
 }
 
-uint64_t vx_file_frame(const Input *input, uint64_t index)
+uint64_t vx_file_frame(Input *input, uint64_t index)
 {
     uint64_t own_index;
     vx_path_partner(&input->treatment->path, &(size_t){0}, index, &own_index);
-    return own_index + input->treatment->skip;
+    return vx_paced_frame(input, own_index);
 }
 
 VmafxStatus vx_track_seek(Track *track, uint64_t first, uint64_t end, VmafxError *error)
 {
-    const Input *input = track->input;
+    Input *input = track->input;
     vx_frame_drop(track->frame);
     *track = (Track){track->input, .reader = track->reader};
     return vx_reader_seek(track->reader, vx_file_frame(input, first),
@@ -48,13 +50,13 @@ static void note(Track *track)
 VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, Partner *partner,
                            VmafxError *error)
 {
-    const Input *input = track->input;
+    Input *input = track->input;
     uint64_t own_index;
     *frame = NULL;
     *partner = vx_path_partner(&input->treatment->path, &track->segment, index, &own_index);
     if (*partner == PARTNER_NONE)
         return VMAFX_OK;
-    const uint64_t number = own_index + input->treatment->skip;
+    const uint64_t number = vx_paced_frame(input, own_index);
     while (!track->findings.ended && (!track->frame || track->frame->number < number)) {
         if (track->frame && track->frame->number + 1 < number)
             VX_TRY(vx_streams_check(input->media.stream->group, error));

@@ -113,6 +113,7 @@ void vmafx_destroy(VmafxContext *context)
     }
     if (context->kept)
         context->free_kept(context->kept);
+    vx_requests_free(&context->suited);
     vx_requests_free(&context->requests);
     vx_warnings_free(&context->warnings);
     vx_mutex_free(&context->ledger.lock);
@@ -168,14 +169,6 @@ const char *vx_context_temporary_folder(const VmafxContext *context)
 Warnings *vx_context_warnings(VmafxContext *context)
 {
     return &context->warnings;
-}
-
-const VmafxModel *vx_context_model(const VmafxContext *context, size_t position)
-{
-    const ModelRequest *request = context->requests.models;
-    for (; request && position; position--)
-        request = request->next;
-    return request ? request->model : NULL;
 }
 
 void vx_context_keep(VmafxContext *context, void *data, void (*free_data)(void *data))

@@ -16,9 +16,6 @@ VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxErr
 Warnings *vx_context_warnings(VmafxContext *context);
 const char *vx_context_temporary_folder(const VmafxContext *context);
 
-/* The models in the order of adding; NULL past the last one. */
-const VmafxModel *vx_context_model(const VmafxContext *context, size_t position);
-
 /* Sets `key` in the provenance of one input, or of VX_WHOLE_RUN. Takes over the reference to
  * `value`; NULL, as from a failed json_pack, is reported as out of memory. */
 VmafxStatus vx_context_record(VmafxContext *context, int input, const char *key, json_t *value,

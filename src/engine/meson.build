@@ -13,6 +13,7 @@ core_sources += files(
   'request/pair.c',
   'request/plan.c',
   'request/requests.c',
+  'request/suit.c',
   'results.c',
   'run.c',
   'scores/book.c',

@@ -46,18 +46,40 @@ static json_t *feature_backends(const Plan *plan)
     return list;
 }
 
-static json_t *what_runs(const VmafxContext *context)
+static json_t *models_of(const Requests *requests, int place)
 {
-    return json_pack("{s:s,s:o,s:s?}", "backend", vx_devices_backend(&context->devices), "features",
-                     feature_backends(&context->plan), "device",
-                     vx_devices_name(&context->devices));
+    json_t *list = json_array();
+    for (const ModelRequest *request = requests->models; request; request = request->next) {
+        const VmafxModel *model = request->model;
+        if (vx_is_absent(request->absent_bits, place))
+            continue;
+        list = vx_json_append(
+            list, json_pack("{s:o,s:o,s:s,s:s*}", "name", vx_json_string(model->name),
+                            model->built_in ? "version" : "path", vx_json_string(model->source),
+                            "sha256", model->sha256, "prediction", requests->rust ? "rust" : NULL));
+    }
+    for (const Learned *model = requests->learned; model; model = model->next)
+        list = vx_json_append(list, json_pack("{s:o,s:o,s:s,s:s,s:s}", "name",
+                                              vx_json_string(model->sidecar.name), "path",
+                                              vx_json_string(model->path), "sha256", model->sha256,
+                                              "provider", model->network.provider, "onnx_runtime",
+                                              model->network.version));
+    return list;
+}
+
+static json_t *what_runs(const VmafxContext *context, int place)
+{
+    return json_pack("{s:s,s:o,s:s?,s:o}", "backend", vx_devices_backend(&context->devices),
+                     "features", feature_backends(&context->plan), "device",
+                     vx_devices_name(&context->devices), "models",
+                     models_of(&context->suited, place));
 }
 
 VmafxStatus vx_record_what_ran(VmafxContext *context, VmafxError *error)
 {
     for (int i = 0; i < context->plan.inputs; i++) {
         Record *record = &context->records[1 + (context->ledger.books[i] - context->books)];
-        if (!record->ran && !(record->ran = what_runs(context)))
+        if (!record->ran && !(record->ran = what_runs(context, i)))
             return vx_out_of_memory(error);
     }
     return VMAFX_OK;
@@ -70,9 +92,10 @@ static json_t *what_ran(const VmafxContext *context, unsigned input)
         return json_deep_copy(context->records[1 + input].ran);
     for (int i = 0; i < context->plan.inputs; i++) {
         if (context->ledger.books[i] == &context->books[input])
-            return what_runs(context);
+            return what_runs(context, i);
     }
-    return json_pack("{s:s,s:[],s:n}", "backend", "cpu", "features", "device");
+    return json_pack("{s:s,s:[],s:n,s:o}", "backend", "cpu", "features", "device", "models",
+                     models_of(&context->requests, 0));
 }
 
 /* Threads add warnings in any order, and a log must not depend on that. */
@@ -96,31 +119,12 @@ static json_t *warnings_of(VmafxContext *context, unsigned input, bool notes)
     }
 }
 
-static json_t *models_of(const VmafxContext *context)
+static json_t *provenance_of(const VmafxContext *context, unsigned input, const json_t *ran)
 {
-    json_t *list = json_array();
-    for (const ModelRequest *request = context->requests.models; request; request = request->next) {
-        const VmafxModel *model = request->model;
-        list = vx_json_append(list,
-                              json_pack("{s:o,s:o,s:s,s:s*}", "name", vx_json_string(model->name),
-                                        model->built_in ? "version" : "path",
-                                        vx_json_string(model->source), "sha256", model->sha256,
-                                        "prediction", context->requests.rust ? "rust" : NULL));
-    }
-    for (const Learned *model = context->requests.learned; model; model = model->next)
-        list = vx_json_append(list, json_pack("{s:o,s:o,s:s,s:s,s:s}", "name",
-                                              vx_json_string(model->sidecar.name), "path",
-                                              vx_json_string(model->path), "sha256", model->sha256,
-                                              "provider", model->network.provider, "onnx_runtime",
-                                              model->network.version));
-    return list;
-}
-
-static json_t *provenance_of(const VmafxContext *context, unsigned input, json_t *device)
-{
-    json_t *facts = json_pack("{s:s,s:s,s:O,s:o}", "version", vmafx_version(), "instruction_set",
-                              vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device", device,
-                              "models", models_of(context));
+    json_t *facts =
+        json_pack("{s:s,s:s,s:O,s:O}", "version", vmafx_version(), "instruction_set",
+                  vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device",
+                  json_object_get(ran, "device"), "models", json_object_get(ran, "models"));
     json_t *recorded[] = {context->records[0].provenance, context->records[1 + input].provenance};
     for (size_t i = 0; i < VX_COUNT(recorded); i++) {
         if (recorded[i] && json_object_update(facts, recorded[i]) != 0) {
@@ -138,8 +142,8 @@ json_t *vx_context_receipt(VmafxContext *context, unsigned input)
         json_pack("{s:O,s:O,s:o,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend"),
                   "feature_backends", json_object_get(ran, "features"), "warnings",
                   warnings_of(context, input, false), "notes", warnings_of(context, input, true),
-                  "provenance", provenance_of(context, input, json_object_get(ran, "device")),
-                  "incomplete", context->incomplete ? json_true() : NULL);
+                  "provenance", provenance_of(context, input, ran), "incomplete",
+                  context->incomplete ? json_true() : NULL);
     json_decref(ran);
     return receipt;
 }

@@ -2,6 +2,8 @@
 #include "engine/run.h"
 
 #include "base/text.h"
+#include "engine/request/pair.h"
+#include "engine/request/suit.h"
 #include "engine/state.h"
 #include "gpu/backends.h"
 
@@ -53,11 +55,13 @@ static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxErro
         wanted.targets[i] = setup->targets[i];
         context->ledger.books[i] = &context->books[setup->numbers[i]];
     }
-    VX_TRY(vx_plan_make(&context->plan, &context->requests, &wanted, &context->warnings, error));
+    for (int i = !wanted.videos[0]; i <= wanted.inputs; i++)
+        VX_TRY(vx_video_check(wanted.videos[i], error));
+    VX_TRY(vx_requests_suit(&context->suited, &context->requests, &wanted, &setup->screen, error));
+    VX_TRY(vx_plan_make(&context->plan, &context->suited, &wanted, &context->warnings, error));
     VX_TRY(name_sources(context, setup, error));
     for (int i = 0; i < wanted.inputs; i++)
-        VX_TRY(
-            vx_book_open(context->ledger.books[i], i, &context->plan, &context->requests, error));
+        VX_TRY(vx_book_open(context->ledger.books[i], i, &context->plan, &context->suited, error));
     const DeviceWish wish = {config,
                              &context->environment,
                              &context->warnings,
@@ -81,6 +85,7 @@ void vx_run_withdraw(VmafxContext *context)
     stop_working(context);
     vx_devices_close(&context->devices, NULL);
     vx_plan_free(&context->plan);
+    vx_requests_free(&context->suited);
 }
 
 /* The context can then be started again, as with another format. */
@@ -112,7 +117,8 @@ VmafxStatus vx_run_begin(VmafxContext *context, const RunSetup *setup, Run *run,
     if (context->stage == STAGE_REQUESTS)
         context->began = vx_seconds();
     context->stage = STAGE_FRAMES;
-    *run = (Run){&context->plan, &context->devices, context->crew, &context->ledger};
+    *run =
+        (Run){&context->suited, &context->plan, &context->devices, context->crew, &context->ledger};
     return VMAFX_OK;
 }
 

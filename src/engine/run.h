@@ -10,6 +10,7 @@ typedef struct RunSetup {
     const VmafxVideo *videos[VX_MAX_SOURCES]; /* the reference's may be NULL */
     const char *names[VX_MAX_SOURCES];        /* for messages; NULL: by number */
     const Target *targets[VMAFX_MAX_INPUTS];  /* see PlanSetup */
+    Screen screen;
     ScaleMethod scale;
     bool as_given; /* see PlanSetup */
     bool signs;
@@ -20,6 +21,7 @@ typedef struct RunSetup {
 
 /* What a run has once it has begun. It lasts until the next one begins. */
 typedef struct Run {
+    const Requests *requests;
     Plan *plan;
     Devices *devices;
     Crew *crew;

@@ -23,6 +23,7 @@ struct VmafxContext {
 
     enum { STAGE_REQUESTS, STAGE_FRAMES, STAGE_FINISHED } stage;
     const char *names[VX_MAX_SOURCES]; /* of the plan's sources */
+    Requests suited;                   /* to the videos of this run */
     Plan plan;
     WarmUp warm_up;
     Devices devices;

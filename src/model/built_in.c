@@ -6,14 +6,14 @@
 #include "base/text.h"
 #include "model/model.h"
 
-typedef struct Viewing {
+typedef struct BuiltIn {
     const char *name;
     unsigned display_height;
     double distance; /* in display heights */
     const char *description;
-} Viewing;
+} BuiltIn;
 
-static const Viewing viewings[] = {
+static const BuiltIn built_ins[] = {
     {"vmaf_v0.6.1", 1080, 3, "1080p TV at 3 heights; with enable_transform, a phone"},
     {"vmaf_v0.6.1neg", 1080, 3, "1080p TV at 3 heights, no gain from sharpening"},
     {"vmaf_4k_v0.6.1", 2160, 1.5, "4K TV at 1.5 heights"},
@@ -55,39 +55,41 @@ VmafxStatus vx_built_in_find(const EmbeddedModel **found, const char *name, Vmaf
         return vx_fail(error, VMAFX_ERROR_MODEL, "model '%s' is missing from this build: " REMEDY,
                        name, name);
     Nearest nearest = {.typed = name};
-    for (size_t i = 0; i < VX_COUNT(viewings); i++)
-        vx_nearest_offer(&nearest, viewings[i].name);
+    for (size_t i = 0; i < VX_COUNT(built_ins); i++)
+        vx_nearest_offer(&nearest, built_ins[i].name);
     return vx_fail(error, VMAFX_ERROR_NAME, "unknown model '%.200s'; did you mean '%s'?", name,
                    nearest.name);
 }
 
-unsigned vx_built_in_display_height(const char *sha256)
+const char *vx_built_in_identify(const char *sha256, unsigned *display_height)
 {
-    for (size_t i = 0; i < VX_COUNT(viewings); i++) {
-        const EmbeddedModel *model = embedded(viewings[i].name);
-        if (model->name && strcmp(model->sha256, sha256) == 0)
-            return viewings[i].display_height;
+    for (size_t i = 0; i < VX_COUNT(built_ins); i++) {
+        const EmbeddedModel *model = embedded(built_ins[i].name);
+        if (model->name && strcmp(model->sha256, sha256) == 0) {
+            *display_height = built_ins[i].display_height;
+            return model->name;
+        }
     }
-    return 0;
+    return NULL;
 }
 
-static json_t *describe(const Viewing *viewing)
+static json_t *describe(const BuiltIn *built_in)
 {
-    const EmbeddedModel *model = embedded(viewing->name);
+    const EmbeddedModel *model = embedded(built_in->name);
     char remedy[256];
-    vx_format(remedy, sizeof remedy, REMEDY, viewing->name);
-    return json_pack("{ss ss si sf sb sb ss* ss*}", "name", viewing->name, "description",
-                     viewing->description, "display_height", (int)viewing->display_height,
-                     "viewing_distance", viewing->distance, "default",
-                     strcmp(viewing->name, VX_DEFAULT_MODEL) == 0, "available", model->text != NULL,
-                     "sha256", model->sha256, "remedy", model->text ? NULL : remedy);
+    vx_format(remedy, sizeof remedy, REMEDY, built_in->name);
+    return json_pack(
+        "{ss ss si sf sb sb ss* ss*}", "name", built_in->name, "description", built_in->description,
+        "display_height", (int)built_in->display_height, "viewing_distance", built_in->distance,
+        "default", strcmp(built_in->name, VX_DEFAULT_MODEL) == 0, "available", model->text != NULL,
+        "sha256", model->sha256, "remedy", model->text ? NULL : remedy);
 }
 
 json_t *vx_models_describe(void)
 {
     json_t *models = json_array();
-    for (size_t i = 0; i < VX_COUNT(viewings); i++) {
-        if (json_array_append_new(models, describe(&viewings[i])) != 0) {
+    for (size_t i = 0; i < VX_COUNT(built_ins); i++) {
+        if (json_array_append_new(models, describe(&built_ins[i])) != 0) {
             json_decref(models);
             return NULL;
         }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #define VX_DEFAULT_MODEL "vmaf_v0.6.1"
+#define VX_V1_MODELS "vmaf_v1.0.16_"
 
 typedef struct EmbeddedModel {
     const char *name;
@@ -18,5 +19,6 @@ extern const EmbeddedModel vx_embedded_models[];
 /* Fails for an unknown name and for a missing model. */
 VmafxStatus vx_built_in_find(const EmbeddedModel **found, const char *name, VmafxError *error);
 
-/* The display height of the built-in model that has this sum, or 0 if there is none. */
-unsigned vx_built_in_display_height(const char *sha256);
+/* The name of the built-in model that has this sum, and its display height; NULL if there is none.
+ */
+const char *vx_built_in_identify(const char *sha256, unsigned *display_height);

@@ -38,6 +38,13 @@ static VmafxStatus load(VmafxModel *model, const VmafxModelConfig *config, Vmafx
     Arena *arena = &model->data->arena;
 
     const char *version = config->version || config->path ? config->version : VX_DEFAULT_MODEL;
+    model->choice = config->version || config->path ? MODEL_NAMED : MODEL_DEFAULT;
+    if (version && strcmp(version, "v1") == 0) {
+        model->choice = MODEL_ANY_V1;
+        version = VX_V1_MODELS "3d0h";
+    }
+    model->disable_clip = config->disable_clip;
+    model->enable_transform = config->enable_transform;
     model->built_in = version != NULL;
     model->name = vx_arena_string(arena, config->name ? config->name : "vmaf");
     model->source = vx_arena_string(arena, version ? version : config->path);
@@ -55,7 +62,7 @@ static VmafxStatus load(VmafxModel *model, const VmafxModelConfig *config, Vmafx
     }
     if (status != VMAFX_OK)
         vx_prefix_error(error, "model '%.600s'", model->source);
-    model->display_height = vx_built_in_display_height(model->sha256);
+    model->known_as = vx_built_in_identify(model->sha256, &model->display_height);
     return status;
 }
 
@@ -111,6 +118,16 @@ VmafxStatus vmafx_model_set_option(VmafxModel *model, const char *extractor, con
     return VMAFX_OK;
 }
 
+VmafxStatus vx_model_copy_options(VmafxModel *to, const VmafxModel *from, VmafxError *error)
+{
+    for (size_t i = 0; i < from->overload_count; i++) {
+        const ModelOverload *overload = &from->overloads[i];
+        VX_TRY(vmafx_model_set_option(to, overload->extractor, overload->option.name,
+                                      overload->option.value, error));
+    }
+    return VMAFX_OK;
+}
+
 VmafxStatus vx_model_copy(VmafxModel **copy, const VmafxModel *model, VmafxError *error)
 {
     *copy = NULL;
@@ -121,14 +138,7 @@ VmafxStatus vx_model_copy(VmafxModel **copy, const VmafxModel *model, VmafxError
     twin->overloads = NULL;
     twin->overload_count = twin->overload_capacity = 0;
     atomic_fetch_add(&model->data->owners, 1);
-
-    VmafxStatus status = VMAFX_OK;
-    for (size_t i = 0; i < model->overload_count && status == VMAFX_OK; i++) {
-        const ModelOverload *overload = &model->overloads[i];
-        status = vmafx_model_set_option(twin, overload->extractor, overload->option.name,
-                                        overload->option.value, error);
-    }
-    return hand_over(copy, twin, status);
+    return hand_over(copy, twin, vx_model_copy_options(twin, model, error));
 }
 
 unsigned vmafx_model_member_count(const VmafxModel *model)

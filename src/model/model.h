@@ -24,11 +24,18 @@ typedef struct ModelOverload {
     VmafxOption option;
 } ModelOverload;
 
+/* A model that was not named stands in for the one that will suit the videos. */
+typedef enum ModelChoice { MODEL_NAMED, MODEL_DEFAULT, MODEL_ANY_V1 } ModelChoice;
+
 struct VmafxModel {
     const char *name;   /* of its series */
     const char *source; /* the built-in name or the path */
     bool built_in;
+    ModelChoice choice;
+    bool disable_clip;
+    bool enable_transform;
     char sha256[65];
+    const char *known_as;      /* the built-in model that has these bytes; or NULL */
     unsigned display_height;   /* of the display that it was trained for; 0 if unknown */
     const ModelEntry *entries; /* entry 0, then the bootstrap members */
     size_t entry_count;
@@ -40,6 +47,7 @@ struct VmafxModel {
 
 /* An independent model with the same name and overloads, for vmafx_model_destroy. */
 VmafxStatus vx_model_copy(VmafxModel **copy, const VmafxModel *model, VmafxError *error);
+VmafxStatus vx_model_copy_options(VmafxModel *to, const VmafxModel *from, VmafxError *error);
 
 /* From features, in the entry's order, to the score before transform and clip. */
 double vx_model_regress(const ModelEntry *entry, const double *features);

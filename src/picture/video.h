@@ -5,7 +5,22 @@
 
 /* H.273's numbers, as far as the code names them. */
 enum { MATRIX_BT709 = 1, MATRIX_BT470BG = 5, MATRIX_SMPTE170M = 6, MATRIX_BT2020 = 9 };
-enum { TRANSFER_BT709 = 1, TRANSFER_LINEAR = 8, TRANSFER_PQ = 16, TRANSFER_HLG = 18 };
+enum {
+    TRANSFER_BT709 = 1,
+    TRANSFER_GAMMA22 = 4,
+    TRANSFER_GAMMA28 = 5,
+    TRANSFER_LINEAR = 8,
+    TRANSFER_SRGB = 13,
+    TRANSFER_PQ = 16,
+    TRANSFER_HLG = 18,
+};
+enum {
+    PRIMARIES_BT709 = 1,
+    PRIMARIES_BT470BG = 5,
+    PRIMARIES_SMPTE170M = 6,
+    PRIMARIES_BT2020 = 9,
+    PRIMARIES_P3 = 12,
+};
 
 /* The planes as a file or a decoder has them. Subsampled chroma usually rounds up. */
 static inline Format vx_stored_format(const VmafxVideo *video)

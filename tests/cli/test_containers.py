@@ -141,7 +141,7 @@ def test_scaling_is_that_of_ffmpeg(studio, method, flags):
 
 
 def test_other_proportions_warn_and_none_refuses(studio):
-    studio.derive("-s 64x64")
+    studio.derive("-vf scale=64:64,setsar=1")
     assert list(studio.warnings("-r ref.y4m -d b.y4m")) == ["aspect"]
     studio.refused("-r ref.y4m -d b.y4m --scale none", 255, "64x64", "96x64")
 

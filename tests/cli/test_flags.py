@@ -160,7 +160,8 @@ def test_means_go_to_standard_output_only_without_a_log(desk):
     features = desk.run(f"{PAIR} -n --feature psnr=enable_chroma=false --precision max").stdout
     assert features == f"psnr_y: {pooled['psnr_y']['mean']:.17g}\n"
     done = desk.run(f"{PAIR} -o log")
-    assert done.stdout + done.stderr == ""
+    assert done.stdout == ""
+    assert [line for line in done.stderr.splitlines() if "note [viewing]" not in line] == []
 
 
 def test_a_collection_prints_its_interval(desk, need_models):

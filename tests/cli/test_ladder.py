@@ -43,7 +43,7 @@ def test_mixed_depths_take_one_pass_over_a_pipe_and_keep_their_heat_maps(desk, c
     make_clip("bands", 1, 320, 240, frames=2).write(desk / "b.y4m")
     make_clip("bands", 1, 320, 240, 10, frames=2).write(desk / "c.y4m")
     flags = "--precision max --feature cambi=heatmaps_path="
-    line = f"-r - -d b.y4m -d c.y4m -d a.y4m {flags}all -o {{}}.json"
+    line = f"-r - -d b.y4m -d c.y4m -d a.y4m {flags}all -q -o {{}}.json"
     assert not desk.run(line, input=(desk / "a.y4m").read_bytes(), text=False).stderr
     for number, name in enumerate("bca"):
         alone = desk.log(f"-r a.y4m -d {name}.y4m {flags}{name}")

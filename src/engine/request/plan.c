@@ -9,13 +9,21 @@
 /* Of one metric on one core. */
 #define SECONDS_PER_PIXEL 1.5e-9
 
-static Target target_of(const PlanSetup *setup, const Instance *instance, int input)
+Target vx_plan_target(const PlanSetup *setup, int input)
 {
     const VmafxVideo *video = setup->videos[1 + input];
     Target target = setup->targets[input] ? *setup->targets[input]
                                           : vx_pair_target(setup->videos[0], video, setup->scale);
     if (setup->as_given)
         target.format = video->format;
+    return target;
+}
+
+static Target target_of(const PlanSetup *setup, const Instance *instance, int input)
+{
+    Target target = vx_plan_target(setup, input);
+    if (instance && instance->at_420)
+        target.format.chroma = VMAFX_CHROMA_420;
     if (instance && instance->metric->view)
         instance->metric->view(instance->options, &target);
     return target;
@@ -31,7 +39,8 @@ static View *view_for(Plan *plan, const PlanSetup *setup, const Instance *instan
 {
     View wanted = {.target = target_of(setup, instance, input)};
     for (int other = 0; other < plan->inputs; other++) {
-        if (!same_target(target_of(setup, instance, other), wanted.target))
+        if ((instance && vx_is_absent(instance->absent_bits, other)) ||
+            !same_target(target_of(setup, instance, other), wanted.target))
             continue;
         wanted.input_bits |= 1U << other;
         wanted.context_numbers[wanted.inputs] = setup->numbers ? setup->numbers[other] : 0;
@@ -47,7 +56,9 @@ static View *view_for(Plan *plan, const PlanSetup *setup, const Instance *instan
                                      format->chroma);
         plan->views[plan->view_count++] = wanted;
     }
-    if (!plan->first_view[input])
+    /* Of views that are alike, the one in which most inputs share the reference. */
+    const View *first = plan->first_view[input];
+    if (!first || (same_target(first->target, view->target) && first->inputs < view->inputs))
         plan->first_view[input] = view;
     return view;
 }
@@ -94,6 +105,8 @@ static VmafxStatus place_instances(Plan *plan, const Requests *requests, const P
         return vx_out_of_memory(error);
     for (const Instance *instance = requests->instances; instance; instance = instance->next) {
         for (int input = 0; input < plan->inputs; input++) {
+            if (vx_is_absent(instance->absent_bits, input))
+                continue;
             const View *view = view_for(plan, setup, instance, input);
             if (view->input_numbers[0] == input)
                 place_instance(plan, instance, view);
@@ -210,8 +223,6 @@ VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *
                          Warnings *warnings, VmafxError *error)
 {
     *plan = (Plan){.isa = setup->isa, .inputs = setup->inputs};
-    for (int source = !setup->videos[0]; source <= setup->inputs; source++)
-        VX_TRY(vx_video_check(setup->videos[source], error));
     VX_TRY(place_instances(plan, requests, setup, error));
     for (int i = 0; i < plan->measurement_count; i++)
         VX_TRY(plan_pass(plan, &plan->measurements[i], setup, warnings, error));

@@ -11,6 +11,13 @@
 #define VX_MAX_BEFORE (VX_MAX_HISTORY + 8)
 #define VX_MAX_AFTER 4
 
+/* On which the videos are watched. */
+typedef struct Screen {
+    unsigned width; /* 0: none was named */
+    unsigned height;
+    bool phone;
+} Screen;
+
 typedef struct PlanSetup {
     const VmafxVideo *videos[VX_MAX_SOURCES]; /* the reference's may be NULL */
     const Target *targets[VMAFX_MAX_INPUTS];  /* NULL: as vx_pair_target has it */
@@ -89,6 +96,9 @@ typedef struct Plan {
     int frames_before;
     int frames_after;
 } Plan;
+
+/* The form in which a pair is measured, unless a metric has its own. */
+Target vx_plan_target(const PlanSetup *setup, int input);
 
 /* Free the plan even if this fails. */
 VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *setup,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/viewing.h"
 #include "twin/twin.h"
 
 /* A request on its way to becoming, or joining, an instance. */
@@ -84,29 +85,47 @@ static VmafxStatus merge_option(Instance *instance, const Draft *draft, const Op
                          error);
 }
 
+/* Beside its counterpart for other inputs, so that each input's series keep their order. */
+static void insert(Requests *requests, Instance *instance)
+{
+    Instance **place = &requests->instances;
+    while (*place && ((*place)->metric != instance->metric ||
+                      ((*place)->absent_bits | instance->absent_bits) != UINT32_MAX))
+        place = &(*place)->next;
+    instance->next = *place;
+    *place = instance;
+}
+
 static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError *error)
 {
     const Metric *metric = draft->instance.metric;
-    Instance **place = &requests->instances;
-    while (*place &&
-           ((*place)->metric != metric || strcmp((*place)->suffix, draft->instance.suffix) != 0))
-        place = &(*place)->next;
-    Instance *instance = *place;
+    Instance *instance = requests->instances;
+    while (instance &&
+           (instance->metric != metric || strcmp(instance->suffix, draft->instance.suffix) != 0))
+        instance = instance->next;
     if (!instance) {
         instance = vx_arena_alloc(&requests->arena, sizeof *instance);
         if (!instance)
             return vx_out_of_memory(error);
         *instance = draft->instance;
         instance->rust |= vx_only_in_rust(metric) || (requests->rust && vx_has_twin(metric));
-        *place = instance;
+        insert(requests, instance);
         return VMAFX_OK;
     }
     instance->rust |= draft->instance.rust;
+    instance->only_for_v1 &= draft->instance.only_for_v1;
+    instance->absent_bits &= draft->instance.absent_bits;
     for (const Option *option = metric->options; option && option->name; option++) {
         if (!vx_option_equal(option, instance->options, draft->instance.options))
             VX_TRY(merge_option(instance, draft, option, error));
     }
     return VMAFX_OK;
+}
+
+VmafxStatus vx_request_instance(Requests *requests, const Instance *instance, VmafxError *error)
+{
+    const Draft draft = {*instance, .arena = &requests->arena, .warnings = requests->warnings};
+    return add_draft(requests, &draft, error);
 }
 
 static Draft new_draft(Requests *requests)
@@ -257,9 +276,10 @@ static VmafxStatus check_overload(const Requests *requests, const VmafxModel *mo
     return VMAFX_OK;
 }
 
-/* A first round only checks, so that a refused model leaves no instances behind. */
-static VmafxStatus request_features_of(Requests *requests, const VmafxModel *model, bool add,
-                                       VmafxError *error)
+/* Without a `pattern` for the instances it only checks, so that a refused model leaves none behind.
+ */
+static VmafxStatus request_features_of(Requests *requests, const VmafxModel *model,
+                                       const Instance *pattern, VmafxError *error)
 {
     for (const ModelEntry *entry = model->entries; entry < model->entries + model->entry_count;
          entry++) {
@@ -270,12 +290,31 @@ static VmafxStatus request_features_of(Requests *requests, const VmafxModel *mod
                 return vx_fail(error, VMAFX_ERROR_MODEL,
                                "feature_names: no extractor provides '%s'", entry->features[i].key);
             Draft draft = new_draft(requests);
+            draft.instance = pattern ? *pattern : draft.instance;
             VX_TRY(draft_model_feature(&draft, metric, model, &entry->features[i], error));
-            if (add)
+            if (pattern)
                 VX_TRY(add_draft(requests, &draft, error));
         }
     }
     return VMAFX_OK;
+}
+
+ModelRequest *vx_append_model(Requests *requests, unsigned predict, uint32_t absent_bits)
+{
+    ModelRequest **place = &requests->models;
+    while (*place)
+        place = &(*place)->next;
+    *place = vx_arena_alloc(&requests->arena, sizeof **place);
+    if (*place)
+        **place = (ModelRequest){.predict = predict, .absent_bits = absent_bits};
+    return *place;
+}
+
+VmafxStatus vx_request_at_420(Requests *requests, ModelRequest *request, VmafxError *error)
+{
+    request->at_420 = true;
+    const Instance pattern = {.at_420 = true, .absent_bits = request->absent_bits};
+    return request_features_of(requests, request->model, &pattern, error);
 }
 
 static VmafxStatus request_model(Requests *requests, const VmafxModel *model, unsigned predict,
@@ -297,8 +336,9 @@ static VmafxStatus request_model(Requests *requests, const VmafxModel *model, un
     }
     for (size_t i = 0; i < model->overload_count; i++)
         VX_TRY(check_overload(requests, model, &model->overloads[i], error));
-    VX_TRY(request_features_of(requests, model, false, error));
-    VX_TRY(request_features_of(requests, model, true, error));
+    VX_TRY(request_features_of(requests, model, NULL, error));
+    VX_TRY(request_features_of(requests, model, &(Instance){.only_for_v1 = vx_model_is_v1(model)},
+                               error));
 
     ModelRequest *request = vx_arena_alloc(&requests->arena, sizeof *request);
     if (!request)
@@ -388,13 +428,14 @@ VmafxStatus vx_request_learned(Requests *requests, Learned *learned, VmafxError 
 
 void vx_requests_free(Requests *requests)
 {
-    for (Learned *next; requests->learned; requests->learned = next) {
+    for (Learned *next; requests->learned && !requests->borrows; requests->learned = next) {
         next = requests->learned->next;
         vx_learned_free(requests->learned);
     }
     for (ModelRequest *request = requests->models; request; request = request->next)
         vmafx_model_destroy(request->model);
     vx_arena_free(&requests->arena);
+    *requests = (Requests){0};
 }
 
 const char *vx_short_name(const char *key)

@@ -14,18 +14,24 @@ typedef struct Instance {
     void *options;
     char suffix[VX_KEY_SIZE];
     bool rust;
+    bool only_for_v1;     /* nothing but v1 models asks for it */
+    bool at_420;          /* whatever chroma the pair is scored at */
+    uint32_t absent_bits; /* of the run's inputs that do not get it */
 } Instance;
 
 typedef struct ModelRequest {
     struct ModelRequest *next;
     VmafxModel *model;
     unsigned predict;
+    bool at_420; /* these two: as of an Instance */
+    uint32_t absent_bits;
 } ModelRequest;
 
 typedef struct Requests {
     Instance *instances;
     ModelRequest *models;
     Learned *learned;
+    bool borrows; /* the learned models, from other requests */
     bool lenient;
     bool rust; /* every metric that has a twin uses it */
     Warnings *warnings;
@@ -39,6 +45,17 @@ VmafxStatus vx_request_model(Requests *requests, const VmafxModel *model, unsign
 /* Takes over the model, whatever the result. */
 VmafxStatus vx_request_learned(Requests *requests, Learned *learned, VmafxError *error);
 void vx_requests_free(Requests *requests);
+
+/* For requests that are made from others, which were checked. The model is the caller's to fill in;
+ * NULL if out of memory. */
+ModelRequest *vx_append_model(Requests *requests, unsigned predict, uint32_t absent_bits);
+VmafxStatus vx_request_at_420(Requests *requests, ModelRequest *request, VmafxError *error);
+VmafxStatus vx_request_instance(Requests *requests, const Instance *instance, VmafxError *error);
+
+static inline bool vx_is_absent(uint32_t absent_bits, int input)
+{
+    return absent_bits >> input & 1;
+}
 
 /* An output's key in the table and its name in logs. */
 void vx_output_names(const Instance *instance, const Output *output, char key[VX_KEY_SIZE],

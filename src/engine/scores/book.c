@@ -80,7 +80,7 @@ static VmafxStatus add_predictors(Book *book, const Requests *requests, unsigned
 {
     for (const ModelRequest *request = requests->models; request; request = request->next) {
         const VmafxModel *model = request->model;
-        if (!(request->predict & part) ||
+        if (!(request->predict & part) || vx_is_absent(request->absent_bits, book->input) ||
             (part == VMAFX_PREDICT_BOOTSTRAP && model->entry_count == 1))
             continue;
         const Column *namesake = vx_table_find(&book->table, model->name);
@@ -135,8 +135,10 @@ VmafxStatus vx_book_open(Book *book, int input, const Plan *plan, const Requests
     if (!book->accounts || !book->predictors)
         return vx_out_of_memory(error);
 
-    for (const Instance *instance = requests->instances; instance; instance = instance->next)
-        VX_TRY(open_account(book, instance, error));
+    for (const Instance *instance = requests->instances; instance; instance = instance->next) {
+        if (!vx_is_absent(instance->absent_bits, input))
+            VX_TRY(open_account(book, instance, error));
+    }
     for (int rank = 0; rank <= 2; rank++) {
         for (int i = 0; i < book->account_count; i++)
             VX_TRY(add_columns(book, &book->accounts[i], rank, error));

@@ -69,6 +69,8 @@ static void describe_colours(const AVFrame *frame, VmafxVideo *video)
     video->range = video->rgb || has_full_range(frame) ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED;
     video->matrix = code_point(frame->colorspace);
     video->transfer = code_point(frame->color_trc);
+    if (!video->transfer && av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_FLOAT)
+        video->transfer = TRANSFER_LINEAR;
     video->primaries = code_point(frame->color_primaries);
     video->siting = video->format.chroma == VMAFX_CHROMA_420 ? frame->chroma_location : 0;
 }

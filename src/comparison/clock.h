@@ -1,0 +1,25 @@
+/* Between an input's frames and the times at which they are shown. */
+#pragma once
+
+#include "comparison/comparison.h"
+
+/* Whether the input's frames have times. */
+static inline bool vx_has_clock(const Input *input)
+{
+    return input->media.video.frame_rate.numerator > 0;
+}
+
+/* The file's number of a side's frame `index`, counted after its skip and at its pace. */
+uint64_t vx_paced_frame(Input *input, uint64_t index);
+
+/* The reverse: the first index that shows this frame of the file, or a later one. */
+uint64_t vx_paced_index(Input *input, uint64_t frame);
+
+/* The file's first frame that is shown at this time or later. */
+uint64_t vx_frame_from_time(Input *input, int64_t nanoseconds);
+
+/* The same as an index. */
+uint64_t vx_index_from_time(Input *input, int64_t nanoseconds);
+
+/* Whether the file is known to end before this frame; if so, how long it lasts. */
+bool vx_ends_before(Input *input, uint64_t frame, double *seconds);

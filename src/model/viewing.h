@@ -1,0 +1,28 @@
+/* Which model suits the way in which a video is watched. */
+#pragma once
+
+#include "model/model.h"
+
+/* From these on, a video wants the models for 4K and for high frame rates. */
+enum { VIEWING_4K_SIDE = 2560, VIEWING_HIGH_RATE = 48 };
+
+typedef struct Viewing {
+    bool has_screen; /* the caller named one */
+    bool phone;
+    unsigned longer_side; /* of the screen, else of the reference */
+    double frame_rate;    /* 0: unknown */
+} Viewing;
+
+/* A copy of the model; or, where the choice was left to us, the one that suits, with the same name
+ * and options. For vmafx_model_destroy. */
+VmafxStatus vx_model_for(VmafxModel **suited, const VmafxModel *asked, const Viewing *viewing,
+                         VmafxError *error);
+
+bool vx_model_is_v1(const VmafxModel *model);
+bool vx_model_is_for_high_rates(const VmafxModel *model);
+
+/* 47.952 counts as 48. */
+static inline bool vx_is_high_rate(double frame_rate)
+{
+    return frame_rate > VIEWING_HIGH_RATE - 0.1;
+}
