@@ -77,8 +77,11 @@ static VmafxStatus plan_step(Conversion *conversion, int plane, Arena *arena, Vm
                           ? vx_widening_taps(&scaler->across, width, file.width[plane], arena)
                           : vx_scaling_taps(&scaler->across, AXIS_ACROSS, width, file.width[plane],
                                             method, arena);
+    scaler->turns = to->depth == 8 ? 4 : 2;
     const int rows = step == STEP_WIDEN ? height : file.height[plane];
-    if (!made || !vx_scaling_taps(&scaler->down, AXIS_DOWN, height, rows, method, arena))
+    if (!made || !vx_scaling_taps(&scaler->down, AXIS_DOWN, height, rows, method, arena) ||
+        !vx_plan_windows(&scaler->windows, &scaler->across, (int)conversion->video.format.depth,
+                         conversion->rows->blocks, scaler->turns, arena))
         return vx_out_of_memory(error);
     return VMAFX_OK;
 }

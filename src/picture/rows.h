@@ -3,7 +3,7 @@
 
 #include "base/cpu.h"
 #include "picture/formula.h"
-#include "picture/taps.h"
+#include "picture/windows.h"
 
 /* A band is as many rows as the widest vector has 32-bit lanes. */
 enum { BAND_ROWS = 16 };
@@ -11,6 +11,8 @@ enum { BAND_ROWS = 16 };
 typedef struct Scaler {
     ScaleTaps across;
     ScaleTaps down;
+    int turns;       /* how many vectors of a line make one of the result: 4 for bytes, else 2 */
+    Windows windows; /* of `across` */
 } Scaler;
 
 /* Up to BAND_ROWS rows. */
@@ -45,12 +47,13 @@ typedef struct RowSteps {
     void (*turn)(const Band *from, ptrdiff_t step, uint8_t *to, ptrdiff_t stride);
     void (*mix)(const ColourMix *mix, const Band from[3], uint8_t *to, ptrdiff_t stride);
     /* Makes lines. `scratch` has vx_across_scratch_size bytes. */
-    void (*across)(const ScaleTaps *taps, const Band *from, uint8_t *to, ptrdiff_t stride,
+    void (*across)(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
                    void *scratch);
     /* Reads `count` rows, from `offset` bytes into their lines. */
     void (*down)(const int16_t *weight, int count, const uint8_t *const *lines, ptrdiff_t offset,
                  const OutputRow *to);
     void (*copy)(const uint8_t *from, OutputRow to);
+    int blocks; /* of 128 bits, in a vector */
 } RowSteps;
 
 VX_DECLARE_FORMS(const RowSteps, vx_row_steps);

@@ -33,10 +33,11 @@ static void mix(const ColourMix *colour, const Band from[3], uint8_t *to, ptrdif
     }
 }
 
-static void across(const ScaleTaps *taps, const Band *from, uint8_t *to, ptrdiff_t stride,
+static void across(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
                    void *scratch)
 {
     (void)scratch;
+    const ScaleTaps *taps = &scaler->across;
     const int depth = from->depth;
     for (int y = 0; y < from->height; y++) {
         const uint8_t *row = vx_row(from->samples, y);
@@ -83,4 +84,4 @@ static void copy(const uint8_t *from, OutputRow to)
         put_sample(to.data, x, true, vx_sample(from, x, to.depth > 8) << to.shift);
 }
 
-const RowSteps vx_row_steps_c = {turn, mix, across, down, copy};
+const RowSteps vx_row_steps_c = {turn, mix, across, down, copy, 0};

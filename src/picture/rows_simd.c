@@ -1,6 +1,7 @@
 /* Columns at the right edge that do not fill a vector go to plain C. */
 #include "picture/simd_across.h"
 #include "picture/simd_down.h"
+#include "picture/simd_windows.h"
 
 static Band columns_from(const Band *band, int x, ptrdiff_t step)
 {
@@ -131,6 +132,15 @@ static void mix(const ColourMix *colour, const Band from[3], uint8_t *to, ptrdif
     vx_row_steps_c.mix(colour, rest, to + width * bytes, stride);
 }
 
+static void across(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
+                   void *scratch)
+{
+    if (scaler->windows.pairs)
+        across_windows(scaler, from, to, stride);
+    else
+        across_transposed(scaler, from, to, stride, scratch);
+}
+
 static void copy(const uint8_t *from, OutputRow to)
 {
     const bool deep = to.depth > 8;
@@ -143,4 +153,4 @@ static void copy(const uint8_t *from, OutputRow to)
     vx_row_steps_c.copy(from, to);
 }
 
-const RowSteps SIMD_NAME(vx_row_steps) = {turn, mix, across, down, copy};
+const RowSteps SIMD_NAME(vx_row_steps) = {turn, mix, across, down, copy, BLOCKS};

@@ -1,12 +1,11 @@
 /*
- * The scaler's pass across. Each 32-bit lane takes a row of its own: the band is transposed in
- * pairs of samples, so that at any ratio a pair of taps is one multiplication by a constant.
+ * The pass across, at any ratio. Each 32-bit lane takes a row of its own: the band is transposed in
+ * pairs of samples, so that a pair of taps is one multiplication by a constant.
  * simd_down.h describes the lines that it makes.
  */
 #pragma once
 
-#include "picture/rows.h"
-#include "picture/simd_blocks.h"
+#include "picture/simd_lookahead.h"
 #include "simd/pin.h"
 
 /* A pair of columns of the band fills this many vectors. */
@@ -94,36 +93,12 @@ static void transpose_columns(const Band *band, int left, int right, vi16 *pairs
     }
 }
 
-/* Fetches the next band, row by row, while this one is filtered: the processor does not foresee
- * the reading of 16 rows side by side. */
-typedef struct Lookahead {
-    const uint8_t *row;
-    ptrdiff_t at;
-    ptrdiff_t row_bytes;
-    ptrdiff_t stride;
-    ptrdiff_t step; /* bytes for every four outputs */
-} Lookahead;
-
-VX_INLINE void look_ahead(Lookahead *ahead, bool shrinks)
-{
-    const uint8_t *from = ahead->row + ahead->at;
-    __builtin_prefetch(from, 0, 2);
-    if (shrinks)
-        v_prefetch(from + 64, (int)ahead->step - 64);
-    else
-        __builtin_prefetch(from + ahead->step - 1, 0, 2);
-    ahead->at += ahead->step;
-    if (ahead->at >= ahead->row_bytes) {
-        ahead->at = 0;
-        ahead->row += ahead->stride;
-    }
-}
-
 typedef struct Across {
     const ScaleTaps *taps;
     const uint8_t *pairs; /* from column `origin` on */
     ptrdiff_t origin;
     int depth;
+    int turns;
     uint8_t *lines;
     ptrdiff_t line_stride;
     Lookahead ahead;
@@ -164,6 +139,7 @@ VX_INLINE void filter_across(Across *pass, ptrdiff_t left, ptrdiff_t right, ptrd
     const uint8_t *pairs = pass->pairs - pass->origin * BAND_ROWS * 2;
     uint8_t *const lines = pass->lines;
     const ptrdiff_t stride = pass->line_stride;
+    const ptrdiff_t turns = pass->turns;
     Lookahead ahead = pass->ahead;
     for (ptrdiff_t x = left; x < right; x += 4) {
         look_ahead(&ahead, count > 6);
@@ -172,8 +148,9 @@ VX_INLINE void filter_across(Across *pass, ptrdiff_t left, ptrdiff_t right, ptrd
         for (int i = 0; i < 4; i++, weight += count)
             sum_across((const vi16 *)(pairs + (ptrdiff_t)first[x + i] * BAND_ROWS * 2), weight,
                        count, sums[i]);
-        uint8_t *to = lines + ((x & -LANES16) << (2 + fine)) + (x & 4) * (V_BYTES / 4) +
-                      (x & (LANES16 - 8)) * 2;
+        uint8_t *to = lines + ((x & -(turns * LANES32)) << (2 + fine)) +
+                      (x & (4 * turns - 4)) * (V_BYTES / 4) +
+                      (x >> (2 + turns / 2) & (BLOCKS - 1)) * BLOCK_BYTES;
         VX_UNROLL
         for (int k = 0; k < COLUMN_VECTORS; k++, to += LANES32 / 2 * stride) {
             vi32 high[4];
@@ -211,18 +188,18 @@ static void filter_by_count(Across *pass, int left, int right)
         filter_across(pass, left, right, count, false);
 }
 
-static void across(const ScaleTaps *taps, const Band *from, uint8_t *to, ptrdiff_t stride,
-                   void *scratch)
+static void across_transposed(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
+                              void *scratch)
 {
-    const ptrdiff_t row_bytes = (ptrdiff_t)from->width << (from->depth > 8);
-    const ptrdiff_t step = VX_CEIL_DIV(row_bytes, VX_MAX(taps->outputs / (4 * BAND_ROWS), 1));
+    const ScaleTaps *taps = &scaler->across;
     Across pass = {
         .taps = taps,
         .pairs = scratch,
         .depth = from->depth,
+        .turns = scaler->turns,
         .lines = to,
         .line_stride = stride,
-        .ahead = {vx_row(from->samples, BAND_ROWS), 0, row_bytes, from->samples.stride, step},
+        .ahead = lookahead_of(from, taps->outputs / 4),
     };
     const int chunk = VX_ROUND_UP(1 + CHUNK_INPUTS * taps->outputs / taps->inputs, TAPS_PADDING);
     for (int left = 0; left < taps->outputs; left += chunk) {

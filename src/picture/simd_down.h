@@ -1,7 +1,8 @@
 /*
  * The scaler's pass down. In a line each 32-bit lane holds a column's two rows, ready for v_dot2.
- * LANES16 columns make two vectors, whose blocks take turns, so that packing them gives the columns
- * in order. At 16 bits those hold the high 15 bits, and two more vectors the low 4.
+ * A vector of the result comes from two vectors of a line, or four at 8 bits. Their blocks take
+ * turns, so that packing them gives the columns in order. At 16 bits the two hold the high 15 bits,
+ * and two more vectors the low 4.
  */
 #pragma once
 
@@ -23,54 +24,53 @@ typedef struct Down {
     int shift;
 } Down;
 
-/* The two vectors of sums that begin `at` bytes into the lines. */
-VX_INLINE void sum_down(const Down *pass, ptrdiff_t at, vi32 sums[2])
+typedef enum Ending { ENDING_8, ENDING_DEEP, ENDING_SHIFTED, ENDING_16 } Ending;
+
+/* What one vector of the result is made from. */
+typedef struct DownSums {
+    vi32 of[4];
+} DownSums;
+
+/* For the vector at byte `at` of the row. */
+VX_INLINE DownSums sum_down(const Down *pass, ptrdiff_t at, Ending ending)
 {
-    sums[0] = sums[1] = (vi32){0};
+    const int vectors = ending == ENDING_8 || ending == ENDING_16 ? 4 : 2;
+    DownSums sums = {0};
     _Pragma("GCC unroll 5") for (ptrdiff_t j = 0; j < pass->pairs; j++)
     {
         const vi16 weights = pass->held ? pass->held_weight[j] : set_weights(pass->weight + 2 * j);
         const uint8_t *line = pass->held ? pass->held_line[j] : pass->lines[j] + pass->offset;
-        sums[0] = v_dot2_add(sums[0], v_load_i16(line + at), weights);
-        sums[1] = v_dot2_add(sums[1], v_load_i16(line + at + V_BYTES), weights);
+        VX_UNROLL
+        for (ptrdiff_t i = 0; i < vectors; i++)
+            sums.of[i] =
+                v_dot2_add(sums.of[i], v_load_i16(line + at * vectors + i * V_BYTES), weights);
     }
+    return sums;
 }
 
-/* LANES16 samples from column x on, which may be too high. Keeping one more bit until they are
- * packed lets a single average round them all. */
-VX_INLINE vu16 samples_down(const Down *pass, ptrdiff_t x, int depth)
+/* Samples that may be too high. Keeping one more bit until they are packed lets a single average
+ * round them all. */
+VX_INLINE vu16 round_down(const vi32 sums[2], int depth)
 {
-    vi32 sums[2];
-    sum_down(pass, 4 * x, sums);
     const vi32 shift = v_set_i32(down_shift(depth) - 1);
     const vu16 doubled =
         v_pack_u16(v_shift_right_i32(sums[0], shift), v_shift_right_i32(sums[1], shift));
     return v_average_u16(doubled, (vu16){0});
 }
 
-VX_INLINE vu16 fine_samples_down(const Down *pass, ptrdiff_t x)
-{
-    vi32 high[2];
-    vi32 low[2];
-    sum_down(pass, 8 * x, high);
-    sum_down(pass, 8 * x + 2 * V_BYTES, low);
-    VX_UNROLL
-    for (int i = 0; i < 2; i++)
-        low[i] = (high[i] * 16 + low[i] + (int32_t)begin_down(16)) >> down_shift(16);
-    return (vu16)v_pack_i16(low[0], low[1]) ^ 0x8000;
-}
-
-typedef enum Ending { ENDING_8, ENDING_DEEP, ENDING_SHIFTED, ENDING_16 } Ending;
-
-/* The vector at byte `at` of the row. */
 VX_INLINE vu8 vector_down(const Down *pass, ptrdiff_t at, Ending ending)
 {
+    DownSums sums = sum_down(pass, at, ending);
     if (ending == ENDING_8)
-        return v_narrow_u8((vi16)samples_down(pass, at, 8),
-                           (vi16)samples_down(pass, at + LANES16, 8));
-    if (ending == ENDING_16)
-        return (vu8)fine_samples_down(pass, at >> 1);
-    const vu16 samples = v_min_u16(samples_down(pass, at >> 1, pass->depth),
+        return v_pack_u8((vi16)round_down(sums.of, 8), (vi16)round_down(sums.of + 2, 8));
+    if (ending == ENDING_16) {
+        VX_UNROLL
+        for (int i = 0; i < 2; i++)
+            sums.of[i] =
+                (sums.of[i] * 16 + sums.of[i + 2] + (int32_t)begin_down(16)) >> down_shift(16);
+        return (vu8)((vu16)v_pack_i16(sums.of[0], sums.of[1]) ^ 0x8000);
+    }
+    const vu16 samples = v_min_u16(round_down(sums.of, pass->depth),
                                    v_set_u16((uint16_t)highest_sample(pass->depth)));
     return (vu8)(ending == ENDING_SHIFTED ? samples * (uint16_t)(1 << pass->shift) : samples);
 }

@@ -153,7 +153,7 @@ static void scale_rows(const PlaneStrip *strip)
     for (int top = 0, next = start; top < bottom; next += BAND_ROWS) {
         const Band band = shown_band(strip, next, end);
         uint8_t *room = strip->ring + (next - start) / 2 % strip->ring_lines * strip->line_stride;
-        strip->conversion->rows->across(&scaler->across, &band, room, strip->line_stride,
+        strip->conversion->rows->across(scaler, &band, room, strip->line_stride,
                                         strip->across_scratch);
         int ready = top;
         while (ready < bottom && VX_MIN(down->first[ready] + down->count, end) <= next + BAND_ROWS)

@@ -163,6 +163,21 @@ static void check_extreme_ratios(void)
     }
 }
 
+/* The vector forms choose their way across by the ratio, the method and the depths. */
+static void check_each_way_across(void)
+{
+    static const unsigned sides[][2] = {{67, 201},  {100, 200}, {134, 201}, {200, 199}, {201, 134},
+                                        {400, 200}, {402, 201}, {384, 192}, {603, 201}, {8, 70}};
+    static const unsigned depths[][2] = {{8, 8}, {8, 10}, {10, 10}, {15, 16}};
+    for (unsigned i = 0; i < 12 * VX_COUNT(sides); i++) {
+        const unsigned *side = sides[i / 12], *depth = depths[i % 4];
+        check(&(Case){.video.format = {side[0], 19, depth[0], VMAFX_CHROMA_400},
+                      .target = {{side[1], 21, depth[1], VMAFX_CHROMA_400}, .method = i % 3},
+                      .planes = PLANES_LUMA,
+                      .pattern = random_below(PATTERN_COUNT)});
+    }
+}
+
 static void check_usual_sizes(void)
 {
     static const unsigned sizes[][4] = {{640, 360, 1920, 1080},   {854, 480, 1920, 1080},
@@ -228,6 +243,7 @@ int main(int count, char **arguments)
         return 77;
     check_random_conversions();
     check_extreme_ratios();
+    check_each_way_across();
     check_usual_sizes();
     if (backend) {
         check_patch_sums();
