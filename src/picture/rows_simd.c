@@ -1,6 +1,7 @@
 /* Columns at the right edge that do not fill a vector go to plain C. */
 #include "picture/simd_across.h"
 #include "picture/simd_down.h"
+#include "picture/simd_halve.h"
 #include "picture/simd_windows.h"
 
 static Band columns_from(const Band *band, int x, ptrdiff_t step)
@@ -135,10 +136,17 @@ static void mix(const ColourMix *colour, const Band from[3], uint8_t *to, ptrdif
 static void across(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
                    void *scratch)
 {
-    if (scaler->windows.pairs)
+    const int outputs = scaler->across.outputs;
+    const int right = (outputs - HALVING_MARGIN) & -HALVING_MARGIN;
+    if (scaler->across.inputs == 2 * outputs && right > HALVING_MARGIN && from->depth < 16) {
+        across_transposed(scaler, from, 0, HALVING_MARGIN, to, stride, scratch);
+        across_halving(scaler, from, right, to, stride);
+        across_transposed(scaler, from, right, outputs, to, stride, scratch);
+    } else if (scaler->windows.pairs) {
         across_windows(scaler, from, to, stride);
-    else
-        across_transposed(scaler, from, to, stride, scratch);
+    } else {
+        across_transposed(scaler, from, 0, outputs, to, stride, scratch);
+    }
 }
 
 static void copy(const uint8_t *from, OutputRow to)

@@ -1,11 +1,10 @@
 /*
  * The pass across, at any ratio. Each 32-bit lane takes a row of its own: the band is transposed in
  * pairs of samples, so that a pair of taps is one multiplication by a constant.
- * simd_down.h describes the lines that it makes.
  */
 #pragma once
 
-#include "picture/simd_lookahead.h"
+#include "picture/simd_lines.h"
 #include "simd/pin.h"
 
 /* A pair of columns of the band fills this many vectors. */
@@ -148,9 +147,7 @@ VX_INLINE void filter_across(Across *pass, ptrdiff_t left, ptrdiff_t right, ptrd
         for (int i = 0; i < 4; i++, weight += count)
             sum_across((const vi16 *)(pairs + (ptrdiff_t)first[x + i] * BAND_ROWS * 2), weight,
                        count, sums[i]);
-        uint8_t *to = lines + ((x & -(turns * LANES32)) << (2 + fine)) +
-                      (x & (4 * turns - 4)) * (V_BYTES / 4) +
-                      (x >> (2 + turns / 2) & (BLOCKS - 1)) * BLOCK_BYTES;
+        uint8_t *to = lines + line_offset(x, turns) + (fine ? (x & -LANES16) * 4 : 0);
         VX_UNROLL
         for (int k = 0; k < COLUMN_VECTORS; k++, to += LANES32 / 2 * stride) {
             vi32 high[4];
@@ -188,8 +185,9 @@ static void filter_by_count(Across *pass, int left, int right)
         filter_across(pass, left, right, count, false);
 }
 
-static void across_transposed(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
-                              void *scratch)
+/* Outputs `begin` to `end` - 1. */
+static void across_transposed(const Scaler *scaler, const Band *from, int begin, int end,
+                              uint8_t *to, ptrdiff_t stride, void *scratch)
 {
     const ScaleTaps *taps = &scaler->across;
     Across pass = {
@@ -202,8 +200,8 @@ static void across_transposed(const Scaler *scaler, const Band *from, uint8_t *t
         .ahead = lookahead_of(from, taps->outputs / 4),
     };
     const int chunk = VX_ROUND_UP(1 + CHUNK_INPUTS * taps->outputs / taps->inputs, TAPS_PADDING);
-    for (int left = 0; left < taps->outputs; left += chunk) {
-        const int right = VX_MIN(left + chunk, taps->outputs);
+    for (int left = begin; left < end; left += chunk) {
+        const int right = VX_MIN(left + chunk, end);
         pass.origin = taps->first[left] & -BLOCK_BYTES;
         transpose_columns(from, (int)pass.origin,
                           VX_MIN(taps->first[right - 1] + taps->count, from->width), scratch);

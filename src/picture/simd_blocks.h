@@ -5,6 +5,13 @@
 
 enum { BLOCK_BYTES = 16, BLOCKS = V_BYTES / BLOCK_BYTES };
 
+typedef int32_t Block __attribute__((vector_size(BLOCK_BYTES), may_alias));
+
+typedef union Blocks {
+    vi32 whole;
+    Block part[BLOCKS];
+} Blocks;
+
 /* Whether v_load_spaced can step over up to a block's worth of such rows. */
 VX_INLINE bool spacing_fits(ptrdiff_t stride)
 {
@@ -23,11 +30,7 @@ VX_INLINE vi16 set_weights(const int16_t *pair)
 /* The reverse of v_load_spaced. */
 VX_INLINE void store_spaced(uint8_t *to, ptrdiff_t step, vi32 blocks)
 {
-    typedef int32_t Block __attribute__((vector_size(BLOCK_BYTES), may_alias));
-    const union {
-        vi32 whole;
-        Block part[BLOCKS];
-    } parts = {blocks};
+    const Blocks parts = {blocks};
     VX_UNROLL
     for (int i = 0; i < BLOCKS; i++)
         *(Block *)(to + i * step) = parts.part[i];

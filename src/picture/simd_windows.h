@@ -2,7 +2,7 @@
  * and weights in registers while it goes down the band. */
 #pragma once
 
-#include "picture/simd_lookahead.h"
+#include "picture/simd_lines.h"
 #include "simd/blocks.h"
 
 typedef struct HeldWindows {
@@ -38,13 +38,6 @@ VX_INLINE vi32 sum_windows(const HeldWindows *held, const uint8_t *row)
         sum = v_dot2_add(sum, samples, held->weight[j]);
     }
     return v_shift_right_i32(sum, v_set_i32(across_shift(held->depth)));
-}
-
-/* The pack saturates. */
-VX_INLINE vu8 join_rows(vi32 upper, vi32 lower)
-{
-    static const uint8_t in_turns[] = {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15};
-    return v_shuffle_bytes((vu8)v_pack_i16(upper, lower), v_load_spaced(in_turns, 0));
 }
 
 VX_INLINE void filter_windows(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,

@@ -202,3 +202,13 @@ bool vx_widening_taps(ScaleTaps *taps, int inputs, int outputs, Arena *arena)
     }
     return end_raw(&raw, begun, taps, AXIS_ACROSS, arena);
 }
+
+Tap vx_tap_of(const ScaleTaps *taps, int output, int tap)
+{
+    if (output >= taps->outputs)
+        return (Tap){0};
+    const int16_t *weight = taps->weight + (ptrdiff_t)output * taps->count;
+    for (int j = 0; j < taps->count && !weight[j]; j++)
+        tap++;
+    return tap < taps->count ? (Tap){taps->first[output] + tap, weight[tap]} : (Tap){0};
+}

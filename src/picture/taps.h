@@ -29,3 +29,11 @@ bool vx_scaling_taps(ScaleTaps *taps, Axis axis, int inputs, int outputs, ScaleM
 
 /* libvmaf's, from 4:1:1 across to 4:2:2. */
 bool vx_widening_taps(ScaleTaps *taps, int inputs, int outputs, Arena *arena);
+
+typedef struct Tap {
+    int input;
+    int16_t weight;
+} Tap;
+
+/* Counts from the output's first tap that has a weight. Past the tables the weight is 0. */
+Tap vx_tap_of(const ScaleTaps *taps, int output, int tap);

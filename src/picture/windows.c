@@ -10,28 +10,12 @@ typedef struct WindowPlan {
     int turns;
 } WindowPlan;
 
-typedef struct Tap {
-    int input;
-    int16_t weight;
-} Tap;
-
-/* Counting from the output's first tap that has a weight. */
-static Tap tap_of(const ScaleTaps *taps, int output, int tap)
-{
-    if (output >= taps->outputs)
-        return (Tap){0};
-    const int16_t *weight = taps->weight + (ptrdiff_t)output * taps->count;
-    for (int j = 0; j < taps->count && !weight[j]; j++)
-        tap++;
-    return tap < taps->count ? (Tap){taps->first[output] + tap, weight[tap]} : (Tap){0};
-}
-
 static int pairs_needed(const ScaleTaps *taps)
 {
     int count = 1;
     for (int output = 0; output < taps->outputs; output++) {
         for (int tap = count; tap < taps->count; tap++)
-            count = tap_of(taps, output, tap).weight ? tap + 1 : count;
+            count = vx_tap_of(taps, output, tap).weight ? tap + 1 : count;
     }
     return VX_CEIL_DIV(count, 2);
 }
@@ -48,7 +32,7 @@ static bool fill_window(const WindowPlan *plan, int vector, int block)
     Tap taps[MOST_WINDOW_PAIRS * 2 * WINDOW_OUTPUTS];
     int start = plan->taps->inputs - side;
     for (int i = 0; i < pairs * lanes; i++) {
-        taps[i] = tap_of(plan->taps, left + i % lanes / 2, i / lanes * 2 + i % 2);
+        taps[i] = vx_tap_of(plan->taps, left + i % lanes / 2, i / lanes * 2 + i % 2);
         start = taps[i].weight ? VX_MIN(start, taps[i].input) : start;
     }
     windows->at[vector * plan->blocks + block] = start << plan->deep;

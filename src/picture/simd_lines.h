@@ -1,10 +1,25 @@
-/* Fetches the next band, row by row, while this one is filtered: the processor does not foresee
- * the reading of 16 rows side by side. */
+/* What the three ways across share. simd_down.h describes the lines that they make. */
 #pragma once
 
 #include "picture/rows.h"
 #include "picture/simd_blocks.h"
 
+/* Of the block that begins at column x, below 16 bits. */
+VX_INLINE ptrdiff_t line_offset(ptrdiff_t x, ptrdiff_t turns)
+{
+    return (x & -(turns * LANES32)) * 4 + (x & (4 * turns - 4)) * (V_BYTES / 4) +
+           (x >> (2 + turns / 2) & (BLOCKS - 1)) * BLOCK_BYTES;
+}
+
+/* Two rows as a line holds them. The pack saturates. */
+VX_INLINE vu8 join_rows(vi32 upper, vi32 lower)
+{
+    static const uint8_t in_turns[] = {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15};
+    return v_shuffle_bytes((vu8)v_pack_i16(upper, lower), v_load_spaced(in_turns, 0));
+}
+
+/* Fetches the next band, row by row, while this one is filtered: the processor does not foresee
+ * the reading of 16 rows side by side. */
 typedef struct Lookahead {
     const uint8_t *row;
     ptrdiff_t at;
