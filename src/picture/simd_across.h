@@ -103,19 +103,28 @@ typedef struct Across {
     Lookahead ahead;
 } Across;
 
-VX_INLINE void sum_across(const vi16 *pairs, const int16_t *weight, ptrdiff_t count,
-                          vi32 sums[COLUMN_VECTORS])
+/* Four outputs go side by side, so that one loop serves them all. */
+VX_INLINE void sum_across(const uint8_t *columns, const int32_t first[4], const int16_t *weight,
+                          ptrdiff_t count, vi32 sums[4][COLUMN_VECTORS])
 {
+    const vi16 *pairs[4];
     VX_UNROLL
-    for (int k = 0; k < COLUMN_VECTORS; k++)
-        sums[k] = v_dot2(pairs[k], set_weights(weight));
+    for (int i = 0; i < 4; i++) {
+        pairs[i] = (const vi16 *)(columns + (ptrdiff_t)first[i] * BAND_ROWS * 2);
+        VX_UNROLL
+        for (int k = 0; k < COLUMN_VECTORS; k++)
+            sums[i][k] = v_dot2(pairs[i][k], set_weights(weight + i * count));
+    }
     _Pragma("GCC unroll 4") for (ptrdiff_t j = 1; j < count / 2; j++)
     {
         VX_UNROLL
-        for (int k = 0; k < COLUMN_VECTORS; k++) {
-            sums[k] =
-                v_dot2_add(sums[k], pairs[j * COLUMN_VECTORS + k], set_weights(weight + 2 * j));
-            PIN(sums[k]);
+        for (int i = 0; i < 4; i++) {
+            const vi16 weights = set_weights(weight + i * count + 2 * j);
+            VX_UNROLL
+            for (int k = 0; k < COLUMN_VECTORS; k++) {
+                sums[i][k] = v_dot2_add(sums[i][k], pairs[i][j * COLUMN_VECTORS + k], weights);
+                PIN(sums[i][k]);
+            }
         }
     }
 }
@@ -143,10 +152,8 @@ VX_INLINE void filter_across(Across *pass, ptrdiff_t left, ptrdiff_t right, ptrd
     for (ptrdiff_t x = left; x < right; x += 4) {
         look_ahead(&ahead, count > 6);
         vi32 sums[4][COLUMN_VECTORS];
-        VX_UNROLL
-        for (int i = 0; i < 4; i++, weight += count)
-            sum_across((const vi16 *)(pairs + (ptrdiff_t)first[x + i] * BAND_ROWS * 2), weight,
-                       count, sums[i]);
+        sum_across(pairs, first + x, weight, count, sums);
+        weight += 4 * count;
         uint8_t *to = lines + line_offset(x, turns) + (fine ? (x & -LANES16) * 4 : 0);
         VX_UNROLL
         for (int k = 0; k < COLUMN_VECTORS; k++, to += LANES32 / 2 * stride) {
