@@ -8,9 +8,10 @@
 #include <time.h>
 
 #include "device.h"
+#include "os/pages.h"
 
 /* The two scalers take turns with runs of frames, and the best frame counts. */
-enum { ROUNDS = 4, RUN_FRAMES = 5, LAUNCHES = 200 };
+enum { ROUNDS = 8, RUN_FRAMES = 5, LAUNCHES = 200 };
 
 typedef struct Scaling {
     unsigned from[2];
@@ -40,6 +41,10 @@ static void time_cpu(const Conversion *conversion, const Canvas *stored, Arena *
         methods[conversion->target.method] | SWS_BITEXACT | SWS_ACCURATE_RND, NULL, NULL, NULL);
     const Picture in = canvas_padded(from, stored, arena);
     const Picture ours = canvas_padded(to, NULL, arena), other = canvas_padded(to, NULL, arena);
+    /* As a lane does for its pictures. */
+    vx_pages_prefer_huge((void *)ours.plane[0].data, (size_t)ours.plane[0].stride * to->height[0]);
+    vx_pages_prefer_huge((void *)other.plane[0].data,
+                         (size_t)other.plane[0].stride * to->height[0]);
     void *scratch = vx_arena_alloc(arena, conversion->scratch_size);
     if (!theirs || !scratch)
         abort();

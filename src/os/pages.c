@@ -11,6 +11,14 @@ void *vx_pages_map(size_t bytes)
     return pages;
 }
 
+void vx_pages_prefer_huge(void *memory, size_t bytes)
+{
+    const size_t before = -(uintptr_t)memory % VX_HUGE_PAGE;
+    if (bytes >= before + VX_HUGE_PAGE)
+        (void)madvise((uint8_t *)memory + before, (bytes - before) / VX_HUGE_PAGE * VX_HUGE_PAGE,
+                      MADV_HUGEPAGE);
+}
+
 void *vx_pages_map_file(int fd, uint64_t offset, size_t bytes)
 {
     void *pages = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, (off_t)offset);

@@ -10,6 +10,9 @@ enum { VX_HUGE_PAGE = 2 << 20 };
 /* Zeroed, and in huge pages where the system has them. */
 void *vx_pages_map(size_t bytes);
 
+/* Asks for huge pages where they fit wholly inside memory that is not touched yet. */
+void vx_pages_prefer_huge(void *memory, size_t bytes);
+
 /* Read-only. `offset` is a multiple of VX_HUGE_PAGE. */
 void *vx_pages_map_file(int fd, uint64_t offset, size_t bytes);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "engine/lane/intake.h"
+#include "os/pages.h"
 
 struct Lane {
     LaneSetup setup;
@@ -207,8 +208,12 @@ static bool take_buffer(Lane *lane, int which, int source, const Format *format,
     const Ring *ring = &lane->ring;
     const int count = ring->in_flight + ring->plan->sources[source].history;
     uint8_t **buffer = &lane->buffers[which * ring->slot_count + ring->submitted % (uint64_t)count];
-    if (!*buffer)
-        *buffer = vx_arena_alloc(&lane->arena, vx_buffer_size(format, planes));
+    if (!*buffer) {
+        const size_t bytes = vx_buffer_size(format, planes);
+        *buffer = vx_arena_alloc(&lane->arena, bytes);
+        if (*buffer)
+            vx_pages_prefer_huge(*buffer, bytes);
+    }
     *picture = vx_buffer_picture(format, planes, *buffer);
     return *buffer != NULL;
 }
