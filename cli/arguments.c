@@ -155,7 +155,8 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
     *arguments = (Arguments){
         .config = VMAFX_INIT(VmafxConfig, .threads = vmafx_core_count()),
         .learned = {.size = sizeof arguments->learned},
-        .files = VMAFX_INIT(VmafxFiles, .distorted = arguments->distorted),
+        .files = VMAFX_INIT(VmafxFiles, .distorted = arguments->distorted,
+                            .options = arguments->options),
         .log = VMAFX_INIT(VmafxLogConfig, .format = NO_FORMAT),
         .min_score = NAN,
     };
@@ -163,7 +164,7 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
     if (arguments->action != ACTION_SCORE)
         return VMAFX_OK;
     if (!arguments->requests.model_count && !arguments->no_prediction && !arguments->no_reference)
-        TRY(request_model(&arguments->requests, "version=vmaf_v0.6.1", error));
+        TRY(request_default_model(&arguments->requests, error));
     TRY(settle_inputs(arguments, error));
     TRY(settle_backend(arguments, error));
     return settle_outputs(arguments, error);

@@ -16,7 +16,7 @@
             return tried_;                                                                         \
     } while (0)
 
-enum { MAX_REQUESTS = 32, MAX_VALUE = 4096 };
+enum { MAX_REQUESTS = 32, MAX_OPTIONS = 64, MAX_VALUE = 4096 };
 
 /* ---- text.c ---- */
 
@@ -44,6 +44,7 @@ typedef struct Requests {
 } Requests;
 
 VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error);
+VmafxStatus request_default_model(Requests *requests, VmafxError *error);
 VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *error);
 VmafxStatus request_learned_model(Requests *requests, const char *path, VmafxError *error);
 VmafxStatus request_aom_ctc(Requests *requests, int version, VmafxError *error);
@@ -76,7 +77,8 @@ typedef struct Arguments {
     VmafxLearnedConfig learned; /* all but the path */
     VmafxFiles files;
     VmafxSource distorted[VMAFX_MAX_INPUTS];
-    VmafxLogConfig log; /* its path may hold {} */
+    VmafxOption options[MAX_OPTIONS]; /* of `files`; each flag has at most one */
+    VmafxLogConfig log;               /* its path may hold {} */
     bool no_prediction;
     bool no_reference;
     bool quiet;

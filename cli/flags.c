@@ -4,6 +4,7 @@
 
 #define IN(field) offsetof(Arguments, field)
 #define ALL_ARGUMENTS 0
+#define PAIRING SECTION_PAIRING, SINCE_SECOND_RELEASE, take_option, .offset = ALL_ARGUMENTS
 
 const Flag flags[] = {
     {"reference", "FILE", "the original", SECTION_INPUTS, SINCE_LIBVMAF, take_text,
@@ -33,8 +34,20 @@ const Flag flags[] = {
     {"align", "check|auto|off", "warn of offsets, drops and repeats; auto corrects them",
      SECTION_INPUTS, SINCE_FIRST_RELEASE, take_choice, .offset = IN(files.align)},
 
+    {"display", "1080p|2160p|phone|WxH", "scale both inputs to this screen, and take its model",
+     PAIRING},
+    {"crop", "W:H:X:Y", "the area of the reference that is scored", PAIRING},
+    {"crop_dist", "W:H:X:Y", "the area of the encodes that is scored", PAIRING},
+    {"start", "TIME", "score from this time of the reference", PAIRING},
+    {"end", "TIME", "score until before this time of the reference", PAIRING},
+    {"ref_start", "TIME", "drop the reference's frames before this time", PAIRING},
+    {"dist_start", "TIME", "drop the encodes' frames before this time", PAIRING},
+    {"fps", "order|match|hold", "pair by order, at the slower rate, or at the reference's",
+     PAIRING},
+    {"score_chroma", "reference|coarser|420|422|444", "the chroma format that is scored", PAIRING},
+
     {"model", "MODEL",
-     "NAME or FILE.json (default vmaf_v0.6.1), or items joined by ':'\n"
+     "NAME, v1 or FILE.json (default vmaf_v0.6.1), or items joined by ':'\n"
      "version=NAME  path=FILE  name=SERIES  disable_clip\n"
      "enable_transform  EXTRACTOR.OPTION=VALUE",
      SECTION_METRICS, SINCE_LIBVMAF, take_model, .offset = IN(requests), .letter = 'm'},

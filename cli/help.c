@@ -19,6 +19,7 @@ static const char opening[] =
 
 static const char *const headings[SECTION_HIDDEN] = {
     [SECTION_INPUTS] = "Inputs (Y4M, raw video, containers or still images; - is standard input)",
+    [SECTION_PAIRING] = "Making a pair comparable (a time is 90.5, 1:30.5 or 0:01:30.5)",
     [SECTION_METRICS] = "Metrics",
     [SECTION_RESULTS] = "Results (without -o, the means go to standard output)",
     [SECTION_HARDWARE] = "Hardware (no choice here changes a score)",

@@ -38,6 +38,14 @@ VmafxStatus request_model(Requests *requests, const char *text, VmafxError *erro
     return VMAFX_OK;
 }
 
+/* A request without a version leaves the choice to the display. */
+VmafxStatus request_default_model(Requests *requests, VmafxError *error)
+{
+    TRY(request_model(requests, "vmaf_v0.6.1", error));
+    requests->models[0]->item_count = 0;
+    return VMAFX_OK;
+}
+
 VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *error)
 {
     if (requests->feature_count == MAX_REQUESTS)

@@ -1,4 +1,5 @@
 /* What a run prints when it is done. */
+#include <jansson.h>
 #include <string.h>
 
 #include "cli.h"
@@ -49,11 +50,35 @@ static void print_features(const Run *run, FILE *file)
     }
 }
 
-static void print_models(const Run *run, FILE *file)
+/* Each is called after the model that ran, and the display that it was for. */
+static VmafxStatus print_trained_models(const Run *run, FILE *file, VmafxError *error)
+{
+    char *text;
+    TRY(vmafx_receipt(run->context, 0, &text, error));
+    json_t *receipt = json_loads(text, 0, NULL);
+    vmafx_free(text);
+    if (!receipt)
+        return out_of_memory(error);
+    const json_t *facts = json_object_get(receipt, "provenance");
+    const char *display =
+        json_string_value(json_object_get(json_object_get(facts, "display"), "name"));
+    const Requests *requests = &run->arguments->requests;
+    for (size_t i = 0; i < requests->model_count; i++) {
+        const json_t *model = json_array_get(json_object_get(facts, "models"), i);
+        const char *version = json_string_value(json_object_get(model, "version"));
+        char label[MAX_VALUE + 32];
+        snprintf(label, sizeof label, "%s%s%s", version ? version : requests->models[i]->subject,
+                 display ? "@" : "", display ? display : "");
+        print_mean(run, file, label, requests->models[i]->series);
+    }
+    json_decref(receipt);
+    return VMAFX_OK;
+}
+
+static VmafxStatus print_models(const Run *run, FILE *file, VmafxError *error)
 {
     const Requests *requests = &run->arguments->requests;
-    for (size_t i = 0; i < requests->model_count; i++)
-        print_mean(run, file, requests->models[i]->subject, requests->models[i]->series);
+    TRY(print_trained_models(run, file, error));
     for (size_t i = 0; i < requests->model_count; i++) {
         if (vmafx_model_member_count(run->models[i]))
             print_interval(run, file, requests->models[i]);
@@ -63,6 +88,7 @@ static void print_models(const Run *run, FILE *file)
         if (!is_trained(requests, series))
             print_mean(run, file, series, series);
     }
+    return VMAFX_OK;
 }
 
 static VmafxStatus print_table(const Run *run, const char *path, VmafxError *error)
@@ -93,7 +119,8 @@ VmafxStatus print_scores(const Run *run, VmafxError *error)
         return VMAFX_OK;
     if (several)
         return print_table(run, aside ? "/dev/stderr" : "-", error);
-    const bool features = arguments->no_prediction || !model_series(run, 0);
-    (features ? print_features : print_models)(run, aside ? stderr : stdout);
+    if (!arguments->no_prediction && model_series(run, 0))
+        return print_models(run, aside ? stderr : stdout, error);
+    print_features(run, aside ? stderr : stdout);
     return VMAFX_OK;
 }

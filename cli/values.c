@@ -208,6 +208,18 @@ VmafxStatus take_distorted(const Given *given, void *field, VmafxError *error)
     return VMAFX_OK;
 }
 
+VmafxStatus take_option(const Given *given, void *field, VmafxError *error)
+{
+    (void)error;
+    Arguments *arguments = field;
+    size_t at = 0;
+    while (at < arguments->files.option_count && arguments->options[at].name != given->flag->name)
+        at++;
+    arguments->options[at] = (VmafxOption){given->flag->name, given->value};
+    arguments->files.option_count += at == arguments->files.option_count;
+    return VMAFX_OK;
+}
+
 VmafxStatus take_model(const Given *given, void *field, VmafxError *error)
 {
     return request_model(field, given->value, error);

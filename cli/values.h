@@ -20,6 +20,7 @@ Take take_devices;     /* VmafxConfig */
 Take take_hip_device;  /* Arguments */
 Take take_sycl_device; /* Arguments */
 Take take_distorted;   /* Arguments */
+Take take_option;      /* Arguments: the library judges the value */
 Take take_model;       /* Requests, as for the rest */
 Take take_feature;
 Take take_learned_model;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "comparison/clock.h"
 #include "comparison/kinship.h"
 #include "comparison/matcher.h"
 #include "comparison/verdict.h"
@@ -39,14 +40,6 @@ static bool is_retimed(const Media *reference, const Media *distorted)
     const double rates = distorted_rate / reference_rate;
     const double counts = (double)distorted->frame_count / (double)reference->frame_count;
     return fabs(rates - 1) > 0.1 && fabs(counts / rates - 1) < 0.05;
-}
-
-/* The most frames of the reference for which the input's pace repeats a frame; else 0. */
-static int64_t held_frames(const Input *input)
-{
-    const double pace = vx_ratio_value(input->treatment->pace);
-    const double own = vx_ratio_value(input->media.video.frame_rate);
-    return pace > own ? (int64_t)ceil(pace / own) : 0;
 }
 
 /* A held frame shows one of the frames that it is scored against, and that is no offset. */
@@ -197,11 +190,10 @@ VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t 
         *pairing =
             (Pairing){&alignment->trails[view->first_rendition],
                       &alignment->trails[own - plan->renditions], .next = first, .matched = first};
-        const bool paced =
-            input->treatment->pace.numerator || comparison->reference->treatment->pace.numerator;
-        const bool retimed = !paced && is_retimed(&comparison->reference->media, &input->media);
+        const bool retimed =
+            !vx_is_paced(input->recipe) && is_retimed(&comparison->reference->media, &input->media);
         vx_matcher_init(&pairing->matcher, first, retimed);
-        pairing->freezes.shortest = retimed ? SHORTEST_RETIMED_FREEZE : 1 + held_frames(input);
+        pairing->freezes.shortest = retimed ? SHORTEST_RETIMED_FREEZE : 1 + vx_held_frames(input);
     }
     comparison->run.ledger->on_row = take_row;
     comparison->run.ledger->user = alignment;
@@ -252,7 +244,7 @@ VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error)
         path->segments = vx_matcher_path(&pairing->matcher, &path->length);
         if (!path->segments || !vx_freezes_settle(&pairing->freezes, path, alignment->step))
             return vx_out_of_memory(error);
-        pass_over_holding(path, held_frames(input));
+        pass_over_holding(path, vx_held_frames(input));
         path->followed = comparison->settings.align == ALIGN_AUTO;
         const Verdict verdict = judge(alignment, pairing, path);
         vx_announce_verdict(comparison, input, &verdict);

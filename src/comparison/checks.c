@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "comparison/clock.h"
 #include "comparison/framing.h"
 #include "comparison/timing.h"
 #include "comparison/track.h"
@@ -397,17 +398,30 @@ Findings vx_findings_in_pair(const Comparison *comparison, Input *side, const In
     return findings;
 }
 
+/* At two rates, the ends may lie a frame of the slower one apart. */
+static bool ends_nearly_alike(const Pair *pair, Input *longer)
+{
+    const Input *input = pair->input;
+    if (!vx_is_paced(input->recipe))
+        return false;
+    const uint64_t next = pair->comparison->run.ledger->books[input->place]->last_frame + 1ULL;
+    const uint64_t frames =
+        longer->findings.ended ? longer->findings.frames : longer->media.frame_count;
+    return frames && vx_file_frame(longer, next + VX_MAX(vx_held_frames(input), 1)) >= frames;
+}
+
 static void check_length(const Pair *pair)
 {
     const Input *input = pair->input;
     const Input *shorter = input->findings.shorter;
     const uint64_t compared = vx_frames_compared(pair->comparison, input);
-    if (shorter && compared)
+    Input *longer =
+        shorter == input ? pair->comparison->reference : &pair->comparison->distorted[input->place];
+    if (shorter && compared && !ends_nearly_alike(pair, longer))
         vx_warn(pair->warnings, input->number, "length",
                 "\"%s\" ended before \"%s\". Only the %" PRIu64
                 " frames that both have are compared",
-                shorter->media.name, (shorter == input ? pair->reference : input)->media.name,
-                compared);
+                shorter->media.name, longer->media.name, compared);
 }
 
 static void check_reading(const Pair *pair, Input *side)

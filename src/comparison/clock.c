@@ -4,6 +4,8 @@
  */
 #include "comparison/clock.h"
 
+#include <math.h>
+
 /* Times are rounded down, so two that are equal may differ by this much. */
 enum { ROUNDING_NANOSECONDS = 2 };
 
@@ -52,6 +54,13 @@ uint64_t vx_paced_index(Input *input, uint64_t frame)
     while (index && vx_paced_frame(input, index - 1) >= frame)
         index--;
     return index;
+}
+
+unsigned vx_held_frames(const Input *input)
+{
+    const double pace = vx_ratio_value(input->treatment->pace);
+    const double own = vx_ratio_value(input->media.video.frame_rate);
+    return pace > own ? (unsigned)fmin(ceil(pace / own), UINT16_MAX) : 0;
 }
 
 uint64_t vx_index_from_time(Input *input, int64_t nanoseconds)

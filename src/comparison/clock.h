@@ -15,6 +15,9 @@ uint64_t vx_paced_frame(Input *input, uint64_t index);
 /* The reverse: the first index that shows this frame of the file, or a later one. */
 uint64_t vx_paced_index(Input *input, uint64_t frame);
 
+/* For how many indices, at most, a side's pace holds a frame; 0 if it repeats none. */
+unsigned vx_held_frames(const Input *input);
+
 /* The file's first frame that is shown at this time or later. */
 uint64_t vx_frame_from_time(Input *input, int64_t nanoseconds);
 

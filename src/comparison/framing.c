@@ -35,7 +35,7 @@ static VmafxStatus crop_as_asked(const Comparison *comparison, const Input *side
     if (!area.width)
         return VMAFX_OK;
     if (area.left + area.width > shown.width || area.top + area.height > shown.height)
-        return vx_fail(error, VMAFX_ERROR_OPTION,
+        return vx_fail(error, VMAFX_ERROR_USAGE,
                        "%s %u:%u:%u:%u does not lie inside \"%s\", which is %ux%u: W + X may be at "
                        "most %u, and "
                        "H + Y at most %u",

@@ -20,7 +20,7 @@ static VmafxStatus state_colours(const Settings *settings, const ColourTags *sta
                                  VmafxVideo *video, VmafxError *error)
 {
     if (stated->matrix == STATED_RGB && video->format.chroma != VMAFX_CHROMA_444)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "%s needs 4:4:4 video, but \"%s\" is %s",
+        return vx_fail(error, VMAFX_ERROR_USAGE, "%s needs 4:4:4 video, but \"%s\" is %s",
                        vx_spell(settings, "color_matrix", "rgb").text, input->media.name,
                        vx_chroma_name(video->format.chroma));
     video->rgb |= stated->matrix == STATED_RGB;

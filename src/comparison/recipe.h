@@ -34,6 +34,11 @@ void vx_recipes_free(void *recipes);
 /* As one of which no step is done. False if out of memory. */
 bool vx_recipe_copy(Recipe *copy, const Recipe *recipe);
 
+static inline bool vx_is_paced(const Recipe *recipe)
+{
+    return recipe->reference.pace.numerator || recipe->distorted.pace.numerator;
+}
+
 /* Narrows the crop to an area of the picture as it is shown now, which must hold it. */
 void vx_crop_shown(VmafxVideo *video, VmafxArea area);
 

@@ -277,7 +277,7 @@ static VmafxStatus refuse_value(const Settings *settings, const Setting *row, co
                             : word[1].text ? ", "
                                            : " or ",
                             word->text);
-    return vx_fail(error, VMAFX_ERROR_OPTION, "%s must be %s, not \"%s\"",
+    return vx_fail(error, VMAFX_ERROR_USAGE, "%s must be %s, not \"%s\"",
                    vx_spell(settings, row->name, NULL).text, length ? words : row->kind->form,
                    value);
 }
@@ -352,17 +352,17 @@ static VmafxStatus check_together(const Settings *settings, const VmafxFiles *fi
                                   VmafxError *error)
 {
     if (files->plain_files && (settings->reference.filter || settings->distorted.filter))
-        return vx_fail(error, VMAFX_ERROR_OPTION, "filters are not allowed here");
+        return vx_fail(error, VMAFX_ERROR_USAGE, "filters are not allowed here");
     if (settings->end.given && settings->end.nanoseconds <= settings->start.nanoseconds)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "%s must lie after %s",
+        return vx_fail(error, VMAFX_ERROR_USAGE, "%s must lie after %s",
                        vx_spell(settings, "end", NULL).text,
                        settings->start.given ? vx_spell(settings, "start", NULL).text : "0");
     if ((settings->start.given && files->first_frame) || (settings->end.given && files->end_frame))
-        return vx_fail(error, VMAFX_ERROR_OPTION,
+        return vx_fail(error, VMAFX_ERROR_USAGE,
                        "the range is given both in frames and by %s: leave one out",
                        vx_spell(settings, settings->start.given ? "start" : "end", NULL).text);
     if (settings->display.screen.width && settings->scale == SCALE_NONE)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "%s scales the inputs: leave out %s",
+        return vx_fail(error, VMAFX_ERROR_USAGE, "%s scales the inputs: leave out %s",
                        vx_spell(settings, "display", NULL).text,
                        vx_spell(settings, "scale", "none").text);
     return VMAFX_OK;

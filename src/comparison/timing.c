@@ -17,7 +17,7 @@ static VmafxStatus need_clock(const Settings *settings, const Input *input, cons
 {
     if (vx_has_clock(input))
         return VMAFX_OK;
-    return vx_fail(error, VMAFX_ERROR_OPTION,
+    return vx_fail(error, VMAFX_ERROR_USAGE,
                    "%s needs the frame rate of \"%s\", which states none: give it with %s",
                    vx_spell(settings, option, NULL).text, input->media.name,
                    vx_spell(settings, "rate", NULL).text);
@@ -30,11 +30,11 @@ static VmafxStatus find_start(const Settings *settings, Input *input, const char
     *frame = vx_frame_from_time(input, time.nanoseconds);
     double seconds;
     if (vx_ends_before(input, *frame, &seconds))
-        return vx_fail(error, VMAFX_ERROR_OPTION,
+        return vx_fail(error, VMAFX_ERROR_USAGE,
                        "%s lies after the last frame of \"%s\", which lasts %.6g seconds",
                        vx_spell(settings, option, NULL).text, input->media.name, seconds);
     if (*frame >= UINT32_MAX)
-        return vx_fail(error, VMAFX_ERROR_OPTION, "%s lies beyond frame %u of \"%s\"",
+        return vx_fail(error, VMAFX_ERROR_USAGE, "%s lies beyond frame %u of \"%s\"",
                        vx_spell(settings, option, NULL).text, UINT32_MAX, input->media.name);
     return VMAFX_OK;
 }
@@ -47,7 +47,7 @@ static VmafxStatus choose_skip(const Comparison *comparison, Input *input, Treat
     const char *option = input == comparison->reference ? "ref_start" : "dist_start";
     uint64_t skip = input->given.skip_frames;
     if (start.given && skip)
-        return vx_fail(error, VMAFX_ERROR_OPTION,
+        return vx_fail(error, VMAFX_ERROR_USAGE,
                        "the start of \"%s\" is given both in frames and by %s: leave one out",
                        input->media.name, vx_spell(settings, option, NULL).text);
     if (start.given)
@@ -120,7 +120,7 @@ VmafxStatus vx_choose_range(Comparison *comparison, VmafxError *error)
         const uint64_t end = vx_index_from_time(leader, settings->end.nanoseconds);
         files->end_frame = (uint32_t)VX_MIN(end, UINT32_MAX);
         if (end <= files->first_frame)
-            return vx_fail(error, VMAFX_ERROR_OPTION,
+            return vx_fail(error, VMAFX_ERROR_USAGE,
                            "no frame of \"%s\" that is scored lies in the range: move %s later",
                            leader->media.name, vx_spell(settings, "end", NULL).text);
     }
