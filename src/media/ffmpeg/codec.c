@@ -10,16 +10,17 @@ unsigned vx_codec_threads(const Coded *coded, unsigned threads)
     const AVCodec *decoder = avcodec_find_decoder(id);
     const int threaded =
         AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_SLICE_THREADS | AV_CODEC_CAP_OTHER_THREADS;
-    /* A damaged slice of these runs into its neighbour's rows, and their threads tell nobody. */
-    if (id == AV_CODEC_ID_MPEG1VIDEO || id == AV_CODEC_ID_MPEG2VIDEO || !decoder ||
-        !(decoder->capabilities & threaded))
+    /* MPEG-2's threads tell nobody of a damaged slice, which may run into a neighbour's rows.
+     * MPEG-4's abort the process when they are asked to fail on one. */
+    if (id == AV_CODEC_ID_MPEG1VIDEO || id == AV_CODEC_ID_MPEG2VIDEO || id == AV_CODEC_ID_MPEG4 ||
+        !decoder || !(decoder->capabilities & threaded))
         return 1;
     return VX_CLAMP(threads, 1, MOST_THREADS);
 }
 
 static bool is_watched(enum AVCodecID id)
 {
-    return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_MPEG4;
+    return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC;
 }
 
 static void choose_strictness(Codec *codec, const Coded *coded)
@@ -27,18 +28,19 @@ static void choose_strictness(Codec *codec, const Coded *coded)
     AVCodecContext *context = codec->context;
     const Mode *mode = &codec->mode;
     const enum AVCodecID id = context->codec_id;
+    const bool strict = !mode->careful && !mode->lenient;
     /* This makes a cut image fail, but would also make TIFF fail on tags that FFmpeg skips. */
-    const bool explodes =
-        (coded->image || !(mode->careful || mode->lenient)) && id != AV_CODEC_ID_TIFF;
-    if (explodes)
+    if ((strict || coded->image) && id != AV_CODEC_ID_TIFF && id != AV_CODEC_ID_H264)
         context->err_recognition |= AV_EF_EXPLODE;
     /* Concealment would paint the marks over. HEVC has none, and no other way to tell. */
-    const bool marks =
-        is_watched(id) && !mode->device && (!mode->careful || id == AV_CODEC_ID_HEVC);
-    if (marks)
+    const Duties duties = {
+        .marks = is_watched(id) && !mode->device && (!mode->careful || id == AV_CODEC_ID_HEVC),
+        .clears = mode->careful || (mode->lenient && !is_watched(id) && !mode->device),
+        .guards_slices = strict && !mode->device && id == AV_CODEC_ID_H264,
+    };
+    if (duties.marks)
         context->error_concealment = 0;
-    const bool clears = mode->careful || (mode->lenient && !is_watched(id) && !mode->device);
-    vx_watch_init(&codec->watch, context, marks, clears);
+    vx_watch_init(&codec->watch, context, duties);
 }
 
 int vx_codec_open(Codec *codec, const Coded *coded, const Mode *mode)
@@ -103,12 +105,12 @@ Expectation vx_codec_expectation(const Syntax *syntax, const Unit *unit)
 {
     const bool hevc = syntax->codec == AV_CODEC_ID_HEVC;
     /* A decoder that starts at a key makes up what only the leading pictures would need. H.264's
-     * shows nothing before its first key, and makes the stand-ins before the picture. */
+     * makes its stand-ins before the picture, and its slices' headers tell of a loss. */
     return (Expectation){
         .ignored = !is_watched(syntax->codec),
         .needs_buffer = hevc && unit->traits.fields && !unit->traits.backward,
-        .spare_buffers = syntax->spare_pictures || unit->traits.key || unit->traits.fields > 2 ||
-                         !(hevc || (syntax->codec == AV_CODEC_ID_H264 && unit->after_key)),
+        .spare_buffers =
+            !hevc || syntax->spare_pictures || unit->traits.key || unit->traits.fields > 2,
         .last_is_picture = syntax->codec == AV_CODEC_ID_H264 && !syntax->film_grain,
     };
 }

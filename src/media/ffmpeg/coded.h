@@ -42,3 +42,9 @@ static inline bool vx_is_format(const Coded *coded, const char *names)
 {
     return av_match_list(coded->format->name, names, ',') > 0;
 }
+
+/* In other formats FFmpeg makes the times up as it goes. */
+static inline bool vx_has_own_times(const Coded *coded)
+{
+    return !(coded->format->flags & AVFMT_NOTIMESTAMPS) && !vx_is_format(coded, "avi,mpeg");
+}

@@ -74,31 +74,29 @@ static const char *why_alarm(const Pump *pump)
     }
 }
 
-static Mode mode_from(const Decoder *decoder, const Key *key, bool careful)
+static Mode mode_from(const Decoder *decoder, bool careful)
 {
     Mode mode = careful ? (Mode){.threads = 1, .careful = true} : decoder->preferred;
     if (mode.device)
         mode.threads = 1;
-    /* After an open key, H.264 goes on releasing references that this codec never had. */
-    mode.lenient |= key->open && decoder->coded->parameters->codec_id == AV_CODEC_ID_H264;
     return mode;
 }
 
 static bool runs_as_preferred(const Decoder *decoder)
 {
     const Mode *mode = &decoder->pump.codec.mode;
-    const Mode preferred = mode_from(decoder, &(Key){0}, false);
+    const Mode preferred = mode_from(decoder, false);
     return !mode->careful && mode->threads == preferred.threads && mode->device == preferred.device;
 }
 
 static int begin(Decoder *decoder, const Key *key, uint64_t number, bool careful)
 {
     Pump *pump = &decoder->pump;
-    Mode mode = mode_from(decoder, key, careful);
+    Mode mode = mode_from(decoder, careful);
     int code = vx_pump_begin(pump, key, &mode);
     if (code == VX_ALARM) {
         leave_device(decoder, why_alarm(pump));
-        mode = mode_from(decoder, &pump->start, careful);
+        mode = mode_from(decoder, careful);
         code = vx_pump_begin(pump, &pump->start, &mode);
     }
     decoder->number = decoder->start_number = number;
@@ -135,7 +133,7 @@ static int answer_alarm(Decoder *decoder)
     return begin_again(decoder, !on_device);
 }
 
-/* The key's frame is damaged or missing, so it takes the frames before it. */
+/* The key is damaged or false, so its stretch takes the frames before it. */
 static int step_back(Decoder *decoder)
 {
     const Key *key = &decoder->pump.start;
@@ -146,12 +144,24 @@ static int step_back(Decoder *decoder)
     return enter(decoder, decoder->start_number - (decoder->start_number > 0), 0);
 }
 
-/* `sent` is NULL at the end. */
-static int check_key(Decoder *decoder, const Sent *sent)
+/* The key's frame must come first and be sound. After a seek, a sound stretch must lose no frame:
+ * it might not have, if decoding had come from further back. `sent` is NULL at the end. */
+static bool keeps_promise(const Decoder *decoder, const Sent *sent)
 {
     const Pump *pump = &decoder->pump;
+    const uint64_t start = pump->start.before.packets;
+    if (decoder->awaits_key)
+        return sent && sent->key.before.packets == start && !sent->faulty;
+    return !start || start != decoder->entered_at || pump->first_fault != VX_NO_FAULT ||
+           !vx_pump_has_skipped(pump, sent);
+}
+
+static int check_promise(Decoder *decoder, const Sent *sent)
+{
+    const Pump *pump = &decoder->pump;
+    const bool kept = keeps_promise(decoder, sent);
     decoder->awaits_key = false;
-    if (sent && sent->key.before.packets == pump->start.before.packets && !sent->faulty)
+    if (kept)
         return 0;
     int code;
     if (pump->codec.mode.device) {
@@ -214,8 +224,8 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
     int code = vx_pump_next(&decoder->pump, frame, sent);
     if (code == VX_ALARM)
         return (code = answer_alarm(decoder)) ? code : AGAIN;
-    if (decoder->awaits_key && (!code || code == AVERROR_EOF)) {
-        const int verdict = check_key(decoder, code ? NULL : *sent);
+    if (!code || code == AVERROR_EOF) {
+        const int verdict = check_promise(decoder, code ? NULL : *sent);
         code = verdict ? verdict : code;
     }
     if (!code && begins_stretch(decoder, *sent))
@@ -347,10 +357,7 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
         frame->surface.data[plane] = decoded->frame->data[plane];
         frame->surface.stride[plane] = decoded->frame->linesize[plane];
     }
-    /* In these, FFmpeg makes the times up as it goes. */
-    const bool stamped =
-        !(coded->format->flags & AVFMT_NOTIMESTAMPS) && !vx_is_format(coded, "avi,mpeg");
-    frame->time_stamp = stamped ? decoded->pts : INT64_MIN;
+    frame->time_stamp = vx_has_own_times(coded) ? decoded->pts : INT64_MIN;
     frame->damaged = decoded->damaged;
     frame->fallback = decoder->fallback;
     frame->owner = decoded->frame;

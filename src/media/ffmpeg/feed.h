@@ -32,7 +32,7 @@ typedef struct Unit {
     Key key;        /* `before` and `headers` hold for any unit */
     bool is_key;    /* a decoder can start here */
     bool leading;   /* it is shown before the key that it follows */
-    bool after_key; /* some key came before it */
+    bool after_key; /* some key came before it, so it can be decoded */
     bool settled;
     int64_t previous_dts;
     int64_t fields_before_if_first; /* that were not shown if it is frame 0; negative: unknown */

@@ -140,13 +140,29 @@ static void read_h264_sps(Nal *nal)
     }
     const unsigned references = vx_exp_golomb(bits);
     syntax->references = VX_CLAMP(references, syntax->references, MOST_REFERENCES);
-    syntax->spare_pictures |= vx_bit(bits); /* gaps in the frames' numbers are meant */
+    const bool may_have_gaps = vx_bit(bits);
     skip_numbers(bits, 2);
     const bool may_have_fields = !vx_bit(bits);
     syntax->may_have_fields |= may_have_fields;
     if (id < H264_SEQUENCES)
-        syntax->sequences[id] = (H264Sequence){plane_bits + frame_number_bits, may_have_fields};
+        syntax->sequences[id] =
+            (H264Sequence){plane_bits, frame_number_bits, may_have_gaps, may_have_fields};
     keep(nal, HEADER_SEQUENCE, id);
+}
+
+/* Reference pictures are numbered without gaps. The count may begin again, and whoever cuts a
+ * stream at an open key may drop the leading pictures. */
+static void check_h264_numbering(Nal *nal, const H264Sequence *sequence, unsigned number)
+{
+    Syntax *syntax = nal->syntax;
+    const unsigned step = (number - syntax->reference_number) % (1U << sequence->frame_number_bits);
+    const bool key = nal->traits.key;
+    nal->traits.follows_loss |=
+        syntax->follows_reference && !sequence->may_have_gaps && !key && step > 1 && number > 1;
+    if (nal->data[0] >> 5 & 3) {
+        syntax->follows_reference = key ? !nal->traits.open : syntax->follows_reference || step;
+        syntax->reference_number = number;
+    }
 }
 
 static void read_h264_slice(Nal *nal, bool idr)
@@ -160,12 +176,14 @@ static void read_h264_slice(Nal *nal, bool idr)
         const Syntax *syntax = nal->syntax;
         const unsigned set = vx_exp_golomb(bits) % H264_PICTURE_SETS;
         const H264Sequence *sequence = &syntax->sequences[syntax->sequence_of[set]];
-        vx_bits(bits, sequence->bits_before_field_flag);
+        vx_bits(bits, sequence->plane_bits);
+        const unsigned number = vx_bits(bits, sequence->frame_number_bits);
         traits->fields += sequence->may_have_fields && vx_bit(bits) ? 1 : 2;
         if (!nal->pictures++) {
             traits->key = idr || nal->recovers_at_once;
             traits->open = !idr;
         }
+        check_h264_numbering(nal, sequence, number);
     }
     traits->key &= type == I || nal->pictures > 1;
     traits->backward |= type == B;

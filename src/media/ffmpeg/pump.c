@@ -32,10 +32,9 @@ void vx_pump_close(Pump *pump)
 static bool can_reuse_codec(const Pump *pump, const Key *key, const Mode *mode)
 {
     const Mode *old = &pump->codec.mode;
-    const bool lenient_enough = old->lenient == mode->lenient || (old->lenient && mode->device);
     return pump->codec.context && !mode->careful && !old->careful && old->device == mode->device &&
-           old->threads == mode->threads && lenient_enough && pump->first_fault == VX_NO_FAULT &&
-           key->packets && key->headers == pump->headers;
+           old->threads == mode->threads && old->lenient == mode->lenient &&
+           pump->first_fault == VX_NO_FAULT && key->packets && key->headers == pump->headers;
 }
 
 static int prepare_codec(Pump *pump, const Key *key, const Mode *mode)
@@ -66,6 +65,9 @@ int vx_pump_begin(Pump *pump, const Key *key, const Mode *mode)
     if (code)
         return code;
     code = prepare_codec(pump, key, mode);
+    /* Near the end, H.264 would take the frames after an open key for incomplete and drop them. */
+    if (!code && key->packets && pump->feed.syntax.codec == AV_CODEC_ID_H264)
+        pump->codec.context->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
     pump->needs_primer = key->primer;
     pump->lead_end = key->before.packets + key->packets;
     pump->first_tag = pump->next_tag;
@@ -133,11 +135,14 @@ static int make_packet(Pump *pump, const Unit *unit, int64_t tag)
 static int remember(Pump *pump, const Unit *unit, int64_t tag, bool excused)
 {
     Sent *sent = &pump->sent[tag % REMEMBERED_PACKETS];
+    const bool begins_frame =
+        unit->traits.fields && (unit->key.before.fields - pump->start.before.fields) % 2 == 0;
     vx_key_free(&sent->key);
     *sent = (Sent){.tag = tag,
                    .is_key = unit->is_key,
                    .half = unit->traits.fields == 1 && unit->is_key,
                    .excused = excused,
+                   .due = begins_frame && !excused && !(unit->packet->flags & AV_PKT_FLAG_DISCARD),
                    .fields_before_if_first = unit->fields_before_if_first};
     Expectation expected = vx_codec_expectation(&pump->feed.syntax, unit);
     expected.tag = tag;
@@ -170,7 +175,9 @@ static int send_next(Pump *pump, int *verdict)
     if (pump->codec.mode.device && vx_nvdec_obstacle_in_headers(&pump->feed.syntax) &&
         (code = note_fault(pump, tag, ALARM_HEADERS)))
         return code;
-    if (unit->packet->flags & AV_PKT_FLAG_CORRUPT && (code = note_fault(pump, tag, ALARM_DAMAGE)))
+    const bool follows_loss = unit->traits.follows_loss && unit->after_key;
+    if ((follows_loss || unit->packet->flags & AV_PKT_FLAG_CORRUPT) &&
+        (code = note_fault(pump, tag, ALARM_DAMAGE)))
         return code;
     if (pump->on_trial && !vx_packet_list_add(&pump->for_trial, pump->packet))
         return AVERROR(ENOMEM);
@@ -179,8 +186,9 @@ static int send_next(Pump *pump, int *verdict)
 }
 
 /* A frame depends on no packet after its own, and all up to that one are decoded by now. */
-static int check_frame(Pump *pump, const AVFrame *frame, const Sent *sent)
+static int check_frame(Pump *pump, const AVFrame *frame, Sent *sent)
 {
+    sent->due = false;
     int code = check_until(pump, sent->tag);
     if (!code && (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT))
         code = note_fault(pump, sent->tag, ALARM_DAMAGE);
@@ -209,7 +217,7 @@ int vx_pump_next(Pump *pump, AVFrame *frame, const Sent **sent)
             *sent = sent_as(pump, frame->pts);
             const bool stale = frame->pts >= 0 && frame->pts < pump->first_tag;
             if (!stale && !(*sent)->excused)
-                return check_frame(pump, frame, *sent);
+                return check_frame(pump, frame, sent_as(pump, frame->pts));
             continue;
         }
         int code = 0;
@@ -225,4 +233,21 @@ int vx_pump_next(Pump *pump, AVFrame *frame, const Sent **sent)
         if (code)
             return code == AVERROR_EOF ? AVERROR_INVALIDDATA : code;
     }
+}
+
+bool vx_pump_has_skipped(const Pump *pump, const Sent *sent)
+{
+    const int64_t now = sent ? sent->key.place.pts : 0;
+    for (int64_t tag = VX_MAX(pump->first_tag, pump->next_tag - REMEMBERED_PACKETS);
+         tag < pump->next_tag; tag++) {
+        const Sent *other = &pump->sent[tag % REMEMBERED_PACKETS];
+        const int64_t then = other->key.place.pts;
+        if (!other->due)
+            continue;
+        /* More than a second is a jump of the clock. */
+        if (!sent || (then != AV_NOPTS_VALUE && then < now && vx_has_own_times(pump->coded) &&
+                      ((double)now - (double)then) * av_q2d(pump->coded->time_base) < 1))
+            return true;
+    }
+    return false;
 }

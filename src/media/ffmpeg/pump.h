@@ -16,6 +16,7 @@ typedef struct Sent {
     bool half;    /* of a frame */
     bool excused; /* it leads the key at which the codec began, so it cannot be decoded */
     bool faulty;
+    bool due; /* its frame has yet to come out */
     int64_t fields_before_if_first;
 } Sent;
 
@@ -57,3 +58,6 @@ int vx_pump_pass(Pump *pump, const Key *key);
 /* Also gives AVERROR_EOF and VX_ALARM. A careful codec notes its faults and goes on, like the
  * ffmpeg program, and so does any that could not begin again. `sent` lasts until the next call. */
 int vx_pump_next(Pump *pump, AVFrame *frame, const Sent **sent);
+
+/* Whether a frame that should have come before this one has not. NULL stands for the end. */
+bool vx_pump_has_skipped(const Pump *pump, const Sent *sent);

@@ -7,18 +7,21 @@
 #include "media/ffmpeg/headers.h"
 
 typedef struct Traits {
-    unsigned fields; /* that it shows: two for a frame */
-    bool key;        /* neither it nor any picture shown after it needs an earlier one */
-    bool open;       /* but pictures that follow it and are shown before it may */
-    bool backward;   /* it may be shown before the picture that it follows */
-    bool irregular;  /* how many frames a decoder makes of it cannot be told */
+    unsigned fields;   /* that it shows: two for a frame */
+    bool key;          /* neither it nor any picture shown after it needs an earlier one */
+    bool open;         /* but pictures that follow it and are shown before it may */
+    bool backward;     /* it may be shown before the picture that it follows */
+    bool irregular;    /* how many frames a decoder makes of it cannot be told */
+    bool follows_loss; /* of a picture that others refer to */
     bool has_parameter_sets;
 } Traits;
 
 enum { H264_SEQUENCES = 32, H264_PICTURE_SETS = 256 };
 
 typedef struct H264Sequence {
-    uint8_t bits_before_field_flag; /* in a slice's header, after the parameter set's id */
+    uint8_t plane_bits;
+    uint8_t frame_number_bits;
+    bool may_have_gaps;
     bool may_have_fields;
 } H264Sequence;
 
@@ -36,6 +39,8 @@ typedef struct Syntax {
     unsigned references;
 
     bool sequence_ended;
+    bool follows_reference; /* which had this number: */
+    unsigned reference_number;
     H264Sequence sequences[H264_SEQUENCES];
     uint8_t sequence_of[H264_PICTURE_SETS];
 } Syntax;

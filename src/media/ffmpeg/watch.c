@@ -52,19 +52,48 @@ static int mark_picture(Watched *watched, const AVCodecContext *context, const A
     return watched->picture ? 0 : AVERROR(ENOMEM);
 }
 
+/* These two with the lock. */
+static Watched *watched_as(Watch *watch, const AVFrame *frame)
+{
+    const bool known = frame->pts >= watch->oldest && frame->pts < watch->end;
+    return known ? &watch->ring[frame->pts % WATCHED_PACKETS] : NULL;
+}
+
+/* Between pictures H.264 would also fail on a camera's sloppy messages, and on releasing references
+ * from before an open key. `context` is that of the thread which decodes the picture. */
+static void guard(AVCodecContext *context, const Watched *watched, bool within_slices)
+{
+    if (within_slices && watched && !watched->expected.ignored)
+        context->err_recognition |= AV_EF_EXPLODE;
+    else
+        context->err_recognition &= ~AV_EF_EXPLODE;
+}
+
+static void note_rows(AVCodecContext *context, const AVFrame *frame,
+                      int offsets[AV_NUM_DATA_POINTERS], int top, int structure, int rows)
+{
+    (void)offsets, (void)structure;
+    Watch *watch = context->opaque;
+    vx_lock(&watch->lock);
+    guard(context, watched_as(watch, frame), top + rows < context->height);
+    vx_unlock(&watch->lock);
+}
+
 static int get_buffer(AVCodecContext *context, AVFrame *frame, int flags)
 {
     Watch *watch = context->opaque;
     int code = avcodec_default_get_buffer2(context, frame, flags);
     if (code < 0)
         return code;
-    for (size_t i = 0; watch->clears && i < VX_COUNT(frame->buf) && frame->buf[i]; i++)
+    for (size_t i = 0; watch->duties.clears && i < VX_COUNT(frame->buf) && frame->buf[i]; i++)
         memset(frame->buf[i]->data, 0, frame->buf[i]->size);
     vx_lock(&watch->lock);
-    if (frame->pts >= watch->oldest && frame->pts < watch->end) {
-        Watched *watched = &watch->ring[frame->pts % WATCHED_PACKETS];
+    Watched *watched = watched_as(watch, frame);
+    if (watch->duties.guards_slices)
+        guard(context, watched, true);
+    if (watched) {
         const bool is_picture = !watched->buffers++ || watched->expected.last_is_picture;
-        if (watch->marks && is_picture && !watched->expected.ignored)
+        if (watch->duties.marks && is_picture && !watched->expected.ignored)
             code = mark_picture(watched, context, frame);
     }
     vx_unlock(&watch->lock);
@@ -73,11 +102,16 @@ static int get_buffer(AVCodecContext *context, AVFrame *frame, int flags)
     return code;
 }
 
-void vx_watch_init(Watch *watch, AVCodecContext *context, bool marks, bool clears)
+void vx_watch_init(Watch *watch, AVCodecContext *context, Duties duties)
 {
-    *watch = (Watch){.marks = marks, .clears = clears, .lock = VX_MUTEX};
+    *watch = (Watch){.duties = duties, .lock = VX_MUTEX};
     context->opaque = watch;
     context->get_buffer2 = get_buffer;
+    if (duties.guards_slices) {
+        context->draw_horiz_band = note_rows;
+        context->slice_flags = SLICE_FLAG_ALLOW_FIELD;
+        context->thread_type = FF_THREAD_FRAME;
+    }
 #if LIBAVCODEC_VERSION_MAJOR < 60
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

@@ -32,9 +32,14 @@ typedef struct Watched {
 
 enum { WATCHED_PACKETS = 32 };
 
+typedef struct Duties {
+    bool marks;         /* pictures */
+    bool clears;        /* buffers, so that what is not painted does not depend on their past */
+    bool guards_slices; /* of H.264: an error fails the call only while they are decoded */
+} Duties;
+
 typedef struct Watch {
-    bool marks;  /* pictures */
-    bool clears; /* buffers, so that what is not painted does not depend on their past */
+    Duties duties;
     Mutex lock;
     Watched ring[WATCHED_PACKETS];
     int64_t oldest;
@@ -42,7 +47,7 @@ typedef struct Watch {
 } Watch;
 
 /* Before the codec is opened. The watch may not move, and is freed after the codec. */
-void vx_watch_init(Watch *watch, AVCodecContext *context, bool marks, bool clears);
+void vx_watch_init(Watch *watch, AVCodecContext *context, Duties duties);
 void vx_watch_free(Watch *watch);
 
 /* Before each packet is sent. Those that are WATCHED_PACKETS older must have been checked. */
