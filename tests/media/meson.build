@@ -4,3 +4,5 @@ executable('media_driver', 'driver.c', media_sources,
   '../../src/os/file.c', '../../src/os/library.c', '../../src/os/path.c', '../../src/os/thread.c', error_sources,
   include_directories: core_include,
   dependencies: core_dependencies)
+
+subdir('card')

@@ -15,6 +15,11 @@ def spoil(bench, name, seed):
     data = bytearray((bench / name).read_bytes())
     noise = random.Random(seed)
     at = noise.randrange(len(data) // 8, len(data) * 7 // 8)
+    if name.endswith(".ivf"):  # VP9 notices damage only in its headers
+        at = 32
+        for _ in range(5 + 9 * seed):
+            at += 12 + int.from_bytes(data[at : at + 4], "little")
+        at += 13
     data[at : at + 24] = noise.randbytes(24) if seed % 2 else bytes(24)
     (bench / f"spoilt_{name}").write_bytes(data)
     return f"spoilt_{name}"
@@ -41,6 +46,7 @@ def check_every_way(bench, name):
         ("mpeg4.mkv", "-c:v mpeg4 -g 12 -bf 2 -q:v 2"),
         ("vp9.ivf", "-c:v libvpx-vp9 -cpu-used 5 -g 12"),
         ("av1.ivf", "-c:v libaom-av1 -cpu-used 8 -g 12"),
+        ("prores.mov", "-c:v prores -frames:v 12 -movflags faststart"),
     ],
 )
 def test_every_reader_gets_the_same(bench, name, flags):
@@ -53,11 +59,17 @@ def test_every_reader_gets_the_same(bench, name, flags):
 
 def test_h264_is_concealed_as_by_one_thread_that_starts_at_the_key_frame(bench):
     bench.encode("a.mp4", X264, frames=48, size="160x96")
-    for seed in (0, 2):
+    keys = []
+    for seed in range(6):
         name = spoil(bench, "a.mp4", seed)
-        key = next(frame.number for frame in bench.read(name, "0:").frames if frame.damaged) // 12 * 12
+        damaged = [frame.number for frame in bench.read(name, "0:").frames if frame.damaged]
+        if not damaged:
+            continue
+        key = max(damaged[0] - 1, 0) // 12 * 12
+        keys.append(key)
         bench.ffmpeg(f"-ss {key / 25} -i {name} -c copy rest.mp4")
         assert bench.samples(name, f"threads=8 {key}:") == bench.plain_decode("rest.mp4")
+    assert keys
 
 
 def test_a_damaged_key_frame_is_no_entry(bench):

@@ -18,9 +18,13 @@ unsigned vx_codec_threads(const Coded *coded, unsigned threads)
     return VX_CLAMP(threads, 1, MOST_THREADS);
 }
 
-static bool is_watched(enum AVCodecID id)
+/* Their decoders may leave part of a picture as the buffer had it, and say nothing. */
+static bool is_watched(const Coded *coded)
 {
-    return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC;
+    const enum AVCodecID id = coded->parameters->codec_id;
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(id);
+    return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC ||
+           (!coded->image && codec && codec->props & AV_CODEC_PROP_INTRA_ONLY);
 }
 
 static void choose_strictness(Codec *codec, const Coded *coded)
@@ -32,13 +36,13 @@ static void choose_strictness(Codec *codec, const Coded *coded)
     /* This makes a cut image fail, but would also make TIFF fail on tags that FFmpeg skips. */
     if ((strict || coded->image) && id != AV_CODEC_ID_TIFF && id != AV_CODEC_ID_H264)
         context->err_recognition |= AV_EF_EXPLODE;
-    /* Concealment would paint the marks over. HEVC has none, and no other way to tell. */
+    /* H.264's concealment would paint the marks over, and reports itself. */
     const Duties duties = {
-        .marks = is_watched(id) && !mode->device && (!mode->careful || id == AV_CODEC_ID_HEVC),
-        .clears = mode->careful || (mode->lenient && !is_watched(id) && !mode->device),
+        .marks = is_watched(coded) && !mode->device && (!mode->careful || id != AV_CODEC_ID_H264),
+        .clears = mode->careful || (mode->lenient && !is_watched(coded) && !mode->device),
         .guards_slices = strict && !mode->device && id == AV_CODEC_ID_H264,
     };
-    if (duties.marks)
+    if (duties.marks && id == AV_CODEC_ID_H264)
         context->error_concealment = 0;
     vx_watch_init(&codec->watch, context, duties);
 }
@@ -107,7 +111,6 @@ Expectation vx_codec_expectation(const Syntax *syntax, const Unit *unit)
     /* A decoder that starts at a key makes up what only the leading pictures would need. H.264's
      * makes its stand-ins before the picture, and its slices' headers tell of a loss. */
     return (Expectation){
-        .ignored = !is_watched(syntax->codec),
         .needs_buffer = hevc && unit->traits.fields && !unit->traits.backward,
         .spare_buffers =
             !hevc || syntax->spare_pictures || unit->traits.key || unit->traits.fields > 2,

@@ -38,13 +38,16 @@ VX_INLINE bool has_mark(const Watched *watched, const void *mark, size_t sample_
 
 static int mark_picture(Watched *watched, const AVCodecContext *context, const AVFrame *frame)
 {
+    const AVComponentDescriptor *luma = &av_pix_fmt_desc_get(frame->format)->comp[0];
     av_buffer_unref(&watched->picture);
+    if (luma->plane || luma->depth < 8 || luma->depth > 16 || luma->step != 1 + (luma->depth > 8))
+        return 0;
     watched->picture = av_buffer_ref(frame->buf[0]);
     watched->luma = frame->data[0];
     watched->stride = frame->linesize[0];
-    watched->width = context->width;
-    watched->height = context->height;
-    watched->depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth;
+    watched->width = VX_MIN(context->width, frame->width);
+    watched->height = VX_MIN(context->height, frame->height);
+    watched->depth = luma->depth;
     if (watched->depth > 8)
         put_marks(watched, deep_mark, sizeof *deep_mark);
     else
