@@ -45,7 +45,7 @@ def check_every_way(bench, name):
         ("mpeg2.ts", "-c:v mpeg2video -g 12 -bf 2 -q:v 2"),
         ("mpeg4.mkv", "-c:v mpeg4 -g 12 -bf 2 -q:v 2"),
         ("vp9.ivf", "-c:v libvpx-vp9 -cpu-used 5 -g 12"),
-        ("av1.ivf", "-c:v libaom-av1 -cpu-used 8 -g 12"),
+        ("av1.mkv", "-c:v libaom-av1 -cpu-used 8 -g 12"),
         ("prores.mov", "-c:v prores -frames:v 12 -movflags faststart"),
     ],
 )

@@ -2,7 +2,7 @@
 
 #include <libavutil/imgutils.h>
 
-/* Measured with tests/media/driver.c, and rounded up. */
+/* Measured at 1080p with tests/media/driver.c. The bytes are rounded up. */
 typedef struct Costs {
     enum AVCodecID id;
     double picture_bytes; /* for each pixel, beside the samples: motion vectors and the like */
@@ -14,12 +14,12 @@ typedef struct Costs {
 static const Costs *costs_of(const Coded *coded)
 {
     static const Costs known[] = {
-        {AV_CODEC_ID_H264, 0.7, 1, 0.6, 9},         {AV_CODEC_ID_HEVC, 1, 1.5, 1.2, 14},
-        {AV_CODEC_ID_VP9, 0.4, 1, 0.6, 12},         {AV_CODEC_ID_AV1, 0.8, 8, 0.8, 16},
+        {AV_CODEC_ID_H264, 0.7, 1, 1, 18},          {AV_CODEC_ID_HEVC, 1, 1.5, 1.9, 25},
+        {AV_CODEC_ID_VP9, 0.4, 1, 1.4, 22},         {AV_CODEC_ID_AV1, 0.8, 3, 1.3, 25},
         {AV_CODEC_ID_MPEG2VIDEO, 0.3, 0.5, 0.3, 4}, {AV_CODEC_ID_MPEG4, 0.3, 1, 0.4, 5},
-        {AV_CODEC_ID_PRORES, 0, 0.5, 1.2, 2.5},     {AV_CODEC_ID_JPEG2000, 0, 40, 10, 30},
+        {AV_CODEC_ID_PRORES, 0, 0.5, 0.8, 2},       {AV_CODEC_ID_JPEG2000, 0, 40, 10, 30},
     };
-    static const Costs others = {AV_CODEC_ID_NONE, 0.5, 12, 1.5, 4};
+    static const Costs others = {AV_CODEC_ID_NONE, 0.5, 4, 1.5, 4};
     for (size_t i = 0; i < VX_COUNT(known); i++) {
         if (known[i].id == coded->parameters->codec_id)
             return &known[i];
@@ -82,13 +82,16 @@ size_t vx_decoder_bytes(const Coded *coded, const ReaderSetup *setup)
     const Costs *costs = costs_of(coded);
     const Shape *shape = &coded->shape;
     const unsigned threads = vx_codec_threads(coded, setup->threads);
+    /* dav1d divides its threads among fewer frames. */
+    const double at_once = costs->id == AV_CODEC_ID_AV1 ? ceil(sqrt(threads)) : threads;
     const double pixels = (double)shape->width * shape->height;
     const double decoded = picture_bytes(shape->decoded, shape->width, shape->height);
     const double given = picture_bytes(shape->given, shape->width, shape->height);
     const double in_codec =
-        (decoded + costs->picture_bytes * pixels) * (coded->pictures_kept + threads + 1);
+        (decoded + costs->picture_bytes * pixels) * (coded->pictures_kept + at_once + 1);
     return (size_t)(in_codec + given * setup->held + packet_bytes(coded, threads, decoded) +
-                    (costs->thread_bytes * pixels + THREAD_BYTES) * threads + FIXED_BYTES);
+                    costs->thread_bytes * pixels * at_once + (double)THREAD_BYTES * threads +
+                    FIXED_BYTES);
 }
 
 double vx_frame_seconds(const Coded *coded)

@@ -277,8 +277,10 @@ VmafxStatus vx_decoder_decode_first(Decoder *decoder, VmafxError *error)
 {
     const Sent *sent = NULL;
     int code = begin(decoder, &(Key){0}, 0, false);
+    decoder->pump.peeks = true;
     if (!code)
         code = decode(decoder, 0, &decoder->first, &sent);
+    decoder->pump.peeks = false;
     if (code)
         return refuse(decoder, code, error);
     decoder->placed = true;
@@ -307,12 +309,12 @@ static int approach(Decoder *decoder, uint64_t number, bool sought)
     const char *fault = decoder->preferred.device ? vx_trial_fault_so_far(coded->trial) : NULL;
     if (fault)
         leave_device(decoder, fault);
-    /* The codec that described the video may serve on up to a key, if one is sure to come next. */
-    const Mode *mode = &pump->codec.mode;
-    const bool waits = mode->careful || (!coded->media->predicted && !decoder->preferred.device);
+    /* The codec that described the video serves on if a key or the end comes next. */
+    const bool brief = !coded->media->predicted || coded->media->frame_count == 1;
+    const bool waits = pump->codec.mode.careful || (brief && !decoder->preferred.device);
     const bool changes = !runs_as_preferred(decoder) && !waits && !pump->drained &&
                          vx_feed_reaches(&pump->feed, &pump->start);
-    return number < decoder->number || changes ? begin_again(decoder, false) : 0;
+    return number < decoder->number || changes || pump->cut_short ? begin_again(decoder, false) : 0;
 }
 
 static double packet_bit_rate(const Decoder *decoder)

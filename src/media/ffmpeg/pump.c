@@ -72,7 +72,7 @@ int vx_pump_begin(Pump *pump, const Key *key, const Mode *mode)
     pump->lead_end = key->before.packets + key->packets;
     pump->first_tag = pump->next_tag;
     pump->first_fault = VX_NO_FAULT;
-    pump->drained = false;
+    pump->drained = pump->cut_short = false;
     pump->alarm = ALARM_REFUSAL;
     return code && mode->device ? VX_ALARM : code;
 }
@@ -160,7 +160,11 @@ static int send_next(Pump *pump, int *verdict)
     *verdict = 0;
     if (code == AVERROR_EXIT || code == AVERROR(ENOMEM))
         return code;
-    if (code) {
+    const Sent *first = sent_as(pump, pump->first_tag);
+    pump->cut_short = !code && pump->peeks && !pump->codec.mode.careful &&
+                      pump->next_tag > pump->first_tag && first->is_key &&
+                      unit->key.before.packets == first->key.before.packets + first->key.packets;
+    if (code || pump->cut_short) {
         *verdict = pump->drained ? AVERROR_EOF : vx_codec_send(&pump->codec, NULL);
         pump->drained = true;
         return 0;
@@ -226,6 +230,8 @@ int vx_pump_next(Pump *pump, AVFrame *frame, const Sent **sent)
             if (!code)
                 code = send_next(pump, &verdict);
         }
+        if (!code && verdict == AVERROR_EOF && pump->cut_short)
+            return VX_ALARM;
         if (!code && verdict == AVERROR_EOF && pump->drained)
             return (code = check_until(pump, pump->next_tag)) ? code : pump->feed.end;
         if (!code && verdict)

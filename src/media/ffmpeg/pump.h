@@ -33,6 +33,11 @@ typedef struct Pump {
     uint64_t first_fault; /* the serial number of a packet since then */
     Alarm alarm;
 
+    /* Only the first frame is wanted, so the codec is drained as soon as it has its packets. Once
+     * it is `cut_short`, it has to begin again. */
+    bool peeks;
+    bool cut_short;
+
     AVPacket *packet;
     bool needs_primer;
     uint64_t lead_end; /* the serial number after the excused packets */
