@@ -44,15 +44,15 @@ Frame *vx_frame_hold(Frame *frame)
     return frame;
 }
 
-void vx_frame_drop(void *held)
+void vx_frame_drop(void *frame)
 {
-    Frame *frame = held;
-    if (!frame || --frame->holders)
+    Frame *held = frame;
+    if (!held || --held->holders)
         return;
-    Reader *reader = frame->reader;
-    if (frame->owner)
-        reader->media->kind->drop(reader->cursor, frame);
-    vx_recycler_return(&reader->frames, frame);
+    Reader *reader = held->reader;
+    if (held->owner)
+        reader->media->kind->drop(reader->cursor, held);
+    vx_recycler_return(&reader->frames, held);
 }
 
 uint64_t vx_frame_hash(const Frame *frame)

@@ -51,7 +51,9 @@ def check_every_way(bench, name):
 )
 def test_every_reader_gets_the_same(bench, name, flags):
     bench.encode(name, flags, frames=48, size="160x96")
-    bench.ffmpeg(f"-i {name} -c copy -movflags faststart -bsf:v noise=1500*gt(n\\\\,3) noisy_{name}")
+    bench.ffmpeg(
+        f"-i {name} -c copy -movflags faststart -bsf:v noise=1500*gt(n\\\\,3) noisy_{name}"
+    )
     readings = [check_every_way(bench, spoil(bench, name, seed)) for seed in range(4)]
     readings.append(check_every_way(bench, f"noisy_{name}"))
     assert any(frame.damaged for reading in readings for frame in reading.frames)
@@ -81,7 +83,9 @@ def test_a_damaged_key_frame_is_no_entry(bench):
     assert [frame.number for frame in linear.frames if frame.damaged] == [*range(24, 36)]
     sought = bench.read("b.h264", "30:32 entries")
     assert (sought.frames, sought.entries) == (linear.frames[30:32], [0, 12, 36, 48])
-    assert bench.samples("b.h264", "30:32") == bench.plain_decode("b.h264", "-vf trim=start_frame=30:end_frame=32")
+    assert bench.samples("b.h264", "30:32") == bench.plain_decode(
+        "b.h264", "-vf trim=start_frame=30:end_frame=32"
+    )
 
 
 @pytest.mark.parametrize(("name", "flags", "header"), [("a.hevc", X265, 2), ("a.h264", X264, 0x41)])

@@ -75,7 +75,9 @@ def test_rgb_planes_give_the_same_ycbcr_as_the_packed_form(bench, pixels, planes
     name = bench.encode("a.nut", f"{noise} -c:v rawvideo -pix_fmt {pixels}", frames=1)
     facts = bench.read(name, "describe dump=planes 0:").facts
     assert (facts["rgb"], facts["range"]) == ("1", "2")
-    to = f"-sws_flags bitexact+accurate_rnd -pix_fmt {planes.replace('gbr', 'yuv444')} -f rawvideo -"
+    to = (
+        f"-sws_flags bitexact+accurate_rnd -pix_fmt {planes.replace('gbr', 'yuv444')} -f rawvideo -"
+    )
     ours = bench.ffmpeg(f"-f rawvideo -s 96x64 -pix_fmt {planes} -i planes {to}")
     assert ours == bench.ffmpeg(f"-i {name} {to}")
 

@@ -63,9 +63,8 @@ def test_a_pipe_gives_the_frames_of_the_file(bench, kind):
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv", "ts"])
 def test_sound_between_the_frames(bench, kind):
-    bench.ffmpeg(
-        f"-f lavfi -i sine -f lavfi -i testsrc2=s=96x64 -map 0 -map 1 -t 2.4 {X264} -c:a mp2 a.{kind}"
-    )
+    sources = "-f lavfi -i sine -f lavfi -i testsrc2=s=96x64 -map 0 -map 1"
+    bench.ffmpeg(f"{sources} -t 2.4 {X264} -c:a mp2 a.{kind}")
     check(bench, f"a.{kind}", 5)
 
 

@@ -39,6 +39,8 @@ def field_stream(frames, gop):
     sequence = nal(0x67, f"{77:08b}{0:08b}{30:08b}" + order + number(2) + "0" + size + "00100")
     picture = nal(0x68, number(0) * 2 + "00" + number(0) * 3 + "000" + number(0) * 3 + "000")
     return b"".join(
-        (b"" if n % gop else sequence + picture) + field(noise, n % gop, 0) + field(noise, n % gop, 1)
+        (b"" if n % gop else sequence + picture)
+        + field(noise, n % gop, 0)
+        + field(noise, n % gop, 1)
         for n in range(frames)
     )

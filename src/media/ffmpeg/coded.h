@@ -48,3 +48,9 @@ static inline bool vx_has_own_times(const Coded *coded)
 {
     return !(coded->format->flags & AVFMT_NOTIMESTAMPS) && !vx_is_format(coded, "avi,mpeg");
 }
+
+/* In other formats they depend on what the demuxer has seen before. */
+static inline bool vx_has_own_durations(const Coded *coded)
+{
+    return vx_is_format(coded, "mov");
+}

@@ -6,6 +6,7 @@
  */
 #include "media/ffmpeg/decoder.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -224,10 +225,12 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
     int code = vx_pump_next(&decoder->pump, frame, sent);
     if (code == VX_ALARM)
         return (code = answer_alarm(decoder)) ? code : AGAIN;
-    if (!code || code == AVERROR_EOF) {
-        const int verdict = check_promise(decoder, code ? NULL : *sent);
-        code = verdict ? verdict : code;
-    }
+    if (code == AVERROR_EOF)
+        return (code = check_promise(decoder, NULL)) ? code : AVERROR_EOF;
+    if (code)
+        return code;
+    assert(*sent);
+    code = check_promise(decoder, *sent);
     if (!code && begins_stretch(decoder, *sent))
         code = pass_key(decoder, &(*sent)->key);
     return code ? code : weigh_alarms(decoder);
@@ -324,7 +327,8 @@ static double packet_bit_rate(const Decoder *decoder)
     if (!frame_rate)
         return 0;
     const double even = (double)decoder->number / frame_rate;
-    const double stamped = tally->end_time - tally->start_time;
+    const double last = vx_has_own_durations(decoder->coded) ? 0 : 1 / frame_rate;
+    const double stamped = tally->end_time + last - tally->start_time;
     /* Time stamps are rounded, so they count only where the rate varies. */
     const bool varies = stamped > 0 && fabs(stamped - even) > 1.5 / frame_rate;
     return 8 * (double)tally->bytes / (varies ? stamped : even);

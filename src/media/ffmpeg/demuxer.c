@@ -89,16 +89,6 @@ static void discard_others(const Demuxer *demuxer)
     }
 }
 
-int vx_demuxer_open(Demuxer *demuxer, const Coded *coded)
-{
-    int code = open_io(demuxer, coded);
-    if (!code)
-        code = read_header(demuxer);
-    if (!code)
-        discard_others(demuxer);
-    return code;
-}
-
 void vx_demuxer_close(Demuxer *demuxer)
 {
     av_packet_free(&demuxer->found);
@@ -149,7 +139,7 @@ static bool header_says_enough(const Demuxer *demuxer, const AVStream *stream)
     const bool steady =
         stream->r_frame_rate.num > 0 && stream->avg_frame_rate.num > 0 &&
         fabs(av_q2d(av_div_q(stream->r_frame_rate, stream->avg_frame_rate)) - 1) < 0.05;
-    return coded->image || (steady && vx_is_format(coded, "mov") && stream->nb_frames > 0) ||
+    return (steady && vx_is_format(coded, "mov") && stream->nb_frames > 0) ||
            (steady && vx_is_format(coded, "matroska") && demuxer->container->duration > 0);
 }
 
@@ -161,8 +151,8 @@ static bool needs_no_decoding(const Coded *coded, const AVStream *stream)
     const enum AVCodecID id = stream->codecpar->codec_id;
     if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC)
         return !vx_is_format(coded, "matroska");
-    return id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9 || id == AV_CODEC_ID_AV1 ||
-           id == AV_CODEC_ID_PRORES || id == AV_CODEC_ID_FFV1;
+    return coded->image || id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9 ||
+           id == AV_CODEC_ID_AV1 || id == AV_CODEC_ID_PRORES || id == AV_CODEC_ID_FFV1;
 }
 
 static int find_times_without_decoding(AVFormatContext *container, const AVStream *stream)
@@ -200,6 +190,19 @@ static int find_times(Demuxer *demuxer)
                          ? find_times_without_decoding(demuxer->container, stream)
                          : avformat_find_stream_info(demuxer->container, NULL);
     return errno == ENOMEM ? AVERROR(ENOMEM) : VX_MIN(code, 0);
+}
+
+int vx_demuxer_open(Demuxer *demuxer, const Coded *coded)
+{
+    int code = open_io(demuxer, coded);
+    if (!code)
+        code = read_header(demuxer);
+    /* Otherwise FFmpeg takes a whole file of images for one packet. */
+    if (!code && coded->image)
+        code = find_times(demuxer);
+    if (!code)
+        discard_others(demuxer);
+    return code;
 }
 
 VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)

@@ -112,7 +112,8 @@ static void count(Feed *feed, const Unit *unit)
     const double tick = av_q2d(feed->coded->time_base);
     const double time = (double)packet->pts * tick;
     tally->start_time = fmin(tally->start_time, time);
-    tally->end_time = fmax(tally->end_time, time + (double)packet->duration * tick);
+    const int64_t duration = vx_has_own_durations(feed->coded) ? packet->duration : 0;
+    tally->end_time = fmax(tally->end_time, time + (double)duration * tick);
 }
 
 /* Frames may be lost after a corrupt packet. But where transport streams were joined, the last

@@ -122,10 +122,12 @@ static VmafxStatus open_media(Media *media, const StreamCalls *calls, VmafxError
     *coded = (Coded){.media = media, .calls = calls};
     media->state = coded;
     media->kind = &kind;
-    if (!(coded->trial = vx_trial_create(coded)) || !(coded->index = vx_index_create(coded)) ||
-        !(coded->spare = vx_decoder_create(coded)))
+    coded->trial = vx_trial_create(coded);
+    coded->index = vx_index_create(coded);
+    Decoder *decoder = coded->trial && coded->index ? vx_decoder_create(coded) : NULL;
+    if (!decoder)
         return vx_out_of_memory(error);
-    Decoder *decoder = coded->spare;
+    coded->spare = decoder;
     VX_TRY(probe(coded, &decoder->pump.feed, error));
     VX_TRY(vx_decoder_decode_first(decoder, error));
     return vx_describe_media(coded, decoder, error);

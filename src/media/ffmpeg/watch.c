@@ -55,7 +55,13 @@ static int mark_picture(Watched *watched, const AVCodecContext *context, const A
     return watched->picture ? 0 : AVERROR(ENOMEM);
 }
 
-/* These two with the lock. */
+static void clear_buffers(const AVFrame *frame)
+{
+    for (size_t i = 0; i < VX_COUNT(frame->buf) && frame->buf[i]; i++)
+        memset(frame->buf[i]->data, 0, frame->buf[i]->size);
+}
+
+/* With the lock. */
 static Watched *watched_as(Watch *watch, const AVFrame *frame)
 {
     const bool known = frame->pts >= watch->oldest && frame->pts < watch->end;
@@ -88,8 +94,8 @@ static int get_buffer(AVCodecContext *context, AVFrame *frame, int flags)
     int code = avcodec_default_get_buffer2(context, frame, flags);
     if (code < 0)
         return code;
-    for (size_t i = 0; watch->duties.clears && i < VX_COUNT(frame->buf) && frame->buf[i]; i++)
-        memset(frame->buf[i]->data, 0, frame->buf[i]->size);
+    if (watch->duties.clears)
+        clear_buffers(frame);
     vx_lock(&watch->lock);
     Watched *watched = watched_as(watch, frame);
     if (watch->duties.guards_slices)

@@ -154,4 +154,4 @@ IDLE(cuvidDestroyVideoParser) IDLE(cuvidDestroyVideoSource) IDLE(cuvidGetDecodeS
 IDLE(cuvidGetSourceAudioFormat) IDLE(cuvidGetSourceVideoFormat) IDLE(cuvidGetVideoSourceState)
 IDLE(cuvidParseVideoData) IDLE(cuvidReconfigureDecoder) IDLE(cuvidSetVideoSourceState)
 IDLE(cuvidUnmapVideoFrame) IDLE(cuvidUnmapVideoFrame64)
-// clang-format on
+    // clang-format on
