@@ -6,7 +6,6 @@
  */
 #include "media/ffmpeg/decoder.h"
 
-#include <assert.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -145,22 +144,26 @@ static int step_back(Decoder *decoder)
     return enter(decoder, decoder->start_number - (decoder->start_number > 0), 0);
 }
 
-/* The key's frame must come first and be sound. After a seek, a sound stretch must lose no frame:
- * it might not have, if decoding had come from further back. `sent` is NULL at the end. */
-static bool keeps_promise(const Decoder *decoder, const Sent *sent)
+/* After a seek, a sound stretch must lose no frame: it might not have, if decoding had come from
+ * further back. `sent` is NULL at the end. */
+static bool lost_by_seeking(const Decoder *decoder, const Sent *sent)
 {
     const Pump *pump = &decoder->pump;
-    const uint64_t start = pump->start.before.packets;
-    if (decoder->awaits_key)
-        return sent && sent->key.before.packets == start && !sent->faulty;
-    return !start || start != decoder->entered_at || pump->first_fault != VX_NO_FAULT ||
-           !vx_pump_has_skipped(pump, sent);
+    return decoder->entered_at && decoder->entered_at == pump->start.before.packets &&
+           pump->first_fault == VX_NO_FAULT && vx_pump_has_skipped(pump, sent);
 }
 
-static int check_promise(Decoder *decoder, const Sent *sent)
+/* The key's frame must come first, and be sound. */
+static bool keeps_promise(const Decoder *decoder, const Sent *sent)
+{
+    if (decoder->awaits_key)
+        return sent->key.before.packets == decoder->pump.start.before.packets && !sent->faulty;
+    return !lost_by_seeking(decoder, sent);
+}
+
+static int settle_promise(Decoder *decoder, bool kept)
 {
     const Pump *pump = &decoder->pump;
-    const bool kept = keeps_promise(decoder, sent);
     decoder->awaits_key = false;
     if (kept)
         return 0;
@@ -225,12 +228,12 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
     int code = vx_pump_next(&decoder->pump, frame, sent);
     if (code == VX_ALARM)
         return (code = answer_alarm(decoder)) ? code : AGAIN;
-    if (code == AVERROR_EOF)
-        return (code = check_promise(decoder, NULL)) ? code : AVERROR_EOF;
-    if (code)
-        return code;
-    assert(*sent);
-    code = check_promise(decoder, *sent);
+    if (code == AVERROR_EOF) {
+        code = settle_promise(decoder, !decoder->awaits_key && !lost_by_seeking(decoder, NULL));
+        return code ? code : AVERROR_EOF;
+    }
+    if (!code)
+        code = settle_promise(decoder, keeps_promise(decoder, *sent));
     if (!code && begins_stretch(decoder, *sent))
         code = pass_key(decoder, &(*sent)->key);
     return code ? code : weigh_alarms(decoder);
