@@ -149,7 +149,7 @@ class Bench:
         print_head("job", "older, s", "now, s")
         pair = JOBS["1080p pair"]
         piped = f"{shlex.join(self.ffmpeg)} -i {shlex.quote(self.path(pair[1]))} -f yuv4mpegpipe -"
-        jobs = {
+        jobs: dict[str, tuple[list[str], list[str]]] = {
             f"{name}, one GOP": ([], [*self.job(name), "--frame_cnt", str(GOP)]) for name in JOBS
         }
         stdin = [*self.inputs([self.path(pair[0]), "-"]), "--frame_cnt", str(5 * GOP)]
@@ -188,6 +188,11 @@ class Bench:
             if [log[:checked] for log in self.scores([*gpu, *job])] != expected:
                 raise SystemExit(f"{name}: the GPU's scores are not the CPU's")
             print_row(name, *rates, self.peer_rate(clips, frames), checked)
+        pair = [*self.job("1080p pair"), "--frame_cnt", str(10 * GOP)]
+        expected = self.scores([*self.cpu, *pair])
+        for flags in ("--decoder hardware", "--decoder software", "--device 0,0"):
+            if self.scores([*gpu, *pair, *flags.split()]) != expected:
+                raise SystemExit(f"with {flags}, the GPU's scores are not the CPU's")
 
 
 def main() -> None:

@@ -74,8 +74,10 @@ int vx_count_spans(Comparison *comparison, uint64_t first, uint64_t end, int mos
     int count = 1;
     for (; count < most && (cut = vx_next_cut(comparison, cut, 0, end)) != VX_NO_CUT; count++) {
         /* Looking at every entry would hold up the start. */
-        if (count == SAMPLE && expected > cut)
-            return (int)VX_MIN(SAMPLE * (expected - first) / (cut - first), (uint64_t)most);
+        if (count == SAMPLE)
+            return expected > cut
+                       ? (int)VX_MIN(SAMPLE * (expected - first) / (cut - first), (uint64_t)most)
+                       : most;
     }
     return count;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define START_SECONDS 0.2 /* creating decoders, and trying their first frames */
-#define RELIEF_BOUND 1.0
 #define FEEDING_CORES 2.5 /* that parse, copy and launch for the GPU */
 
 static bool takes_hardware(const Input *input)
@@ -116,7 +115,7 @@ static void relieve(const Comparison *comparison, Division *division)
     while (__builtin_popcountll(division->hardware_bits) > 1) {
         const int i = best_relief(comparison, division->hardware_bits);
         const double soft = division->core_seconds + comparison->inputs[i].media.frame_seconds;
-        if (VX_SLOW_CORE * soft * engines > division->engine_seconds * cores * RELIEF_BOUND)
+        if (VX_SLOW_CORE * soft * engines > division->engine_seconds * cores)
             break;
         division->hardware_bits &= ~((uint64_t)1 << i);
         division->engine_seconds -= vx_engine_seconds(&comparison->inputs[i]);
@@ -143,6 +142,9 @@ Division vx_divide_decoding(const Comparison *comparison)
         if (division.hardware_bits >> (input - comparison->inputs) & 1)
             division.longest = VX_MAX(division.longest, vx_engine_seconds(input));
     }
+    if (division.hardware_bits)
+        division.rate =
+            comparison->engines * comparison->run.devices->count / division.engine_seconds;
     return division;
 }
 

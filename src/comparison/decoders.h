@@ -4,7 +4,7 @@
 #include "comparison/comparison.h"
 
 /* A server's core, with all others busy, takes this much longer than the estimates say. */
-#define VX_SLOW_CORE 1.7
+#define VX_SLOW_CORE 2.2
 
 /* A rough cost of a frame on one of a GPU's decoding engines. */
 double vx_engine_seconds(const Input *input);
@@ -21,6 +21,7 @@ VmafxStatus vx_choose_decoders(Comparison *comparison, VmafxError *error);
 typedef struct Division {
     uint64_t hardware_bits;
     double engine_seconds;
+    double rate;         /* of all engines together, in frames a second */
     double longest;      /* of those inputs' seconds */
     double core_seconds; /* for the other inputs */
     int idle_cores;      /* even so */

@@ -9,11 +9,15 @@
 
 enum {
     SPANS_PER_LANE = 3, /* with fewer, lanes would stand idle for long at the end */
+    ENOUGH_SPANS = 400, /* for even a slow core to be of use beside a GPU's decoders */
     MOST_DECODER_THREADS = 16,
 };
 
-#define STREAMS_PER_ENGINE 2.0 /* one stream leaves an engine idle part of the time */
-#define CAP_SHARE 0.85         /* the rest is for code, tables and the allocator's gaps */
+/* One stream leaves an engine idle part of the time, but each takes some 70 ms to create. */
+#define STREAMS_PER_ENGINE 2.0
+#define STREAMS_IN_SHORT_RUN 1.3
+#define SHORT_RUN_SECONDS 10
+#define CAP_SHARE 0.85 /* the rest is for code, tables and the allocator's gaps */
 
 static int input_count(const Comparison *comparison)
 {
@@ -179,15 +183,15 @@ static int fit_lanes(const Comparison *comparison, int threads, int most_lanes, 
     return 0;
 }
 
-/* Decoders are slow to create, so there are only as many as keep the engines busy. */
 static int hardware_lanes_wanted(const Comparison *comparison, const Division *division)
 {
-    const double engines = (double)comparison->engines * comparison->run.devices->count;
     if (!division->hardware_bits)
         return 0;
-    const double lanes =
-        STREAMS_PER_ENGINE * engines * division->longest / division->engine_seconds;
-    return VX_MAX((int)ceil(lanes), (int)comparison->run.devices->count);
+    const bool is_short =
+        comparison->total && (double)comparison->total < SHORT_RUN_SECONDS * division->rate;
+    const double streams = is_short ? STREAMS_IN_SHORT_RUN : STREAMS_PER_ENGINE;
+    return VX_MAX((int)lround(streams * division->longest * division->rate),
+                  (int)comparison->run.devices->count);
 }
 
 static bool staff_hardware(const Comparison *comparison, const Division *division, int lanes,
@@ -198,11 +202,12 @@ static bool staff_hardware(const Comparison *comparison, const Division *divisio
     *staff = (Staff){lanes, post_for(comparison, lot), .on_hardware = true};
     if (!take_from(&budget, comparison, &staff->usual, lanes))
         return false;
-    const double engines = (double)comparison->engines * comparison->run.devices->count;
-    staff->usual.rate = VX_MIN(staff->usual.rate, engines / division->engine_seconds / lanes);
+    staff->usual.rate = VX_MIN(staff->usual.rate, division->rate / lanes);
     staff->spare = post_for(comparison, (Lot){threads_of(comparison), .cores = 1});
     staff->spare.shape.alone = staff->usual.shape.alone;
-    while (staff->spare_lanes < division->idle_cores && staff->lanes < spans / 2 &&
+    /* A core must get through a span before the engines are through with all the others. */
+    const bool keeps_up = staff->spare.rate * spans > 1.5 * division->rate;
+    while (keeps_up && staff->spare_lanes < division->idle_cores &&
            take_from(&budget, comparison, &staff->spare, 1)) {
         staff->spare_lanes++;
         staff->lanes++;
@@ -237,9 +242,9 @@ VmafxStatus vx_staff(Comparison *comparison, uint64_t first, uint64_t end, bool 
         coded |= vx_is_coded(input);
     /* Frames that need no decoding already run side by side in one lane. */
     const int useful = coded ? VX_MAX(threads, hardware) : (int)comparison->run.devices->count;
-    const int spans = alone || !threads || useful < 2
-                          ? 1
-                          : vx_count_spans(comparison, first, end, SPANS_PER_LANE * useful);
+    const int enough = hardware ? ENOUGH_SPANS : SPANS_PER_LANE * useful;
+    const int spans =
+        alone || !threads || useful < 2 ? 1 : vx_count_spans(comparison, first, end, enough);
     Bytes budget = budget_of(comparison);
     for (int lanes = VX_MIN(hardware, spans); lanes; lanes--) {
         if (staff_hardware(comparison, &division, lanes, spans, budget, staff))

@@ -311,7 +311,6 @@ VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error)
         context->outcome.status = vx_lane_wait(context->lane, &context->outcome);
     vx_run_end(context, NULL);
     context->stage = STAGE_FINISHED;
-    context->ended = vx_seconds();
     return vmafx_wait(context, error);
 }
 
@@ -333,6 +332,6 @@ Format vx_context_format(const VmafxContext *context)
 
 double vx_context_speed(const VmafxContext *context)
 {
-    const double now = context->stage == STAGE_FINISHED ? context->ended : vx_seconds();
-    return (double)(context->earlier_rows + context->ledger.rows) / (now - context->began);
+    const double rows = (double)(context->earlier_rows + context->ledger.rows);
+    return rows ? rows / (context->ledger.latest - context->began) : 0;
 }

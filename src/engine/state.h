@@ -33,7 +33,6 @@ struct VmafxContext {
     VmafxError outcome; /* of vmafx_finish */
     bool had_lane;
     double began;
-    double ended;
     uint64_t earlier_rows; /* of runs before this one */
 
     Ledger ledger;

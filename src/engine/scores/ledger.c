@@ -14,6 +14,7 @@ static VmafxStatus enter(Ledger *ledger, const Row *row, VmafxError *error)
     for (int i = 0; i < ledger->plan->inputs; i++)
         VX_TRY(vx_book_enter(ledger->books[i], row->index, row->presence[i], row->sums, row->values,
                              error));
+    ledger->latest = vx_seconds();
     ledger->rows++;
     return VMAFX_OK;
 }

@@ -35,6 +35,7 @@ typedef struct Ledger {
     Book *books[VMAFX_MAX_INPUTS]; /* of each of the plan's inputs */
     uint64_t next_index;
     atomic_uint_fast64_t rows; /* in the books */
+    _Atomic double latest;     /* when the last of them came */
 
     /* Optional: sees each row before the books do. */
     VmafxStatus (*on_row)(void *user, const Row *row, VmafxError *error);
