@@ -8,6 +8,7 @@ foreach name : [
   'motion_series',
   'options',
   'rounding',
+  'rounds',
   'views',
   'vif_statistic',
 ]
