@@ -385,7 +385,8 @@ static void check_descriptions(const Pair *pair)
 
 /* ---- What reading showed ---- */
 
-Findings vx_findings_in_pair(const Comparison *comparison, Input *side, const Input *distorted)
+Findings vx_findings_in_pair(const Comparison *comparison, const Input *side,
+                             const Input *distorted)
 {
     Findings findings = side->findings;
     if (side == distorted)
@@ -399,14 +400,13 @@ Findings vx_findings_in_pair(const Comparison *comparison, Input *side, const In
 }
 
 /* At two rates, the ends may lie a frame of the slower one apart. */
-static bool ends_nearly_alike(const Pair *pair, Input *longer)
+static bool ends_nearly_alike(const Pair *pair, const Input *longer)
 {
     const Input *input = pair->input;
     if (!vx_is_paced(input->recipe))
         return false;
     const uint64_t next = pair->comparison->run.ledger->books[input->place]->last_frame + 1ULL;
-    const uint64_t frames =
-        longer->findings.ended ? longer->findings.frames : longer->media.frame_count;
+    const uint64_t frames = longer->findings.ended ? longer->findings.frames : vx_frames_in(longer);
     return frames && vx_file_frame(longer, next + VX_MAX(vx_held_frames(input), 1)) >= frames;
 }
 
@@ -415,8 +415,7 @@ static void check_length(const Pair *pair)
     const Input *input = pair->input;
     const Input *shorter = input->findings.shorter;
     const uint64_t compared = vx_frames_compared(pair->comparison, input);
-    Input *longer =
-        shorter == input ? pair->comparison->reference : &pair->comparison->distorted[input->place];
+    const Input *longer = shorter == input ? pair->reference : input;
     if (shorter && compared && !ends_nearly_alike(pair, longer))
         vx_warn(pair->warnings, input->number, "length",
                 "\"%s\" ended before \"%s\". Only the %" PRIu64
@@ -424,7 +423,7 @@ static void check_length(const Pair *pair)
                 shorter->media.name, longer->media.name, compared);
 }
 
-static void check_reading(const Pair *pair, Input *side)
+static void check_reading(const Pair *pair, const Input *side)
 {
     const Findings findings = vx_findings_in_pair(pair->comparison, side, pair->input);
     if (findings.first_damaged)
@@ -445,13 +444,12 @@ static void check_reading(const Pair *pair, Input *side)
 
 static void check_findings(const Pair *pair)
 {
-    const Comparison *comparison = pair->comparison;
     if (pair->reference && pair->settings->align == ALIGN_AUTO)
         check_rate(pair);
     check_length(pair);
     if (pair->reference)
-        check_reading(pair, comparison->reference);
-    check_reading(pair, &comparison->distorted[pair->input->place]);
+        check_reading(pair, pair->reference);
+    check_reading(pair, pair->input);
 }
 
 /* What is said of the reference goes only into the receipts of the pairs that it concerns. */

@@ -11,7 +11,8 @@ void vx_check_findings(const Comparison *comparison);
 
 /* A side's findings, as far as they concern one pair: the reference may have been read further for
  * the sake of others. */
-Findings vx_findings_in_pair(const Comparison *comparison, Input *side, const Input *distorted);
+Findings vx_findings_in_pair(const Comparison *comparison, const Input *side,
+                             const Input *distorted);
 
 /* "SDR", "PQ" or "HLG"; NULL if the video does not say. */
 const char *vx_transfer_family(const VmafxVideo *video);

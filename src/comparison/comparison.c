@@ -260,7 +260,23 @@ static VmafxStatus open_group(Comparison *comparison, const int *numbers, int co
         *reference = (Input){VX_WHOLE_RUN,      -1,
                              reference->given,  first,
                              &first->reference, .stream = comparison->streams.list};
+    for (Input *input = comparison->inputs; input < comparison->end; input++)
+        input->opposite = input == reference ? comparison->distorted : reference;
     return open_media(comparison, error);
+}
+
+/* As far as the options make use of them. */
+static VmafxStatus read_times(Comparison *comparison, VmafxError *error)
+{
+    const Settings *settings = &comparison->settings;
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        int64_t until = vx_settings_of(comparison, input)->start.nanoseconds;
+        if (input == comparison->inputs)
+            until = VX_MAX(until, VX_MAX(settings->start.nanoseconds, settings->end.nanoseconds));
+        VX_TRY(vx_media_read_times(&input->media, settings->fps == FPS_ORDER ? until : INT64_MAX,
+                                   error));
+    }
+    return VMAFX_OK;
 }
 
 /* The first input that waits for the step, and those that can go with it. */
@@ -291,6 +307,7 @@ VmafxStatus vx_for_each_group(Comparison *comparison, GroupStep *step, VmafxErro
     for (int count; (count = next_group(comparison, numbers));) {
         if (!is_open(comparison, numbers, count))
             VX_TRY(open_group(comparison, numbers, count, error));
+        VX_TRY(read_times(comparison, error));
         vx_warnings_address(warnings, numbers, count);
         const VmafxStatus status = step(comparison, error);
         vx_warnings_address(warnings, NULL, 0);

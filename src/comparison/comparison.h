@@ -24,8 +24,9 @@ typedef struct Input {
     int number; /* the context's, as in warnings; VX_WHOLE_RUN for the reference */
     int place;  /* among the group's distorted inputs, as the plan counts; -1 for the reference */
     VmafxInput given;
-    Recipe *recipe;       /* the reference has that of the group's first pair */
-    Treatment *treatment; /* its part of that */
+    Recipe *recipe;               /* the reference has that of the group's first pair */
+    Treatment *treatment;         /* its part of that */
+    const struct Input *opposite; /* the other side of that pair; or NULL */
     Stream *stream;
     Media media;
     Findings findings;

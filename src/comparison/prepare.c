@@ -16,8 +16,8 @@ static VmafxStatus choose_filters(Comparison *comparison, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus state_colours(const Settings *settings, const ColourTags *stated, Input *input,
-                                 VmafxVideo *video, VmafxError *error)
+static VmafxStatus state_colours(const Settings *settings, const ColourTags *stated,
+                                 const Input *input, VmafxVideo *video, VmafxError *error)
 {
     if (stated->matrix == STATED_RGB && video->format.chroma != VMAFX_CHROMA_444)
         return vx_fail(error, VMAFX_ERROR_USAGE, "%s needs 4:4:4 video, but \"%s\" is %s",
@@ -31,8 +31,8 @@ static VmafxStatus state_colours(const Settings *settings, const ColourTags *sta
     return VMAFX_OK;
 }
 
-static VmafxStatus describe_side(const Comparison *comparison, Input *input, Treatment *treatment,
-                                 VmafxError *error)
+static VmafxStatus describe_side(const Comparison *comparison, const Input *input,
+                                 Treatment *treatment, VmafxError *error)
 {
     const SideSettings *stated = vx_settings_of(comparison, input);
     treatment->video = input->media.video;

@@ -63,7 +63,8 @@ bool vx_share_reference(const Recipe *a, const Recipe *b)
 {
     const Treatment *ours = &a->reference;
     const Treatment *theirs = &b->reference;
-    return same_text(ours->deinterlacer, theirs->deinterlacer) && ours->skip == theirs->skip &&
+    return !ours->follows_times && !theirs->follows_times &&
+           same_text(ours->deinterlacer, theirs->deinterlacer) && ours->skip == theirs->skip &&
            vx_ratio_value(ours->pace) == vx_ratio_value(theirs->pace) &&
            read_alike(&ours->video, &theirs->video);
 }

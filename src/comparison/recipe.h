@@ -8,8 +8,9 @@
 typedef struct Treatment {
     const char *deinterlacer; /* a filter graph, constant text, ahead of the caller's; or NULL */
     uint32_t skip;
-    VmafxRatio pace;  /* the rate to which frames are dropped or repeated; 0: none are */
-    Path path;        /* a distorted input's: how its frames pair with the reference's */
+    VmafxRatio pace;    /* the rate to which frames are dropped or repeated; 0: none are */
+    bool follows_times; /* of the other side's frames, whose rate varies, in place of that rate */
+    Path path;          /* a distorted input's: how its frames pair with the reference's */
     VmafxVideo video; /* the stored frames, with the crop and the colours by which they are read */
 } Treatment;
 

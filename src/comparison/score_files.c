@@ -18,7 +18,7 @@ static uint64_t expected_frames(Comparison *comparison)
     /* Of the reference, and of the longest distorted input. */
     uint64_t counts[2] = {comparison->reference ? 0 : UINT64_MAX};
     for (Input *input = comparison->inputs; input < comparison->end; input++) {
-        const uint64_t count = input->media.frame_count;
+        const uint64_t count = vx_frames_in(input);
         const uint64_t left = count ? vx_paced_index(input, count) : UINT64_MAX;
         const bool distorted = input != comparison->reference;
         counts[distorted] = VX_MAX(counts[distorted], left);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "media/media.h"
 
 const char *const vx_scale_names[] = {"bicubic", "bilinear", "lanczos", "none", NULL};
 const char *const vx_align_names[] = {"check", "auto", "off", NULL};

@@ -4,8 +4,6 @@
 #include "base/json.h"
 #include "engine/request/plan.h"
 
-#define VX_NANOSECONDS 1000000000 /* in a second */
-
 typedef enum AlignMode { ALIGN_CHECK, ALIGN_AUTO, ALIGN_OFF } AlignMode;
 typedef enum DecoderChoice { DECODER_AUTO, DECODER_SOFTWARE, DECODER_HARDWARE } DecoderChoice;
 typedef enum FpsMode { FPS_ORDER, FPS_MATCH, FPS_HOLD } FpsMode;

@@ -23,24 +23,25 @@ static VmafxStatus need_clock(const Settings *settings, const Input *input, cons
                    vx_spell(settings, "rate", NULL).text);
 }
 
-static VmafxStatus find_start(const Settings *settings, Input *input, const char *option, Time time,
-                              uint64_t *frame, VmafxError *error)
+static VmafxStatus find_start(const Settings *settings, const Input *input, const char *option,
+                              Time time, uint64_t *frame, VmafxError *error)
 {
     VX_TRY(need_clock(settings, input, option, error));
     *frame = vx_frame_from_time(input, time.nanoseconds);
-    double seconds;
-    if (vx_ends_before(input, *frame, &seconds))
+    const bool counted = input->media.in_place || input->media.times.whole;
+    if (counted && vx_frames_in(input) && *frame >= vx_frames_in(input))
         return vx_fail(error, VMAFX_ERROR_USAGE,
                        "%s lies after the last frame of \"%s\", which lasts %.6g seconds",
-                       vx_spell(settings, option, NULL).text, input->media.name, seconds);
+                       vx_spell(settings, option, NULL).text, input->media.name,
+                       vx_seconds_of(input));
     if (*frame >= UINT32_MAX)
         return vx_fail(error, VMAFX_ERROR_USAGE, "%s lies beyond frame %u of \"%s\"",
                        vx_spell(settings, option, NULL).text, UINT32_MAX, input->media.name);
     return VMAFX_OK;
 }
 
-static VmafxStatus choose_skip(const Comparison *comparison, Input *input, Treatment *treatment,
-                               VmafxError *error)
+static VmafxStatus choose_skip(const Comparison *comparison, const Input *input,
+                               Treatment *treatment, VmafxError *error)
 {
     const Settings *settings = &comparison->settings;
     const Time start = vx_settings_of(comparison, input)->start;
@@ -56,39 +57,46 @@ static VmafxStatus choose_skip(const Comparison *comparison, Input *input, Treat
     return VMAFX_OK;
 }
 
-/* As many frames at another rate: the same pictures, with a wrong tag or played faster. */
-static bool only_tags_differ(const Input *reference, const Input *input)
+static double average_rate(const Input *input)
 {
-    const Recipe *recipe = input->recipe;
-    const double ours = (double)input->media.frame_count - recipe->distorted.skip;
-    const double theirs = (double)reference->media.frame_count - recipe->reference.skip;
-    const double converted = theirs * vx_ratio_value(input->media.video.frame_rate) /
-                             vx_ratio_value(reference->media.video.frame_rate);
-    return ours > 0 && theirs > 0 && fabs(ours - theirs) <= 1 &&
-           fabs(ours - theirs) < fabs(ours - converted) - 0.5;
+    return vx_rate_varies(input) ? (double)vx_frames_in(input) / vx_seconds_of(input)
+                                 : vx_ratio_value(input->media.video.frame_rate);
 }
 
-static void set_pace(const Comparison *comparison, Input *input)
+/* As many frames at other times: the same pictures, with wrong stamps or played faster. */
+static bool only_times_differ(const Input *reference, const Input *input)
 {
-    Warnings *warnings = vx_context_warnings(comparison->context);
+    const Recipe *recipe = input->recipe;
+    const double ours = (double)vx_frames_in(input) - recipe->distorted.skip;
+    const double theirs = (double)vx_frames_in(reference) - recipe->reference.skip;
+    const double converted = theirs * average_rate(input) / average_rate(reference);
+    const double surplus = fabs(ours - theirs);
+    return ours > 0 && theirs > 0 && (!surplus || (surplus == 1 && fabs(ours - converted) > 1.5));
+}
+
+static void set_pace(const Comparison *comparison, const Input *input)
+{
+    const Input *reference = comparison->reference;
     Treatment *ours = &input->recipe->distorted;
     Treatment *theirs = &input->recipe->reference;
-    const double our_rate = vx_ratio_value(ours->video.frame_rate);
-    const double their_rate = vx_ratio_value(theirs->video.frame_rate);
+    const double our_rate = average_rate(input);
+    const double their_rate = average_rate(reference);
     const bool leads = comparison->settings.fps == FPS_MATCH && our_rate < their_rate;
     Treatment *follower = leads ? theirs : ours;
     follower->video.frame_rate = follower->pace = (leads ? ours : theirs)->video.frame_rate;
-    vx_note(warnings, input->number, "frame_rate",
-            "\"%s\" has %.5g frames per second and the reference has %.5g: each %s",
-            input->media.name, our_rate, their_rate,
+    follower->follows_times = vx_rate_varies(leads ? input : reference);
+    vx_note(vx_context_warnings(comparison->context), input->number, "frame_rate",
+            "\"%s\" has %.5g frames per second%s and the reference has %.5g%s: each %s",
+            input->media.name, our_rate, vx_rate_varies(input) ? " on average" : "", their_rate,
+            vx_rate_varies(reference) ? " on average" : "",
             leads ? "of its frames is scored against the reference's frame of that time"
                   : "frame of the reference is scored against its frame of that time");
 }
 
-VmafxStatus vx_choose_timing(Comparison *comparison, Input *input, VmafxError *error)
+VmafxStatus vx_choose_timing(Comparison *comparison, const Input *input, VmafxError *error)
 {
     const Settings *settings = &comparison->settings;
-    Input *reference = comparison->reference;
+    const Input *reference = comparison->reference;
     Recipe *recipe = input->recipe;
     if (reference)
         VX_TRY(choose_skip(comparison, reference, &recipe->reference, error));
@@ -99,8 +107,12 @@ VmafxStatus vx_choose_timing(Comparison *comparison, Input *input, VmafxError *e
         VX_TRY(need_clock(settings, reference, "fps", error));
         VX_TRY(need_clock(settings, input, "fps", error));
     }
-    if (vx_rates_differ(recipe->reference.video.frame_rate, recipe->distorted.video.frame_rate) &&
-        (settings->fps_named || !only_tags_differ(reference, input)))
+    if (!vx_has_clock(reference) || !vx_has_clock(input))
+        return VMAFX_OK;
+    const bool differ =
+        vx_rates_differ(recipe->reference.video.frame_rate, recipe->distorted.video.frame_rate) ||
+        vx_rate_varies(reference) || vx_rate_varies(input);
+    if (differ && (settings->fps_named || !only_times_differ(reference, input)))
         set_pace(comparison, input);
     return VMAFX_OK;
 }
@@ -109,7 +121,7 @@ VmafxStatus vx_choose_range(Comparison *comparison, VmafxError *error)
 {
     const Settings *settings = &comparison->settings;
     VmafxFiles *files = &comparison->files;
-    Input *leader = comparison->inputs;
+    const Input *leader = comparison->inputs;
     if (settings->start.given) {
         VX_TRY(find_start(settings, leader, "start", settings->start, &(uint64_t){0}, error));
         const uint64_t first = vx_index_from_time(leader, settings->start.nanoseconds);

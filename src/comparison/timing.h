@@ -4,7 +4,7 @@
 #include "comparison/comparison.h"
 
 /* Fills in the skips and the paces of a pair whose videos are described. */
-VmafxStatus vx_choose_timing(Comparison *comparison, Input *input, VmafxError *error);
+VmafxStatus vx_choose_timing(Comparison *comparison, const Input *input, VmafxError *error);
 
 /* Turns a range by the clock into the group's `first_frame` and `end_frame`. */
 VmafxStatus vx_choose_range(Comparison *comparison, VmafxError *error);

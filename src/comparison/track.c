@@ -15,7 +15,7 @@ void vx_track_close(Track *track)
     *track = (Track){0};
 }
 
-uint64_t vx_file_frame(Input *input, uint64_t index)
+uint64_t vx_file_frame(const Input *input, uint64_t index)
 {
     uint64_t own_index;
     vx_path_partner(&input->treatment->path, &(size_t){0}, index, &own_index);
@@ -24,7 +24,7 @@ uint64_t vx_file_frame(Input *input, uint64_t index)
 
 VmafxStatus vx_track_seek(Track *track, uint64_t first, uint64_t end, VmafxError *error)
 {
-    Input *input = track->input;
+    const Input *input = track->input;
     vx_frame_drop(track->frame);
     *track = (Track){track->input, .reader = track->reader};
     return vx_reader_seek(track->reader, vx_file_frame(input, first),
@@ -50,7 +50,7 @@ static void note(Track *track)
 VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, Partner *partner,
                            VmafxError *error)
 {
-    Input *input = track->input;
+    const Input *input = track->input;
     uint64_t own_index;
     *frame = NULL;
     *partner = vx_path_partner(&input->treatment->path, &track->segment, index, &own_index);

@@ -17,7 +17,7 @@ VmafxStatus vx_track_open(Track *track, Input *input, const ReaderSetup *setup, 
 void vx_track_close(Track *track);
 
 /* The file's number of the frame that an input shows for reference frame `index`. */
-uint64_t vx_file_frame(Input *input, uint64_t index);
+uint64_t vx_file_frame(const Input *input, uint64_t index);
 
 /* For the reference's frames from `first` until before `end`, which may be UINT64_MAX. */
 VmafxStatus vx_track_seek(Track *track, uint64_t first, uint64_t end, VmafxError *error);

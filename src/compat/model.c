@@ -12,7 +12,9 @@ static int fill(VmafModel *model, const VmafModelConfig *config, Source source, 
 {
     if (!model)
         return -ENOMEM;
-    if (!config || (!source.version && !source.path))
+    /* This interface predicts with the model as it was loaded, so no choice can be left open. */
+    if (!config || (!source.version && !source.path) ||
+        (source.version && !strcmp(source.version, "v1")))
         return -EINVAL;
     model->name = strdup(config->name ? config->name : "vmaf");
     if (!model->name)

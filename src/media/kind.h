@@ -12,6 +12,8 @@ typedef struct MediaKind {
     uint64_t (*entry_from)(Media *media, uint64_t frame);
     void (*totals)(Media *media, uint64_t *frames, double *bit_rate);
     const char *(*hardware_fault)(Media *media); /* may be NULL */
+    VmafxStatus (*read_times)(Media *media, int64_t until, Times *times,
+                              VmafxError *error); /* may be NULL */
     void (*close)(Media *media);
 
     /* `setup->held` includes the frames that are read ahead. */

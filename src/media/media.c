@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "media/container.h"
 #include "media/marks.h"
 #include "media/planar.h"
@@ -28,6 +29,8 @@ void vx_media_close(Media *media)
     if (media->kind)
         media->kind->close(media);
     media->kind = NULL;
+    vx_free(media->times.list);
+    media->times = (Times){0};
 }
 
 uint64_t vx_media_entry_until(Media *media, uint64_t frame)
@@ -40,6 +43,17 @@ uint64_t vx_media_entry_from(Media *media, uint64_t frame)
     if (!frame)
         return 0;
     return media->stream->seekable ? media->kind->entry_from(media, frame) : VX_NO_ENTRY;
+}
+
+VmafxStatus vx_media_read_times(Media *media, int64_t until, VmafxError *error)
+{
+    if (until <= media->times.until || !media->stream->seekable || !media->kind->read_times)
+        return VMAFX_OK;
+    vx_free(media->times.list);
+    media->times = (Times){0};
+    VX_TRY(media->kind->read_times(media, until, &media->times, error));
+    media->times.until = until;
+    return VMAFX_OK;
 }
 
 void vx_media_totals(Media *media, uint64_t *frames, double *bit_rate)

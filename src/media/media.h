@@ -5,6 +5,16 @@
 #include "picture/video.h"
 
 #define VX_NO_ENTRY UINT64_MAX
+#define VX_NANOSECONDS 1000000000 /* in a second */
+#define VX_LATEST_TIME (INT64_MAX / 8)
+
+/* When the first frames are shown, in nanoseconds after frame 0, rounded down. */
+typedef struct Times {
+    int64_t *list;
+    uint64_t count; /* 0: the stated rate says all that is known */
+    bool whole;     /* the file has no more frames */
+    int64_t until;  /* as it was asked for */
+} Times;
 
 /* Shared by all its readers. The public fields are constant once it is open. */
 typedef struct Media {
@@ -21,6 +31,7 @@ typedef struct Media {
     double bit_rate;      /* the container's word; 0: unknown */
     double frame_seconds; /* a rough cost of decoding a frame on one core */
     const char *hardware_obstacle; /* why a GPU may not decode it, as a clause; or NULL */
+    Times times;                   /* only after vx_media_read_times */
 
     const struct MediaKind *kind;
     void *state; /* the kind's */
@@ -36,6 +47,10 @@ void vx_media_close(Media *media); /* after its readers */
  * frame 0. They index as much of the file as they need, for any thread. */
 uint64_t vx_media_entry_until(Media *media, uint64_t frame);
 uint64_t vx_media_entry_from(Media *media, uint64_t frame);
+
+/* Reads the time stamps of a file whose rate may vary, at least as far as the time `until`. No
+ * reader may be open. */
+VmafxStatus vx_media_read_times(Media *media, int64_t until, VmafxError *error);
 
 /* Once a reader has met the end: the number of frames, and the rate of the video's packets (0 if
  * unknown). They are the same wherever that reader began. */

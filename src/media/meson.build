@@ -27,6 +27,7 @@ ffmpeg_sources = files(
   'ffmpeg/pump.c',
   'ffmpeg/rgb.c',
   'ffmpeg/syntax.c',
+  'ffmpeg/times.c',
   'ffmpeg/trial.c',
   'ffmpeg/watch.c',
 )

@@ -173,6 +173,59 @@ def test_an_offset_is_found_at_another_rate(studio, mode):
     assert not studio.warnings(f"{line} --ref_start 0.2")
 
 
+GAPS = "select='not(between(n,10,19)*mod(n,2)+between(n,31,33))'"  # leaves 52 of 60
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_times_follow_the_stamps_where_the_rate_varies(studio, name):
+    film(studio, "a.y4m", "25/1")
+    studio.ffmpeg(f'-i a.y4m -vf "{GAPS}" -fps_mode passthrough {H264} {name}')
+    pair = f"-r {name} -d {name} -n --feature float_moment"
+    for by_clock, by_frames in {
+        "--start 0.8 --end 1.4": "--frames 15:27",
+        "--ref_start 1.25 --dist_start 1.36": "--frame_skip_ref 26 --frame_skip_dist 26",
+    }.items():
+        assert (
+            studio.log(f"{pair} {by_clock}")["frames"]
+            == studio.log(f"{pair} {by_frames}")["frames"]
+        )
+    studio.refused(f"{pair} --start 2.4", 1, "lasts 2.4 seconds")
+
+
+@pytest.mark.parametrize("name", ["b.mp4", "b.mkv"])
+def test_an_encode_whose_rate_varies(studio, name):
+    film(studio, "a.y4m", "25/1")
+    studio.ffmpeg(f'-i a.y4m -vf "{GAPS}" -fps_mode passthrough {H264} {name}')
+    pair, files = f"-r a.y4m -d {name}", ("a.y4m", name)
+    wanted = by_hand(studio, GAPS.replace("'", "").replace(",", r"\,"), "null", files=files)
+    assert clean_scores(studio, f"{pair} --fps match") == wanted
+    assert studio.scores(f"{pair} --fps hold") == by_hand(studio, "null", "fps=25", files=files)
+
+
+def test_a_reference_whose_rate_varies(studio):
+    film(studio, "a.y4m", "25/1")
+    lossless = "-c:v libx264 -preset ultrafast -qp 0"
+    studio.ffmpeg(f'-i a.y4m -vf "{GAPS}" -fps_mode passthrough {lossless} a.mkv')
+    studio.ffmpeg("-i a.mkv -vf fps=25 even.y4m -vf fps=10 slow.y4m")
+    for flags, frames in (
+        ("even.y4m --fps match", 52),
+        ("even.y4m --fps hold", 52),
+        ("slow.y4m --fps match", 24),
+    ):
+        assert (
+            clean_scores(studio, f"-r a.mkv -d {flags} -n --feature psnr")["psnr_y"]
+            == [60] * frames
+        )
+
+
+def test_stamps_in_whole_milliseconds_pick_what_ffmpeg_picks(studio):
+    film(studio, "a.y4m", "60000/1001")
+    studio.ffmpeg("-i a.y4m -c:v ffv1 a.mkv")
+    studio.ffmpeg("-i a.mkv -vf fps=30000/1001 b.y4m")
+    scores = clean_scores(studio, "-r a.mkv -d b.y4m --fps match -n --feature psnr")
+    assert set(scores["psnr_y"]) == {60}
+
+
 def test_pairs_that_treat_the_reference_differently_score_as_alone(studio):
     film(studio, "a.y4m", "60/1", 36)
     rungs = {"b": 30, "c": 60, "d": 20, "e": 30}

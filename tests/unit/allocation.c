@@ -78,6 +78,7 @@ static VmafxModel *kept_model;
 static VmafxStatus score_files(Handles *h, VmafxError *error)
 {
     static const VmafxSource distorted[] = {{"a.y4m", 0}, {"b.y4m", 1}};
+    static const VmafxOption options[] = {{"display", "48x48"}, {"fps", "match"}};
     VX_TRY(vmafx_create(
         &h->context, &VMAFX_INIT(VmafxConfig, .threads = 2, .inputs = 2, .backend = "cpu"), error));
     VX_TRY(vmafx_add_model(h->context, kept_model, VMAFX_PREDICT_ALL, error));
@@ -86,9 +87,11 @@ static VmafxStatus score_files(Handles *h, VmafxError *error)
         &h->log, h->context,
         &VMAFX_INIT(VmafxLogConfig, .path = "log", .format = VMAFX_LOG_JSON, .pool = "median"),
         error));
-    VX_TRY(vmafx_score_files(
-        h->context, &VMAFX_INIT(VmafxFiles, .reference = {"ref.y4m", 0}, .distorted = distorted),
-        error));
+    VX_TRY(vmafx_score_files(h->context,
+                             &VMAFX_INIT(VmafxFiles, .reference = {"ref.y4m", 0},
+                                         .distorted = distorted, .options = options,
+                                         .option_count = 2),
+                             error));
     VX_TRY(vmafx_receipt(h->context, 1, &h->text, error));
     return vmafx_log_write(h->log, error);
 }

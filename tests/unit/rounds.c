@@ -86,7 +86,8 @@ static void prepare(Job *job, unsigned inputs, uint64_t memory)
                            &VMAFX_INIT(VmafxConfig, .inputs = inputs, .backend = "cpu",
                                        .memory = memory, .on_warning = count_warning, .user = job),
                            NULL));
-    assert_ok(vmafx_add_feature(job->context, "psnr", &(VmafxOption){"enable_mse", "true"}, 1, NULL));
+    assert_ok(
+        vmafx_add_feature(job->context, "psnr", &(VmafxOption){"enable_mse", "true"}, 1, NULL));
 }
 
 static json_t *receipt_of(const Job *job, unsigned input)
@@ -228,6 +229,23 @@ UNIT_TEST(options_are_named_in_the_words_of_the_caller)
     }
 }
 
+UNIT_TEST(match_leaves_a_wrong_rate_tag_alone_unless_told)
+{
+    static const VmafxOption options[] = {{"crop", "off"}, {"match", "true"}, {"fps", "match"}};
+    write_video("tagged.y4m", "F25:1 It", FRAMES, 1, 0);
+    for (size_t count = 2; count <= 3; count++) {
+        static Job job;
+        prepare(&job, 1, 0);
+        job.inputs[0].path = "tagged.y4m";
+        job.files.options = options;
+        job.files.option_count = count;
+        assert_ok(vmafx_score_files(job.context, &job.files, NULL));
+        assert_int_equal(job.done, count == 2 ? FRAMES : FRAMES / 2);
+        vmafx_destroy(job.context);
+    }
+    remove("tagged.y4m");
+}
+
 UNIT_TEST(unknown_options_and_forbidden_filters_are_refused)
 {
     static Job job;
@@ -252,6 +270,7 @@ int main(void)
         cmocka_unit_test(cancelling_keeps_the_rounds_before),
         cmocka_unit_test(stills_show_each_pair_as_it_is_scored),
         cmocka_unit_test(options_are_named_in_the_words_of_the_caller),
+        cmocka_unit_test(match_leaves_a_wrong_rate_tag_alone_unless_told),
         cmocka_unit_test(unknown_options_and_forbidden_filters_are_refused),
     };
     return cmocka_run_group_tests(tests, write_videos, remove_videos);

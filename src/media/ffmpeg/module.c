@@ -3,6 +3,7 @@
 #include "media/ffmpeg/costs.h"
 #include "media/ffmpeg/describe.h"
 #include "media/ffmpeg/index.h"
+#include "media/ffmpeg/times.h"
 
 /* Its decoder comes with its first frame, so that one which is never used takes no memory. */
 typedef struct Cursor {
@@ -31,6 +32,11 @@ static void totals(Media *media, uint64_t *frames, double *bit_rate)
 static const char *hardware_fault(Media *media)
 {
     return vx_trial_fault(((Coded *)media->state)->trial);
+}
+
+static VmafxStatus read_times(Media *media, int64_t until, Times *times, VmafxError *error)
+{
+    return vx_read_times(media->state, until, times, error);
 }
 
 static void close_media(Media *media)
@@ -109,6 +115,7 @@ static VmafxStatus open_media(Media *media, const StreamCalls *calls, VmafxError
         .entry_from = entry_from,
         .totals = totals,
         .hardware_fault = hardware_fault,
+        .read_times = read_times,
         .close = close_media,
         .cursor_bytes = cursor_bytes,
         .open_cursor = open_cursor,
