@@ -1,12 +1,11 @@
-/* Files that are scored in several rounds, through the public interface. */
+/* Files that are scored in several rounds, and their recipes. */
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "../support/unit.h"
-#include "base/common.h"
-#include "vmafx.h"
+#include "comparison/framing.h"
 
 enum { MANY = 2 * VMAFX_MAX_INPUTS + 6, FRAMES = 4, WIDTH = 320, HEIGHT = 216, KINDS = 5 };
 
@@ -261,6 +260,37 @@ UNIT_TEST(unknown_options_and_forbidden_filters_are_refused)
     vmafx_destroy(job.context);
 }
 
+/* The heights that are scored of two videos, of which a `stated` 0 has no crop. */
+static void assert_heights(const unsigned stated[2], const unsigned stored[2],
+                           const unsigned wanted[2])
+{
+    static Comparison comparison;
+    Recipe recipe = {0};
+    VmafxVideo *videos[] = {&recipe.reference.video, &recipe.distorted.video};
+    assert_ok(vmafx_create(&comparison.context, NULL, NULL));
+    comparison.reference = comparison.inputs;
+    for (int i = 0; i < 2; i++) {
+        comparison.inputs[i] = (Input){.recipe = &recipe, .media.name = "video"};
+        videos[i]->format = (VmafxFormat){1920, stored[i], 8, VMAFX_CHROMA_420};
+        videos[i]->crop = (VmafxArea){0, 0, stated[i] ? 1920 : 0, stated[i]};
+    }
+    assert_ok(vx_choose_crops(&comparison, &comparison.inputs[1], NULL));
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(vx_shown_format(videos[i]).height, wanted[i]);
+    vmafx_destroy(comparison.context);
+}
+
+#define BOTH(reference, distorted) ((unsigned[]){reference, distorted})
+
+UNIT_TEST(a_stated_crop_yields_to_an_input_of_the_whole_size)
+{
+    assert_heights(BOTH(0, 1080), BOTH(1080, 1088), BOTH(1080, 1080));
+    assert_heights(BOTH(0, 800), BOTH(1080, 1080), BOTH(1080, 1080));
+    assert_heights(BOTH(800, 0), BOTH(1080, 1080), BOTH(1080, 1080));
+    assert_heights(BOTH(800, 800), BOTH(1080, 1080), BOTH(800, 800));
+    assert_heights(BOTH(800, 0), BOTH(1080, 540), BOTH(800, 540));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,6 +301,7 @@ int main(void)
         cmocka_unit_test(stills_show_each_pair_as_it_is_scored),
         cmocka_unit_test(options_are_named_in_the_words_of_the_caller),
         cmocka_unit_test(match_leaves_a_wrong_rate_tag_alone_unless_told),
+        cmocka_unit_test(a_stated_crop_yields_to_an_input_of_the_whole_size),
         cmocka_unit_test(unknown_options_and_forbidden_filters_are_refused),
     };
     return cmocka_run_group_tests(tests, write_videos, remove_videos);
