@@ -2,3 +2,4 @@
 foreach name : nv_headers.found() ? ['cuda', 'nvcuvid'] : []
   shared_library(name, 'card.c', soversion: 1, dependencies: nv_headers)
 endforeach
+subdir('computing')
