@@ -157,8 +157,17 @@ static void probe(Probing *probing, size_t i)
     Comparison *comparison = probing->comparison;
     Input *input = &comparison->inputs[i];
     VmafxError *outcome = &probing->outcomes[i];
-    outcome->status =
-        vx_media_open(&input->media, input->stream, &comparison->files.raw_format, outcome);
+    const SideSettings *side = vx_settings_of(comparison, input);
+    const MediaSetup setup = {
+        .raw = comparison->files.raw_format,
+        .threads = vx_context_config(comparison->context)->threads,
+        .stream = input->given.stream ? input->given.stream : side->stream,
+        .rate = comparison->settings.rate,
+        .filter = side->filter,
+        .deinterlacer = input == comparison->reference ? comparison->deinterlacer : NULL,
+        .plain_files = comparison->files.plain_files,
+    };
+    outcome->status = vx_media_open(&input->media, input->stream, &setup, outcome);
 }
 
 static void *probe_files(void *argument)

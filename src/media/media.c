@@ -7,9 +7,10 @@
 #include "media/marks.h"
 #include "media/planar.h"
 
-VmafxStatus vx_media_open(Media *media, Stream *stream, const VmafxFormat *raw, VmafxError *error)
+static VmafxStatus open_by_content(Media *media, VmafxError *error)
 {
-    *media = (Media){.stream = stream, .name = stream->name, .video.size = sizeof media->video};
+    Stream *stream = media->stream;
+    const VmafxFormat *raw = &media->setup.raw;
     VX_TRY(vx_stream_read_head(stream, error));
     if (!stream->head_size)
         return vx_fail(error, raw->width ? VMAFX_ERROR_FRAME : VMAFX_ERROR_INPUT,
@@ -22,6 +23,16 @@ VmafxStatus vx_media_open(Media *media, Stream *stream, const VmafxFormat *raw, 
     if (raw->width && !vx_has_container_mark(stream, !vx_raw_fits(stream, raw)))
         return vx_raw_open(media, raw, error);
     return vx_container_open(media, error);
+}
+
+VmafxStatus vx_media_open(Media *media, Stream *stream, const MediaSetup *setup, VmafxError *error)
+{
+    *media = (Media){
+        .stream = stream, .name = stream->name, .setup = *setup, .video.size = sizeof media->video};
+    VX_TRY(open_by_content(media, error));
+    if (!media->video.frame_rate.numerator)
+        media->video.frame_rate = setup->rate;
+    return VMAFX_OK;
 }
 
 void vx_media_close(Media *media)

@@ -16,10 +16,22 @@ typedef struct Times {
     int64_t until;  /* as it was asked for */
 } Times;
 
+/* What the user says of an input. Its strings outlive the media. */
+typedef struct MediaSetup {
+    VmafxFormat raw;          /* a width of 0: none was given */
+    unsigned threads;         /* that opening it may use */
+    unsigned stream;          /* among the video streams, plus 1; 0: the default */
+    VmafxRatio rate;          /* if it states none */
+    const char *filter;       /* the user's libavfilter graph; or NULL */
+    const char *deinterlacer; /* a graph that follows it; or NULL */
+    bool plain_files;         /* its name is a file's, and that file opens no other */
+} MediaSetup;
+
 /* Shared by all its readers. The public fields are constant once it is open. */
 typedef struct Media {
     Stream *stream;
     const char *name;
+    MediaSetup setup;
     VmafxVideo video; /* of the frames as readers give them: not cropped, turned or made Y'CbCr */
     char container[32];
     char codec[32];       /* empty for Y4M and raw video */
@@ -37,9 +49,9 @@ typedef struct Media {
     void *state; /* the kind's */
 } Media;
 
-/* Recognises the stream by its content. `raw` has a width of 0 if none was given. Close it even if
- * this fails. Several inputs may be opened at the same time. */
-VmafxStatus vx_media_open(Media *media, Stream *stream, const VmafxFormat *raw, VmafxError *error);
+/* Recognises the stream by its content. Close it even if this fails. Several inputs may be opened
+ * at the same time. */
+VmafxStatus vx_media_open(Media *media, Stream *stream, const MediaSetup *setup, VmafxError *error);
 void vx_media_close(Media *media); /* after its readers */
 
 /* The frames at which decoding can start: the last one up to `frame`, and the first one from

@@ -235,7 +235,7 @@ int main(int count, char **arguments)
     vx_streams_init(&streams);
     streams.backlog_folder = "/tmp";
     check(vx_streams_add(&streams, arguments[1], &error), &error);
-    check(vx_media_open(&media, streams.list, &raw, &error), &error);
+    check(vx_media_open(&media, streams.list, &(MediaSetup){.raw = raw}, &error), &error);
     obey(arguments + 2);
     vx_media_close(&media);
     vx_streams_close_from(&streams, 0);
