@@ -33,17 +33,17 @@ static VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
 static VmafxStatus settle_inputs(Arguments *arguments, VmafxError *error)
 {
     const Requests *requests = &arguments->requests;
-    if (arguments->no_reference && arguments->files.reference.path)
+    if (arguments->no_reference && arguments->reference.path)
         return usage_error(error, "--no-reference and -r contradict each other: leave one out");
     if (arguments->no_reference && !requests->model_count && !requests->feature_count &&
         !requests->learned_count)
         return usage_error(error,
                            "--no-reference needs --tiny-model, or a --feature such as cambi");
-    if (!arguments->no_reference && !arguments->files.reference.path)
+    if (!arguments->no_reference && !arguments->reference.path)
         return usage_error(error, "the reference video is missing: give it with -r or --reference");
-    if (!arguments->config.inputs)
+    if (!arguments->distorted_count)
         return usage_error(error, "the distorted video is missing: give it with -d or --distorted");
-    for (unsigned i = 0; i < arguments->config.inputs; i++)
+    for (unsigned i = 0; i < arguments->distorted_count; i++)
         arguments->distorted[i].skip_frames = arguments->skip_distorted;
     return settle_raw_format(arguments, error);
 }
@@ -102,7 +102,7 @@ static VmafxStatus settle_outputs(Arguments *arguments, VmafxError *error)
         print_line(stderr, "vmaf: no log is written without -o; `-o -` prints it");
     if (log->format == NO_FORMAT)
         log->format = format_by_extension(log->path);
-    if (log->path && arguments->config.inputs > 1 && !strstr(log->path, "{}"))
+    if (log->path && arguments->distorted_count > 1 && !strstr(log->path, "{}"))
         return usage_error(error,
                            "with several distorted inputs, -o needs {} for each file's stem, "
                            "as in -o '{}.json'");
@@ -155,8 +155,8 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
     *arguments = (Arguments){
         .config = VMAFX_INIT(VmafxConfig, .threads = vmafx_core_count()),
         .learned = {.size = sizeof arguments->learned},
-        .files = VMAFX_INIT(VmafxFiles, .distorted = arguments->distorted,
-                            .options = arguments->options),
+        .files = VMAFX_INIT(VmafxFiles, .options = arguments->options),
+        .reference = {.size = sizeof arguments->reference},
         .log = VMAFX_INIT(VmafxLogConfig, .format = NO_FORMAT),
         .min_score = NAN,
     };
@@ -168,4 +168,10 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
     TRY(settle_inputs(arguments, error));
     TRY(settle_backend(arguments, error));
     return settle_outputs(arguments, error);
+}
+
+void free_arguments(Arguments *arguments)
+{
+    free_requests(&arguments->requests);
+    free(arguments->distorted);
 }

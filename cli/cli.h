@@ -75,8 +75,10 @@ typedef struct Arguments {
     Requests requests;
     VmafxConfig config;
     VmafxLearnedConfig learned; /* all but the path */
-    VmafxFiles files;
-    VmafxSource distorted[VMAFX_MAX_INPUTS];
+    VmafxFiles files;           /* all but the inputs */
+    VmafxInput reference;
+    VmafxInput *distorted;
+    unsigned distorted_count;
     VmafxOption options[MAX_OPTIONS]; /* of `files`; each flag has at most one */
     VmafxLogConfig log;               /* its path may hold {} */
     bool no_prediction;
@@ -89,6 +91,7 @@ typedef struct Arguments {
     char excluded_backends[32];
 
     /* These go into the fields above after the last flag. */
+    VmafxInput *last_input;
     const char *pixel_format;
     unsigned skip_distorted;
     unsigned gpu_mask;
@@ -97,6 +100,7 @@ typedef struct Arguments {
 } Arguments;
 
 VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error);
+void free_arguments(Arguments *arguments);
 
 /* ---- help.c, listing.c ---- */
 
@@ -120,8 +124,10 @@ typedef struct Run {
     VmafxModel *models[MAX_REQUESTS];
     VmafxContext *context;
     VmafxFiles files;
-    char *log_paths[VMAFX_MAX_INPUTS];
-    VmafxLog *logs[VMAFX_MAX_INPUTS + 2]; /* also the summary and the report */
+    unsigned input_count;
+    const VmafxInput **inputs; /* the distorted ones */
+    char **log_paths;          /* one for each */
+    VmafxLog **logs;           /* also the summary and the report */
     size_t log_count;
     atomic_bool warned; /* about the inputs */
     bool incomplete;    /* interrupted before the last frame */

@@ -4,13 +4,20 @@
 
 #define IN(field) offsetof(Arguments, field)
 #define ALL_ARGUMENTS 0
-#define PAIRING SECTION_PAIRING, SINCE_SECOND_RELEASE, take_option, .offset = ALL_ARGUMENTS
+#define OPTION SINCE_SECOND_RELEASE, take_option, .offset = ALL_ARGUMENTS
+#define PAIRING SECTION_PAIRING, OPTION
+#define COLOUR SECTION_COLOUR, OPTION
 
 const Flag flags[] = {
-    {"reference", "FILE", "the original", SECTION_INPUTS, SINCE_LIBVMAF, take_text,
-     .offset = IN(files.reference.path), .letter = 'r'},
+    {"reference", "FILE", "the original", SECTION_INPUTS, SINCE_LIBVMAF, take_reference,
+     .offset = ALL_ARGUMENTS, .letter = 'r'},
     {"distorted", "FILE...", "the videos to judge; several are scored in one pass", SECTION_INPUTS,
      SINCE_LIBVMAF, take_distorted, .offset = ALL_ARGUMENTS, .letter = 'd'},
+    {"label", "TEXT", "names the last input in tables and reports", SECTION_INPUTS,
+     SINCE_SECOND_RELEASE, take_label, .offset = ALL_ARGUMENTS},
+    {"ref_stream", "N", "which of the reference's video streams, from 0", SECTION_INPUTS, OPTION},
+    {"dist_stream", "N", "which of the encodes' video streams, from 0", SECTION_INPUTS, OPTION},
+    {"rate", "N[/D]", "the frame rate of inputs that state none", SECTION_INPUTS, OPTION},
     {"width", "N", "raw video needs this and the next three", SECTION_INPUTS, SINCE_LIBVMAF,
      take_positive, .offset = IN(files.raw_format.width), .letter = 'w'},
     {"height", "N", "its height", SECTION_INPUTS, SINCE_LIBVMAF, take_positive,
@@ -24,7 +31,7 @@ const Flag flags[] = {
     {"frame_cnt", "N", "end the videos after N frames", SECTION_INPUTS, SINCE_LIBVMAF,
      take_unsigned, .offset = IN(files.frame_limit)},
     {"frame_skip_ref", "N", "drop the reference's first N frames", SECTION_INPUTS, SINCE_LIBVMAF,
-     take_unsigned, .offset = IN(files.reference.skip_frames)},
+     take_unsigned, .offset = IN(reference.skip_frames)},
     {"frame_skip_dist", "N", "drop the distorted videos' first N frames", SECTION_INPUTS,
      SINCE_LIBVMAF, take_unsigned, .offset = IN(skip_distorted)},
     {"subsample", "N", "score every Nth frame", SECTION_INPUTS, SINCE_LIBVMAF, take_unsigned,
@@ -34,9 +41,10 @@ const Flag flags[] = {
     {"align", "check|auto|off", "warn of offsets, drops and repeats; auto corrects them",
      SECTION_INPUTS, SINCE_FIRST_RELEASE, take_choice, .offset = IN(files.align)},
 
+    {"match", NULL, "find and correct whatever differs within each pair", PAIRING},
     {"display", "1080p|2160p|phone|WxH", "scale both inputs to this screen, and take its model",
      PAIRING},
-    {"crop", "W:H:X:Y", "the area of the reference that is scored", PAIRING},
+    {"crop", "auto|off|W:H:X:Y", "the area of the reference that is scored", PAIRING},
     {"crop_dist", "W:H:X:Y", "the area of the encodes that is scored", PAIRING},
     {"start", "TIME", "score from this time of the reference", PAIRING},
     {"end", "TIME", "score until before this time of the reference", PAIRING},
@@ -45,6 +53,24 @@ const Flag flags[] = {
     {"fps", "order|match|hold", "pair by order, at the slower rate, or at the reference's",
      PAIRING},
     {"score_chroma", "reference|coarser|420|422|444", "the chroma format that is scored", PAIRING},
+    {"deinterlace", "off|auto", "where only the reference is interlaced or telecined", PAIRING},
+    {"ref_filter", "GRAPH", "libavfilter's filters for the reference", PAIRING},
+    {"dist_filter", "GRAPH", "libavfilter's filters for the encodes", PAIRING},
+    {"color", "off|match", "bring both sides to the same range, matrix, transfer and primaries",
+     PAIRING},
+
+    {"color_range", "limited|full", "every input's range", COLOUR},
+    {"color_range_ref", "limited|full", "the reference's alone", COLOUR},
+    {"color_range_dist", "limited|full", "the encodes' alone", COLOUR},
+    {"color_matrix", "NAME", "every input's matrix, such as bt709", COLOUR},
+    {"color_matrix_ref", "NAME", "the reference's alone", COLOUR},
+    {"color_matrix_dist", "NAME", "the encodes' alone", COLOUR},
+    {"color_trc", "NAME", "every input's transfer, such as smpte2084", COLOUR},
+    {"color_trc_ref", "NAME", "the reference's alone", COLOUR},
+    {"color_trc_dist", "NAME", "the encodes' alone", COLOUR},
+    {"color_primaries", "NAME", "every input's primaries, such as bt2020", COLOUR},
+    {"color_primaries_ref", "NAME", "the reference's alone", COLOUR},
+    {"color_primaries_dist", "NAME", "the encodes' alone", COLOUR},
 
     {"model", "MODEL",
      "NAME, v1 or FILE.json (default vmaf_v0.6.1), or items joined by ':'\n"

@@ -15,11 +15,13 @@ static const char opening[] =
     "  vmaf -r ref.y4m -d dis.y4m -m vmaf_v0.6.1neg --feature psnr -o scores.json\n"
     "  vmaf -r ref.yuv -d dis.yuv -w 1920 -h 1080 -p 420 -b 10\n"
     "  vmaf -r master.mov -d ladder/*.mp4 --report ladder.html\n"
+    "  vmaf -r master.mov -d 540p.mp4 --match --display 1080p\n"
     "  ffmpeg -i dis.mp4 -f yuv4mpegpipe - | vmaf -r ref.y4m -d -\n";
 
 static const char *const headings[SECTION_HIDDEN] = {
     [SECTION_INPUTS] = "Inputs (Y4M, raw video, containers or still images; - is standard input)",
     [SECTION_PAIRING] = "Making a pair comparable (a time is 90.5, 1:30.5 or 0:01:30.5)",
+    [SECTION_COLOUR] = "Describing untagged or mistagged colours (with FFmpeg's names)",
     [SECTION_METRICS] = "Metrics",
     [SECTION_RESULTS] = "Results (without -o, the means go to standard output)",
     [SECTION_HARDWARE] = "Hardware (no choice here changes a score)",

@@ -40,7 +40,7 @@ static bool scores_too_low(const Run *run, unsigned input)
         if (mean >= arguments->min_score)
             continue;
         print_line(stderr, "vmaf: the mean %s of \"%s\" is %f, below --min_score %g", name,
-                   arguments->distorted[input].path, mean, arguments->min_score);
+                   run->inputs[input]->path, mean, arguments->min_score);
         low = true;
     }
     return low;
@@ -56,7 +56,7 @@ static int verdict(const Run *run)
         return EXIT_INTERRUPTED;
     }
     bool low = false;
-    for (unsigned i = 0; !isnan(arguments->min_score) && i < arguments->config.inputs; i++)
+    for (unsigned i = 0; !isnan(arguments->min_score) && i < run->input_count; i++)
         low |= scores_too_low(run, i);
     if (!arguments->strict || !run->warned)
         return low ? EXIT_LOW_SCORE : 0;
@@ -99,7 +99,7 @@ int main(int count, char **words)
     if (status == VMAFX_OK && (fflush(stdout) || ferror(stdout)))
         status = fail(&error, VMAFX_ERROR_OUTPUT, "cannot write to standard output: %s",
                       strerror(errno));
-    free_requests(&arguments.requests);
+    free_arguments(&arguments);
     if (status != VMAFX_OK)
         exit_status = report_failure(status, &error);
     vx_end_if_terminated();

@@ -39,11 +39,12 @@ static bool overwrites(const char *output, const char *input)
            (a.kind == KIND_REGULAR || a.kind == KIND_PIPE) && vx_same_file(&a, &b);
 }
 
-static VmafxStatus protect_inputs(const Arguments *arguments, const char *output, VmafxError *error)
+static VmafxStatus protect_inputs(const Run *run, const char *output, VmafxError *error)
 {
-    bool clash = overwrites(output, arguments->files.reference.path);
-    for (size_t i = 0; i < arguments->config.inputs; i++)
-        clash |= overwrites(output, arguments->distorted[i].path);
+    const Arguments *arguments = run->arguments;
+    bool clash = overwrites(output, arguments->reference.path);
+    for (size_t i = 0; i < run->input_count; i++)
+        clash |= overwrites(output, run->inputs[i]->path);
     for (size_t i = 0; i < arguments->requests.model_count; i++)
         clash |= overwrites(output, item_of(arguments->requests.models[i], "path"));
     for (size_t i = 0; i < arguments->requests.learned_count; i++)
@@ -78,29 +79,32 @@ static bool same_output(const char *a, const char *b)
     return !strcmp(a, b) || (resolve(a, first) && resolve(b, second) && !strcmp(first, second));
 }
 
+/* The summary, the report, then each input's log; NULL where there is none. */
+static const char *output_at(const Run *run, size_t position)
+{
+    const char *const shared[] = {run->arguments->summary, run->arguments->report};
+    return position < COUNT(shared) ? shared[position] : run->log_paths[position - COUNT(shared)];
+}
+
 VmafxStatus plan_outputs(Run *run, VmafxError *error)
 {
-    const Arguments *arguments = run->arguments;
-    const char *outputs[VMAFX_MAX_INPUTS + 2];
-    size_t count = 0;
-    if (arguments->summary)
-        outputs[count++] = arguments->summary;
-    if (arguments->report)
-        outputs[count++] = arguments->report;
-    for (size_t i = 0; arguments->log.path && i < arguments->config.inputs; i++) {
-        run->log_paths[i] = fill_in_stem(arguments->log.path, arguments->distorted[i].path);
+    const char *pattern = run->arguments->log.path;
+    for (size_t i = 0; pattern && i < run->input_count; i++) {
+        run->log_paths[i] = fill_in_stem(pattern, run->inputs[i]->path);
         if (!run->log_paths[i])
             return out_of_memory(error);
-        outputs[count++] = run->log_paths[i];
     }
-    for (size_t i = 0; i < count; i++) {
-        TRY(protect_inputs(arguments, outputs[i], error));
+    for (size_t i = 0; i < run->input_count + 2; i++) {
+        const char *output = output_at(run, i);
+        if (!output)
+            continue;
+        TRY(protect_inputs(run, output, error));
         for (size_t k = 0; k < i; k++) {
-            if (same_output(outputs[i], outputs[k]))
+            if (output_at(run, k) && same_output(output, output_at(run, k)))
                 return usage_error(error,
                                    "two outputs would go to \"%s\": give the outputs, and the "
                                    "distorted files' stems, different names",
-                                   outputs[i]);
+                                   output);
         }
     }
     return VMAFX_OK;

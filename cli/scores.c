@@ -111,7 +111,7 @@ static bool is_standard_output(const char *path)
 VmafxStatus print_scores(const Run *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
-    const bool several = arguments->config.inputs > 1;
+    const bool several = run->input_count > 1;
     const bool aside = (arguments->log.path && !several) ||
                        is_standard_output(arguments->summary) ||
                        is_standard_output(arguments->report);

@@ -198,14 +198,34 @@ VmafxStatus take_sycl_device(const Given *given, void *field, VmafxError *error)
     return take_devices(given, &arguments->config, error);
 }
 
+VmafxStatus take_reference(const Given *given, void *field, VmafxError *error)
+{
+    Arguments *arguments = field;
+    arguments->last_input = &arguments->reference;
+    return take_text(given, (void *)&arguments->reference.path, error);
+}
+
 VmafxStatus take_distorted(const Given *given, void *field, VmafxError *error)
 {
     Arguments *arguments = field;
-    if (arguments->config.inputs == VMAFX_MAX_INPUTS)
-        return usage_error(error, "at most %d distorted inputs fit one run: score them in groups",
-                           VMAFX_MAX_INPUTS);
-    arguments->distorted[arguments->config.inputs++].path = given->value;
+    const size_t count = arguments->distorted_count + 1;
+    VmafxInput *inputs = realloc(arguments->distorted, count * sizeof *inputs);
+    if (!inputs)
+        return out_of_memory(error);
+    arguments->distorted = inputs;
+    arguments->last_input = &inputs[arguments->distorted_count++];
+    *arguments->last_input = VMAFX_INIT(VmafxInput, .path = given->value);
     return VMAFX_OK;
+}
+
+VmafxStatus take_label(const Given *given, void *field, VmafxError *error)
+{
+    Arguments *arguments = field;
+    if (!arguments->last_input || arguments->last_input->label)
+        return usage_error(error, "--label names the input before it, as in -d FILE --label TEXT");
+    if (!*given->value)
+        return refuse_value(given, "some text", error);
+    return take_text(given, (void *)&arguments->last_input->label, error);
 }
 
 VmafxStatus take_option(const Given *given, void *field, VmafxError *error)
@@ -215,7 +235,8 @@ VmafxStatus take_option(const Given *given, void *field, VmafxError *error)
     size_t at = 0;
     while (at < arguments->files.option_count && arguments->options[at].name != given->flag->name)
         at++;
-    arguments->options[at] = (VmafxOption){given->flag->name, given->value};
+    arguments->options[at] =
+        (VmafxOption){given->flag->name, given->flag->value ? given->value : "true"};
     arguments->files.option_count += at == arguments->files.option_count;
     return VMAFX_OK;
 }

@@ -19,6 +19,8 @@ Take take_range;       /* VmafxFiles */
 Take take_devices;     /* VmafxConfig */
 Take take_hip_device;  /* Arguments */
 Take take_sycl_device; /* Arguments */
+Take take_reference;   /* Arguments */
+Take take_label;       /* Arguments */
 Take take_distorted;   /* Arguments */
 Take take_option;      /* Arguments: the library judges the value */
 Take take_model;       /* Requests, as for the rest */

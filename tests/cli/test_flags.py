@@ -43,7 +43,6 @@ def test_files_that_follow_a_distorted_one_are_inputs_too(desk):
     names = [row.split()[0] for row in done.stdout.splitlines()[1:]]
     assert names == ["a.y4m", "b.y4m", "c.y4m", "ref.y4m"]
     assert re.findall(r'ignoring "(.*)"', done.stderr) == ["folder", "typo", "dis.y4m", "dis.y4m"]
-    desk.refused("-r ref.y4m -d" + " a.y4m" * 33, 1, "at most 32")
 
 
 def test_raw_grey_scores_as_the_luma_of_a_colour_video(desk, clips):
