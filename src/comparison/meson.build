@@ -11,6 +11,7 @@ core_sources += files(
   'freezes.c',
   'kinship.c',
   'matcher.c',
+  'model_checks.c',
   'paint.c',
   'png.c',
   'prepare.c',

@@ -1,0 +1,100 @@
+#include "comparison/model_checks.h"
+
+#include <math.h>
+
+#include "comparison/framing.h"
+#include "model/viewing.h"
+#include "picture/description.h"
+
+static const Input *leader_of(const Pair *pair)
+{
+    return pair->reference ? pair->reference : pair->input;
+}
+
+/* How far the picture is from filling a screen of 16:9, turned either way. */
+static double size_on_screen(VmafxFormat format, unsigned screen_height)
+{
+    return fmax(VX_MAX(format.width, format.height) / (screen_height * 16.0 / 9),
+                (double)VX_MIN(format.width, format.height) / screen_height);
+}
+
+static void check_model_size(const Pair *pair, const VmafxModel *model)
+{
+    const VmafxFormat format = pair->input->recipe->target.format;
+    const bool has_screen = pair->settings->display.screen.width > 0;
+    const bool for_4k = model->display_height == 2160;
+    const bool is_4k = VX_MAX(format.width, format.height) >= VIEWING_4K_SIDE;
+    const char *screen = for_4k ? "2160p" : "1080p";
+    if (has_screen && model->choice != MODEL_NAMED)
+        return;
+    if (for_4k && !is_4k)
+        vx_warn(pair->warnings, VX_WHOLE_RUN, "model_fit",
+                "the model %s is for 2160p video, but the %s %ux%u: use a 1080p model, or %s",
+                model->source, has_screen ? "display shows" : "reference is", format.width,
+                format.height, vx_spell(pair->settings, "display", screen).text);
+    else if (!for_4k && is_4k)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for 1080p, but %ux%u is scored: use a 4K model, or %s",
+                model->source, format.width, format.height,
+                vx_spell(pair->settings, "display", screen).text);
+    else if (!for_4k && !has_screen && size_on_screen(format, 1080) < 0.9)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for 1080p, so %ux%u is scored as a small picture on such a "
+                "screen. To fill it, use %s",
+                model->source, format.width, format.height,
+                vx_spell(pair->settings, "display", screen).text);
+}
+
+static void check_model_rate(const Pair *pair, const VmafxModel *model)
+{
+    const VmafxVideo *leader = vx_video_of(leader_of(pair));
+    const double rate = vx_ratio_value(leader->frame_rate);
+    const bool for_high_rates = vx_model_is_for_high_rates(model);
+    if (rate && vx_is_high_rate(rate) != for_high_rates)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for %s %d frames per second, but %.5g are scored: %s takes one "
+                "that suits",
+                model->source, for_high_rates ? "at least" : "fewer than", VIEWING_HIGH_RATE, rate,
+                vx_spell(pair->settings, "model", "v1").text);
+}
+
+static void check_model_transfer(const Pair *pair, const VmafxModel *model)
+{
+    const Input *side =
+        vx_is_hdr(vx_video_of(leader_of(pair))->transfer) ? leader_of(pair) : pair->input;
+    if (vx_is_hdr(vx_video_of(side)->transfer))
+        vx_warn(pair->warnings, side->number, "model_fit",
+                "the model %s was trained on SDR video, but \"%s\" is HDR (%s): its scores rank "
+                "encodes only roughly",
+                model->source, side->media.name,
+                vx_video_of(side)->transfer == TRANSFER_PQ ? "PQ" : "HLG");
+}
+
+static void check_model_chroma(const Pair *pair, const ModelRequest *request)
+{
+    const Input *input = pair->input;
+    const VmafxChroma own = vx_video_of(input)->format.chroma;
+    const VmafxChroma scored = input->recipe->target.format.chroma;
+    if (vx_model_is_v1(request->model) && !request->at_420 && pair->reference &&
+        vx_is_coarser(own, scored) &&
+        vx_is_coarser(own, vx_video_of(pair->reference)->format.chroma))
+        vx_warn(pair->warnings, input->number, "chroma",
+                "the model %s was trained on 4:2:0 but reads %s, so it counts the coarser chroma "
+                "of \"%s\" as damage, by several points: use %s",
+                request->model->source, vx_chroma_name(scored), input->media.name,
+                vx_spell(pair->settings, "score_chroma", "420").text);
+}
+
+void vx_check_models(const Pair *pair)
+{
+    for (const ModelRequest *request = pair->comparison->run.requests->models; request;
+         request = request->next) {
+        /* Nothing is known about a model of the user's. */
+        if (vx_is_absent(request->absent_bits, pair->input->place) || !request->model->known_as)
+            continue;
+        check_model_size(pair, request->model);
+        check_model_rate(pair, request->model);
+        check_model_transfer(pair, request->model);
+        check_model_chroma(pair, request);
+    }
+}
