@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "comparison/clock.h"
+#include "comparison/colours.h"
 #include "comparison/framing.h"
 #include "comparison/model_checks.h"
 #include "comparison/timing.h"
@@ -146,20 +147,6 @@ static void check_subsampling(const Pair *pair)
 
 /* ---- Colour ---- */
 
-const char *vx_transfer_family(const VmafxVideo *video)
-{
-    if (vx_is_hdr(video->transfer))
-        return video->transfer == TRANSFER_PQ ? "PQ" : "HLG";
-    return video->transfer ? "SDR" : NULL;
-}
-
-const char *vx_range_in_pair(const Input *side, const Input *distorted)
-{
-    static const char *const names[] = {NULL, "limited", "full"};
-    const VmafxVideo *video = vx_video_of(side);
-    return names[video->rgb ? distorted->recipe->target.range : video->range];
-}
-
 static bool differ(const char *a, const char *b)
 {
     return a && b && strcmp(a, b) != 0;
@@ -181,9 +168,9 @@ static void check_range(const Pair *pair)
 /* Deep video without a tag may be anything but linear, and HDR does not come in 8 bits. */
 static const char *likely_transfer(const VmafxVideo *video, const VmafxVideo *other)
 {
-    if (video->transfer == TRANSFER_LINEAR)
+    if (vx_is_linear(video->transfer))
         return "linear";
-    if (!video->transfer && (video->format.depth == 8 || other->transfer == TRANSFER_LINEAR))
+    if (!video->transfer && (video->format.depth == 8 || vx_is_linear(other->transfer)))
         return "SDR";
     return vx_transfer_family(video);
 }
@@ -194,7 +181,7 @@ static void check_transfer(const Pair *pair)
     const VmafxVideo *b = vx_video_of(pair->input);
     const char *ours = likely_transfer(b, a);
     const char *theirs = likely_transfer(a, b);
-    const bool curable = a->transfer == TRANSFER_LINEAR || b->transfer == TRANSFER_LINEAR ||
+    const bool curable = vx_is_linear(a->transfer) || vx_is_linear(b->transfer) ||
                          vx_is_hdr(a->transfer) == vx_is_hdr(b->transfer);
     if (differ(ours, theirs) && !(curable && pair->settings->colour_mode == COLOUR_MATCH))
         vx_warn(
@@ -259,6 +246,19 @@ static void check_guessed_matrix(const Pair *pair)
                 .text);
 }
 
+/* Encoders write BT.709 without being asked, but BT.601 from an HD master may be meant. */
+static void check_untagged_reference(const Pair *pair)
+{
+    const VmafxVideo *reference = vx_video_of(pair->reference);
+    if (!vx_colours_of(reference).matrix && reference->format.chroma != VMAFX_CHROMA_400 &&
+        vx_usual_colours(reference).matrix == MATRIX_BT709 &&
+        vx_colours_of(vx_video_of(pair->input)).matrix == MATRIX_SMPTE170M)
+        vx_warn(pair->warnings, pair->input->number, "matrix",
+                "\"%s\" has the BT.601 matrix, and the reference, which states none, is taken to "
+                "have it too. BT.709 is usual at its size: name its matrix with %s",
+                pair->input->media.name, vx_spell(pair->settings, "color_matrix_ref", NULL).text);
+}
+
 static void check_colours(const Pair *pair)
 {
     if (pair->settings->colour_mode != COLOUR_MATCH) {
@@ -267,6 +267,7 @@ static void check_colours(const Pair *pair)
     }
     check_transfer(pair);
     check_guessed_matrix(pair);
+    check_untagged_reference(pair);
 }
 
 static void check_descriptions(const Pair *pair)

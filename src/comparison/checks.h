@@ -13,9 +13,3 @@ void vx_check_findings(const Comparison *comparison);
  * the sake of others. */
 Findings vx_findings_in_pair(const Comparison *comparison, const Input *side,
                              const Input *distorted);
-
-/* "SDR", "PQ" or "HLG"; NULL if the video does not say. */
-const char *vx_transfer_family(const VmafxVideo *video);
-
-/* "limited" or "full", which RGB takes from the other side of the pair; NULL if unknown. */
-const char *vx_range_in_pair(const Input *side, const Input *distorted);

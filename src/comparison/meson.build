@@ -2,6 +2,7 @@ core_sources += files(
   'align.c',
   'checks.c',
   'clock.c',
+  'colours.c',
   'comparison.c',
   'cuts.c',
   'decoders.c',

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "comparison/png.h"
+#include "picture/description.h"
 
 typedef struct Area {
     int left;
@@ -61,18 +62,17 @@ static Area choose_area(const Sitting *sitting, const VmafxStill *still)
     return worst;
 }
 
-/* Both sides take the reference's range and matrix, since the metrics do not correct for tags. */
+/* Both sides take the pair's range and matrix, since that is how the metrics saw them. */
 static void to_rgb(const Sitting *sitting, const double ycbcr[3], uint8_t *rgb)
 {
-    const double *weight = sitting->matrix == MATRIX_BT709    ? (const double[]){0.2126, 0.0722}
-                           : sitting->matrix == MATRIX_BT2020 ? (const double[]){0.2627, 0.0593}
-                                                              : (const double[]){0.299, 0.114};
+    const LumaWeights weight = vx_luma_weights(sitting->matrix);
     const bool full = sitting->range == VMAFX_RANGE_FULL;
     const double luma = full ? ycbcr[0] : (ycbcr[0] - 16) * 255 / 219;
     const double gain = full ? 2 : 2.0 * 255 / 224;
-    const double red = luma + gain * (1 - weight[0]) * (ycbcr[2] - 128);
-    const double blue = luma + gain * (1 - weight[1]) * (ycbcr[1] - 128);
-    const double green = (luma - weight[0] * red - weight[1] * blue) / (1 - weight[0] - weight[1]);
+    const double red = luma + gain * (1 - weight.red) * (ycbcr[2] - 128);
+    const double blue = luma + gain * (1 - weight.blue) * (ycbcr[1] - 128);
+    const double green =
+        (luma - weight.red * red - weight.blue * blue) / (1 - weight.red - weight.blue);
     const double channels[] = {red, green, blue};
     for (int i = 0; i < 3; i++)
         rgb[i] = (uint8_t)(VX_CLAMP(channels[i], 0, 255) + 0.5);

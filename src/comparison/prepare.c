@@ -4,6 +4,7 @@
  */
 #include "comparison/prepare.h"
 
+#include "comparison/colours.h"
 #include "comparison/framing.h"
 #include "comparison/timing.h"
 #include "engine/request/pair.h"
@@ -16,27 +17,11 @@ static VmafxStatus choose_filters(Comparison *comparison, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus state_colours(const Settings *settings, const ColourTags *stated,
-                                 const Input *input, VmafxVideo *video, VmafxError *error)
-{
-    if (stated->matrix == STATED_RGB && video->format.chroma != VMAFX_CHROMA_444)
-        return vx_fail(error, VMAFX_ERROR_USAGE, "%s needs 4:4:4 video, but \"%s\" is %s",
-                       vx_spell(settings, "color_matrix", "rgb").text, input->media.name,
-                       vx_chroma_name(video->format.chroma));
-    video->rgb |= stated->matrix == STATED_RGB;
-    video->matrix = stated->matrix && !video->rgb ? stated->matrix : video->matrix;
-    video->range = stated->range ? stated->range : video->range;
-    video->transfer = stated->transfer ? stated->transfer : video->transfer;
-    video->primaries = stated->primaries ? stated->primaries : video->primaries;
-    return VMAFX_OK;
-}
-
 static VmafxStatus describe_side(const Comparison *comparison, const Input *input,
                                  Treatment *treatment, VmafxError *error)
 {
-    const SideSettings *stated = vx_settings_of(comparison, input);
     treatment->video = input->media.video;
-    return state_colours(&comparison->settings, &stated->colour, input, &treatment->video, error);
+    return vx_state_colours(comparison, input, &treatment->video, error);
 }
 
 /* Step 2: what the files and the options say. */
@@ -70,6 +55,7 @@ static VmafxStatus choose_targets(Comparison *comparison, VmafxError *error)
         recipe->target = vx_pair_target(comparison->reference ? &recipe->reference.video : NULL,
                                         &recipe->distorted.video, settings->scale);
         VX_TRY(vx_choose_format(comparison, input, error));
+        VX_TRY(vx_choose_colours(comparison, input, error));
     }
     return vx_choose_range(comparison, error);
 }

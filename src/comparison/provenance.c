@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "comparison/checks.h"
+#include "comparison/colours.h"
 
 static json_t *real_if_known(double value)
 {
@@ -34,7 +35,7 @@ static json_t *describe(const Comparison *comparison, Input *side, const Input *
     }
     const char *label = side->given.label;
     const char *decoder = side->findings.on_device ? "hardware" : "software";
-    return json_pack(
+    json_t *facts = json_pack(
         "{so so* ss ss* si si si ss ss* ss* so* so* so* so* si sb ss* ss*}", "path",
         vx_json_string(media->name), "label", label ? vx_json_string(label) : NULL, "format",
         media->container, "codec", text_if_any(media->codec), "width", format.width, "height",
@@ -46,6 +47,11 @@ static json_t *describe(const Comparison *comparison, Input *side, const Input *
         side->treatment->skip, "seekable",
         media->stream->reopens && vx_media_entry_from(media, 1) != VX_NO_ENTRY, "decoder",
         vx_is_coded(side) ? decoder : NULL, "ffmpeg", text_if_any(media->library));
+    json_t *colours = vx_describe_colours(vx_video_of(side), &distorted->recipe->target);
+    if (json_object_update_new(facts, colours) == 0)
+        return facts;
+    json_decref(facts);
+    return NULL;
 }
 
 typedef struct Steps {
@@ -78,12 +84,13 @@ static void add_preparation(Steps *steps, const Input *side, const Target *targe
     const VmafxVideo *video = vx_video_of(side);
     char from[32];
     char to[48];
-    if (*media->decoded_as) {
+    if (*media->decoded_as || video->rgb) {
         const char *matrix = target->matrix == MATRIX_BT709    ? "BT.709"
                              : target->matrix == MATRIX_BT2020 ? "BT.2020"
                                                                : "BT.601";
         vx_format(to, sizeof to, "YCbCr %s", vx_chroma_name(video->format.chroma));
-        add(steps, "pixel_format", media->decoded_as, to, video->rgb ? matrix : NULL);
+        add(steps, "pixel_format", *media->decoded_as ? media->decoded_as : "RGB", to,
+            video->rgb ? matrix : NULL);
     }
     if (video->crop.width) {
         vx_format(from, sizeof from, "%ux%u", video->format.width, video->format.height);
@@ -98,6 +105,9 @@ static void add_preparation(Steps *steps, const Input *side, const Target *targe
     }
     if (video->orientation)
         add(steps, "rotation", NULL, NULL, turns[video->orientation]);
+    ColourStep colours[MOST_COLOUR_STEPS];
+    for (int i = 0, count = vx_colour_steps(video, target, colours); i < count; i++)
+        add(steps, colours[i].kind, colours[i].from, colours[i].to, NULL);
 }
 
 static void add_conversions(Steps *steps, const Comparison *comparison, const Input *side,

@@ -172,8 +172,9 @@ static const Kind chromas =
 static const Kind ranges = WORDS({"limited", VMAFX_RANGE_LIMITED}, {"tv", VMAFX_RANGE_LIMITED},
                                  {"mpeg", VMAFX_RANGE_LIMITED}, {"full", VMAFX_RANGE_FULL},
                                  {"pc", VMAFX_RANGE_FULL}, {"jpeg", VMAFX_RANGE_FULL});
-static const Kind matrices = WORDS({"bt709", 1}, {"bt470bg", 5}, {"smpte170m", 6}, {"bt2020nc", 9},
-                                   {"bt2020_ncl", 9}, {"rgb", STATED_RGB}, {"gbr", STATED_RGB});
+static const Kind matrices =
+    WORDS({"bt709", 1}, {"bt470bg", 5}, {"smpte170m", 6}, {"bt2020nc", 9}, {"bt2020_ncl", 9},
+          {"rgb", MATRIX_IDENTITY}, {"gbr", MATRIX_IDENTITY});
 static const Kind transfers =
     WORDS({"bt709", 1}, {"smpte170m", 6}, {"smpte240m", 7}, {"bt2020-10", 14}, {"bt2020-12", 15},
           {"iec61966-2-1", 13}, {"gamma22", 4}, {"bt470m", 4}, {"gamma28", 5}, {"bt470bg", 5},
@@ -341,7 +342,7 @@ static VmafxStatus take_fields(Settings *settings, const VmafxFiles *files, Vmaf
     return VMAFX_OK;
 }
 
-static void fill_in(ColourTags *own, const ColourTags *common)
+static void fill_in(Colours *own, const Colours *common)
 {
     own->range = own->range ? own->range : common->range;
     own->matrix = own->matrix ? own->matrix : common->matrix;

@@ -26,16 +26,6 @@ typedef struct Time {
     int64_t nanoseconds;
 } Time;
 
-/* H.273's numbers, and 0 for what is not stated. */
-typedef struct ColourTags {
-    VmafxRange range;
-    unsigned matrix; /* or STATED_RGB, since H.273's number for that is 0 */
-    unsigned transfer;
-    unsigned primaries;
-} ColourTags;
-
-enum { STATED_RGB = 256 };
-
 typedef struct CropChoice {
     bool automatic;
     VmafxArea area; /* of the picture as it is shown */
@@ -51,8 +41,8 @@ typedef struct SideSettings {
     CropChoice crop; /* only the reference's can be automatic, which then concerns both sides */
     Time start;
     const char *filter;
-    unsigned stream;   /* plus 1; 0: the default */
-    ColourTags colour; /* with the options for both sides filled in */
+    unsigned stream; /* plus 1; 0: the default */
+    Colours colour;  /* with the options for both sides filled in */
 } SideSettings;
 
 /* Its strings are the caller's. */
@@ -68,7 +58,7 @@ typedef struct Settings {
     bool fps_named; /* and not only implied by `match` */
     DeinterlaceMode deinterlace;
     ColourMode colour_mode;
-    ColourTags colour;
+    Colours colour;
     ChromaChoice score_chroma;
     VmafxRatio rate; /* of inputs that state none */
     SideSettings reference;

@@ -5,7 +5,9 @@
 VmafxStatus vx_track_open(Track *track, Input *input, const ReaderSetup *setup, VmafxError *error)
 {
     *track = (Track){.input = input};
-    return vx_reader_open(&track->reader, &input->media, setup, error);
+    ReaderSetup own = *setup;
+    own.packs_floats = vx_video_of(input)->transfer == TRANSFER_PACKED;
+    return vx_reader_open(&track->reader, &input->media, &own, error);
 }
 
 void vx_track_close(Track *track)

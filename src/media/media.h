@@ -35,6 +35,7 @@ typedef struct Media {
     VmafxVideo video; /* of the frames as readers give them: not cropped, turned or made Y'CbCr */
     char container[32];
     char codec[32];       /* empty for Y4M and raw video */
+    bool floating;        /* the decoder gives floating-point RGB */
     char decoded_as[32];  /* the decoder's pixel format, if it is RGB or has to be rearranged */
     char library[32];     /* FFmpeg's version, if it reads the input */
     bool predicted;       /* the codec predicts frames from one another */
@@ -76,6 +77,7 @@ typedef struct ReaderSetup {
     unsigned threads;   /* the decoder's; at most 1: it works inside vx_reader_next */
     bool ahead;         /* a thread of the reader's own calls the decoder, two frames ahead */
     bool map;           /* frames that lie in a file are mapped, not left to `read` */
+    bool packs_floats;  /* by picture/packed_float.h; otherwise 0 to 1 becomes the full range */
     unsigned held;      /* the most frames that the caller keeps at once */
     void *cuda_context; /* decodes with NVDEC, in this CUcontext; or NULL */
     void *cuda_stream;  /* a non-blocking CUstream for this reader alone: its frames' `stream` */

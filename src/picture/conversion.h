@@ -1,17 +1,28 @@
 /* A planned conversion, and where it finds its samples. */
 #pragma once
 
+#include "picture/recolour.h"
 #include "picture/rows.h"
-#include "picture/video.h"
 
 /* What a picture is brought to. */
 typedef struct Target {
-    VmafxFormat
-        format;       /* 4:2:0, 4:2:2 or 4:4:4, at least as deep as the video; or the video's own */
-    VmafxRange range; /* these two concern only RGB, which becomes Y'CbCr by them */
-    unsigned matrix;  /* 0: BT.601 */
+    /* 4:2:0, 4:2:2 or 4:4:4, at least as deep as the video; or the video's own. */
+    VmafxFormat format;
+    VmafxRange range;   /* these two concern only RGB, which becomes Y'CbCr by them */
+    unsigned matrix;    /* 0: BT.601 */
     ScaleMethod method; /* SCALE_NONE never comes with another size; chroma then takes bicubic */
+    Colours matched;    /* what any video is brought to where it states otherwise */
 } Target;
+
+static inline ColourChange vx_change_to(const Target *target, const VmafxVideo *video)
+{
+    Colours wanted = target->matched;
+    if (video->rgb) {
+        wanted.range = target->range;
+        wanted.matrix = target->matrix;
+    }
+    return vx_colour_change(video, wanted);
+}
 
 typedef enum Step {
     STEP_COPY,    /* as it is, but for crop, turn, colour and depth */
@@ -34,7 +45,10 @@ typedef struct Conversion {
     /* These two are for luma and for chroma. */
     VmafxArea crop[2];
     Scaler scaler[2]; /* of STEP_SCALE and STEP_WIDEN */
-    ColourMix mix[3]; /* of RGB */
+    ColourMix mix[3]; /* of RGB that is not recoloured */
+    Recolouring recolouring;
+    Squeeze squeeze[2]; /* of luma and of chroma, in place of the recolouring */
+    const RecolourSteps *recolour;
     const RowSteps *rows;
 } Conversion;
 
@@ -55,6 +69,11 @@ static inline int vx_shown_height(const Conversion *conversion, int plane)
 static inline bool vx_has_to_turn(const Conversion *conversion)
 {
     return conversion->video.orientation & (VMAFX_TRANSPOSE | VMAFX_FLIP_X);
+}
+
+static inline bool vx_recolours(const Conversion *conversion, int plane)
+{
+    return conversion->recolouring.reach != REACH_NONE && !conversion->squeeze[plane > 0].gain;
 }
 
 /* The way through a stored plane in the order in which it is shown. */
@@ -81,4 +100,28 @@ static inline PlaneWalk vx_walk_of(const Conversion *conversion, const Picture *
         walk.rows.stride = -walk.rows.stride;
     }
     return walk;
+}
+
+/* The stored planes, as a recolouring reads them. */
+static inline ShownPicture vx_shown_picture(const Conversion *conversion, const Picture *stored)
+{
+    const VmafxFormat *format = &conversion->video.format;
+    ShownPicture shown = {.depth = (int)format->depth};
+    for (int plane = 0; plane < 3; plane++) {
+        if (!(conversion->stored_planes >> plane & 1))
+            continue;
+        const PlaneWalk walk = vx_walk_of(conversion, stored, plane);
+        shown.plane[plane] =
+            (ShownPlane){walk.rows.data, walk.rows.stride, walk.step,
+                         vx_shown_width(conversion, plane), vx_shown_height(conversion, plane)};
+    }
+    if (conversion->stored_planes & PLANES_CHROMA) {
+        const bool transposed = conversion->video.orientation & VMAFX_TRANSPOSE;
+        const int across =
+            (format->chroma != VMAFX_CHROMA_444) + (format->chroma == VMAFX_CHROMA_411);
+        const int down = format->chroma == VMAFX_CHROMA_420;
+        shown.shift_x = transposed ? down : across;
+        shown.shift_y = transposed ? across : down;
+    }
+    return shown;
 }

@@ -52,13 +52,48 @@ static Step step_of(const Conversion *conversion, int plane)
     return from.chroma == VMAFX_CHROMA_411 ? STEP_WIDEN : STEP_COPY;
 }
 
+/* Full-range RGB that only takes a matrix is left to libswscale's formula. */
+static VmafxStatus plan_colours(Conversion *conversion, VmafxError *error)
+{
+    const VmafxVideo *video = &conversion->video;
+    const ColourChange change = vx_change_to(&conversion->target, video);
+    if (!change.from.range ||
+        (video->rgb && change.from.range == VMAFX_RANGE_FULL && !change.from.transfer))
+        return VMAFX_OK;
+    if (vx_unsupported_colour(&change.from) != PROPERTY_COUNT ||
+        vx_unsupported_colour(&change.to) != PROPERTY_COUNT)
+        return vx_fail(error, VMAFX_ERROR_INPUT, "the colours of a video cannot be converted");
+    conversion->recolouring = vx_recolouring(&change, (int)video->format.depth);
+    conversion->in_place = false;
+    return VMAFX_OK;
+}
+
+/* Rounding to 8 bits twice can move a score by half a point, so the scaler changes the range
+ * between its passes, with libswscale's numbers. */
+static void plan_squeeze(Conversion *conversion, int plane)
+{
+    const VmafxVideo *video = &conversion->video;
+    if (conversion->recolouring.reach == REACH_RANGE && video->range == VMAFX_RANGE_FULL &&
+        video->format.depth == 8 && conversion->step[plane] == STEP_SCALE)
+        conversion->squeeze[plane > 0] =
+            plane ? (Squeeze){1799 * 8, 4081085 * 8} : (Squeeze){14071, 33561947};
+}
+
+static unsigned planes_read_for(const Conversion *conversion, int plane)
+{
+    const bool mixes = conversion->video.rgb || conversion->recolouring.reach > REACH_RANGE;
+    const bool has_chroma = conversion->crop[1].width && conversion->crop[1].height;
+    return mixes && has_chroma ? PLANES_ALL : 1U << plane;
+}
+
 static VmafxStatus plan_step(Conversion *conversion, int plane, Arena *arena, VmafxError *error)
 {
     const Format *to = &conversion->to;
     const Step step = conversion->step[plane] = step_of(conversion, plane);
     if (step == STEP_NEUTRAL)
         return VMAFX_OK;
-    conversion->stored_planes |= conversion->video.rgb ? PLANES_ALL : 1U << plane;
+    conversion->stored_planes |= planes_read_for(conversion, plane);
+    plan_squeeze(conversion, plane);
     const int width = vx_shown_width(conversion, plane);
     const int height = vx_shown_height(conversion, plane);
     if (width < (step == STEP_COPY ? to->width[plane] : 1) ||
@@ -98,8 +133,10 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
                            scored_chroma(to->chroma)),
         .in_place = to->depth == video->format.depth && !video->rgb && !video->orientation,
         .rows = VX_PICK_FORM(isa, vx_row_steps),
+        .recolour = VX_PICK_FORM(isa, vx_recolour_steps),
     };
     VX_TRY(plan_crop(conversion, error));
+    VX_TRY(plan_colours(conversion, error));
     for (int plane = 0; plane < 3; plane++) {
         if (!(planes >> plane & 1) || !conversion->to.width[plane] || !conversion->to.height[plane])
             continue;

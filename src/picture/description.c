@@ -67,6 +67,8 @@ static Meaning meaning_of(ColourProperty property, unsigned value)
 {
     if (property == PROPERTY_MATRIX && value == MATRIX_IDENTITY)
         return (Meaning){"gbr", .supported = true};
+    if (property == PROPERTY_TRANSFER && value == TRANSFER_PACKED)
+        return (Meaning){"linear", .supported = true};
     return meanings[property][value <= HIGHEST_VALUE ? value : 0];
 }
 
@@ -98,7 +100,7 @@ Colours vx_colours_of(const VmafxVideo *video)
                      plain_value(PROPERTY_PRIMARIES, video->primaries)};
 }
 
-static Colours filled(Colours own, Colours other)
+Colours vx_colours_filled(Colours own, Colours other)
 {
     return (Colours){own.range ? own.range : other.range, own.matrix ? own.matrix : other.matrix,
                      own.transfer ? own.transfer : other.transfer,
@@ -111,10 +113,10 @@ static Colours with_defaults(Colours known, const VmafxVideo *video)
                       known.primaries == PRIMARIES_BT2020;
     const bool high = vx_shown_format(video).height > MOST_SD_LINES;
     const unsigned narrow_matrix = high ? MATRIX_BT709 : MATRIX_SMPTE170M;
-    return filled(known, (Colours){video->rgb ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED,
-                                   wide ? MATRIX_BT2020 : narrow_matrix,
-                                   video->rgb ? TRANSFER_SRGB : TRANSFER_BT709,
-                                   wide ? PRIMARIES_BT2020 : PRIMARIES_BT709});
+    return vx_colours_filled(known, (Colours){video->rgb ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED,
+                                              wide ? MATRIX_BT2020 : narrow_matrix,
+                                              video->rgb ? TRANSFER_SRGB : TRANSFER_BT709,
+                                              wide ? PRIMARIES_BT2020 : PRIMARIES_BT709});
 }
 
 Colours vx_usual_colours(const VmafxVideo *video)
@@ -126,11 +128,12 @@ ColourChange vx_colour_change(const VmafxVideo *video, Colours wanted)
 {
     Colours own = vx_colours_of(video);
     if (video->rgb) {
-        own = filled(own, (Colours){.range = VMAFX_RANGE_FULL});
-        wanted = filled(wanted, (Colours){VMAFX_RANGE_LIMITED, .matrix = MATRIX_SMPTE170M});
+        own = vx_colours_filled(own, (Colours){.range = VMAFX_RANGE_FULL});
+        wanted =
+            vx_colours_filled(wanted, (Colours){VMAFX_RANGE_LIMITED, .matrix = MATRIX_SMPTE170M});
     }
-    ColourChange change = {.from = with_defaults(filled(own, wanted), video)};
-    change.to = filled(wanted, change.from);
+    ColourChange change = {.from = with_defaults(vx_colours_filled(own, wanted), video)};
+    change.to = vx_colours_filled(wanted, change.from);
 
     /* Each step needs the properties of those around it. */
     if (vx_colours_differ(PROPERTY_PRIMARIES, change.from.primaries, change.to.primaries))

@@ -14,6 +14,9 @@ typedef struct Colours {
 /* Of R'G'B', since H.273's number for that is 0. */
 enum { MATRIX_IDENTITY = 256 };
 
+/* Linear RGB whose samples are those of picture/packed_float.h. */
+enum { TRANSFER_PACKED = 256 };
+
 typedef enum ColourProperty {
     PROPERTY_MATRIX,
     PROPERTY_TRANSFER,
@@ -37,12 +40,20 @@ bool vx_colours_differ(ColourProperty property, unsigned a, unsigned b);
 /* What a video states. Values that mean the same get one number, and reserved ones 0. */
 Colours vx_colours_of(const VmafxVideo *video);
 
-/* The same, with what is usual for such a video in place of the unknown. */
+/* `own`, with the values of `other` in place of the unknown. */
+Colours vx_colours_filled(Colours own, Colours other);
+
+/* What a video states, with what is usual for such a video in place of the unknown. */
 Colours vx_usual_colours(const VmafxVideo *video);
 
 static inline bool vx_is_hdr(unsigned transfer)
 {
     return transfer == TRANSFER_PQ || transfer == TRANSFER_HLG;
+}
+
+static inline bool vx_is_linear(unsigned transfer)
+{
+    return transfer == TRANSFER_LINEAR || transfer == TRANSFER_PACKED;
 }
 
 typedef struct LumaWeights {

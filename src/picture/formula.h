@@ -30,6 +30,17 @@ VX_INLINE int end_across(int sum, int depth)
     return VX_MIN(sum >> across_shift(depth), highest_sample(midway_bits(depth)));
 }
 
+/* From full to limited range, for a sample of 8 bits between the passes. A gain of 0: none. */
+typedef struct Squeeze {
+    int32_t gain;
+    int32_t offset;
+} Squeeze;
+
+VX_INLINE int squeezed(Squeeze squeeze, int midway)
+{
+    return (midway * squeeze.gain + squeeze.offset) >> 14;
+}
+
 /* A sum down starts half the range below 0, since at 16 bits it would not fit otherwise. Its terms
  * may wrap. */
 VX_INLINE uint32_t begin_down(int depth)

@@ -31,17 +31,32 @@ static void gather(const PlaneSet *set, Gathering gathering, OutputPlanes to, Gp
                   VX_CEIL_DIV(to.height, GATHER_TILE_HEIGHT), set->count);
 }
 
-static Gathering gathering_of(const Conversion *conversion)
+static void recolour(const PlaneSet *set, OutputPlanes to, GpuProgram *program)
 {
-    return conversion->video.rgb ? GATHER_COLOURS : GATHER_SAMPLES;
+    const RecolourArguments arguments = {set->conversion->recolouring,
+                                         vx_shown_picture(set->conversion, set->stored), set->first,
+                                         set->count, to};
+    const bool mixes = arguments.how.reach > REACH_RANGE;
+    VX_GPU_LAUNCH(program, mixes ? "recolour_planes" : "change_range", arguments,
+                  VX_CEIL_DIV(to.width, GATHER_TILE_WIDTH),
+                  VX_CEIL_DIV(to.height, GATHER_TILE_HEIGHT), mixes ? 1 : set->count);
+}
+
+/* Crop, turn, colour and depth. */
+static void show(const PlaneSet *set, OutputPlanes to, GpuProgram *program)
+{
+    if (vx_recolours(set->conversion, set->first))
+        recolour(set, to, program);
+    else
+        gather(set, set->conversion->video.rgb ? GATHER_COLOURS : GATHER_SAMPLES, to, program);
 }
 
 /* The scaler reads pairs of samples from left to right. Other planes are gathered for it. */
 static void find_input(const PlaneSet *set, ScaleArguments *arguments, GpuProgram *program)
 {
     const Conversion *conversion = set->conversion;
-    if (!conversion->video.rgb && !vx_has_to_turn(conversion) &&
-        conversion->crop[set->first > 0].left % 2 == 0) {
+    if (!conversion->video.rgb && !vx_recolours(conversion, set->first) &&
+        !vx_has_to_turn(conversion) && conversion->crop[set->first > 0].left % 2 == 0) {
         for (int i = 0; i < set->count; i++) {
             const Plane rows = vx_walk_of(conversion, set->stored, set->first + i).rows;
             arguments->from[i] = rows.data;
@@ -57,7 +72,7 @@ static void find_input(const PlaneSet *set, ScaleArguments *arguments, GpuProgra
         arguments->from[i] = shown.data[i] = vx_gpu_buffer(program, (size_t)stride * shown.height);
         arguments->stride[i] = shown.stride[i] = stride;
     }
-    gather(set, gathering_of(conversion), shown, program);
+    show(set, shown, program);
 }
 
 static GpuTaps upload_taps(const ScaleTaps *taps, GpuProgram *program)
@@ -73,7 +88,7 @@ static GpuTaps upload_taps(const ScaleTaps *taps, GpuProgram *program)
 static void scale(const PlaneSet *set, OutputPlanes to, GpuProgram *program)
 {
     const Scaler *scaler = &set->conversion->scaler[set->first > 0];
-    ScaleArguments arguments = {.to = to};
+    ScaleArguments arguments = {.squeeze = set->conversion->squeeze[set->first > 0], .to = to};
     arguments.across = upload_taps(&scaler->across, program);
     arguments.down = upload_taps(&scaler->down, program);
     find_input(set, &arguments, program);
@@ -97,9 +112,10 @@ static void convert_planes(const PlaneSet *set, const Picture *to, GpuProgram *p
     const Step step = conversion->step[set->first];
     if (step == STEP_SCALE || step == STEP_WIDEN)
         scale(set, planes, program);
+    else if (step == STEP_NEUTRAL)
+        gather(set, GATHER_NEUTRAL, planes, program);
     else
-        gather(set, step == STEP_NEUTRAL ? GATHER_NEUTRAL : gathering_of(conversion), planes,
-               program);
+        show(set, planes, program);
 }
 
 void vx_convert_on_gpu(const Conversion *conversion, const Picture *stored, const Picture *to,

@@ -2,21 +2,6 @@
 
 #include "picture/patches.h"
 
-VX_INLINE void store_quad(const OutputPlanes *to, int plane, int x, int y, const int *samples)
-{
-    uint8_t *row = to->data[plane] + (ptrdiff_t)y * to->stride[plane];
-    uint32_t shifted[QUAD];
-    GPU_UNROLL
-    for (int i = 0; i < QUAD; i++)
-        shifted[i] = (uint32_t)samples[i] << to->shift;
-    const GpuWords2 halves = {
-        {gpu_permute(shifted[0], shifted[1], 0x5410), gpu_permute(shifted[2], shifted[3], 0x5410)}};
-    if (to->depth + to->shift > 8)
-        gpu_store64(row + 2 * x, halves);
-    else
-        gpu_store32(row + x, gpu_permute(halves.word[0], halves.word[1], 0x6420));
-}
-
 VX_INLINE int shown_sample(const GatherArguments *args, int plane, int x, int y)
 {
     const ptrdiff_t at = (ptrdiff_t)y * args->stride[plane] + (ptrdiff_t)x * args->step[plane];
@@ -26,9 +11,9 @@ VX_INLINE int shown_sample(const GatherArguments *args, int plane, int x, int y)
 /* Crop, turn, colour and depth. */
 GPU_KERNEL(gather_plane, GatherArguments, GpuNoLocal, CONVERT_THREADS)
 {
-    enum { ROW_THREADS = GATHER_TILE_WIDTH / QUAD };
-    const int left = t.group_x * GATHER_TILE_WIDTH + t.index % ROW_THREADS * QUAD;
-    const int y = t.group_y * GATHER_TILE_HEIGHT + t.index / ROW_THREADS;
+    const QuadPlace place = gather_place(t);
+    const int left = place.left;
+    const int y = place.y;
     if (left >= args->to.width || y >= args->to.height)
         return;
     int samples[QUAD];
@@ -94,7 +79,15 @@ VX_INLINE void scale_across(GpuThread t, const ScaleArguments *args, Chunk *chun
         }
         GPU_UNROLL
         for (int i = 0; i < ROWS_AT_ONCE; i++)
-            chunk->midway[y - top + i][column] = end_across(sums[i], depth);
+            sums[i] = end_across(sums[i], depth);
+        if (!deep && args->squeeze.gain) {
+            GPU_UNROLL
+            for (int i = 0; i < ROWS_AT_ONCE; i++)
+                sums[i] = squeezed(args->squeeze, sums[i]);
+        }
+        GPU_UNROLL
+        for (int i = 0; i < ROWS_AT_ONCE; i++)
+            chunk->midway[y - top + i][column] = sums[i];
     }
 }
 

@@ -34,9 +34,11 @@ static size_t lay_out(PlaneStrip *strip, void *scratch)
     strip->band_stride = padded_stride((size_t)vx_shown_width(conversion, strip->plane)
                                        << (video->format.depth > 8));
     const size_t band_bytes = BAND_ROWS * (size_t)strip->band_stride;
-    for (int i = 0; vx_has_to_turn(conversion) && i < (video->rgb ? 3 : 1); i++)
+    const bool recolours = vx_recolours(conversion, strip->plane);
+    const bool turns = vx_has_to_turn(conversion) && !recolours;
+    for (int i = 0; turns && i < (video->rgb ? 3 : 1); i++)
         strip->turned[i] = vx_carve(&carver, band_bytes);
-    if (video->rgb)
+    if (video->rgb || recolours)
         strip->mixed = vx_carve(&carver, band_bytes);
     if (step == STEP_SCALE || step == STEP_WIDEN) {
         const Scaler *scaler = &conversion->scaler[strip->plane > 0];
@@ -70,10 +72,26 @@ static Band turned_band(const PlaneStrip *strip, int plane, int top, int bottom,
     return band;
 }
 
+static Band recoloured_band(const PlaneStrip *strip, int top, int bottom)
+{
+    const Conversion *conversion = strip->conversion;
+    const ShownPicture from = vx_shown_picture(conversion, strip->stored);
+    const Band band = {{strip->mixed, strip->band_stride},
+                       from.plane[strip->plane].width,
+                       VX_MIN(bottom - top, BAND_ROWS),
+                       from.depth};
+    for (int y = 0; y < band.height; y++)
+        conversion->recolour->row(&conversion->recolouring, &from, strip->plane, top + y,
+                                  strip->mixed + y * strip->band_stride);
+    return band;
+}
+
 /* The band from row `top` on, after crop, turn and colour. */
 static Band shown_band(const PlaneStrip *strip, int top, int bottom)
 {
     const Conversion *conversion = strip->conversion;
+    if (vx_recolours(conversion, strip->plane))
+        return recoloured_band(strip, top, bottom);
     if (!conversion->video.rgb)
         return turned_band(strip, strip->plane, top, bottom, strip->turned[0]);
     Band bands[3];
@@ -148,6 +166,7 @@ static void scale_rows(const PlaneStrip *strip)
     for (int i = 0; i < 2 * strip->ring_lines; i++)
         strip->lines[i] = strip->ring + i % strip->ring_lines * strip->line_stride;
     const int bottom = strip->conversion->to.height[strip->plane];
+    const Squeeze squeeze = strip->conversion->squeeze[strip->plane > 0];
     const int start = down->first[0];
     const int end = VX_MIN(down->first[bottom - 1] + down->count, down->inputs);
     for (int top = 0, next = start; top < bottom; next += BAND_ROWS) {
@@ -155,6 +174,9 @@ static void scale_rows(const PlaneStrip *strip)
         uint8_t *room = strip->ring + (next - start) / 2 % strip->ring_lines * strip->line_stride;
         strip->conversion->rows->across(scaler, &band, room, strip->line_stride,
                                         strip->across_scratch);
+        if (squeeze.gain)
+            strip->conversion->recolour->squeeze(squeeze, room,
+                                                 VX_CEIL_DIV(band.height, 2) * strip->line_stride);
         int ready = top;
         while (ready < bottom && VX_MIN(down->first[ready] + down->count, end) <= next + BAND_ROWS)
             ready++;

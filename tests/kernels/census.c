@@ -149,6 +149,8 @@ bool take_census(const KernelCase *const *cases, size_t count)
     mark_used("self_test", false);
     /* Those of conversions, which tests/picture runs. */
     mark_used("gather_plane", false);
+    mark_used("change_range", false);
+    mark_used("recolour_planes", false);
     mark_used("scale_plane_8", false);
     mark_used("scale_plane_deep", false);
     mark_used("sum_patches", false);

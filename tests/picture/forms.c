@@ -120,11 +120,45 @@ static VmafxVideo random_video(void)
     return video;
 }
 
+static Colours random_colours(void)
+{
+    static const unsigned matrices[] = {0, 1, 5, 9};
+    static const unsigned transfers[] = {0, 1, 4, 5, 8, 13, 16, 18};
+    static const unsigned primaries[] = {0, 1, 5, 6, 9, 12};
+    return (Colours){1 + random_below(2), matrices[random_below(VX_COUNT(matrices))],
+                     transfers[random_below(VX_COUNT(transfers))],
+                     primaries[random_below(VX_COUNT(primaries))]};
+}
+
+/* Some are wider than the span of a row that is recoloured at once. */
+static void ask_for_other_colours(Case *c)
+{
+    const Colours own = random_colours();
+    c->video.range = own.range;
+    c->video.matrix = own.matrix;
+    c->video.transfer = random_below(3) ? own.transfer : 0;
+    c->video.primaries = random_below(2) ? own.primaries : 0;
+    c->target.matched = random_colours();
+    if (random_below(3) == 0)
+        c->target.matched = (Colours){.range = VMAFX_RANGE_LIMITED};
+    c->target.matrix = c->target.matched.matrix;
+    if (c->video.rgb && c->video.format.depth == 16 && own.range == VMAFX_RANGE_FULL)
+        c->video.transfer = TRANSFER_PACKED;
+    if (!c->video.crop.width && random_below(4) == 0) {
+        c->video.format.width = 500 + random_below(600);
+        c->video.format.height = 1 + random_below(6);
+    }
+}
+
 static void check_random_conversions(void)
 {
-    for (int i = 0; i < 600; i++) {
+    for (int i = 0; i < 1100; i++) {
         Case c = {.video = random_video(), .pattern = i % PATTERN_COUNT};
         c.planes = random_below(3) ? PLANES_ALL : 1 + random_below(7);
+        c.target.range = random_below(3);
+        c.target.matrix = random_below(10);
+        if (i >= 600)
+            ask_for_other_colours(&c);
         c.target.format = vx_shown_format(&c.video);
         VmafxFormat *to = &c.target.format;
         if (random_below(2)) {
@@ -135,8 +169,6 @@ static void check_random_conversions(void)
             to->chroma = random_below(3);
         if (random_below(2))
             to->depth += random_below(17 - to->depth);
-        c.target.range = random_below(3);
-        c.target.matrix = random_below(10);
         c.target.method = random_below(3);
         check(&c);
     }

@@ -127,8 +127,8 @@ static void check_colour(const char *name, int matrix, VmafxRange range, Pattern
                               .rgb = true};
     const Format format = vx_stored_format(&video);
     Canvas stored = canvas_draw(&format, pattern);
-    Canvas ours =
-        canvas_of(&stored, &video, &(Target){video.format, range, ours_by[matrix], SCALE_NONE});
+    Canvas ours = canvas_of(&stored, &video,
+                            &(Target){video.format, range, ours_by[matrix], .method = SCALE_NONE});
 
     uint8_t *data[4];
     int stride[4];

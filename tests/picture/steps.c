@@ -192,7 +192,7 @@ UNIT_TEST(colours_follow_bt709_at_every_depth)
         const bool full = i % 2;
         const VmafxVideo video = {.format = {70, 20, 8 + i / 2, VMAFX_CHROMA_444}, .rgb = true};
         const Target target = {video.format, full ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED,
-                               MATRIX_BT709, SCALE_NONE};
+                               MATRIX_BT709, .method = SCALE_NONE};
         const double step = 1 << i / 2;
         Canvas stored = draw(&video, PATTERN_NOISE);
         Canvas made = canvas_of(&stored, &video, &target);

@@ -47,6 +47,7 @@ void vx_decoder_set_up(Decoder *decoder, const ReaderSetup *setup)
     Mode *mode = &decoder->preferred;
     mode->threads = vx_codec_threads(decoder->coded, setup->threads);
     mode->held = setup->held;
+    decoder->packs_floats = setup->packs_floats;
     if (!setup->cuda_context)
         return;
     decoder->fallback = decoder->coded->media->hardware_obstacle;
@@ -358,7 +359,8 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
     if (decoded->frame->hw_frames_ctx) {
         vx_nvdec_describe(coded, decoded->frame, &frame->surface);
     } else {
-        const int code = vx_shape(coded, &decoder->converter, &decoded->frame, &frame->reshaped);
+        const int code = vx_shape(coded, decoder->packs_floats, &decoder->converter,
+                                  &decoded->frame, &frame->reshaped);
         if (code)
             return code;
     }

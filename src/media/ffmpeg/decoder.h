@@ -17,6 +17,7 @@ typedef struct Decoder {
     Mode preferred;
     const char *fallback; /* why it has left the device */
     struct SwsContext *converter;
+    bool packs_floats;
     Decoded first; /* frame 0, which described the video */
 
     bool placed;           /* the rest is valid */

@@ -119,6 +119,7 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
         vx_format(media->decoded_as, sizeof media->decoded_as, "%s", pixels->name);
     video->format = (VmafxFormat){first->width, first->height, depth, chroma};
     describe_colours(first, video);
+    media->floating = video->rgb && pixels->flags & AV_PIX_FMT_FLAG_FLOAT;
     return VMAFX_OK;
 }
 
@@ -153,7 +154,8 @@ static int convert(const VmafxVideo *video, struct SwsContext **converter, const
     return VX_MIN(rows, 0);
 }
 
-int vx_shape(const Coded *coded, struct SwsContext **converter, AVFrame **frame, bool *reshaped)
+int vx_shape(const Coded *coded, bool packs_floats, struct SwsContext **converter, AVFrame **frame,
+             bool *reshaped)
 {
     const Shape *shape = &coded->shape;
     const VmafxVideo *video = &coded->media->video;
@@ -162,14 +164,18 @@ int vx_shape(const Coded *coded, struct SwsContext **converter, AVFrame **frame,
     *reshaped = resized || from->format != shape->decoded;
     if (!resized && from->format == shape->given)
         return 0;
+    if (packs_floats &&
+        (resized || !(av_pix_fmt_desc_get(from->format)->flags & AV_PIX_FMT_FLAG_FLOAT)))
+        return AVERROR_INPUT_CHANGED;
     AVFrame *to = new_frame(shape->given, shape->width, shape->height);
     if (!to)
         return AVERROR(ENOMEM);
     int code = 0;
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(from->format);
-    const bool as_deep = !*reshaped || pixels->comp[0].depth == (int)video->format.depth;
+    const bool as_deep =
+        !*reshaped || packs_floats || pixels->comp[0].depth == (int)video->format.depth;
     if (video->rgb && !resized && as_deep && vx_rgb_unpacks(pixels))
-        vx_rgb_unpack(from, to, (int)video->format.depth);
+        vx_rgb_unpack(from, to, (int)video->format.depth, packs_floats);
     else
         code = convert(video, converter, from, to);
     av_frame_free(frame);

@@ -11,4 +11,5 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
                                 VmafxError *error);
 
 /* May replace the frame, and the converter, which starts as NULL. Gives 0 or FFmpeg's error. */
-int vx_shape(const Coded *coded, struct SwsContext **converter, AVFrame **frame, bool *reshaped);
+int vx_shape(const Coded *coded, bool packs_floats, struct SwsContext **converter, AVFrame **frame,
+             bool *reshaped);

@@ -7,4 +7,4 @@
 #include <stdbool.h>
 
 bool vx_rgb_unpacks(const AVPixFmtDescriptor *pixels);
-void vx_rgb_unpack(const AVFrame *from, AVFrame *to, int depth);
+void vx_rgb_unpack(const AVFrame *from, AVFrame *to, int depth, bool packs_floats);

@@ -1,6 +1,6 @@
 /* CIEDE2000 on the CPU, in every form: each step runs over a short span of a row. */
 #include "metric/ciede/ciede.h"
-#include "metric/lane_rows.h"
+#include "picture/lane_rows.h"
 
 enum { SPAN = 128, STEPS = SPAN / LANES };
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "metric/lanes.h"
+#include "picture/lanes.h"
 
 /* Differences are summed as multiples of 1 / CIEDE_UNIT. Legal samples stay far below the cap. */
 #define CIEDE_UNIT 0x1p21f

@@ -3,7 +3,7 @@
  * level.
  */
 #include "metric/float_adm/float_adm.h"
-#include "metric/lane_rows.h"
+#include "metric/lane_scratch.h"
 
 enum { TAPS = 4, MARGIN = 2 * MOST_LANES };
 

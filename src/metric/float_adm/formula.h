@@ -1,7 +1,7 @@
 /* The arithmetic of float_adm at one position, and its sums, for every form. */
 #pragma once
 
-#include "metric/lanes.h"
+#include "picture/lanes.h"
 
 #include "metric/adm/geometry.h"
 

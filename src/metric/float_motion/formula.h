@@ -1,7 +1,7 @@
 /* float_motion's sums are sizes of the blurred difference, each rounded to a fixed-point unit. */
 #pragma once
 
-#include "metric/lanes.h"
+#include "picture/lanes.h"
 
 #define FLOAT_MOTION_UNITS 0x1p20F  /* in an 8-bit step */
 #define FLOAT_MOTION_LARGEST 512.0F /* above any valid size; keeps invalid ones in range */

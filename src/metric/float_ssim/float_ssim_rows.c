@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "metric/float_ssim/float_ssim.h"
-#include "metric/lane_rows.h"
+#include "metric/lane_scratch.h"
 
 enum {
     HALO = SSIM_WINDOW - 1,

@@ -1,7 +1,7 @@
 /* The arithmetic of float_ssim and float_ms_ssim at one position, for every form. */
 #pragma once
 
-#include "metric/lanes.h"
+#include "picture/lanes.h"
 
 enum {
     SSIM_WINDOW = 11,

@@ -1,7 +1,7 @@
 /* One pixel's terms of float_vif, in fixed point, for every form. */
 #pragma once
 
-#include "metric/lanes.h"
+#include "picture/lanes.h"
 
 #define FLOAT_VIF_SCALES 4
 #define FLOAT_VIF_EPSILON 1e-10F

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "metric/lane_rows.h"
+#include "metric/lane_scratch.h"
 #include "metric/ssim/ssim.h"
 
 /* A tile is a column of the picture, narrow enough for its rows to stay in the first cache. */

@@ -4,13 +4,8 @@
  */
 #pragma once
 
-#include <string.h>
-
-#include "metric/lanes.h"
-#include "metric/metric.h"
-
-/* Rows in scratch memory have this many spare floats at their end, whatever the form. */
-enum { MOST_LANES = 16 };
+#include "base/picture.h"
+#include "picture/lanes.h"
 
 #if LANES_ARE_VECTORS
 #define LANE_FORM(name) SIMD_NAME(name)
@@ -34,6 +29,22 @@ LANE_OP(int64_t, tally_total, (Tally tally), v_tally_total(tally))
 VX_INLINE void real_store(float *to, Real a)
 {
     v_store_f32(to, a);
+}
+
+/* a0 b0 a1 b1 ... */
+VX_INLINE void real_store_woven(float *to, Real a, Real b)
+{
+    v_store_i32(to, v_weave_low_32((vi32)a, (vi32)b));
+    v_store_i32(to + LANES, v_weave_high_32((vi32)a, (vi32)b));
+}
+
+/* Two Wholes as deep samples, or four as bytes. */
+VX_INLINE void store_samples(uint8_t *to, const Whole *a, bool deep)
+{
+    if (deep)
+        v_store_u16(to, v_narrow_u16(a[0], a[1]));
+    else
+        v_store_u8(to, v_narrow_u8(v_narrow_i16(a[0], a[1]), v_narrow_i16(a[2], a[3])));
 }
 
 /* Stores the values at x of four rows, with each square of 4 x 4 transposed: row r at column c
@@ -78,6 +89,20 @@ VX_INLINE void real_store(float *to, Real a)
     *to = a;
 }
 
+VX_INLINE void real_store_woven(float *to, Real a, Real b)
+{
+    to[0] = a;
+    to[1] = b;
+}
+
+VX_INLINE void store_samples(uint8_t *to, const Whole *a, bool deep)
+{
+    for (int i = 0; deep && i < 2; i++)
+        ((DeepSample *)to)[i] = (uint16_t)a[i];
+    for (int i = 0; !deep && i < 4; i++)
+        to[i] = (uint8_t)a[i];
+}
+
 VX_INLINE void real_store_transposed(float *to, ptrdiff_t pitch, ptrdiff_t x, const Real *rows)
 {
     for (int r = 0; r < 4; r++)
@@ -101,18 +126,4 @@ VX_INLINE void convert_samples(float *to, const uint8_t *row, int x, int count, 
         real_store(to + i, (real_load_samples(row, x + i, false) - zero) * scale);
     for (; i < count; i++)
         to[i] = ((float)vx_sample(row, x + (int)i, deep) - zero) * scale;
-}
-
-/* Floats from one scratch row to the next. */
-static inline ptrdiff_t row_pitch(int width)
-{
-    return vx_row_pitch(width + 2 * MOST_LANES, sizeof(float));
-}
-
-/* Lanes past a row's end compute on whatever the scratch memory holds. They never count, but
- * stale integers read as denormals, which some processors take very slowly. */
-static inline void clear_spare_lanes(void *scratch, size_t bytes)
-{
-    if (LANES_ARE_VECTORS)
-        memset(scratch, 0, bytes);
 }
