@@ -305,7 +305,10 @@ Findings vx_findings_in_pair(const Comparison *comparison, const Input *side,
 static bool ends_nearly_alike(const Pair *pair, const Input *longer)
 {
     const Input *input = pair->input;
-    if (!vx_is_paced(input->recipe))
+    const bool follows_drops =
+        input->treatment->path.followed &&
+        vx_rates_differ(vx_video_of(pair->reference)->frame_rate, vx_video_of(input)->frame_rate);
+    if (!vx_is_paced(input->recipe) && !follows_drops)
         return false;
     const uint64_t next = pair->comparison->run.ledger->books[input->place]->last_frame + 1ULL;
     const uint64_t frames = longer->findings.ended ? longer->findings.frames : vx_frames_in(longer);

@@ -173,6 +173,12 @@ def test_an_offset_is_found_at_another_rate(studio, mode):
     assert not studio.warnings(f"{line} --ref_start 0.2")
 
 
+def test_a_rate_that_alignment_follows_draws_no_other_advice(studio):
+    film(studio, "a.y4m", "50/1")
+    studio.ffmpeg(f"-i a.y4m -vf fps=25 {H264} b.mp4")
+    assert list(studio.warnings("-r a.y4m -d b.mp4 --align auto")) == ["misaligned"]
+
+
 GAPS = "select='not(between(n,10,19)*mod(n,2)+between(n,31,33))'"  # leaves 52 of 60
 
 
