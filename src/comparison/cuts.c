@@ -16,8 +16,7 @@ static bool has_ended(const Input *input, uint64_t frame)
     return input->media.frame_count && frame >= input->media.frame_count;
 }
 
-/* The seconds of decoding that starting at `cut` adds to the run. */
-static double waste_at(Comparison *comparison, uint64_t cut)
+double vx_waste_at(Comparison *comparison, uint64_t cut)
 {
     double seconds = 0;
     for (Input *input = comparison->inputs; input < comparison->end; input++) {
@@ -57,7 +56,7 @@ uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uin
             const uint64_t cut = from + length < end ? entry_from(input, from + length) : VX_NO_CUT;
             if (cut < best && cut + 2 * overlap < end &&
                 !has_ended(comparison->inputs, vx_file_frame(comparison->inputs, cut)) &&
-                waste_at(comparison, cut) <= MOST_WASTE * frame_seconds * (double)(cut - from))
+                vx_waste_at(comparison, cut) <= MOST_WASTE * frame_seconds * (double)(cut - from))
                 best = cut;
         }
         if (best != VX_NO_CUT)

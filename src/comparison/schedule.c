@@ -14,6 +14,7 @@ enum {
     LONGEST_SPAN = 480, /* frames, unless entries are rarer: results should come in order soon */
     SPANS_AHEAD = 8,    /* for each lane, beyond the open one */
     PATIENCE_MS = 20,
+    MOST_DISTRUST = 3,
 };
 
 typedef struct Turn {
@@ -40,6 +41,8 @@ typedef struct Schedule {
     atomic_bool stop;
     Runner *runners;
     int runner_count;
+    atomic_int
+        distrust; /* rises with each span whose entry proved false, and falls with the others */
 
     Mutex cutting; /* for these two and the rates; held while files are indexed */
     uint64_t next_cut;
@@ -70,6 +73,8 @@ static bool choose_cut(const Runner *runner, uint64_t from, uint64_t *cut)
 {
     const Schedule *schedule = runner->schedule;
     Comparison *comparison = schedule->comparison;
+    if (schedule->distrust >= MOST_DISTRUST)
+        return false; /* each seek would start further back */
     double total = 0;
     double fastest = 0;
     for (int i = 0; i < schedule->runner_count; i++) {
@@ -88,8 +93,7 @@ static bool choose_cut(const Runner *runner, uint64_t from, uint64_t *cut)
         expected > from + LONGEST_SPAN + 4 * schedule->last_length)
         return false;
     const uint64_t undone = comparison->total - VX_MIN(comparison->done, comparison->total);
-    return runner->rate > fastest / 2 ||
-           length / runner->rate < VX_MAX((double)undone, left) / total;
+    return !runner->post.is_spare || length / runner->rate < VX_MAX((double)undone, left) / total;
 }
 
 static void enqueue(Schedule *schedule, Turn *turn)
@@ -148,7 +152,12 @@ static void *run_spans(void *argument)
     double rate = is_ready(runner) ? runner->post.rate : 0;
     for (Turn *turn; (turn = take_turn(runner, rate));) {
         Assignment *assignment = &turn->assignment;
+        const double waste = vx_waste_at(schedule->comparison, assignment->prime_from);
         vx_feed(&runner->feeder, assignment);
+        if (vx_waste_at(schedule->comparison, assignment->prime_from) > waste)
+            schedule->distrust++;
+        else if (schedule->distrust > 0)
+            schedule->distrust--;
         const bool goes_on =
             assignment->followed && !assignment->ran_out && assignment->outcome.status == VMAFX_OK;
         rate = goes_on ? assignment->rate : 0;

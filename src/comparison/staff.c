@@ -204,6 +204,7 @@ static bool staff_hardware(const Comparison *comparison, const Division *divisio
         return false;
     staff->usual.rate = VX_MIN(staff->usual.rate, division->rate / lanes);
     staff->spare = post_for(comparison, (Lot){threads_of(comparison), .cores = 1});
+    staff->spare.is_spare = true;
     staff->spare.shape.alone = staff->usual.shape.alone;
     /* A core must get through a span before the engines are through with all the others. */
     const bool keeps_up = staff->spare.rate * spans > 1.5 * division->rate;

@@ -9,6 +9,7 @@ typedef struct Post {
     int seats;                           /* of the crew's, for its decoding */
     ReaderSetup readers[VX_MAX_SOURCES]; /* in the inputs' order */
     double rate;                         /* a guess, in frames a second */
+    bool is_spare; /* it is slow, and takes only spans that it can end in time */
 } Post;
 
 typedef struct Staff {

@@ -217,3 +217,12 @@ def test_a_seek_past_the_end_tells_the_length(bench):
     assert (reading["until"], reading["from"], reading["end"]) == ("48", "-1", "60 0")
     assert reading["totals"].startswith("60 ")
     assert [frame.number for frame in reading.frames] == [5]
+
+
+@pytest.mark.parametrize("codec", [X264, f"{X265}:open-gop=0:keyint=12"])
+def test_closed_keys_hold_where_time_stamps_are_out_of_order(bench, codec):
+    name = bench.encode("a.mp4", f"{codec} -bsf:v setts=pts=DTS-STARTDTS:dts=DTS-STARTDTS")
+    stamps = [frame.time_stamp for frame in bench.read(name, "0:").frames]
+    assert stamps != sorted(stamps)
+    assert bench.read(name, "36:48 12:24 entries").entries == [0, 12, 24, 36, 48]
+    bench.check_seeks(name)

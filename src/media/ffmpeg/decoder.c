@@ -145,13 +145,13 @@ static int step_back(Decoder *decoder)
     return enter(decoder, decoder->start_number - (decoder->start_number > 0), 0);
 }
 
-/* After a seek, a sound stretch must lose no frame: it might not have, if decoding had come from
- * further back. `sent` is NULL at the end. */
+/* After a seek to an open key, a sound stretch must lose no frame: it might not have, if decoding
+ * had come from further back. `sent` is NULL at the end. */
 static bool lost_by_seeking(const Decoder *decoder, const Sent *sent)
 {
     const Pump *pump = &decoder->pump;
     return decoder->entered_at && decoder->entered_at == pump->start.before.packets &&
-           pump->first_fault == VX_NO_FAULT && vx_pump_has_skipped(pump, sent);
+           pump->start.open && pump->first_fault == VX_NO_FAULT && vx_pump_has_skipped(pump, sent);
 }
 
 /* The key's frame must come first, and be sound. */
