@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define START_SECONDS 0.2 /* creating decoders, and trying their first frames */
+#define RELIEF_COST 2.2   /* times the decoding of a small rung, with its thread and its upload */
 #define FEEDING_CORES 2.5 /* that parse, copy and launch for the GPU */
 
 static bool takes_hardware(const Input *input)
@@ -115,13 +116,13 @@ static void relieve(const Comparison *comparison, Division *division)
     while (__builtin_popcountll(division->hardware_bits) > 1) {
         const int i = best_relief(comparison, division->hardware_bits);
         const double soft = division->core_seconds + comparison->inputs[i].media.frame_seconds;
-        if (VX_SLOW_CORE * soft * engines > division->engine_seconds * cores)
+        if (RELIEF_COST * soft * engines > division->engine_seconds * cores)
             break;
         division->hardware_bits &= ~((uint64_t)1 << i);
         division->engine_seconds -= vx_engine_seconds(&comparison->inputs[i]);
         division->core_seconds = soft;
     }
-    const double busy = VX_SLOW_CORE * division->core_seconds * engines / division->engine_seconds;
+    const double busy = RELIEF_COST * division->core_seconds * engines / division->engine_seconds;
     division->idle_cores = (int)VX_MAX(cores - busy, 0);
 }
 

@@ -3,9 +3,6 @@
 
 #include "comparison/comparison.h"
 
-/* A server's core, with all others busy, takes this much longer than the estimates say. */
-#define VX_SLOW_CORE 2.2
-
 /* A rough cost of a frame on one of a GPU's decoding engines. */
 double vx_engine_seconds(const Input *input);
 

@@ -79,7 +79,7 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
     else if (decoding && !compete && !lot.hardware_bits)
         post->seats = (int)VX_MIN(cores, lot.cores - 1);
     post->shape.helps = inside || lot.hardware_bits;
-    post->rate = VX_MAX(lot.cores, 1) / (VX_SLOW_CORE * (decoding + scoring) + 1e-6);
+    post->rate = VX_MAX(lot.cores, 1) / (decoding + scoring + 1e-6);
     for (int i = 0; i < input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         ReaderSetup *reader = &post->readers[i];

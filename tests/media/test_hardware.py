@@ -105,3 +105,13 @@ def test_streams_that_stay_in_software(bench, card, flags, cause):
     reading = card(bench.encode("a.mkv", flags, frames=4), "0:")
     assert cause in reading["obstacle"] and reading["fallback"] == reading["obstacle"]
     assert reading.frames == bench.read("a.mkv", "0:").frames
+
+
+def test_a_hole_of_zeros_goes_to_software(bench, card):
+    name = bench.encode("a.mp4", f"{X264} -vf noise=alls=50:allf=t", frames=12)
+    data = bytearray((bench / name).read_bytes())
+    data[3000:3040] = bytes(40)
+    (bench / name).write_bytes(data)
+    reading = card(name, "0:")
+    assert "damaged" in reading["fallback"]
+    assert reading.frames == bench.read(name, "0:").frames

@@ -66,6 +66,22 @@ const char *vx_nvdec_obstacle_in_headers(const Syntax *syntax)
     return syntax->may_be_lossless ? "it is lossless H.264" : NULL;
 }
 
+/* H.264 and HEVC escape runs of zeros, but for padding before a start code or at the end. */
+bool vx_nvdec_has_hole(enum AVCodecID id, const AVPacket *packet)
+{
+    static const uint8_t zeros[16];
+    const uint8_t *end = packet->data + packet->size;
+    for (const uint8_t *at = packet->data; at + sizeof zeros < end; at += sizeof zeros) {
+        if (memcmp(at, zeros, sizeof zeros) != 0)
+            continue;
+        while (at < end && !*at)
+            at++;
+        if (at < end && *at != 1)
+            return id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC;
+    }
+    return false;
+}
+
 static bool has_usual_format(const Coded *coded)
 {
     const enum AVCodecID id = coded->parameters->codec_id;

@@ -10,6 +10,10 @@
 const char *vx_nvdec_obstacle(const Coded *coded, const Syntax *syntax);
 const char *vx_nvdec_obstacle_in_headers(const Syntax *syntax);
 
+/* Whether part of a packet was overwritten with zeros, as in an unfinished copy. The card would
+ * conceal that in silence. */
+bool vx_nvdec_has_hole(enum AVCodecID id, const AVPacket *packet);
+
 /* NULL if this FFmpeg has none for the codec. */
 const AVCodec *vx_nvdec_decoder(enum AVCodecID id);
 

@@ -180,7 +180,9 @@ static int send_next(Pump *pump, int *verdict)
         (code = note_fault(pump, tag, ALARM_HEADERS)))
         return code;
     const bool follows_loss = unit->traits.follows_loss && unit->after_key;
-    if ((follows_loss || unit->packet->flags & AV_PKT_FLAG_CORRUPT) &&
+    const bool has_hole =
+        pump->codec.mode.device && vx_nvdec_has_hole(pump->feed.syntax.codec, unit->packet);
+    if ((follows_loss || has_hole || unit->packet->flags & AV_PKT_FLAG_CORRUPT) &&
         (code = note_fault(pump, tag, ALARM_DAMAGE)))
         return code;
     if (pump->on_trial && !vx_packet_list_add(&pump->for_trial, pump->packet))
