@@ -25,9 +25,18 @@ def make(studio, flags=""):
     return f"-r a.y4m -d b.mp4 {REQUESTS} --align off"
 
 
-@pytest.mark.parametrize("flags", ["", "-s 48x32"])
-def test_frames_from_the_card_score_as_software_s(studio, flags):
-    line = make(studio, f"{GREY} {flags}")
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("", ""),
+        ("-s 48x32", ""),
+        ("-s 48x32", "--color match --color_range_dist full"),
+        ("", "--color match --color_range_ref full --color_trc_ref linear"),
+        ("", "--color match --color_trc_ref bt709 --color_trc_dist gamma28"),
+    ],
+)
+def test_frames_from_the_card_score_as_software_s(studio, flags, options):
+    line = make(studio, f"{GREY} {flags}") + f" {options}"
     log = on_card(studio, f"{line} --decoder hardware")
     assert log["provenance"]["distorted"]["decoder"] == "hardware"
     assert series_of(log) == studio.scores(f"{line} --backend cpu")
