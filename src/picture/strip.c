@@ -152,7 +152,8 @@ static void scale_down(const PlaneStrip *strip, const ScaleTaps *down, int start
         row.data += left << (row.depth + row.shift > 8);
         row.width = VX_MIN(panel, whole.width - left);
         for (int y = top; y < bottom; y++, row.data += row.stride) {
-            const int line = first_line + (down->first[y] - down->first[top]) / 2;
+            int line = first_line + (down->first[y] - down->first[top]) / 2;
+            line -= line >= strip->ring_lines ? strip->ring_lines : 0;
             strip->conversion->rows->down(down->weight + (ptrdiff_t)y * down->count, down->count,
                                           strip->lines + line, offset, &row);
         }

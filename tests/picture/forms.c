@@ -210,6 +210,13 @@ static void check_each_way_across(void)
     }
 }
 
+/* The last rows' taps reach past the input, and so furthest around the ring. */
+static void check_ends_of_the_ring(void)
+{
+    for (unsigned height = 740; height < 772; height++)
+        check_sizes((const unsigned[]){2, height, 2, 30}, 8, SCALE_BICUBIC);
+}
+
 static void check_usual_sizes(void)
 {
     static const unsigned sizes[][4] = {{640, 360, 1920, 1080},   {854, 480, 1920, 1080},
@@ -276,6 +283,7 @@ int main(int count, char **arguments)
     check_random_conversions();
     check_extreme_ratios();
     check_each_way_across();
+    check_ends_of_the_ring();
     check_usual_sizes();
     if (backend) {
         check_patch_sums();
