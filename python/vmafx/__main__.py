@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ._library import Error, version
+from ._options import OPTIONS
 from ._result import Result
 
 EXIT_ROWS_FAILED = 2
@@ -30,6 +31,10 @@ def _say(message: object) -> None:
     print(f"vmafx: {text}", file=sys.stderr)
 
 
+def _spellings(name: str) -> list[str]:
+    return list(dict.fromkeys([f"--{name}", f"--{name.replace('_', '-')}"]))
+
+
 def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("manifest", metavar="MANIFEST.csv")
     add = parser.add_argument_group("running").add_argument
@@ -49,6 +54,15 @@ def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
     add("--height", type=int, metavar="N")
     add("--chroma", "--pixel_format", choices=["420", "422", "444", "400"])
     add("--depth", "--bitdepth", type=int, metavar="BITS")
+    for name in "frame_skip_ref", "frame_skip_dist", "frame_cnt":
+        add(*_spellings(name), type=int, metavar="N", help="as for vmaf")
+    add = parser.add_argument_group("making pairs comparable, as with vmaf").add_argument
+    for name, option in OPTIONS.items():
+        if option["type"] == "bool":
+            add(*_spellings(name), action="store_true", help=option["help"])
+        else:
+            values = option.get("form") or ", ".join(option["choices"])
+            add(*_spellings(name), metavar="VALUE", help=f"{option['help']}: {values}")
 
 
 def _batch(**options: Any) -> int:

@@ -23,7 +23,8 @@ STATUSES = (
     *("ok", "usage", "name", "option", "model", "input", "frame", "backend", "output"),
     *("no_score", "memory", "cancelled"),
 )
-TOPICS = ("models", "features", "backends")
+TOPICS = ("models", "features", "backends", "options")
+SPELLINGS = ("flag", "keyword", "json", "column")
 CHROMAS = ("420", "422", "444", "400")
 SERIES_KINDS = ("feature", "model", "bootstrap", "aggregate")
 PREDICT_ALL = 3

@@ -9,10 +9,12 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from ._catalogue import Running, default_folder, score_catalogue
+from ._columns import notes_on
 from ._library import Error, Path
 from ._manifest import Manifest, read_manifest
 from ._result import Result, write_whole
 from ._settings import FileSettings, check_keywords
+from ._sources import without_secrets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,8 +102,10 @@ def batch(
     ours = [title for title in found if title not in CLOSING_COLUMNS] + CLOSING_COLUMNS
     theirs = _own_titles(sheet, ours)
     for row, values in zip(sheet.rows, measures, strict=True):
-        values.update({theirs[i]: cell for i, cell in enumerate(row.cells) if i in theirs})
+        cells = enumerate(map(without_secrets, row.cells))
+        values.update({theirs[i]: cell for i, cell in cells if i in theirs})
     lines = pd.Index([row.line for row in sheet.rows], name="line")
     table = pd.DataFrame(measures, lines, [*theirs.values(), *ours]).astype({"frames": "Int64"})
+    table.attrs["notes"] = notes_on(sheet)
     _write_summary(summary, table)
     return table

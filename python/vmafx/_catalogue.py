@@ -2,23 +2,26 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from tqdm import tqdm
 
+from ._columns import frames_of, notes_on, settings_of
 from ._files import Range
 from ._library import Error, Path
 from ._manifest import Manifest, Row
+from ._options import options_of
 from ._ranges import WHOLE, Pair, codes_of, join, lies_past_the_end
 from ._requests import portable_models
 from ._result import Result
 from ._revisions import REVISION
-from ._settings import FileSettings, count_of, listed, memory_of, with_default_model
+from ._settings import REQUESTS, FileSettings, count_of, listed, memory_of, with_default_model
 from ._store import Store
 from ._workers import Workers, cluster_workers, local_workers
 
@@ -57,7 +60,7 @@ class Run:
     def begin(self, job: Job) -> None:
         job.pair.settings["threads"] = self._workers.threads
         job.pair.settings["memory"] = math.ceil(memory_of(job.pair.settings) / self._workers.lanes)
-        kept = self._store.load(job.key)
+        kept = self._store.load(job.key) if job.pair.can_be_kept() else None
         if kept is None or kept._revision >= REVISION:
             return self._keep_or_split(job, kept is not None)
         self._submit(partial(self._keep_or_split, job), job.pair.warns_of, codes_of(kept))
@@ -133,20 +136,25 @@ class Run:
         self._store.drop_ranges(job.key, ranges)
 
 
-def _portable(settings: FileSettings) -> FileSettings:
-    """Workers have other working folders."""
-    return settings | FileSettings(
-        model=portable_models(settings.get("model")),
-        features=[str(feature) for feature in listed(settings.get("features"))],
-        tiny_model=[os.path.abspath(path) for path in listed(settings.get("tiny_model"))],
+def _portable(settings: FileSettings, has_reference: bool) -> FileSettings:
+    """Workers have other working folders, and a key needs one spelling of each value."""
+    complete = with_default_model(settings, has_reference)
+    options = cast(FileSettings, options_of(complete))
+    complete |= options | FileSettings(
+        model=portable_models(complete.get("model")),
+        features=[str(feature) for feature in listed(complete.get("features"))],
+        tiny_model=[os.path.abspath(path) for path in listed(complete.get("tiny_model"))],
     )
+    if "heatmaps_path=" in str([complete["model"], complete["features"]]):
+        raise Error("heatmaps_path is for one pair: the rows would overwrite each other's files")
+    return complete
 
 
 def _pair_of(manifest: Manifest, row: Row, settings: FileSettings) -> Pair:
     alone = manifest.column("reference") is None
     reference = None if alone else manifest.file(row, "reference")
-    own = manifest.raw_format(row) | manifest.options(row)
-    return Pair(reference, manifest.file(row, "distorted"), settings | own)
+    own = _portable(settings | settings_of(manifest, row), not alone)
+    return Pair(reference, manifest.file(row, "distorted"), own, frames_of(manifest, row))
 
 
 def default_folder(manifest: Path) -> str:
@@ -157,13 +165,15 @@ def score_catalogue(
     manifest: Manifest, folder: str, settings: FileSettings, running: Running
 ) -> list[str | Error]:
     """For each row, the file that holds its result, or its failure."""
-    if "model" not in settings and not settings.get("features") and not settings.get("tiny_model"):
+    in_rows = any(manifest.column(f"option.{name}") is not None for name in REQUESTS)
+    if "model" not in settings and not in_rows and not any(map(settings.get, REQUESTS)):
         manifest.require("reference")
-    settings = _portable(with_default_model(settings, manifest.column("reference") is not None))
-    if "heatmaps_path=" in str([settings["model"], settings["features"]]):
-        raise Error("heatmaps_path is for one pair: the rows would overwrite each other's files")
+    has_reference = manifest.column("reference") is not None
+    common = _portable(settings, has_reference) if not in_rows else settings
+    for note in notes_on(manifest) if running["progress"] else []:
+        tqdm.write(f"vmafx: note [{note['code']}]: {note['message']}", file=sys.stderr)
     frames_per_task = count_of(running, "frames_per_task", 0, least=1)
-    store = Store(folder, settings)
+    store = Store(folder, common)
     jobs: dict[str, Job] = {}
     rows: list[Job | Error] = []
     for row in manifest.rows:

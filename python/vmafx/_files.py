@@ -4,17 +4,20 @@ import contextlib
 import ctypes
 import threading
 from collections.abc import Sequence
+from typing import Literal, cast
 
 from . import _abi
 from ._context import FORKED, Context
 from ._guard import Guard
 from ._library import Error, Path, c_count, c_text, library
+from ._options import options_of
 from ._result import Result, read_result
 from ._settings import FileSettings, Progress, count_of
 
 REPORT_SECONDS = 0.1
 
 Range = tuple[int, int | None]
+Spelling = Literal["keyword", "json", "column"]  # of the options that messages advise
 
 
 def _raw_format(settings: FileSettings) -> _abi.VmafxFormat:
@@ -28,16 +31,35 @@ def _raw_format(settings: FileSettings) -> _abi.VmafxFormat:
     return _abi.VmafxFormat(width, height, depth, _abi.CHROMAS.index(chroma))
 
 
+def _distorted_inputs(paths: Sequence[Path], settings: FileSettings) -> list[_abi.VmafxInput]:
+    given = settings.get("label")
+    labels = [None] * len(paths) if given is None else [given] if isinstance(given, str) else given
+    if len(labels) != len(paths):
+        raise Error(f"there are {len(labels)} labels for {len(paths)} distorted videos")
+    skip = count_of(settings, "frame_skip_dist", 0)
+    return [
+        _abi.VmafxInput(path=c_text(path), label=c_text(label or None), skip_frames=skip)
+        for path, label in zip(paths, labels, strict=True)
+    ]
+
+
 def describe_files(
     reference: Path | None,
     distorted: Sequence[Path],
     settings: FileSettings,
     frames: Range | None = None,
+    spelling: Spelling = "keyword",
 ) -> _abi.VmafxFiles:
     first, end = frames or (0, None)
+    inputs = list(map(ctypes.pointer, _distorted_inputs(distorted, settings)))
+    options = [(c_text(name), c_text(value)) for name, value in options_of(settings).items()]
     return _abi.VmafxFiles(
-        reference=_abi.VmafxSource(c_text(reference)),
-        distorted=_abi.array_of(_abi.VmafxSource, [(c_text(path),) for path in distorted]),
+        reference=_abi.VmafxSource(c_text(reference), count_of(settings, "frame_skip_ref", 0)),
+        distorted_inputs=_abi.array_of(ctypes.POINTER(_abi.VmafxInput), inputs),
+        options=_abi.array_of(_abi.VmafxOption, options),
+        option_count=len(options),
+        spelling=_abi.SPELLINGS.index(spelling),
+        frame_limit=count_of(settings, "frame_cnt", 0),
         raw_format=_raw_format(settings),
         first_frame=c_count("the first frame", first),
         end_frame=0 if end is None else c_count("the end frame", end, least=1),
@@ -95,11 +117,24 @@ def score_files(
     settings: FileSettings,
     frames: Range | None = None,
     progress: Progress | None = None,
+    spelling: Spelling = "keyword",
 ) -> list[Result]:
-    files = describe_files(reference, distorted, settings, frames)
+    files = describe_files(reference, distorted, settings, frames, spelling)
     with Context(settings, inputs=len(distorted)) as context:
         run_files(context, files, progress)
         return [read_result(context, index) for index in range(len(distorted))]
+
+
+def check_options(settings: FileSettings) -> None:
+    """The library judges the options before it opens a file."""
+    options = cast(FileSettings, options_of(settings))
+    files = describe_files("/", ["/"], options)
+    with Context({"backend": "cpu", "threads": 0}) as context:
+        try:
+            context.call("score_files", files)
+        except Error as failure:
+            if failure.status in ("usage", "name"):
+                raise
 
 
 def read_stills(

@@ -86,8 +86,9 @@ def core_count() -> int:
     return int(library.vmafx_core_count())
 
 
-def describe(topic: Literal["models", "features", "backends"]) -> list[dict[str, Any]]:
-    """The built-in models, the extractors with their options, or the back ends, each tried."""
+def describe(topic: Literal["models", "features", "backends", "options"]) -> list[dict[str, Any]]:
+    """The built-in models; the extractors with their options; the back ends, each tried; or the
+    options that make a pair comparable."""
     if topic not in _abi.TOPICS:
         raise Error(f"unknown topic {topic!r}; there are {', '.join(_abi.TOPICS)}", "name")
     return list(call_for_json("describe", _abi.TOPICS.index(topic))[topic])

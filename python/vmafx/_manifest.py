@@ -2,18 +2,27 @@
 
 import codecs
 import csv
+import difflib
 import io
 import math
 import os
 import re
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
 from unicodedata import normalize
 
 from ._library import Error, Path
-from ._settings import FileSettings, devices_of, memory_of
+from ._settings import FileSettings
+from ._sources import is_url
 
-ROW_OPTIONS: tuple[Literal["decoder", "device", "memory"], ...] = ("decoder", "device", "memory")
+# A column option.NAME takes a keyword's name, or the program's flag for it.
+ROW_OPTIONS = {name: [name] for name in sorted(FileSettings.__optional_keys__ - {"threads"})}
+ROW_OPTIONS |= {
+    "frames": ["frames"],
+    "features": ["features", "feature"],
+    "chroma": ["chroma", "pixel_format"],
+    "depth": ["depth", "bitdepth"],
+}
 SPELLINGS = {
     "reference": ("reference", "ref", "referencepath", "refpath"),
     "distorted": ("distorted", "dis", "dist", "distortedpath", "dispath"),
@@ -23,7 +32,10 @@ SPELLINGS = {
     "depth": ("depth", "bitdepth"),
     "score": ("score", "mos", "dmos"),
     "content": ("content", "contentid"),
-} | {f"option.{name}": (f"option{name}",) for name in ROW_OPTIONS}
+} | {
+    f"option.{name}": tuple(f"option{spelling.replace('_', '')}" for spelling in spellings)
+    for name, spellings in ROW_OPTIONS.items()
+}
 MEANINGS = {spelling: name for name, spellings in SPELLINGS.items() for spelling in spellings}
 LINES_BEFORE_HEADER = 20
 
@@ -40,8 +52,16 @@ class Manifest:
     header: list[str]
     rows: list[Row]
 
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(os.path.abspath(self.path))
+
+    @cached_property
+    def meanings(self) -> list[str | None]:
+        return list(map(meaning_of, self.header))
+
     def column(self, meaning: str) -> int | None:
-        found = [i for i, title in enumerate(self.header) if _meaning(title) == meaning]
+        found = [i for i, known in enumerate(self.meanings) if known == meaning]
         if len(found) > 1:
             titles = " and ".join(f'"{self.header[i]}"' for i in found)
             raise Error(f'"{self.path}": the columns {titles} mean the same; rename one', "input")
@@ -68,10 +88,11 @@ class Manifest:
         text = self.text(row, meaning)
         if not text:
             raise Error(f"the {meaning} cell is empty", "input")
-        folder = os.path.dirname(os.path.abspath(self.path))
+        if is_url(text):
+            return text
         plain = os.path.expanduser(text).replace("\\", "/").replace("\N{NO-BREAK SPACE}", " ")
         spellings = (text, normalize("NFC", plain), normalize("NFD", plain))
-        paths = [os.path.join(folder, spelling) for spelling in spellings]
+        paths = [os.path.join(self.folder, spelling) for spelling in spellings]
         return next(filter(os.path.exists, paths), paths[0])
 
     def number(self, row: Row, meaning: str) -> float:
@@ -89,33 +110,28 @@ class Manifest:
         settings = FileSettings()
         for meaning in ("width", "height", "depth"):
             if text := self.text(row, meaning):
-                settings[meaning] = _whole_number(meaning, text)
+                settings[meaning] = whole_number(meaning, text)
         if text := self.text(row, "chroma"):
-            # A spreadsheet takes 4:2:0 for a time, and saves it as 04:02:00.
-            found = re.fullmatch(r"(?:yuv)?0?4(?::0?)?(\d)(?::0?)?(\d)p?(?:[.,]0+)?", text.lower())
-            settings["chroma"] = f"4{found[1]}{found[2]}" if found else text
-            if text.lower() in ("gray", "grey", "mono"):
-                settings["chroma"] = "400"
-        return settings
-
-    def options(self, row: Row) -> FileSettings:
-        settings = FileSettings()
-        for name in ROW_OPTIONS:
-            if text := self.text(row, f"option.{name}"):
-                settings[name] = text.lower().replace(" ", "")
-        devices_of(settings)
-        memory_of(settings)
+            settings["chroma"] = chroma_of(text.lower())
         return settings
 
 
-def _whole_number(meaning: str, text: str) -> int:
+def whole_number(name: str, text: str) -> int:
     found = re.fullmatch(r"(\d{1,2}[.,'\s]\d{3}|\d+)(?:[.,]0{1,2})?", text)
     if not found:
-        raise Error(f'the {meaning} "{text}" is not a whole number', "input")
+        raise Error(f'the {name} "{text}" is not a whole number', "input")
     return int(re.sub(r"\D", "", found[1]))
 
 
-def _meaning(title: str) -> str | None:
+def chroma_of(text: str) -> str:
+    """A spreadsheet takes 4:2:0 for a time, and saves it as 04:02:00."""
+    found = re.fullmatch(r"(?:yuv)?0?4(?::0?)?(\d)(?::0?)?(\d)p?(?:[.,]0+)?", text)
+    return (
+        f"4{found[1]}{found[2]}" if found else "400" if text in ("gray", "grey", "mono") else text
+    )
+
+
+def meaning_of(title: str) -> str | None:
     return MEANINGS.get(re.sub(r"[\W_]", "", title.lower()))
 
 
@@ -148,7 +164,7 @@ def read_manifest(given: Path) -> Manifest:
         raise Error(f'cannot read "{path}": {reason}', "input") from None
     for rows in splits:
         for position, header in enumerate(rows[:LINES_BEFORE_HEADER]):
-            if "distorted" in map(_meaning, header.cells):
+            if "distorted" in map(meaning_of, header.cells):
                 body = [row for row in rows[position + 1 :] if row.cells != header.cells]
                 return _checked(Manifest(path, header.cells, body))
     raise Error(f'"{path}" needs a header row with the columns reference and distorted', "input")
@@ -159,4 +175,10 @@ def _checked(manifest: Manifest) -> Manifest:
         raise Error(f'"{manifest.path}" has a header but no rows', "input")
     for meaning in SPELLINGS.keys() - {"score", "content"}:
         manifest.column(meaning)
+    for title, known in zip(manifest.header, manifest.meanings, strict=True):
+        if not known and title.lower().startswith("option."):
+            names = [f"option.{name}" for name in ROW_OPTIONS]
+            (nearest,) = difflib.get_close_matches(title.lower(), names, n=1, cutoff=0)
+            message = f"the column {title!r} names no option; the nearest is {nearest}"
+            raise Error(f'"{manifest.path}": {message}', "input")
     return manifest

@@ -4,21 +4,22 @@ import json
 import math
 import os
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
 
 import anyio
 from mcp.server.mcpserver import Context as Request
 from mcp.server.mcpserver import Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ._context import Context
 from ._files import describe_files, read_stills, run_files
 from ._folders import Folders
 from ._library import Error, describe, version
+from ._options import OPTIONS, looks_at_pictures
 from ._result import Result, read_result
-from ._settings import DEFAULT_MODEL, FileSettings, Progress
+from ._settings import FileSettings, Progress, with_default_model
 from ._store import identity
 
 POOLING = ["mean", "harmonic_mean", "perc5", "perc1", "min", "max"]
@@ -29,10 +30,29 @@ T = TypeVar("T")
 Video = Annotated[str, Field(description="path of a Y4M, raw, container or image file")]
 
 
-class Options(BaseModel):
+def _field_of(option: dict[str, Any]) -> Any:
+    kinds = {"bool": bool, "int": int, "string": str | float}
+    kind: Any = cast(Any, Literal)[tuple(option["choices"])] if "choices" in option else None
+    description = ": ".join(option[key] for key in ("help", "form") if key in option)
+    return (kind or kinds[option["type"]]) | None, Field(None, description=description)
+
+
+if TYPE_CHECKING:
+    PairOptions = BaseModel
+else:
+    PairOptions = create_model(
+        "PairOptions", **{name: _field_of(one) for name, one in OPTIONS.items() if one["plain"]}
+    )
+
+
+class Options(PairOptions):
     model_config = ConfigDict(extra="forbid")
 
-    model: str = Field(DEFAULT_MODEL, description="a name from list_models, or a JSON file")
+    model: str | None = Field(
+        None,
+        description='a name from list_models, "v1" or a JSON file; by default vmaf_v0.6.1, or its '
+        "form for the display",
+    )
     features: list[str] = Field(
         [],
         max_length=16,
@@ -45,9 +65,13 @@ class Options(BaseModel):
     subsample: int = Field(1, ge=1, description="score every Nth frame; odd numbers are safer")
     first_frame: int = Field(0, ge=0)
     end_frame: int | None = Field(None, ge=1, description="the first frame that is not scored")
-    align: Literal["check", "auto", "off"] = Field(
-        "check", description="auto corrects an offset, and dropped or repeated frames"
+    align: Literal["check", "auto", "off"] | None = Field(
+        None, description="auto corrects an offset, and dropped or repeated frames"
     )
+    scale: Literal["bicubic", "bilinear", "lanczos", "none"] | None = None
+    frame_skip_ref: int = Field(0, ge=0, description="the reference's first frames to drop")
+    frame_skip_dist: int = Field(0, ge=0, description="the encodes' first frames to drop")
+    frame_cnt: int | None = Field(None, ge=1, description="the videos end after so many frames")
     width: int | None = Field(None, description="width, height, chroma and depth are for raw files")
     height: int | None = None
     chroma: Literal["420", "422", "444", "400"] = "420"
@@ -72,12 +96,14 @@ def _reply(facts: dict[str, Any]) -> CallToolResult:
 def _summary(result: Result) -> dict[str, Any]:
     """Its size does not depend on the video's length."""
     model = result._headlines()[0]
-    distorted = result.receipt["provenance"]["distorted"]
+    facts = result.receipt["provenance"]
+    distorted = facts["distorted"]
     members = f"{model}_0"  # of a bootstrap collection
     others = [name for name in result if name != model and not name.startswith(members)]
     return {
         "frames": len(result),
         model: dict(zip(POOLING, map(_short, result._pool(POOLING, model)), strict=True)),
+        "model_used": facts["models"][0].get("version") or facts["models"][0].get("path"),
         "means": {name: _short(result.pool("mean", name)) for name in others}
         | {name: _short(value) for name, value in result.aggregates.items()},
         "size": "{width}x{height}".format_map(distorted),
@@ -109,22 +135,14 @@ class Scoring:
 
     def __init__(self, folders: Folders, paths: Sequence[str], options: Options) -> None:
         reference, *self.distorted = real = [folders.file(path) for path in paths]
-        self.settings = FileSettings(
-            model=folders.model(options.model),
-            features=[folders.feature(text) for text in options.features],
-            backend=options.backend,
-            device=options.device,
-            decoder=options.decoder,
-            memory=options.memory,
-            subsample=options.subsample,
-            align=options.align,
-            width=options.width,
-            height=options.height,
-            chroma=options.chroma,
-            depth=options.depth,
-        )
+        given = options.model_dump(exclude={"first_frame", "end_frame"}, exclude_none=True)
+        given["features"] = [folders.feature(text) for text in options.features]
+        if options.model is not None:
+            given["model"] = folders.model(options.model)
+        self.settings = with_default_model(cast(FileSettings, given))
         frames = options.first_frame, options.end_frame
-        self.files = describe_files(reference, self.distorted, self.settings, frames)
+        self.files = describe_files(reference, self.distorted, self.settings, frames, "json")
+        self.files.plain_files = True
         self._facts = [
             options.model_dump(exclude={"device", "decoder", "memory"}),
             list(map(identity, real)),
@@ -157,10 +175,10 @@ class Tools:
             raise ToolError(str(failure)) from None
 
     def _results(self, scoring: Scoring, context: Context, progress: Progress) -> list[Result]:
-        """Kept, because the worst frames are usually asked for after the score. Aligned frames
-        can be read only from the context that paired them."""
+        """Kept, because the worst frames are usually asked for after the score. Pairs that were
+        found by their pictures can be read only from the context that found them."""
         key = scoring.key(context)
-        if key not in self._kept or scoring.settings["align"] == "auto":
+        if key not in self._kept or looks_at_pictures(scoring.settings):
             run_files(context, scoring.files, progress)
             self._kept[key] = [read_result(context, i) for i in range(len(scoring.distorted))]
         results = self._kept[key]
@@ -181,7 +199,8 @@ class Tools:
         options: Options = DEFAULTS,
     ) -> CallToolResult:
         """Scores a distorted video against its reference with VMAF: 0 is bad, and 100 is
-        indistinguishable. Heed the warnings: they tell when a score misleads."""
+        indistinguishable. Heed the warnings: they tell when a score misleads. The option "match"
+        corrects most of their causes."""
         paths = [reference, distorted]
         facts = await self._run(request, lambda p: _summary(self._score(paths, options, p)[0]))
         return _reply(facts)

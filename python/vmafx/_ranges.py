@@ -8,13 +8,19 @@ from dataclasses import dataclass
 
 from ._files import Range, score_files
 from ._library import Error
+from ._options import looks_at_pictures
 from ._result import Result
 from ._settings import FileSettings, Progress, count_of
+from ._sources import may_change_unseen
 
 FRAMES_PER_TASK = 1000
 SMALL_FILE = 1 << 20
 
 WHOLE: Range = (0, None)
+
+# With these, a file's length does not tell which frames are scored, or a frame depends on all
+# before it.
+UNSPLIT = ("start", "end", "frame_cnt", "fps", "ref_filter", "dist_filter")
 
 # Warnings about the machine, or about frames after the first. No probe can repeat them.
 BEYOND_A_PROBE = {"length", "no_kernels", "gpu_unusable"}
@@ -31,25 +37,30 @@ class Pair:
     reference: str | None
     distorted: str
     settings: FileSettings
+    frames: Range = WHOLE
 
     @property
     def paths(self) -> list[str]:
         return [path for path in (self.reference, self.distorted) if path]
 
     def score(self, frames: Range, progress: Progress | None = None) -> Result:
-        return score_files(self.reference, [self.distorted], self.settings, frames, progress)[0]
+        frames = self.frames if frames == WHOLE else frames
+        inputs = self.reference, [self.distorted]
+        return score_files(*inputs, self.settings, frames, progress, "column")[0]
+
+    def can_be_kept(self) -> bool:
+        return not any(map(may_change_unseen, self.paths))
 
     def split(self, frames_per_task: int | None) -> list[Range]:
         """The last range is open, because a container's frame count may be an estimate."""
-        aligns = self.settings.get("align") == "auto"  # each range would read all of both videos
-        if aligns or (not frames_per_task and self._is_small()):
+        if self._needs_all_frames() or (not frames_per_task and self._is_small()):
             return [WHOLE]
         probe = self._probe()
         facts = probe.receipt["provenance"]
         videos = [facts[side] for side in ("reference", "distorted") if side in facts]
         if probe.aggregates or not all(video["seekable"] for video in videos):
             return [WHOLE]
-        frames = min(video.get("frames", 0) for video in videos)
+        frames = min(video.get("frames", 0) - video["skipped_frames"] for video in videos)
         count = frames // (frames_per_task or FRAMES_PER_TASK)
         starts = [0]
         for start in (frames * i // count for i in range(1, count)):
@@ -75,6 +86,10 @@ class Pair:
     def _probe(self) -> Result:
         cheap = FileSettings(backend="cpu", device=0, decoder="software", align="off")
         return Pair(self.reference, self.distorted, self.settings | cheap).score((0, 1))
+
+    def _needs_all_frames(self) -> bool:
+        unsplit = self.frames != WHOLE or any(self.settings.get(name) for name in UNSPLIT)
+        return unsplit or looks_at_pictures(self.settings) or not self.can_be_kept()
 
     def _is_small(self) -> bool:
         return all(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from . import _abi
 from ._library import Path, c_text, call, library
-from ._settings import listed
+from ._settings import DEFAULT_MODEL, MODEL_FOR_DISPLAY, listed
 
 SOURCE_KEYS = ("version", "path", "name")
 
@@ -17,6 +17,10 @@ class ModelRequest(NamedTuple):
     source: dict[str, str]  # its version or path, and its name
     switches: dict[str, str]
     options: list[tuple[str, str]]  # EXTRACTOR.OPTION and the value
+
+    def is_chosen_later(self) -> bool:
+        """Whether the videos decide which model runs."""
+        return self.source.get("version", "" if "path" in self.source else "v1") == "v1"
 
     def text(self) -> str:
         """Stored results are filed under this spelling."""
@@ -48,7 +52,11 @@ def read_models(models: Path | Sequence[Path] | None) -> Iterator[_abi.VmafxRequ
     for model in listed(models):
         text = model if isinstance(model, str) else _joined([("path", os.fspath(model))])
         names = _abi.array_of(ctypes.c_char_p, taken)
+        unnamed = text == MODEL_FOR_DISPLAY
+        text = DEFAULT_MODEL if unnamed else text
         with _parsed("parse_model", c_text(text), names, len(taken)) as request:
+            if unnamed:
+                request.item_count = 0
             taken.append(request.series)
             yield request
 
@@ -77,10 +85,10 @@ def feature_options(feature: str) -> list[str]:
     return [name for request in read_features(feature) for name, _ in _items_of(request)]
 
 
-def portable_models(models: Path | Sequence[Path] | None) -> list[str]:
+def portable_models(models: Path | Sequence[Path] | None, folder: str = "") -> list[str]:
     """The same requests, in words that do not depend on the working folder."""
     requests = parse_models(models)
     for source, _, _ in requests:
         if "path" in source:
-            source["path"] = os.path.abspath(source["path"])
+            source["path"] = os.path.abspath(os.path.join(folder, source["path"]))
     return [request.text() for request in requests]

@@ -270,6 +270,10 @@ def score(
     features: further metrics, written as for `vmaf --feature`.
     tiny_model, tiny_device, tiny_threads: ONNX networks.
     backend, threads, subsample, scale, align, decoder: as the program's flags.
+    match, display, crop, fps, start, end, ...: make a pair of files comparable, as the program's
+        flags do. `describe("options")` lists them.
+    frame_skip_ref, frame_skip_dist, frame_cnt: as the program's flags.
+    label: a name for each distorted file, for the receipt.
     device: a GPU's number, a list of them, or "all".
     memory: a cap on the frames and decoders held at once, in bytes or as in "2G".
     width, height, chroma, depth: the format of raw files; `depth` also that of 16-bit arrays.

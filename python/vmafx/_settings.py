@@ -3,12 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from fractions import Fraction
 from typing import Any, TypedDict, TypeVar
 
 from ._library import Error, Path, c_count
 
 DEFAULT_MODEL = "vmaf_v0.6.1"
+MODEL_FOR_DISPLAY = "name=vmaf"  # neither a version nor a path, so the library chooses
 
+REQUESTS = ("model", "features", "tiny_model")  # the keywords that say what is measured
+
+Time = str | float | timedelta
+Area = str | tuple[int, int, int, int]  # width, height, left, top
 Progress = Callable[[int, int], object]
 
 
@@ -26,13 +33,51 @@ class Settings(TypedDict, total=False):
     depth: int | None
 
 
-class FileSettings(Settings, total=False):
+class PairSettings(TypedDict, total=False):
+    """The types of the library's options. A test holds the names to its list."""
+
+    match: bool | None
+    display: str | tuple[int, int] | None
+    crop: Area | None
+    crop_dist: Area | None
+    start: Time | None
+    end: Time | None
+    ref_start: Time | None
+    dist_start: Time | None
+    fps: str | None
+    deinterlace: str | None
+    ref_filter: str | None
+    dist_filter: str | None
+    color: str | None
+    color_range: str | None
+    color_range_ref: str | None
+    color_range_dist: str | None
+    color_matrix: str | None
+    color_matrix_ref: str | None
+    color_matrix_dist: str | None
+    color_trc: str | None
+    color_trc_ref: str | None
+    color_trc_dist: str | None
+    color_primaries: str | None
+    color_primaries_ref: str | None
+    color_primaries_dist: str | None
+    score_chroma: str | int | None
+    ref_stream: int | None
+    dist_stream: int | None
+    rate: str | float | Fraction | None
+
+
+class FileSettings(Settings, PairSettings, total=False):
     width: int | None
     height: int | None
     chroma: str | None
     scale: str | None
     align: str | None
     decoder: str | None
+    frame_skip_ref: int | None
+    frame_skip_dist: int | None
+    frame_cnt: int | None
+    label: str | Sequence[str | None] | None
 
 
 AnySettings = TypeVar("AnySettings", Settings, FileSettings)
@@ -41,6 +86,8 @@ AnySettings = TypeVar("AnySettings", Settings, FileSettings)
 def check_keywords(given: Mapping[str, object], known: Any, where: str) -> None:
     names = sorted(known.__optional_keys__)
     for keyword in given:
+        if keyword not in names and keyword in FileSettings.__optional_keys__:
+            raise TypeError(f"'{keyword}' is no keyword for {where}: it needs both videos as files")
         if keyword not in names:
             raise TypeError(f"'{keyword}' is no keyword for {where}; there are {', '.join(names)}")
 
@@ -83,7 +130,8 @@ def listed(value: Path | Sequence[Path] | None) -> list[Path]:
 def with_default_model(settings: AnySettings, has_reference: bool = True) -> AnySettings:
     """A copy, in which `model` is spelled out."""
     complete = settings.copy()
-    complete.setdefault("model", DEFAULT_MODEL if has_reference else None)
+    default = MODEL_FOR_DISPLAY if complete.get("display") else DEFAULT_MODEL
+    complete.setdefault("model", default if has_reference else None)
     if not (complete["model"] or complete.get("features") or complete.get("tiny_model")):
         raise Error('there is nothing to measure: give a model, or features such as "cambi"')
     return complete

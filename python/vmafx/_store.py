@@ -7,15 +7,17 @@ import os
 import pathlib
 import re
 import stat
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._context import Context
-from ._files import Range
+from ._files import Range, check_options
 from ._library import Error
 from ._ranges import WHOLE, Pair
+from ._requests import parse_models
 from ._result import Result
 from ._revisions import REVISION, may_be_corrected
-from ._settings import FileSettings, listed
+from ._settings import REQUESTS, FileSettings, listed
+from ._sources import images_of, is_url
 
 # These change how fast the scores come, not what they are.
 SPEED_SETTINGS = ("backend", "device", "threads", "tiny_threads", "memory", "decoder")
@@ -45,13 +47,44 @@ def identity(path: str) -> tuple[str, int, int]:
     return os.path.realpath(path), facts.st_size, facts.st_mtime_ns
 
 
+def _fingerprint(path: str) -> object:
+    """Changes with the input, unless that `may_change_unseen`."""
+    if is_url(path):
+        return path
+    return [path, *map(identity, images)] if (images := images_of(path)) else identity(path)
+
+
+class Engine(NamedTuple):
+    """What a row's requests load."""
+
+    version: str
+    models: list[str]  # their digests
+    chosen_later: list[bool]
+    sidecars: list[str]
+
+    def made(self, result: Result) -> bool:
+        version, *models = _engine_of(result.receipt)
+        if version != self.version or len(models) != len(self.models):
+            return False
+        later = [*self.chosen_later, *[False] * len(models)]
+        return all(a == b or free for a, b, free in zip(models, self.models, later, strict=False))
+
+
+def _load_engine(settings: FileSettings) -> Engine:
+    with Context(settings) as context:
+        version, *models = _engine_of(context.receipt())
+    later = [request.is_chosen_later() for request in parse_models(settings.get("model"))]
+    networks = map(pathlib.Path, listed(settings.get("tiny_model")))
+    sidecars = [_digest(path.with_suffix(".json").read_bytes()) for path in networks]
+    return Engine(version, models, later, sidecars)
+
+
 class Store:
     def __init__(self, folder: str, settings: FileSettings) -> None:
         """Fails on bad settings before it makes the folder."""
-        with Context(settings) as context:
-            self._engine = _engine_of(context.receipt())
-        networks = map(pathlib.Path, listed(settings.get("tiny_model")))
-        self._sidecars = [_digest(path.with_suffix(".json").read_bytes()) for path in networks]
+        self._engines: dict[str, Engine] = {}
+        self._engine(settings)
+        check_options(settings)
         self.folder = os.path.join(folder, "results")
         try:
             os.makedirs(self.folder, exist_ok=True)
@@ -64,14 +97,23 @@ class Store:
                 os.path.join(self.folder, found[0])
             )
 
+    def _engine(self, settings: FileSettings) -> Engine:
+        requests = repr([settings.get(name) for name in REQUESTS])
+        if requests not in self._engines:
+            self._engines[requests] = _load_engine(settings)
+        return self._engines[requests]
+
     def key(self, pair: Pair) -> str:
         settings = {
             name: str(value)
             for name, value in pair.settings.items()
             if value and name not in SPEED_SETTINGS
         }
-        inputs = [identity(path) for path in pair.paths]
-        facts = [KEY_FORMAT, [KEY_VERSION, *self._engine[1:]], self._sidecars, settings, inputs]
+        if pair.frames != WHOLE:
+            settings["frames"] = str(pair.frames)
+        inputs = [_fingerprint(path) for path in pair.paths]
+        engine = self._engine(pair.settings)
+        facts = [KEY_FORMAT, [KEY_VERSION, *engine.models], engine.sidecars, settings, inputs]
         return _digest(json.dumps(facts, sort_keys=True).encode())
 
     def path(self, key: str, frames: Range = WHOLE) -> str:
@@ -88,7 +130,7 @@ class Store:
 
     def refusal(self, key: str, pair: Pair, result: Result) -> Error | None:
         """Why a fresh result does not belong under its key, if it does not."""
-        if _engine_of(result.receipt) != self._engine or result._revision != REVISION:
+        if not self._engine(pair.settings).made(result) or result._revision != REVISION:
             return Error("a worker has another version of vmafx or of a model file", "model")
         with contextlib.suppress(Error):
             if self.key(pair) == key:

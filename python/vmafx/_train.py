@@ -16,7 +16,7 @@ from ._library import Error, Path, c_count, describe
 from ._manifest import Manifest, read_manifest
 from ._regressors import Matrix, Network, Regressor, SupportVectors
 from ._result import Result, write_whole
-from ._settings import FileSettings, check_keywords, listed
+from ._settings import REQUESTS, FileSettings, check_keywords, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -194,6 +194,9 @@ def train(
     )
     path = pathlib.Path(output)
     sheet = read_manifest(manifest)
+    for name in REQUESTS:
+        if sheet.column(f"option.{name}") is not None:
+            raise Error(f"training measures every row alike: remove the column option.{name}")
     _check_output(path, manifest, onnx)
     scores, contents = _labels(sheet)
     folds = min(c_count("folds", folds, least=2), len(set(contents)))

@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -48,7 +49,8 @@ def assert_as_one_run(table, folder, **settings):
             warnings.simplefilter("ignore")
             whole = vmafx.score(folder / row.reference, folder / row.distorted, **settings)
         joined = vmafx.Result.load(row.result)
-        assert (values_of(joined), joined.warnings) == (values_of(whole), whole.warnings)
+        as_columns = re.sub(r'(\w+)="(\w+)"', r"option.\1=\2", str(whole.warnings))
+        assert (values_of(joined), str(joined.warnings)) == (values_of(whole), as_columns)
         assert joined.frames.tolist() == whole.frames.tolist()
         assert (row.frames, row.vmaf, row.vmaf_perc5) == (
             len(whole),

@@ -84,7 +84,9 @@ def test_score_and_compare(server, folder):
     facts = server.facts("score", **PAIR, options={"features": ["psnr"]})
     assert (facts["frames"], facts["vmaf"]["mean"]) == (12, round(expected.mean, 6))
     assert facts["means"]["psnr_y"] == round(expected.pool("mean", "psnr_y"), 6)
-    assert (facts["warnings"], facts["notes"]) == (expected.warnings, expected.notes)
+    assert facts["warnings"] == expected.warnings == []
+    assert facts["notes"][0]["message"].endswith('use "display": "1080p"')
+    assert expected.notes[0]["message"].endswith('use display="1080p"')
     speed = {"device": [0, 1], "memory": "1G", "decoder": "software", "backend": "cpu"}
     assert server.facts("score", **PAIR, options=speed)["vmaf"] == facts["vmaf"]
     ranked = server.facts(
