@@ -102,10 +102,6 @@ static VmafxStatus settle_outputs(Arguments *arguments, VmafxError *error)
         print_line(stderr, "vmaf: no log is written without -o; `-o -` prints it");
     if (log->format == NO_FORMAT)
         log->format = format_by_extension(log->path);
-    if (log->path && arguments->distorted_count > 1 && !strstr(log->path, "{}"))
-        return usage_error(error,
-                           "with several distorted inputs, -o needs {} for each file's stem, "
-                           "as in -o '{}.json'");
     const char *summary = arguments->summary;
     if (summary && strcmp(summary, "-") != 0 && !has_extension(summary, "csv") &&
         !has_extension(summary, "json"))
@@ -117,15 +113,15 @@ static VmafxStatus settle_outputs(Arguments *arguments, VmafxError *error)
     return VMAFX_OK;
 }
 
-/* Files after -d FILE are further inputs, as a shell's pattern gives them. Other words are ignored,
- * as in libvmaf. */
+/* Files after -d FILE are further inputs, as a shell's pattern gives them, and so are URLs. Other
+ * words are ignored, as in libvmaf. */
 static VmafxStatus take_stray_word(Arguments *arguments, const Flag *last, const char *word,
                                    VmafxError *error)
 {
     FileFacts facts;
     if (!last || last->take != take_distorted)
         print_line(stderr, "vmaf: ignoring \"%s\", which follows no flag", word);
-    else if (vx_path_facts(word, &facts) != 0 || facts.kind == KIND_FOLDER)
+    else if (!is_url(word) && (vx_path_facts(word, &facts) != 0 || facts.kind == KIND_FOLDER))
         print_line(stderr, "vmaf: ignoring \"%s\", which follows -d but names no file", word);
     else
         return take_distorted(&(Given){last, word}, arguments, error);

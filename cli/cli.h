@@ -7,6 +7,7 @@
 #include "vmafx.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define DIGITS "0123456789"
 #define PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 #define TRY(call)                                                                                  \
@@ -27,6 +28,14 @@ void set_error(VmafxError *error, VmafxStatus status, const char *format, ...) P
 
 /* For every line that holds a name: whatever its bytes, it stays one line of text. */
 void print_line(FILE *file, const char *format, ...) PRINTF(2, 3);
+
+/* For free(); NULL if out of memory. */
+char *new_text(const char *format, ...) PRINTF(1, 2);
+
+bool is_url(const char *text);
+
+/* Takes the password and the query out of each URL in the text. print_line does so too. */
+void hide_secrets(char *text);
 
 /* These two ignore the case of their first argument. */
 bool same_word(const char *text, const char *lower_case);
@@ -119,15 +128,22 @@ void print_note(const char *code, const char *message);
 
 /* ---- run.c ---- */
 
+typedef struct Distorted {
+    VmafxInput source;
+    char *label; /* of a playlist's rendition */
+    char *stem;  /* for {} */
+    char *log_path;
+} Distorted;
+
 typedef struct Run {
     const Arguments *arguments;
     VmafxModel *models[MAX_REQUESTS];
     VmafxContext *context;
     VmafxFiles files;
     unsigned input_count;
-    const VmafxInput **inputs; /* the distorted ones */
-    char **log_paths;          /* one for each */
-    VmafxLog **logs;           /* also the summary and the report */
+    Distorted *inputs;
+    const VmafxInput **sources; /* theirs, as `files` wants them */
+    VmafxLog **logs;            /* one for each, the summary and the report */
     size_t log_count;
     atomic_bool warned; /* about the inputs */
     bool incomplete;    /* interrupted before the last frame */
@@ -142,6 +158,13 @@ const char *model_series(const Run *run, unsigned position);
 
 /* NaN if there is no such series. */
 double mean_of(const Run *run, unsigned input, const char *series);
+
+/* ---- inputs.c ---- */
+
+/* Fills the run's inputs and those of its `files`. A playlist gives one for each rendition. */
+VmafxStatus list_inputs(Run *run, VmafxError *error);
+const char *name_of(const Distorted *input);
+void free_inputs(Run *run);
 
 /* ---- outputs.c ---- */
 

@@ -40,7 +40,7 @@ static bool scores_too_low(const Run *run, unsigned input)
         if (mean >= arguments->min_score)
             continue;
         print_line(stderr, "vmaf: the mean %s of \"%s\" is %f, below --min_score %g", name,
-                   run->inputs[input]->path, mean, arguments->min_score);
+                   name_of(&run->inputs[input]), mean, arguments->min_score);
         low = true;
     }
     return low;

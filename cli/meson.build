@@ -1,2 +1,3 @@
-cli_sources = files('arguments.c', 'flags.c', 'help.c', 'listing.c', 'main.c', 'outputs.c',
-                    'requests.c', 'run.c', 'scores.c', 'terminal.c', 'text.c', 'values.c', 'words.c')
+cli_sources = files('arguments.c', 'flags.c', 'help.c', 'inputs.c', 'listing.c', 'main.c',
+                    'outputs.c', 'requests.c', 'run.c', 'scores.c', 'terminal.c', 'text.c',
+                    'values.c', 'words.c')

@@ -47,8 +47,11 @@ static VmafxStatus open_log(Run *run, const char *path, VmafxLogFormat format, u
 static VmafxStatus open_logs(Run *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
+    run->logs = (VmafxLog **)calloc(run->input_count + 2, sizeof *run->logs);
+    if (!run->logs)
+        return out_of_memory(error);
     for (unsigned i = 0; i < run->input_count; i++)
-        TRY(open_log(run, run->log_paths[i], arguments->log.format, i, error));
+        TRY(open_log(run, run->inputs[i].log_path, arguments->log.format, i, error));
     const bool json = arguments->summary && has_extension(arguments->summary, "json");
     TRY(open_log(run, arguments->summary, json ? VMAFX_LOG_TABLE_JSON : VMAFX_LOG_TABLE_CSV, 0,
                  error));
@@ -99,7 +102,7 @@ static VmafxStatus refuse_empty_selection(const Run *run, VmafxError *error)
         if (arguments->config.subsample > 1 && !has_scores(run, i))
             return fail(error, VMAFX_ERROR_FRAME,
                         "--subsample %u selects no frame of \"%s\": lower it, or widen --frames",
-                        arguments->config.subsample, run->inputs[i]->path);
+                        arguments->config.subsample, name_of(&run->inputs[i]));
     }
     return VMAFX_OK;
 }
@@ -115,22 +118,6 @@ static VmafxStatus score_files(Run *run, VmafxError *error)
     for (unsigned i = 0; status == VMAFX_ERROR_CANCELLED && i < run->input_count; i++)
         run->incomplete |= has_scores(run, i);
     return run->incomplete ? VMAFX_OK : status;
-}
-
-static VmafxStatus list_inputs(Run *run, VmafxError *error)
-{
-    const Arguments *arguments = run->arguments;
-    const size_t count = arguments->distorted_count;
-    run->inputs = (const VmafxInput **)calloc(count, sizeof *run->inputs);
-    run->log_paths = (char **)calloc(count, sizeof *run->log_paths);
-    run->logs = (VmafxLog **)calloc(count + 2, sizeof *run->logs);
-    if (!run->inputs || !run->log_paths || !run->logs)
-        return out_of_memory(error);
-    for (; run->input_count < count; run->input_count++)
-        run->inputs[run->input_count] = &arguments->distorted[run->input_count];
-    run->files.reference_input = arguments->reference.path ? &arguments->reference : NULL;
-    run->files.distorted_inputs = run->inputs;
-    return VMAFX_OK;
 }
 
 VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error)
@@ -159,11 +146,8 @@ void free_run(Run *run)
 {
     for (size_t i = 0; i < run->log_count; i++)
         vmafx_log_destroy(run->logs[i]);
-    for (size_t i = 0; i < run->input_count; i++)
-        free(run->log_paths[i]);
     free((void *)run->logs);
-    free((void *)run->log_paths);
-    free((void *)run->inputs);
+    free_inputs(run);
     vmafx_destroy(run->context);
     for (size_t i = 0; i < MAX_REQUESTS; i++)
         vmafx_model_destroy(run->models[i]);

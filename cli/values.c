@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static VmafxStatus refuse_value(const Given *given, const char *expected, VmafxError *error)
 {
     return usage_error(error, "--%s takes %s, not \"%s\"", given->flag->name, expected,

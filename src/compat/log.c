@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "compat.h"
+#include "os/printable.h"
 
 static atomic_int default_level = VMAF_LOG_LEVEL_INFO;
 
@@ -21,5 +22,6 @@ void vx_compat_log(const VmafContext *context, enum VmafLogLevel level, const ch
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    vx_make_printable(text);
     fprintf(stderr, "libvmaf %s %s\n", labels[level], text);
 }

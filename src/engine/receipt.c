@@ -54,9 +54,10 @@ static json_t *models_of(const Requests *requests, int place)
         if (vx_is_absent(request->absent_bits, place))
             continue;
         list = vx_json_append(
-            list, json_pack("{s:o,s:o,s:s,s:s*}", "name", vx_json_string(model->name),
+            list, json_pack("{s:o,s:o,s:s,s:s*,s:s*}", "name", vx_json_string(model->name),
                             model->built_in ? "version" : "path", vx_json_string(model->source),
-                            "sha256", model->sha256, "prediction", requests->rust ? "rust" : NULL));
+                            "sha256", model->sha256, "prediction", requests->rust ? "rust" : NULL,
+                            "asked", model->choice == MODEL_ANY_V1 ? "v1" : NULL));
     }
     for (const Learned *model = requests->learned; model; model = model->next)
         list = vx_json_append(list, json_pack("{s:o,s:o,s:s,s:s,s:s}", "name",

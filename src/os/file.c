@@ -44,6 +44,7 @@ int vx_file_open(const char *path, OpenMode mode, int *fd)
     static const int flags[] = {
         [OPEN_TO_READ] = O_RDONLY | O_NONBLOCK,
         [OPEN_TO_REPLACE] = O_WRONLY | O_CREAT | O_TRUNC,
+        [OPEN_TO_APPEND] = O_WRONLY | O_APPEND,
         [OPEN_TO_CREATE] = O_WRONLY | O_CREAT | O_EXCL,
         [OPEN_TO_CONTROL] = O_RDWR,
     };

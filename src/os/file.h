@@ -28,6 +28,7 @@ static inline bool vx_same_file(const FileFacts *a, const FileFacts *b)
 typedef enum OpenMode {
     OPEN_TO_READ,    /* does not wait for a pipe's writer */
     OPEN_TO_REPLACE, /* creates the file, or empties it */
+    OPEN_TO_APPEND,  /* it must be there */
     OPEN_TO_CREATE,  /* EEXIST if it is there */
     OPEN_TO_CONTROL, /* a device, both ways */
 } OpenMode;

@@ -64,7 +64,9 @@ static VmafxStatus stream_frame(void *user, const Table *table, uint32_t frame, 
     Locale *previous = vx_enter_c_locale();
     vx_write_ndjson_frame(&sheet, frame);
     vx_leave_c_locale(previous);
-    return vx_output_flush(&log->file, error);
+    /* A process may have fewer open files than a run has inputs. */
+    const bool many = vx_context_config(log->context)->inputs > VMAFX_MAX_INPUTS;
+    return many ? vx_output_rest(&log->file, error) : vx_output_flush(&log->file, error);
 }
 
 static VmafxStatus open_log(VmafxLog *log, VmafxError *error)

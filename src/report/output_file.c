@@ -105,7 +105,7 @@ static VmafxStatus open_stream(OutputFile *file, bool in_place, VmafxError *erro
         fflush(standard == VX_STANDARD_OUTPUT ? stdout : stderr);
         cause = vx_file_duplicate(standard, fd);
     } else if (in_place || !file->target) {
-        cause = vx_file_open(file->path, OPEN_TO_REPLACE, fd);
+        cause = vx_file_open(file->path, file->rests ? OPEN_TO_APPEND : OPEN_TO_REPLACE, fd);
     } else {
         cause = create_draft(file, fd);
         if (!cause && vx_path_facts(file->target, &old) == 0)
@@ -139,6 +139,12 @@ VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error)
 {
     return fflush(file->stream) != 0 || ferror(file->stream) ? refuse(file, file->sink.cause, error)
                                                              : VMAFX_OK;
+}
+
+VmafxStatus vx_output_rest(OutputFile *file, VmafxError *error)
+{
+    file->rests = file->target;
+    return file->rests ? vx_output_commit(file, error) : vx_output_flush(file, error);
 }
 
 /* A file that is itself a mount point, as containers often have, cannot be renamed over. */

@@ -14,6 +14,7 @@ typedef struct OutputFile {
     FILE *stream;
     FileSink sink; /* under the stream */
     unsigned held; /* interruptions, while the file is neither old nor new */
+    bool rests;    /* between two lines */
     Arena arena;
 } OutputFile;
 
@@ -27,6 +28,9 @@ VmafxStatus vx_output_begin(OutputFile *file, bool growing, VmafxError *error);
 /* Each reports any write since vx_output_begin that failed. */
 VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error);
 VmafxStatus vx_output_commit(OutputFile *file, VmafxError *error);
+
+/* Flushes a growing file. A regular one is also closed, until vx_output_begin goes on with it. */
+VmafxStatus vx_output_rest(OutputFile *file, VmafxError *error);
 
 /* Discards what was not committed. */
 void vx_output_close(OutputFile *file);

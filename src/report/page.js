@@ -4,10 +4,11 @@ const $ = (selector) => document.querySelector(selector);
 const data = JSON.parse($("#data").textContent);
 const provenance = data.inputs[0].receipt.provenance;
 const reference = provenance.reference || {};
+const referenceName = reference.label || reference.path;
 const inputs = data.inputs.map((input, i) => {
   const facts = input.receipt.provenance.distorted || {};
-  return { ...input, facts, name: facts.path || `input ${i}`, colour: `var(--c${i % 8})`,
-           dashes: ["none", "7 4", "2 4", "9 4 2 4"][i >> 3] };
+  return { ...input, facts, name: facts.label || facts.path || `input ${i}`, colour: `var(--c${i % 8})`,
+           dashes: ["none", "7 4", "2 4", "9 4 2 4"][(i >> 3) % 4] };
 });
 let metric = 0;
 
@@ -229,9 +230,10 @@ function drawStills() {
 
 function drawFooter() {
   const lines = inputs.flatMap((input) => (input.receipt.provenance.conversions || []).map((step) =>
-    `${step.input === "reference" ? reference.path : input.name}: ${step.kind.replace("_", " ")}` +
+    `${step.input === "reference" ? referenceName : input.name}: ${step.kind.replace("_", " ")}` +
     (step.from ? ` from ${step.from} to ${step.to}` : "") + (step.method ? ` (${step.method})` : "")));
-  const models = provenance.models.map((model) => `${model.name} is ${model.version || model.path}`);
+  const models = new Set(inputs.flatMap((input) =>
+    input.receipt.provenance.models.map((model) => `${model.name} is ${model.version || model.path}`)));
   lines.push([`vmafx ${provenance.version} on ${provenance.device || "the CPU"}`, ...models].join("; "));
   $("footer").append(...[...new Set(lines)].map((line) => html("p", {}, line)));
 }
@@ -245,9 +247,10 @@ function draw() {
 }
 
 if (reference.path) {
-  document.title += `: ${reference.path}`;
-  $("#subtitle").append(`Reference: ${reference.path} · ${size(reference)} · ${reference.depth} bits` +
-                        (reference.frame_rate ? ` · ${+reference.frame_rate.toFixed(3)} frames/s` : ""));
+  document.title += `: ${referenceName}`;
+  $("#subtitle").append(`Reference: ${referenceName} · ${size(reference)} · ${reference.depth} bits` +
+                        (reference.frame_rate ? ` · ${+reference.frame_rate.toFixed(3)} frames/s` : "") +
+                        (provenance.display ? ` · display: ${provenance.display.name}` : ""));
 }
 $("#metric").append(...data.metrics.map((name) => html("option", {}, name)));
 $("#metric").onchange = (event) => {

@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "os/printable.h"
@@ -40,7 +41,7 @@ static bool next_row(Row *row)
     const unsigned inputs = VX_MAX(row->overview->inputs, 1);
     row->input = position % inputs;
     row->series = vx_headline(row->overview, position / inputs);
-    const char *path = json_string_value(fact(row, "path"));
+    const char *path = json_string_value(fact(row, fact(row, "label") ? "label" : "path"));
     if (path)
         vx_format(row->file, sizeof row->file, "%s", path);
     else
@@ -61,6 +62,28 @@ static Cell cell_of(const char *text)
     for (const char *at = cell.text; *at; at++)
         cell.width += (*at & 0xC0) != 0x80;
     return cell;
+}
+
+/* The series; or, where the options chose a model or a screen, those: "vmaf_v0.6.1@1080p". */
+static Cell metric_of(const Row *row)
+{
+    const json_t *provenance = json_object_get(row->overview->receipts[row->input], "provenance");
+    const json_t *models = json_object_get(provenance, "models");
+    const char *screen =
+        json_string_value(json_object_get(json_object_get(provenance, "display"), "name"));
+    const char *name = row->series;
+    for (size_t i = 0; i < json_array_size(models); i++) {
+        const json_t *model = json_array_get(models, i);
+        const json_t *version = json_object_get(model, "version");
+        const bool chosen =
+            json_object_get(model, "asked") || (screen && json_array_size(models) == 1);
+        if (version && chosen &&
+            strcmp(json_string_value(json_object_get(model, "name")), row->series) == 0)
+            name = json_string_value(version);
+    }
+    char text[sizeof(Cell)];
+    vx_format(text, sizeof text, "%s%s%s", name, screen ? "@" : "", screen ? screen : "");
+    return cell_of(text);
 }
 
 static void put_cell(FILE *out, const char *text, int width)
@@ -89,16 +112,17 @@ static void put_text_figures(const Row *row, int width)
 static void write_text(const Overview *overview)
 {
     FILE *out = overview->out;
-    const bool several = vx_headline(overview, 1);
+    bool names_metrics = vx_headline(overview, 1);
     const int figure_width = VX_MAX(10, (int)overview->config->precision + 2);
     int file_width = 4;
     int series_width = 6;
     for (Row row = {.overview = overview}; next_row(&row);) {
         file_width = VX_MAX(file_width, cell_of(row.file).width);
-        series_width = VX_MAX(series_width, cell_of(row.series).width);
+        series_width = VX_MAX(series_width, metric_of(&row).width);
+        names_metrics |= strcmp(metric_of(&row).text, cell_of(row.series).text) != 0;
     }
     put_cell(out, "file", file_width);
-    if (several)
+    if (names_metrics)
         put_cell(out, "metric", series_width);
     fprintf(out, "%9s  %12s", "size", "bit rate");
     for (size_t i = 0; i < VX_COUNT(figures); i++)
@@ -106,8 +130,8 @@ static void write_text(const Overview *overview)
     fputc('\n', out);
     for (Row row = {.overview = overview}; next_row(&row);) {
         put_cell(out, row.file, file_width);
-        if (several)
-            put_cell(out, row.series, series_width);
+        if (names_metrics)
+            put_cell(out, metric_of(&row).text, series_width);
         put_text_figures(&row, figure_width);
     }
 }

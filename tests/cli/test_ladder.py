@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import re
+import resource
 import shlex
 import shutil
 import subprocess
@@ -168,3 +169,47 @@ def test_the_report_in_a_browser(desk, clips):
         "overflow": False,
         "fetched": 0,
     }
+
+
+def test_more_inputs_than_open_files(desk):
+    names = [f"{number}.y4m" for number in range(100)]
+    for number, name in enumerate(names):
+        (desk / name).symlink_to("ref.y4m" if number % 7 else "dis.y4m")
+    line = f"-r ref.y4m -d {' '.join(names)} --frame_cnt 3 -n --feature psnr=enable_chroma=false"
+    done = desk.run(
+        f"{line} -o {{}}.ndjson --summary all.json --report all.html",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
+    )
+    assert [row.split()[0] for row in done.stdout.splitlines()[1:]] == names
+    rows = json.loads((desk / "all.json").read_text())
+    assert [row["mean"] == 60 for row in rows] == [number % 7 > 0 for number in range(100)]
+    assert {len((desk / f"{n}.ndjson").read_text().splitlines()) for n in range(100)} == {4}
+    assert (desk / "all.html").read_text().count("data:image/png") == 200
+
+
+def test_labels_name_rows_and_logs(desk):
+    line = "-r ref.y4m --label master -d dis.y4m --label 'x264/v1.2' -d ref.y4m -o {}.json"
+    desk.run(f"{line} --summary s.json")
+    rows = json.loads((desk / "s.json").read_text())
+    assert [row["file"] for row in rows] == ["x264/v1.2", "ref.y4m"]
+    facts = json.loads((desk / "x264_v1.2.json").read_text())["provenance"]
+    assert (facts["reference"]["label"], facts["distorted"]["path"]) == ("master", "dis.y4m")
+    desk.refused("--label early -r ref.y4m -d dis.y4m", 1, "names the input before it")
+
+
+def test_the_table_names_the_display(desk):
+    done = desk.run("-r ref.y4m -d dis.y4m ref.y4m --display 96x96")
+    metrics = [row.split()[1] for row in done.stdout.splitlines()]
+    assert metrics == ["metric", "vmaf_v0.6.1@96x96", "vmaf_v0.6.1@96x96"]
+
+
+def test_a_stray_url_keeps_its_secrets(desk):
+    done = desk.run("-r ref.y4m 'http://me:p@ss@127.0.0.1/a.mp4?key=b c' -d dis.y4m")
+    assert 'ignoring "http://127.0.0.1/a.mp4", which' in done.stderr
+
+
+def test_no_output_replaces_a_part_of_a_video(desk):
+    for name in ("f001.png", "list.m3u8", "0.ts"):
+        (desk / name).write_text("kept")
+    desk.refused("-r ./f%03d.png -d dis.y4m --report f001.png", 255, "would be overwritten")
+    desk.refused("-r list.m3u8 -d dis.y4m --report 0.ts", 255, "would be overwritten")
