@@ -10,21 +10,27 @@
 
 enum { SHORTEST_RETIMED_FREEZE = 6 }; /* a converted rate repeats frames by itself */
 
+/* It counts distorted frames by the rows that hold them. */
 typedef struct Pairing {
     Trail *reference;
     Trail *distorted;
+    int64_t base; /* the offset at which the input is read */
+    int64_t first;
+    int64_t slack;   /* offsets up to this are none */
     int64_t next;    /* the distorted frame to look at */
     int64_t matched; /* those before this one have been, and not those in a standstill */
     Matcher matcher;
     Freezes freezes;
     Kinship kinship;
+    Path path;
+    Verdict verdict;
 } Pairing;
 
 struct Alignment {
     Comparison *comparison;
-    int64_t first;
     int64_t step; /* from one signed distorted frame to the next */
     int64_t reference_limit;
+    atomic_bool strayed;
     atomic_bool done;
     Pairing pairings[VMAFX_MAX_INPUTS];
     Trail trails[]; /* of each rendition */
@@ -43,10 +49,10 @@ static bool is_retimed(const Media *reference, const Media *distorted)
 }
 
 /* A held frame shows one of the frames that it is scored against, and that is no offset. */
-static void pass_over_holding(Path *path, int64_t held)
+static void pass_over_holding(Path *path, int64_t slack)
 {
     for (size_t i = 0; i < path->length; i++) {
-        if (llabs(path->segments[i].offset) >= held)
+        if (llabs(path->segments[i].offset) > slack)
             return;
     }
     path->length = 1;
@@ -83,8 +89,7 @@ static bool match(const Alignment *alignment, Pairing *pairing, int64_t frame)
     const Signature *candidates[MATCH_STATES];
     for (int i = 0; i < MATCH_STATES; i++) {
         const int64_t index = frame + matcher->centre - MATCH_REACH + i;
-        candidates[i] =
-            vx_trail_at(reference, VX_CLAMP(index, alignment->first, reference->end - 1));
+        candidates[i] = vx_trail_at(reference, VX_CLAMP(index, pairing->first, reference->end - 1));
     }
     if (!vx_matcher_step(matcher, frame, signature, candidates, reference->end))
         return false;
@@ -102,7 +107,7 @@ static bool look_at_next(const Alignment *alignment, Pairing *pairing)
     const int64_t frame = pairing->next++;
     const Signature *signature = vx_trail_at(pairing->distorted, frame);
     Standstill standstill;
-    if (!signature || pairing->reference->end == alignment->first)
+    if (!signature || pairing->reference->end <= pairing->first)
         return true;
     if (!vx_freezes_step(&pairing->freezes, frame, signature, pairing->reference, &standstill))
         return false;
@@ -152,6 +157,8 @@ static VmafxStatus take_row(void *user, const Row *row, VmafxError *error)
     for (int i = 0; i < inputs; i++) {
         Pairing *pairing = &alignment->pairings[i];
         VX_TRY(catch_up(alignment, pairing, reference_ended, error));
+        if (llabs(vx_matcher_offset(&pairing->matcher)) > pairing->slack)
+            alignment->strayed = true;
         const bool ended = pairing->distorted->end <= row->index;
         if ((ended && pairing->next == pairing->distorted->end) ||
             (reference_ended && !is_within_reach(pairing, true)))
@@ -166,6 +173,29 @@ static VmafxStatus take_row(void *user, const Row *row, VmafxError *error)
     return VMAFX_OK;
 }
 
+static void begin_pairing(Alignment *alignment, const Input *input, int64_t first)
+{
+    const Comparison *comparison = alignment->comparison;
+    const Plan *plan = comparison->run.plan;
+    const View *view = plan->first_view[input->place];
+    const Rendition *own = vx_rendition_of(plan, view, vx_source_of(input));
+    const Path *path = &input->treatment->path;
+    Pairing *pairing = &alignment->pairings[input->place];
+    first = VX_MAX(first, (int64_t)vx_path_first(path));
+    *pairing = (Pairing){&alignment->trails[view->first_rendition],
+                         &alignment->trails[own - plan->renditions],
+                         .base = path->followed ? path->segments->offset : 0,
+                         .first = first,
+                         .slack = VX_MAX(vx_held_frames(input), 1) - 1,
+                         .next = first,
+                         .matched = first};
+    *pairing->distorted = (Trail){.first = first, .end = first};
+    const bool retimed =
+        !vx_is_paced(input->recipe) && is_retimed(&comparison->reference->media, &input->media);
+    vx_matcher_init(&pairing->matcher, first, retimed);
+    pairing->freezes.shortest = retimed ? SHORTEST_RETIMED_FREEZE : 1 + vx_held_frames(input);
+}
+
 VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t first_frame,
                            VmafxError *error)
 {
@@ -174,30 +204,21 @@ VmafxStatus vx_align_begin(Alignment **result, Comparison *comparison, uint64_t 
         vx_alloc(sizeof *alignment + (size_t)plan->rendition_count * sizeof(Trail));
     if (!alignment)
         return vx_out_of_memory(error);
-    const int64_t first = alignment->first = (int64_t)first_frame;
     const uint32_t limit = comparison->files.frame_limit;
     alignment->comparison = comparison;
-    alignment->step = comparison->settings.align == ALIGN_AUTO
-                          ? 1
-                          : vx_context_config(comparison->context)->subsample;
+    alignment->step =
+        plan->signs_unselected ? 1 : vx_context_config(comparison->context)->subsample;
     alignment->reference_limit = limit ? (int64_t)limit + MATCH_REACH : INT64_MAX;
-    for (int i = 0; i < plan->rendition_count; i++)
-        alignment->trails[i] = (Trail){.first = first, .end = first};
-    for (const Input *input = comparison->distorted; input < comparison->end; input++) {
-        const View *view = plan->first_view[input->place];
-        const Rendition *own = vx_rendition_of(plan, view, vx_source_of(input));
-        Pairing *pairing = &alignment->pairings[input->place];
-        *pairing =
-            (Pairing){&alignment->trails[view->first_rendition],
-                      &alignment->trails[own - plan->renditions], .next = first, .matched = first};
-        const bool retimed =
-            !vx_is_paced(input->recipe) && is_retimed(&comparison->reference->media, &input->media);
-        vx_matcher_init(&pairing->matcher, first, retimed);
-        pairing->freezes.shortest = retimed ? SHORTEST_RETIMED_FREEZE : 1 + vx_held_frames(input);
-    }
+    for (const Input *input = comparison->distorted; input < comparison->end; input++)
+        begin_pairing(alignment, input, (int64_t)first_frame);
     comparison->run.ledger->on_row = take_row;
     comparison->run.ledger->user = alignment;
     return VMAFX_OK;
+}
+
+const atomic_bool *vx_align_has_strayed(const Alignment *alignment)
+{
+    return &alignment->strayed;
 }
 
 const atomic_bool *vx_align_is_done(const Alignment *alignment)
@@ -214,19 +235,28 @@ static int64_t count_inserted(const Path *path)
 }
 
 /* Where the pictures do not correspond, the matcher's path is made of chance and is given up. */
-static Verdict judge(const Alignment *alignment, const Pairing *pairing, Path *path)
+static Verdict judge(const Alignment *alignment, Pairing *pairing)
 {
     const Kinship *kinship = &pairing->kinship;
-    const int64_t inserted = count_inserted(path);
+    Path *path = &pairing->path;
+    /* An excerpt may have a slate too, which then lies beside the reference's earlier frames. */
+    const bool has_slate = pairing->base && kinship->opened && kinship->opening &&
+                           (path->length == 1 || kinship->opening < path->segments[1].start);
+    const int64_t inserted =
+        count_inserted(path) + (has_slate ? kinship->opening - pairing->first : 0);
     /* A check stays where it began, so drops or repeats that add up carry an input out of reach. */
     const bool may_be_lost = !path->followed && (path->length > 1 || pairing->matcher.retimed);
     Verdict verdict = {.far_offset = vx_kinship_far_offset(kinship, alignment->step)};
     verdict.unrelated = !verdict.far_offset && vx_kinship_is_lacking(kinship, inserted);
+    if (path->followed)
+        path->segments->start = pairing->base;
     if (verdict.far_offset || verdict.unrelated) {
         path->length = 1;
         path->segments->offset = 0;
         return verdict;
     }
+    if (has_slate)
+        path->segments->start = kinship->opening;
     verdict.gap_first = kinship->longest_from;
     verdict.gap_frames = may_be_lost ? 0 : vx_kinship_gap(kinship, inserted);
     verdict.freezes = pairing->freezes.list;
@@ -234,22 +264,61 @@ static Verdict judge(const Alignment *alignment, const Pairing *pairing, Path *p
     return verdict;
 }
 
+static void count_in_own_frames(Pairing *pairing)
+{
+    const int64_t base = pairing->base;
+    for (size_t i = 0; i < pairing->path.length; i++) {
+        pairing->path.segments[i].start -= base;
+        pairing->path.segments[i].offset += base;
+    }
+    for (size_t i = 0; i < pairing->freezes.count; i++) {
+        Freeze *freeze = &pairing->freezes.list[i];
+        freeze->first -= base;
+        freeze->end -= freeze->end == INT64_MAX ? 0 : base;
+    }
+    pairing->verdict.gap_first -= base;
+    pairing->verdict.far_offset += pairing->verdict.far_offset ? base : 0;
+}
+
 VmafxStatus vx_align_end(Alignment *alignment, VmafxError *error)
 {
-    Comparison *comparison = alignment->comparison;
-    for (Input *input = comparison->distorted; input < comparison->end; input++) {
-        Pairing *pairing = &alignment->pairings[input->place];
+    const Comparison *comparison = alignment->comparison;
+    for (int i = 0; i < vx_group_size(comparison); i++) {
+        Pairing *pairing = &alignment->pairings[i];
         VX_TRY(catch_up(alignment, pairing, true, error));
-        Path *path = &input->treatment->path;
+        Path *path = &pairing->path;
         path->segments = vx_matcher_path(&pairing->matcher, &path->length);
         if (!path->segments || !vx_freezes_settle(&pairing->freezes, path, alignment->step))
             return vx_out_of_memory(error);
-        pass_over_holding(path, vx_held_frames(input));
+        pass_over_holding(path, pairing->slack);
         path->followed = comparison->settings.align == ALIGN_AUTO;
-        const Verdict verdict = judge(alignment, pairing, path);
-        vx_announce_verdict(comparison, input, &verdict);
+        pairing->verdict = judge(alignment, pairing);
+        count_in_own_frames(pairing);
     }
     return VMAFX_OK;
+}
+
+bool vx_align_is_lost(const Alignment *alignment, const Input *input)
+{
+    const Pairing *pairing = &alignment->pairings[input->place];
+    return pairing->verdict.unrelated || pairing->verdict.far_offset ||
+           llabs(pairing->path.segments->offset - pairing->base) > MATCH_REACH / 2;
+}
+
+bool vx_align_announce(Alignment *alignment)
+{
+    const Comparison *comparison = alignment->comparison;
+    bool changed = false;
+    for (Input *input = comparison->distorted; input < comparison->end; input++) {
+        Pairing *pairing = &alignment->pairings[input->place];
+        const Segment *segment = pairing->path.segments;
+        changed |= pairing->path.length > 1 || segment->start || segment->offset != pairing->base;
+        vx_free(input->treatment->path.segments);
+        input->treatment->path = pairing->path;
+        pairing->path = (Path){0};
+        vx_announce_verdict(comparison, input, &pairing->verdict);
+    }
+    return changed;
 }
 
 void vx_align_free(Alignment *alignment)
@@ -261,6 +330,7 @@ void vx_align_free(Alignment *alignment)
     for (int i = 0; i < run->plan->inputs; i++) {
         vx_matcher_free(&alignment->pairings[i].matcher);
         vx_free(alignment->pairings[i].freezes.list);
+        vx_free(alignment->pairings[i].path.segments);
     }
     for (int i = 0; i < run->plan->rendition_count; i++)
         vx_free(alignment->trails[i].marks);

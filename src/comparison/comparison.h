@@ -49,6 +49,7 @@ typedef struct Comparison {
     Input *distorted;             /* the first of them */
     Input *end;
     Run run;
+    bool is_watched;           /* by the matcher, which also wants frames that have no partner */
     unsigned engines;          /* that decode, in each GPU */
     atomic_uint_fast64_t done; /* frames, for the caller */
     uint64_t total;

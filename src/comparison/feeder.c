@@ -154,8 +154,10 @@ static VmafxStatus step(Feeder *feeder, Assignment *assignment, uint64_t index, 
     if (index + 1 == assignment->end && assignment->followed)
         take_fingerprints(feeder, &hand, assignment->tail);
     assignment->ran_out = !hand.more;
-    if (!hand.more && hand.uneven && !primer && comparison->settings.align == ALIGN_CHECK)
+    if (!hand.more && hand.uneven && !primer && comparison->is_watched)
         return sign_beyond(feeder, index, error);
+    if (hand.more && !hand.any && !primer && comparison->is_watched)
+        return lend(feeder, &hand, index, PURPOSE_SIGN, error);
     if (!hand.more || !hand.any || (primer && !scores))
         return VMAFX_OK;
     VX_TRY(lend(feeder, &hand, index, primer ? PURPOSE_PRIME : assignment->purpose, error));

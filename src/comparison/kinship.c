@@ -54,6 +54,8 @@ static void count_stranger(Kinship *kinship, const Sighting *sighting)
     if (vx_is_flat(sighting->distorted) && vx_is_flat(sighting->shown))
         return;
     const bool stranger = is_stranger(sighting);
+    kinship->opened |= !stranger;
+    kinship->opening = kinship->opened ? kinship->opening : sighting->frame + 1;
     kinship->judged += sighting->step;
     kinship->strangers += stranger ? sighting->step : 0;
     kinship->run = stranger ? kinship->run + (kinship->run ? sighting->step : 1) : 0;

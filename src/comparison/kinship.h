@@ -24,6 +24,8 @@ typedef struct Kinship {
     int64_t judged;    /* frames in which either side shows something */
     int64_t strangers; /* those that are like no reference frame */
     int64_t run;       /* of strangers, until now */
+    int64_t opening;   /* the end of those with which it begins; or 0 */
+    bool opened;       /* a frame was none */
     int64_t longest_run;
     int64_t longest_from;
 

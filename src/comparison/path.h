@@ -16,6 +16,12 @@ typedef struct Path {
     bool followed; /* else it only says what a check found, and frames pair in order */
 } Path;
 
+/* The first reference frame that has a partner. */
+static inline uint64_t vx_path_first(const Path *path)
+{
+    return path->followed ? (uint64_t)VX_MAX(path->segments->start + path->segments->offset, 0) : 0;
+}
+
 typedef enum Partner {
     PARTNER_NONE,     /* the input has not begun */
     PARTNER_STAND_IN, /* it dropped the frame, so the one before keeps the history unbroken */

@@ -6,6 +6,7 @@
 
 #include "comparison/colours.h"
 #include "comparison/framing.h"
+#include "comparison/survey.h"
 #include "comparison/timing.h"
 #include "engine/request/pair.h"
 
@@ -41,8 +42,9 @@ static VmafxStatus describe(Comparison *comparison, VmafxError *error)
 /* Step 3: what only the pictures show. All inputs can seek. */
 static VmafxStatus look_at_pictures(Comparison *comparison, VmafxError *error)
 {
-    (void)comparison;
-    (void)error;
+    for (Input *input = comparison->distorted; comparison->reference && input < comparison->end;
+         input++)
+        VX_TRY(vx_survey(comparison, input, error));
     return VMAFX_OK;
 }
 

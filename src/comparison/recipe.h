@@ -8,9 +8,10 @@
 typedef struct Treatment {
     const char *deinterlacer; /* a filter graph, constant text, ahead of the caller's; or NULL */
     uint32_t skip;
-    VmafxRatio pace;    /* the rate to which frames are dropped or repeated; 0: none are */
-    bool follows_times; /* of the other side's frames, whose rate varies, in place of that rate */
-    Path path;          /* a distorted input's: how its frames pair with the reference's */
+    uint32_t found_skip; /* the part of it that the pictures showed */
+    VmafxRatio pace;     /* the rate to which frames are dropped or repeated; 0: none are */
+    bool follows_times;  /* of the other side's frames, whose rate varies, in place of that rate */
+    Path path;           /* a distorted input's: how its frames pair with the reference's */
     VmafxVideo video; /* the stored frames, with the crop and the colours by which they are read */
 } Treatment;
 
@@ -18,8 +19,9 @@ typedef struct Treatment {
 typedef struct Recipe {
     Treatment reference;
     Treatment distorted;
-    Target target;  /* what both sides are brought to */
-    int steps_done; /* see vx_for_each_group */
+    Target target;    /* what both sides are brought to */
+    bool was_located; /* the one side has been looked for in the other */
+    int steps_done;   /* see vx_for_each_group */
 } Recipe;
 
 /* Of all inputs of a context. */
@@ -42,6 +44,12 @@ static inline bool vx_is_paced(const Recipe *recipe)
 
 /* Narrows the crop to an area of the picture as it is shown now, which must hold it. */
 void vx_crop_shown(VmafxVideo *video, VmafxArea area);
+
+/* Whether the pictures showed that the distorted input lacks the reference's first frames. */
+static inline bool vx_begins_late(const Recipe *recipe)
+{
+    return recipe->reference.found_skip || vx_path_first(&recipe->distorted.path);
+}
 
 /* Whether one reading of the reference serves both pairs. */
 bool vx_share_reference(const Recipe *a, const Recipe *b);

@@ -81,7 +81,7 @@ static bool choose_cut(const Runner *runner, uint64_t from, uint64_t *cut)
         total += schedule->runners[i].rate;
         fastest = VX_MAX(fastest, schedule->runners[i].rate);
     }
-    const uint64_t expected = comparison->files.first_frame + comparison->total;
+    const uint64_t expected = schedule->first + comparison->total;
     const double left =
         expected > from ? (double)(expected - from) : LONGEST_SPAN * total / fastest;
     const double share = left * runner->rate / total;

@@ -3,42 +3,23 @@
 
 #include "comparison/align.h"
 #include "comparison/checks.h"
-#include "comparison/clock.h"
 #include "comparison/decoders.h"
+#include "comparison/passes.h"
 #include "comparison/prepare.h"
 #include "comparison/provenance.h"
 #include "comparison/schedule.h"
 #include "comparison/staff.h"
 #include "comparison/timing.h"
 
-/* The number of frames that will be scored, as far as the inputs tell; else 0. */
-static uint64_t expected_frames(Comparison *comparison)
-{
-    const VmafxFiles *files = &comparison->files;
-    /* Of the reference, and of the longest distorted input. */
-    uint64_t counts[2] = {comparison->reference ? 0 : UINT64_MAX};
-    for (Input *input = comparison->inputs; input < comparison->end; input++) {
-        const uint64_t count = vx_frames_in(input);
-        const uint64_t left = count ? vx_paced_index(input, count) : UINT64_MAX;
-        const bool distorted = input != comparison->reference;
-        counts[distorted] = VX_MAX(counts[distorted], left);
-    }
-    uint64_t end = VX_MIN(counts[0], counts[1]);
-    if (files->frame_limit)
-        end = VX_MIN(end, files->frame_limit);
-    if (files->end_frame)
-        end = VX_MIN(end, files->end_frame);
-    return end == UINT64_MAX ? 0 : end - VX_MIN(end, files->first_frame);
-}
-
 static VmafxStatus begin(Comparison *comparison, VmafxError *error)
 {
     VX_TRY(vx_choose_range(comparison, error));
-    comparison->total = expected_frames(comparison);
+    comparison->total = vx_expected_frames(comparison);
     RunSetup setup = {.inputs = vx_group_size(comparison),
                       .screen = comparison->settings.display.screen,
                       .scale = comparison->settings.scale,
                       .signs = comparison->settings.align != ALIGN_OFF,
+                      .signs_unselected = comparison->settings.align == ALIGN_AUTO,
                       .frame_count = comparison->total,
                       .decoding_seconds = vx_hardware_saving(comparison)};
     setup.insists_on_gpu =
@@ -80,22 +61,6 @@ static VmafxStatus begin_within_memory(Comparison *comparison, VmafxError *error
     }
 }
 
-/* A pass of its own, which gives each input its path. */
-static VmafxStatus align_ahead(Comparison *comparison, VmafxError *error)
-{
-    Alignment *alignment;
-    VmafxStatus status = vx_align_begin(&alignment, comparison, 0, error);
-    if (status == VMAFX_OK)
-        status = vx_schedule(comparison, PURPOSE_SIGN, 0, UINT32_MAX, vx_align_is_done(alignment),
-                             error);
-    if (status == VMAFX_OK)
-        status = vx_align_end(alignment, error);
-    vx_align_free(alignment);
-    for (Input *input = comparison->inputs; input < comparison->end; input++)
-        input->findings = (Findings){.fallback = input->findings.fallback};
-    return status;
-}
-
 static VmafxStatus refuse_unscored(const Comparison *comparison, const Input *input,
                                    VmafxError *error)
 {
@@ -128,12 +93,13 @@ static VmafxStatus score(Comparison *comparison, Alignment **check, VmafxError *
     uint64_t end = files->frame_limit ? files->frame_limit : UINT32_MAX;
     if (files->end_frame)
         end = VX_MIN(end, (uint64_t)files->end_frame + (uint64_t)plan->frames_after);
-    if (comparison->settings.align == ALIGN_AUTO)
-        VX_TRY(align_ahead(comparison, error));
     vx_check_descriptions(comparison);
-    if (comparison->settings.align == ALIGN_CHECK)
+    comparison->is_watched = comparison->settings.align == ALIGN_CHECK;
+    if (comparison->is_watched)
         VX_TRY(vx_align_begin(check, comparison, first, error));
-    if (first < end)
+    if (comparison->settings.align == ALIGN_AUTO)
+        VX_TRY(vx_score_aligned(comparison, first, end, error));
+    else if (first < end)
         VX_TRY(vx_schedule(comparison, PURPOSE_SCORE, first, end, &never, error));
     return vx_check_decoders(comparison, error);
 }
@@ -151,8 +117,10 @@ static VmafxStatus conclude(Comparison *comparison, Alignment *check, VmafxStatu
          input++)
         VX_TRY(refuse_unscored(comparison, input, error));
     vx_check_findings(comparison);
-    if (status == VMAFX_OK && check)
+    if (status == VMAFX_OK && check) {
         VX_TRY(vx_align_end(check, error));
+        vx_align_announce(check);
+    }
     VX_TRY(vx_record_provenance(comparison, error));
     return status;
 }

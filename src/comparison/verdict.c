@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "comparison/clock.h"
+#include "comparison/matcher.h"
 
 enum { LISTED = 4 };
 
@@ -14,6 +16,34 @@ static size_t describe_change(char *text, size_t size, const Segment *segment, i
     return vx_format(text, size, "at frame %" PRId64 ", %" PRId64 " %s %s (offset %+" PRId64 "); ",
                      segment->start, count, count == 1 ? "frame is" : "frames are",
                      change > 0 ? "dropped" : "repeated or inserted", segment->offset);
+}
+
+/* As the file counts, after the frames that the caller skips. */
+static int64_t frame_of(Input *side, const Treatment *treatment, int64_t index)
+{
+    return (int64_t)vx_paced_frame(side, (uint64_t)index) -
+           (treatment->skip - treatment->found_skip);
+}
+
+/* A path that is only an offset, and was followed. */
+static void tell_of_offset(const Comparison *comparison, Input *input)
+{
+    const Segment *path = input->treatment->path.segments;
+    const int64_t first = (int64_t)vx_path_first(&input->treatment->path);
+    const int64_t theirs = frame_of(comparison->reference, &input->recipe->reference, first);
+    const int64_t ours = frame_of(input, input->treatment, first - path->offset);
+    Warnings *warnings = vx_context_warnings(comparison->context);
+    if (comparison->settings.match)
+        vx_note(warnings, input->number, "offset",
+                "frame %" PRId64 " of \"%s\" shows the reference's frame %" PRId64
+                ", so the frames that both have are scored from there",
+                ours, input->media.name, theirs);
+    else
+        vx_warn(warnings, input->number, "misaligned",
+                "\"%s\" is out of step with the reference: its frame %" PRId64
+                " shows the reference's frame %" PRId64 " (offset %+" PRId64
+                "). This was corrected: only the frames that both have are scored",
+                input->media.name, ours, theirs, theirs - ours);
 }
 
 static void warn_of_path(const Comparison *comparison, const Input *input)
@@ -67,15 +97,27 @@ static void warn_of_freezes(const Comparison *comparison, const Input *input,
                 input->media.name, text);
 }
 
+/* Only then may the one lie in a part of the other that the check has not read. */
+static bool lengths_differ_much(const Comparison *comparison, const Input *input)
+{
+    const int64_t ours = (int64_t)input->media.frame_count;
+    const int64_t theirs = (int64_t)comparison->reference->media.frame_count;
+    return !ours || !theirs || llabs(ours - theirs) >= MATCH_REACH;
+}
+
 static void warn_of_strangers(const Comparison *comparison, const Input *input,
                               const Verdict *verdict)
 {
     Warnings *warnings = vx_context_warnings(comparison->context);
+    char advice[160] = "";
+    if (!input->treatment->path.followed && lengths_differ_much(comparison, input))
+        vx_format(advice, sizeof advice, ". If it is an excerpt or begins with a slate, use %s",
+                  vx_spell(&comparison->settings, "align", "auto").text);
     if (verdict->unrelated)
         vx_warn(warnings, input->number, "unrelated",
                 "\"%s\" does not show the reference's pictures, so the score means nothing. Check "
-                "that it was made from this reference, and is not turned, mirrored or cropped",
-                input->media.name);
+                "that it was made from this reference, and is not turned, mirrored or cropped%s",
+                input->media.name, advice);
     else if (verdict->gap_frames)
         vx_warn(warnings, input->number, "unrelated",
                 "from frame %" PRId64 " on, %" PRId64 " frames of \"%s\" do not show the "
@@ -83,15 +125,28 @@ static void warn_of_strangers(const Comparison *comparison, const Input *input,
                 verdict->gap_first, verdict->gap_frames, input->media.name);
 }
 
+static void warn_of_far_offset(const Comparison *comparison, const Input *input, int64_t offset)
+{
+    const Settings *settings = &comparison->settings;
+    const char *skip = offset > 0 ? "frame_skip_ref" : "frame_skip_dist";
+    vx_warn(vx_context_warnings(comparison->context), input->number, "misaligned",
+            "\"%s\" is out of step with the reference: it has an offset of about %+" PRId64
+            ". The score is too low: use %s",
+            input->media.name, offset,
+            input->treatment->path.followed ? vx_spell(settings, skip, NULL).text
+                                            : vx_spell(settings, "align", "auto").text);
+}
+
 void vx_announce_verdict(const Comparison *comparison, Input *input, const Verdict *verdict)
 {
+    const Recipe *recipe = input->recipe;
+    const Path *path = &input->treatment->path;
     if (verdict->far_offset)
-        vx_warn(vx_context_warnings(comparison->context), input->number, "misaligned",
-                "\"%s\" is out of step with the reference: it has an offset of about %+" PRId64
-                ". The score is too low: skip that many frames of %s",
-                input->media.name, verdict->far_offset,
-                verdict->far_offset > 0 ? "the reference" : "it");
-    warn_of_path(comparison, input);
+        warn_of_far_offset(comparison, input, verdict->far_offset);
+    else if (!path->followed || path->length > 1)
+        warn_of_path(comparison, input);
+    else if (path->segments->offset || recipe->reference.found_skip || recipe->distorted.found_skip)
+        tell_of_offset(comparison, input);
     warn_of_freezes(comparison, input, verdict);
     warn_of_strangers(comparison, input, verdict);
 }

@@ -46,6 +46,7 @@ static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxErro
                         .scale = setup->scale,
                         .as_given = setup->as_given,
                         .signs = setup->signs,
+                        .signs_unselected = setup->signs_unselected,
                         .isa = vx_best_isa(config->cpu_mask),
                         .parts_wanted =
                             vx_parts_wanted(&format, (int)config->threads, setup->frame_count)};

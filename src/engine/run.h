@@ -14,6 +14,7 @@ typedef struct RunSetup {
     ScaleMethod scale;
     bool as_given; /* see PlanSetup */
     bool signs;
+    bool signs_unselected;
     uint64_t frame_count; /* these three: see DeviceWish */
     double decoding_seconds;
     bool insists_on_gpu;

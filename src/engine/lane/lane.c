@@ -297,7 +297,7 @@ static void take_roll(const Lane *lane, Slot *slot, uint32_t index, const VmafxF
     Row *row = &slot->row;
     row->source_bits = (uint64_t)slot->present_bits << 1 | (frames[0].size != 0);
     row->signed_bits = row->purpose == PURPOSE_PRIME ? 0 : row->source_bits;
-    if (row->purpose == PURPOSE_SCORE && slot->since_selected)
+    if (row->purpose == PURPOSE_SCORE && slot->since_selected && !plan->signs_unselected)
         row->signed_bits &= 1;
     for (int i = 0; i <= plan->inputs; i++) {
         assert(!slot->arrivals[i].frame.release);

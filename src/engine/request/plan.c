@@ -226,6 +226,7 @@ VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *
     VX_TRY(place_instances(plan, requests, setup, error));
     for (int i = 0; i < plan->measurement_count; i++)
         VX_TRY(plan_pass(plan, &plan->measurements[i], setup, warnings, error));
+    plan->signs_unselected = setup->signs_unselected;
     if (setup->signs)
         plan_signatures(plan);
     place_sums(plan, true);

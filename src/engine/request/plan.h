@@ -26,6 +26,7 @@ typedef struct PlanSetup {
     ScaleMethod scale;
     bool as_given; /* the videos are alike, and scored in their own format even if it is grey */
     bool signs;    /* frames also get the sums for their signatures */
+    bool signs_unselected; /* even distorted frames that subsampling drops */
     Isa isa;
     int parts_wanted;
 } PlanSetup;
@@ -75,6 +76,7 @@ typedef struct Measurement {
 
 typedef struct Plan {
     Isa isa;
+    bool signs_unselected;
     int inputs;
     Source sources[VX_MAX_SOURCES];
     const View *first_view[VMAFX_MAX_INPUTS]; /* of each input, which has at least one */

@@ -179,6 +179,13 @@ static bool settle(Book *book, int later)
     return true;
 }
 
+static VmafxStatus tell_listeners(const Book *book, uint32_t frame, VmafxError *error)
+{
+    for (const Listener *listener = book->listeners; listener; listener = listener->next)
+        VX_TRY(listener->on_frame(listener->user, &book->table, frame, error));
+    return VMAFX_OK;
+}
+
 static VmafxStatus complete_frame(Book *book, uint32_t frame, VmafxError *error)
 {
     for (const Account *account = book->accounts; account < book->accounts + book->account_count;
@@ -187,8 +194,11 @@ static VmafxStatus complete_frame(Book *book, uint32_t frame, VmafxError *error)
     for (int i = 0; i < book->predictor_count; i++)
         VX_TRY(vx_predictor_run(&book->predictors[i], frame, error));
     book->table.frames_scored++;
-    for (const Listener *listener = book->listeners; listener; listener = listener->next)
-        VX_TRY(listener->on_frame(listener->user, &book->table, frame, error));
+    if (!book->held || !book->listeners)
+        return tell_listeners(book, frame, error);
+    if (!vx_reserve(&book->untold, &book->untold_capacity, book->untold_count, sizeof frame))
+        return vx_out_of_memory(error);
+    book->untold[book->untold_count++] = frame;
     return VMAFX_OK;
 }
 
@@ -237,6 +247,33 @@ VmafxStatus vx_book_enter(Book *book, uint32_t frame, Presence presence, const u
     return complete_waiting_frames(book, error);
 }
 
+void vx_book_clear(Book *book)
+{
+    for (Column *column = book->table.columns; column; column = column->next) {
+        if (column->planned)
+            vx_column_clear(column);
+    }
+    for (Account *account = book->accounts; account < book->accounts + book->account_count;
+         account++) {
+        memset(account->base, 0, sizeof account->base);
+        if (account->totals)
+            memset(account->totals, 0, 2 * account->measurement->pass.sums_size);
+    }
+    memset(book->scored, 0, sizeof book->scored);
+    book->table.frames_scored = book->frames_summed = book->untold_count = 0;
+    book->last_frame = book->age = book->waiting = 0;
+    book->ended = false;
+}
+
+VmafxStatus vx_book_release(Book *book, VmafxError *error)
+{
+    book->held = false;
+    for (size_t i = 0; i < book->untold_count; i++)
+        VX_TRY(tell_listeners(book, book->untold[i], error));
+    book->untold_count = 0;
+    return VMAFX_OK;
+}
+
 VmafxStatus vx_book_end(Book *book, VmafxError *error)
 {
     if (book->ended)
@@ -258,6 +295,7 @@ VmafxStatus vx_book_end(Book *book, VmafxError *error)
 
 void vx_book_free(Book *book)
 {
+    vx_free(book->untold);
     vx_table_free(&book->table);
     vx_arena_free(&book->arena);
 }

@@ -29,6 +29,10 @@ typedef struct Book {
     bool scored[BOOK_WINDOW]; /* of the latest frames; the last element is the newest */
     uint64_t frames_summed;
     bool ended;
+    bool held;        /* its listeners are not told yet */
+    uint32_t *untold; /* the frames completed meanwhile */
+    size_t untold_count;
+    size_t untold_capacity;
     Arena arena;
 } Book;
 
@@ -39,6 +43,12 @@ VmafxStatus vx_book_open(Book *book, int input, const Plan *plan, const Requests
 /* `sums` and `values` are the frame's, laid out by the plan. */
 VmafxStatus vx_book_enter(Book *book, uint32_t frame, Presence presence, const uint8_t *sums,
                           const double *values, VmafxError *error);
+
+/* Forgets all frames, of which no listener may have been told. */
+void vx_book_clear(Book *book);
+
+/* Tells the listeners of the frames that were held, and from now on of each one at once. */
+VmafxStatus vx_book_release(Book *book, VmafxError *error);
 
 /* The input has no more frames. */
 VmafxStatus vx_book_end(Book *book, VmafxError *error);

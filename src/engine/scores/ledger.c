@@ -78,6 +78,31 @@ void vx_span_free(Span *span)
     span->waiting = span->capacity = 0;
 }
 
+void vx_ledger_hold(Ledger *ledger)
+{
+    for (int i = 0; i < ledger->plan->inputs; i++)
+        ledger->books[i]->held = true;
+}
+
+void vx_ledger_clear(Ledger *ledger)
+{
+    vx_lock(&ledger->lock);
+    for (int i = 0; i < ledger->plan->inputs; i++)
+        vx_book_clear(ledger->books[i]);
+    ledger->rows = 0;
+    vx_unlock(&ledger->lock);
+}
+
+VmafxStatus vx_ledger_release(Ledger *ledger, VmafxError *error)
+{
+    VmafxStatus status = VMAFX_OK;
+    vx_lock(&ledger->lock);
+    for (int i = 0; i < ledger->plan->inputs && status == VMAFX_OK; i++)
+        status = vx_book_release(ledger->books[i], error);
+    vx_unlock(&ledger->lock);
+    return status;
+}
+
 VmafxStatus vx_ledger_end(Ledger *ledger, VmafxError *error)
 {
     VmafxStatus status = VMAFX_OK;

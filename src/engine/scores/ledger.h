@@ -57,5 +57,10 @@ VmafxStatus vx_span_add(Span *span, const Row *row, VmafxError *error);
 VmafxStatus vx_span_open(Span *span, VmafxError *error);
 void vx_span_free(Span *span);
 
+/* While scores are on trial, their listeners hear nothing. No span may be under way. */
+void vx_ledger_hold(Ledger *ledger);
+void vx_ledger_clear(Ledger *ledger);
+VmafxStatus vx_ledger_release(Ledger *ledger, VmafxError *error);
+
 /* The video has no more frames. */
 VmafxStatus vx_ledger_end(Ledger *ledger, VmafxError *error);

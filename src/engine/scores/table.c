@@ -46,13 +46,19 @@ Column *vx_table_column(Table *table, const char *key, const char *name, VmafxSe
     return *end = column;
 }
 
+void vx_column_clear(Column *column)
+{
+    for (size_t i = 0; i < column->page_capacity; i++)
+        vx_free(column->pages[i]);
+    vx_free(column->pages);
+    column->pages = NULL;
+    column->page_capacity = column->end_frame = column->first_frame = 0;
+}
+
 void vx_table_free(Table *table)
 {
-    for (Column *column = table->columns; column; column = column->next) {
-        for (size_t i = 0; i < column->page_capacity; i++)
-            vx_free(column->pages[i]);
-        vx_free(column->pages);
-    }
+    for (Column *column = table->columns; column; column = column->next)
+        vx_column_clear(column);
     vx_arena_free(&table->arena);
 }
 

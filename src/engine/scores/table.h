@@ -40,6 +40,7 @@ Column *vx_table_find(const Table *table, const char *series);
 Column *vx_table_column(Table *table, const char *key, const char *name, VmafxSeriesKind kind);
 void vx_table_free(Table *table);
 
+void vx_column_clear(Column *column);
 bool vx_column_read(const Column *column, uint32_t frame, double *value);
 
 /* Fails if the cell has a value already. */
