@@ -26,7 +26,7 @@ typedef struct Band {
 /* A row of the result. It starts at a multiple of 16 bytes, and may be written up to the next. */
 typedef struct OutputRow {
     uint8_t *data;
-    ptrdiff_t stride; /* only to fetch the next row ahead */
+    ptrdiff_t stride; /* to the next row */
     int width;
     int depth; /* before the shift */
     int shift;
@@ -52,6 +52,10 @@ typedef struct RowSteps {
     /* Reads `count` rows, from `offset` bytes into their lines. */
     void (*down)(const int16_t *weight, int count, const uint8_t *const *lines, ptrdiff_t offset,
                  const OutputRow *to);
+    /* The same for a row above 8 bits and the next, which read the same lines. It may be NULL, and
+     * returns false if it has no faster way for them. */
+    bool (*down_twins)(const int16_t *weight, int count, const uint8_t *const *lines,
+                       ptrdiff_t offset, const OutputRow *to);
     void (*copy)(const uint8_t *from, OutputRow to);
     int blocks; /* of 128 bits, in a vector */
 } RowSteps;

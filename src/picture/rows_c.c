@@ -84,4 +84,4 @@ static void copy(const uint8_t *from, OutputRow to)
         put_sample(to.data, x, true, vx_sample(from, x, to.depth > 8) << to.shift);
 }
 
-const RowSteps vx_row_steps_c = {turn, mix, across, down, copy, 0};
+const RowSteps vx_row_steps_c = {turn, mix, across, down, NULL, copy, 0};

@@ -143,7 +143,7 @@ static void across(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_
         across_halving(scaler, from, right, to, stride);
         across_transposed(scaler, from, right, outputs, to, stride, scratch);
     } else if (scaler->windows.pairs) {
-        across_windows(scaler, from, to, stride);
+        across_windows(scaler, from, to, stride, scratch);
     } else {
         across_transposed(scaler, from, 0, outputs, to, stride, scratch);
     }
@@ -161,4 +161,4 @@ static void copy(const uint8_t *from, OutputRow to)
     vx_row_steps_c.copy(from, to);
 }
 
-const RowSteps SIMD_NAME(vx_row_steps) = {turn, mix, across, down, copy, BLOCKS};
+const RowSteps SIMD_NAME(vx_row_steps) = {turn, mix, across, down, down_twins, copy, BLOCKS};

@@ -8,9 +8,13 @@
 
 #include "picture/rows.h"
 #include "picture/simd_blocks.h"
+#include "simd/pin.h"
 
 /* Up to this many pairs of taps stay in registers. */
 enum { HELD_PAIRS = 5 };
+
+/* What the tables of a bicubic enlargement hold for a row: its four, and a pair to align them. */
+enum { TWIN_TAPS = 6 };
 
 typedef struct Down {
     const int16_t *weight;
@@ -139,4 +143,60 @@ static void down(const int16_t *weight, int count, const uint8_t *const *lines, 
         down_by_count(pass, to, ENDING_DEEP);
     else
         down_by_count(pass, to, ENDING_8);
+}
+
+/* Two rows of an enlargement often have their four taps in the same rows of three lines. If those
+ * are the middle four, the outer two make one pair. `to` is whole cache lines wide. */
+VX_INLINE void filter_twins(const int16_t *weight, const uint8_t *const *lines, ptrdiff_t offset,
+                            OutputRow to, bool middle)
+{
+    const uint8_t *const line[3] = {lines[0] + offset, lines[1] + offset, lines[2] + offset};
+    vi16 outer_weight[2];
+    vi16 inner_weight[2];
+    VX_UNROLL
+    for (int y = 0; y < 2; y++, weight += TWIN_TAPS) {
+        outer_weight[y] = v_set_pair(weight[middle ? 4 : 0], weight[1]);
+        inner_weight[y] = set_weights(weight + 2);
+    }
+    const vu16 highest = v_set_u16((uint16_t)highest_sample(to.depth));
+    for (ptrdiff_t left = 0; left < 2 * to.width; left += 64) {
+        __builtin_prefetch(to.data + 2 * to.stride + left, 1);
+        __builtin_prefetch(to.data + 3 * to.stride + left, 1);
+        VX_UNROLL
+        for (ptrdiff_t i = 0; i < 64; i += V_BYTES) {
+            vi32 sums[2][2];
+            VX_UNROLL
+            for (ptrdiff_t k = 0; k < 2; k++) {
+                const ptrdiff_t at = 2 * (left + i) + k * V_BYTES;
+                vi16 outer = v_load_i16(line[0] + at);
+                vi16 inner = v_load_i16(line[1] + at);
+                if (middle)
+                    outer = v_blend_odd_16(v_load_i16(line[2] + at), outer);
+                PIN(outer);
+                PIN(inner);
+                VX_UNROLL
+                for (int y = 0; y < 2; y++)
+                    sums[y][k] = v_dot2_add(v_dot2(outer, outer_weight[y]), inner, inner_weight[y]);
+            }
+            VX_UNROLL
+            for (int y = 0; y < 2; y++)
+                v_store_u16(to.data + y * to.stride + left + i,
+                            v_min_u16(round_down(sums[y], to.depth), highest));
+        }
+    }
+}
+
+static bool down_twins(const int16_t *weight, int count, const uint8_t *const *lines,
+                       ptrdiff_t offset, const OutputRow *to)
+{
+    if (count != TWIN_TAPS || to->depth == 16 || to->shift || to->width % 32 || weight[5] ||
+        weight[TWIN_TAPS + 5])
+        return false;
+    if (!weight[4] && !weight[TWIN_TAPS + 4])
+        filter_twins(weight, lines, offset, *to, false);
+    else if (!weight[0] && !weight[TWIN_TAPS])
+        filter_twins(weight, lines, offset, *to, true);
+    else
+        return false;
+    return true;
 }

@@ -52,16 +52,14 @@ VX_INLINE void filter_windows(const Scaler *scaler, const Band *from, uint8_t *t
         hold_windows(&held, &windows, vector);
         const uint8_t *row = band.samples.data;
         uint8_t *line = to + vector * V_BYTES;
-        _Pragma("GCC unroll 2") for (int y = 0; y < band.height / 2; y++)
-        {
+        VX_UNROLL
+        for (int y = 0; y < BAND_ROWS / 2; y++) {
             const vi32 upper = sum_windows(&held, row);
             row += band.samples.stride;
             v_store_u8(line, join_rows(upper, sum_windows(&held, row)));
             row += band.samples.stride;
             line += stride;
         }
-        if (band.height % 2)
-            v_store_u8(line, join_rows(sum_windows(&held, row), (vi32){0}));
     }
 }
 
@@ -75,14 +73,27 @@ VX_INLINE void windows_by_depth(const Scaler *scaler, const Band *from, uint8_t 
                        (HeldWindows){.pairs = pairs, .depth = from->depth, .deep = true});
 }
 
-static void across_windows(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride)
+/* A short band is copied to where a whole one can be read. */
+static Band whole_band(const Band *band, uint8_t *scratch)
 {
+    if (band->height == BAND_ROWS)
+        return *band;
+    const ptrdiff_t row_bytes = (ptrdiff_t)band->width << (band->depth > 8);
+    for (int y = 0; y < band->height; y++)
+        memcpy(scratch + y * row_bytes, vx_row(band->samples, y), (size_t)row_bytes);
+    return (Band){{scratch, row_bytes}, band->width, BAND_ROWS, band->depth};
+}
+
+static void across_windows(const Scaler *scaler, const Band *from, uint8_t *to, ptrdiff_t stride,
+                           void *scratch)
+{
+    const Band band = whole_band(from, scratch);
     if (scaler->windows.pairs == 1)
-        windows_by_depth(scaler, from, to, stride, 1);
+        windows_by_depth(scaler, &band, to, stride, 1);
     else if (scaler->windows.pairs == 2)
-        windows_by_depth(scaler, from, to, stride, 2);
+        windows_by_depth(scaler, &band, to, stride, 2);
     else if (scaler->windows.pairs == 3)
-        windows_by_depth(scaler, from, to, stride, 3);
+        windows_by_depth(scaler, &band, to, stride, 3);
     else
-        windows_by_depth(scaler, from, to, stride, 4);
+        windows_by_depth(scaler, &band, to, stride, 4);
 }

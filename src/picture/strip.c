@@ -145,6 +145,8 @@ static void scale_down(const PlaneStrip *strip, const ScaleTaps *down, int start
     const int panels = VX_CEIL_DIV(window, CACHED_BYTES);
     const int panel =
         VX_MAX(VX_ROUND_UP(VX_CEIL_DIV(whole.width, panels), LINE_COLUMNS), LEAST_PANEL);
+    const RowSteps *rows = strip->conversion->rows;
+    const bool has_twins = rows->down_twins && whole.depth > 8;
     const int first_line = (down->first[top] - start) / 2 % strip->ring_lines;
     for (int left = 0; left < whole.width; left += panel) {
         const ptrdiff_t offset = (ptrdiff_t)vx_line_bytes(left, whole.depth);
@@ -154,8 +156,14 @@ static void scale_down(const PlaneStrip *strip, const ScaleTaps *down, int start
         for (int y = top; y < bottom; y++, row.data += row.stride) {
             int line = first_line + (down->first[y] - down->first[top]) / 2;
             line -= line >= strip->ring_lines ? strip->ring_lines : 0;
-            strip->conversion->rows->down(down->weight + (ptrdiff_t)y * down->count, down->count,
-                                          strip->lines + line, offset, &row);
+            const int16_t *weight = down->weight + (ptrdiff_t)y * down->count;
+            if (has_twins && y + 1 < bottom && down->first[y + 1] == down->first[y] &&
+                rows->down_twins(weight, down->count, strip->lines + line, offset, &row)) {
+                y++;
+                row.data += row.stride;
+            } else {
+                rows->down(weight, down->count, strip->lines + line, offset, &row);
+            }
         }
     }
 }

@@ -217,6 +217,13 @@ static void check_ends_of_the_ring(void)
         check_sizes((const unsigned[]){2, height, 2, 30}, 8, SCALE_BICUBIC);
 }
 
+/* Rows that the vector forms make two at a time. */
+static void check_shared_taps_down(void)
+{
+    for (unsigned height = 30; height <= 100; height += 10)
+        check_sizes((unsigned[]){50, 20, 128, height}, height % 20 ? 10 : 15, SCALE_BICUBIC);
+}
+
 static void check_usual_sizes(void)
 {
     static const unsigned sizes[][4] = {{640, 360, 1920, 1080},   {854, 480, 1920, 1080},
@@ -284,6 +291,7 @@ int main(int count, char **arguments)
     check_extreme_ratios();
     check_each_way_across();
     check_ends_of_the_ring();
+    check_shared_taps_down();
     check_usual_sizes();
     if (backend) {
         check_patch_sums();
