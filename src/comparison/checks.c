@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "comparison/clock.h"
 #include "comparison/colours.h"
+#include "comparison/deinterlace.h"
 #include "comparison/framing.h"
 #include "comparison/model_checks.h"
 #include "comparison/timing.h"
@@ -113,13 +114,18 @@ static void check_rate(const Pair *pair)
     const VmafxRatio ours = vx_video_of(input)->frame_rate;
     if (!vx_rates_differ(theirs, ours) || (path->followed && path->length > 1))
         return;
+    char fields[160] = "";
+    if (pair->settings->deinterlace == DEINTERLACE_OFF &&
+        vx_rates_suggest_fields(vx_video_of(pair->reference), vx_video_of(input)))
+        vx_format(fields, sizeof fields, ". If the reference is telecined or interlaced, use %s",
+                  vx_spell(pair->settings, "deinterlace", "auto").text);
     vx_warn(pair->warnings, input->number, "frame_rate",
             "\"%s\" has %.5g frames per second and the reference has %.5g. %s, so if any were "
-            "added or dropped, use %s",
+            "added or dropped, use %s%s",
             input->media.name, vx_ratio_value(ours), vx_ratio_value(theirs),
             pair->settings->fps == FPS_ORDER ? "Frames pair by order"
                                              : "Both have as many frames, which pair by order",
-            vx_spell(pair->settings, "fps", "match").text);
+            vx_spell(pair->settings, "fps", "match").text, fields);
 }
 
 static void check_interlacing(const Pair *pair, const Input *side)

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "media/filtered.h"
 #include "media/marks.h"
 
 static bool go_on(void *user)
@@ -167,7 +168,7 @@ static void probe(Probing *probing, size_t i)
         .deinterlacer = input == comparison->reference ? comparison->deinterlacer : NULL,
         .plain_files = comparison->files.plain_files,
     };
-    outcome->status = vx_media_open(&input->media, input->stream, &setup, outcome);
+    outcome->status = vx_filtered_open(&input->media, input->stream, &setup, outcome);
 }
 
 static void *probe_files(void *argument)

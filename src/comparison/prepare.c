@@ -5,23 +5,17 @@
 #include "comparison/prepare.h"
 
 #include "comparison/colours.h"
+#include "comparison/deinterlace.h"
 #include "comparison/framing.h"
 #include "comparison/survey.h"
 #include "comparison/timing.h"
 #include "engine/request/pair.h"
 
-/* Step 1: what changes the decoded frames. The reference is opened again if need be. */
-static VmafxStatus choose_filters(Comparison *comparison, VmafxError *error)
-{
-    (void)comparison;
-    (void)error;
-    return VMAFX_OK;
-}
-
 static VmafxStatus describe_side(const Comparison *comparison, const Input *input,
                                  Treatment *treatment, VmafxError *error)
 {
     treatment->video = input->media.video;
+    treatment->video.interlaced &= !treatment->progressive;
     return vx_state_colours(comparison, input, &treatment->video, error);
 }
 
@@ -65,8 +59,9 @@ static VmafxStatus choose_targets(Comparison *comparison, VmafxError *error)
 VmafxStatus vx_prepare_pairs(Comparison *comparison, VmafxError *error)
 {
     const Settings *settings = &comparison->settings;
+    /* Step 1: what changes the decoded frames. The reference is opened again if need be. */
     if (settings->deinterlace == DEINTERLACE_AUTO)
-        VX_TRY(vx_for_each_group(comparison, choose_filters, error));
+        VX_TRY(vx_for_each_group(comparison, vx_choose_deinterlacers, error));
     VX_TRY(vx_for_each_group(comparison, describe, error));
     if (vx_looks_at_pictures(settings))
         VX_TRY(vx_for_each_group(comparison, look_at_pictures, error));

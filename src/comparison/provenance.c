@@ -24,14 +24,14 @@ static const char *text_if_any(const char *text)
 /* One side of the pair that `distorted` makes. */
 static json_t *describe(const Comparison *comparison, Input *side, const Input *distorted)
 {
-    Media *media = &side->media;
+    Media *media = side->media.source ? side->media.source : &side->media;
     const VmafxFormat format = vx_shown_format(&media->video);
     uint64_t frames = media->frame_count;
     double bit_rate = 0;
     const Findings findings = vx_findings_in_pair(comparison, side, distorted);
     if (findings.ended) {
         vx_media_totals(media, &frames, &bit_rate);
-        frames = findings.frames;
+        frames = !side->media.source ? findings.frames : frames ? frames : media->frame_count;
     }
     const char *label = side->given.label;
     const char *decoder = side->findings.on_device ? "hardware" : "software";
@@ -45,8 +45,8 @@ static json_t *describe(const Comparison *comparison, Input *side, const Input *
         count_if_known((double)frames), "bytes", count_if_known((double)media->stream->size),
         "bit_rate", count_if_known(bit_rate ? bit_rate : media->bit_rate), "skipped_frames",
         side->treatment->skip, "seekable",
-        media->stream->reopens && vx_media_entry_from(media, 1) != VX_NO_ENTRY, "decoder",
-        vx_is_coded(side) ? decoder : NULL, "ffmpeg", text_if_any(media->library));
+        media->stream->reopens && vx_media_entry_from(&side->media, 1) != VX_NO_ENTRY, "decoder",
+        vx_is_coded(side) ? decoder : NULL, "ffmpeg", text_if_any(side->media.library));
     json_t *colours = vx_describe_colours(vx_video_of(side), &distorted->recipe->target);
     if (json_object_update_new(facts, colours) == 0)
         return facts;
@@ -69,6 +69,26 @@ static void add(Steps *steps, const char *kind, const char *from, const char *to
                                         "from", from, "to", to, "method", method)) != 0;
 }
 
+static void add_filters(Steps *steps, const Media *media)
+{
+    const char *const graphs[] = {media->setup.filter, media->setup.deinterlacer};
+    const double before = vx_ratio_value(media->source->video.frame_rate);
+    const double after = vx_ratio_value(media->video.frame_rate);
+    for (size_t i = 0; i < VX_COUNT(graphs); i++) {
+        if (graphs[i])
+            steps->failed |= json_array_append_new(
+                                 steps->list, json_pack("{ss ss so}", "input", steps->role, "kind",
+                                                        i ? "deinterlace" : "filter", "method",
+                                                        vx_json_string(graphs[i]))) != 0;
+    }
+    char from[32];
+    char to[32];
+    vx_format(from, sizeof from, "%.5g", before);
+    vx_format(to, sizeof to, "%.5g", after);
+    if (before != after)
+        add(steps, "frame_rate", before ? from : NULL, to, "filters");
+}
+
 /* What makes the frames upright Y'CbCr. */
 static void add_preparation(Steps *steps, const Input *side, const Target *target)
 {
@@ -84,6 +104,8 @@ static void add_preparation(Steps *steps, const Input *side, const Target *targe
     const VmafxVideo *video = vx_video_of(side);
     char from[32];
     char to[48];
+    if (media->source)
+        add_filters(steps, media);
     if (*media->decoded_as || video->rgb) {
         const char *matrix = target->matrix == MATRIX_BT709    ? "BT.709"
                              : target->matrix == MATRIX_BT2020 ? "BT.2020"

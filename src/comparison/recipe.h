@@ -6,7 +6,8 @@
 
 /* One side's part, in the order in which it is done. */
 typedef struct Treatment {
-    const char *deinterlacer; /* a filter graph, constant text, ahead of the caller's; or NULL */
+    const char *deinterlacer; /* a filter graph, constant text, after the caller's; or NULL */
+    bool progressive;         /* by its pictures, whatever its tags say */
     uint32_t skip;
     uint32_t found_skip; /* the part of it that the pictures showed */
     VmafxRatio pace;     /* the rate to which frames are dropped or repeated; 0: none are */

@@ -31,7 +31,7 @@ static int threads_of(const Comparison *comparison)
 
 static double decoding_seconds(const Input *input)
 {
-    return vx_is_coded(input) ? input->media.frame_seconds : 0;
+    return vx_is_coded(input) || input->media.source ? input->media.frame_seconds : 0;
 }
 
 /* One lane's lot. */
@@ -85,7 +85,7 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
         ReaderSetup *reader = &post->readers[i];
         if (lot.hardware_bits >> i & 1) {
             reader->ahead = threads > 0;
-        } else if (!vx_is_coded(input)) {
+        } else if (!vx_is_coded(input) && !input->media.source) {
             reader->ahead = threads && !input->media.in_place;
         } else if (!inside) {
             const double share =

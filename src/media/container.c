@@ -6,6 +6,17 @@
 #include "media/marks.h"
 #include "os/module.h"
 
+VmafxStatus vx_blame_machine_for_module(const char *reason, VmafxError *error)
+{
+    /* The loader gives no code, only its words. */
+    if (strstr(reason, "failed to map") || strstr(reason, "cannot map") ||
+        strstr(reason, "annot allocate") || strstr(reason, "Too many open files"))
+        return vx_fail(error, VMAFX_ERROR_MEMORY,
+                       "too little memory or too few descriptors to load FFmpeg's libraries: %s",
+                       reason);
+    return VMAFX_OK;
+}
+
 static VmafxStatus load(const Ffmpeg **ffmpeg, const Media *media, VmafxError *error)
 {
     char reason[400] = "the module vmafx_ffmpeg.so belongs to another version of vmafx";
@@ -14,12 +25,7 @@ static VmafxStatus load(const Ffmpeg **ffmpeg, const Media *media, VmafxError *e
     *ffmpeg = table;
     if (*ffmpeg && !strcmp((*ffmpeg)->version, VX_VERSION))
         return VMAFX_OK;
-    /* The loader gives no code, only its words. */
-    if (strstr(reason, "failed to map") || strstr(reason, "cannot map") ||
-        strstr(reason, "annot allocate") || strstr(reason, "Too many open files"))
-        return vx_fail(error, VMAFX_ERROR_MEMORY,
-                       "too little memory or too few descriptors to load FFmpeg's libraries: %s",
-                       reason);
+    VX_TRY(vx_blame_machine_for_module(reason, error));
     return vx_fail(
         error, VMAFX_ERROR_INPUT,
         "\"%s\" %s needs FFmpeg's libraries, but %s. Install them and build vmafx again, "

@@ -27,6 +27,8 @@ typedef struct MediaSetup {
     bool plain_files;         /* its name is a file's, and that file opens no other */
 } MediaSetup;
 
+typedef enum FieldOrder { FIELDS_UNSTATED, FIELDS_TOP_FIRST, FIELDS_BOTTOM_FIRST } FieldOrder;
+
 /* Shared by all its readers. The public fields are constant once it is open. */
 typedef struct Media {
     Stream *stream;
@@ -45,6 +47,9 @@ typedef struct Media {
     double frame_seconds; /* a rough cost of decoding a frame on one core */
     const char *hardware_obstacle; /* why a GPU may not decode it, as a clause; or NULL */
     Times times;                   /* only after vx_media_read_times */
+    VmafxRatio time_base;          /* of its frames' time stamps; 0: they have none */
+    FieldOrder field_order;        /* as its first frame states it */
+    struct Media *source;          /* of a filtered input: the file as it is; otherwise NULL */
 
     const struct MediaKind *kind;
     void *state; /* the kind's */
@@ -78,6 +83,7 @@ typedef struct ReaderSetup {
     bool ahead;         /* a thread of the reader's own calls the decoder, two frames ahead */
     bool map;           /* frames that lie in a file are mapped, not left to `read` */
     bool packs_floats;  /* by picture/packed_float.h; otherwise 0 to 1 becomes the full range */
+    bool as_decoded;    /* a decoder's frames are left in their own size and format */
     unsigned held;      /* the most frames that the caller keeps at once */
     void *cuda_context; /* decodes with NVDEC, in this CUcontext; or NULL */
     void *cuda_stream;  /* a non-blocking CUstream for this reader alone: its frames' `stream` */
@@ -97,6 +103,7 @@ typedef struct Frame {
     int64_t time_stamp; /* the file's own, to tell frames apart; INT64_MIN if it has none */
     bool damaged;       /* the decoder met errors on the way to it */
     bool reshaped;      /* it was brought to the first frame's size and format */
+    bool as_decoded;    /* `owner` is the decoder's AVFrame, and `surface` is not to be read */
 
     Reader *reader;
     atomic_uint holders;

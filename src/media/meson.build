@@ -1,5 +1,6 @@
 media_sources = files(
   'container.c',
+  'filtered.c',
   'hash.c',
   'marks.c',
   'media.c',
@@ -49,6 +50,21 @@ if have_ffmpeg
     include_directories: core_include,
     implicit_include_directories: false,
     dependencies: [ffmpeg_libraries, nv_headers, dependency('threads'), cc.find_library('m')],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: module_dir)
+endif
+
+# A module of its own, since libavfilter loads many more libraries than reading a file needs.
+libavfilter = dependency('libavfilter', required: get_option('ffmpeg'), include_type: 'system')
+if have_ffmpeg and libavfilter.found()
+  modules += shared_module('vmafx_filters',
+    'filters/graph.c', 'filters/intake.c', 'filters/module.c', 'ffmpeg/picture.c', 'ffmpeg/rgb.c',
+    error_sources, '../base/memory.c',
+    name_prefix: '',
+    include_directories: core_include,
+    implicit_include_directories: false,
+    dependencies: [libavfilter, ffmpeg_libraries, cc.find_library('m')],
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: module_dir)

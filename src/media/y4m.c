@@ -12,6 +12,7 @@ enum { LONGEST_HEADER = 1 << 16 };
 typedef struct Header {
     long width;
     long height;
+    char scan;
     const char *colour;
     const char *old_colour; /* from XYSCSS, which mjpegtools wrote before there was a C tag */
 } Header;
@@ -68,7 +69,7 @@ static void take_tag(const char *tag, Header *header, VmafxVideo *video)
     else if (tag[0] == 'A')
         video->sample_aspect = ratio(tag + 1);
     else if (tag[0] == 'I')
-        video->interlaced = tag[1] && strchr("tbm", tag[1]);
+        header->scan = tag[1];
     else if (!strncmp(tag, "XYSCSS=", 7))
         header->old_colour = tag + 7;
     else if (!strncmp(tag, "XCOLORRANGE=", 12))
@@ -116,6 +117,9 @@ static VmafxStatus parse(Media *media, char *line, bool *alpha, VmafxError *erro
     strtok_r(line, " ", &rest);
     for (const char *tag; (tag = strtok_r(NULL, " \r", &rest));)
         take_tag(tag, &header, video);
+    video->interlaced = header.scan && strchr("tbm", header.scan);
+    if (video->interlaced && header.scan != 'm')
+        media->field_order = header.scan == 't' ? FIELDS_TOP_FIRST : FIELDS_BOTTOM_FIRST;
     if (header.width < 0 || header.height < 0)
         return vx_fail(error, VMAFX_ERROR_INPUT,
                        "\"%s\" has no valid %s tag in its Y4M header: write it again", media->name,

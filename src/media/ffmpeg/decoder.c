@@ -48,6 +48,7 @@ void vx_decoder_set_up(Decoder *decoder, const ReaderSetup *setup)
     mode->threads = vx_codec_threads(decoder->coded, setup->threads);
     mode->held = setup->held;
     decoder->packs_floats = setup->packs_floats;
+    decoder->as_decoded = setup->as_decoded;
     if (!setup->cuda_context)
         return;
     decoder->fallback = decoder->coded->media->hardware_obstacle;
@@ -358,6 +359,8 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
     const Coded *coded = decoder->coded;
     if (decoded->frame->hw_frames_ctx) {
         vx_nvdec_describe(coded, decoded->frame, &frame->surface);
+    } else if (decoder->as_decoded) {
+        frame->as_decoded = true;
     } else {
         const int code = vx_shape(coded, decoder->packs_floats, &decoder->converter,
                                   &decoded->frame, &frame->reshaped);

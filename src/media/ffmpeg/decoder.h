@@ -18,6 +18,7 @@ typedef struct Decoder {
     const char *fallback; /* why it has left the device */
     struct SwsContext *converter;
     bool packs_floats;
+    bool as_decoded;
     Decoded first; /* frame 0, which described the video */
 
     bool placed;           /* the rest is valid */

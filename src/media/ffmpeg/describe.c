@@ -23,33 +23,17 @@ static const int32_t *display_matrix(const AVStream *stream, const AVFrame *firs
 #endif
 }
 
-static bool is_interlaced(const AVFrame *frame)
-{
-#ifdef AV_FRAME_FLAG_INTERLACED
-    return frame->flags & AV_FRAME_FLAG_INTERLACED;
-#else
-    return frame->interlaced_frame;
-#endif
-}
-
-static VmafxRatio ratio_of(AVRational ratio)
-{
-    if (ratio.num <= 0 || ratio.den <= 0)
-        return (VmafxRatio){0};
-    return (VmafxRatio){(unsigned)ratio.num, (unsigned)ratio.den};
-}
-
 static VmafxRatio frame_rate_of(const Decoder *decoder, AVStream *stream)
 {
     AVFormatContext *container = decoder->pump.feed.demuxer.container;
     /* A bare stream has no times, and FFmpeg makes a rate up for it. */
     if (container->iformat->flags & AVFMT_NOTIMESTAMPS)
-        return ratio_of(decoder->pump.codec.context->framerate);
+        return vx_ratio_of(decoder->pump.codec.context->framerate);
     const AVRational guess = av_guess_frame_rate(container, stream, decoder->first.frame);
     /* Where no usual rate fits the time stamps, the guess is their resolution. */
     const bool gave_up = av_cmp_q(guess, av_inv_q(stream->time_base)) == 0;
-    const VmafxRatio average = ratio_of(stream->avg_frame_rate);
-    return gave_up && average.numerator ? average : ratio_of(guess);
+    const VmafxRatio average = vx_ratio_of(stream->avg_frame_rate);
+    return gave_up && average.numerator ? average : vx_ratio_of(guess);
 }
 
 static void describe_length(Media *media, const AVFormatContext *container, const AVStream *stream)
@@ -86,9 +70,12 @@ VmafxStatus vx_describe_media(Coded *coded, const Decoder *decoder, VmafxError *
     vx_format(media->library, sizeof media->library, "%s", av_version_info());
     media->predicted = !coded->image && codec && codec->props & AV_CODEC_PROP_LOSSY &&
                        !(codec->props & AV_CODEC_PROP_INTRA_ONLY);
+    media->field_order = vx_field_order_of(first);
+    media->time_base = vx_has_own_times(coded) ? vx_ratio_of(coded->time_base) : (VmafxRatio){0};
     media->video.interlaced =
-        is_interlaced(first) || coded->parameters->field_order > AV_FIELD_PROGRESSIVE;
-    media->video.sample_aspect = ratio_of(av_guess_sample_aspect_ratio(container, stream, first));
+        media->field_order || coded->parameters->field_order > AV_FIELD_PROGRESSIVE;
+    media->video.sample_aspect =
+        vx_ratio_of(av_guess_sample_aspect_ratio(container, stream, first));
     if (!coded->image) {
         media->video.frame_rate = frame_rate_of(decoder, stream);
         describe_length(media, container, stream);

@@ -8,7 +8,7 @@
 /* Without these, the result depends on the processor. */
 #define EXACT (SWS_BITEXACT | SWS_ACCURATE_RND)
 
-static enum AVPixelFormat planar_format(VmafxChroma chroma, int depth, bool rgb)
+enum AVPixelFormat vx_planar_format(VmafxChroma chroma, int depth, bool rgb)
 {
     static const char *const stems[] = {"yuv420p", "yuv422p", "yuv444p", "gray"};
     char name[32];
@@ -107,7 +107,7 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
     if (rearranged) {
         chroma = lopsided ? VMAFX_CHROMA_444 : chroma;
         depth = VX_CLAMP(VX_ROUND_UP(depth, 2), 8, 16);
-        coded->shape.given = planar_format(chroma, depth, video->rgb);
+        coded->shape.given = vx_planar_format(chroma, depth, video->rgb);
         if (!vx_rgb_unpacks(pixels) && !sws_isSupportedInput(first->format))
             return vx_fail(error, VMAFX_ERROR_INPUT,
                            "its pixel format %s cannot be converted: turn it into Y4M first",
