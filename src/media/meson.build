@@ -56,7 +56,7 @@ if have_ffmpeg
 endif
 
 # A module of its own, since libavfilter loads many more libraries than reading a file needs.
-libavfilter = dependency('libavfilter', required: get_option('ffmpeg'), include_type: 'system')
+libavfilter = dependency('libavfilter', required: false, include_type: 'system')
 if have_ffmpeg and libavfilter.found()
   modules += shared_module('vmafx_filters',
     'filters/graph.c', 'filters/intake.c', 'filters/module.c', 'ffmpeg/picture.c', 'ffmpeg/rgb.c',

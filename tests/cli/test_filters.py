@@ -14,12 +14,17 @@ LOSSLESS = "-c:v ffv1"
 PSNR = "-n --feature psnr"
 
 
+@pytest.fixture(scope="session")
+def has_filters(vmaf, clips, tmp_path_factory):
+    path = tmp_path_factory.mktemp("probe") / "clip.y4m"
+    clips[0].write(path)
+    done = vmaf.run("-r", path, "-d", path, "--ref_filter", "null")
+    return "needs FFmpeg's libavfilter" not in done.stderr
+
+
 @pytest.fixture
-def lab(studio):
-    probe = studio.program.run(
-        "-r", "ref.y4m", "-d", "ref.y4m", "--ref_filter", "null", cwd=studio.folder
-    )
-    if "needs FFmpeg's libavfilter" in probe.stderr:
+def lab(studio, has_filters):
+    if not has_filters:
         pytest.skip("this build has no module for filters")
     return studio
 
@@ -54,7 +59,7 @@ def film(lab, name, rate, frames, size=(128, 96)):
     """A picture that pans, so that every frame differs from the last."""
     make_clip("natural", 0, size[0] + 2 * frames, size[1], frames=1).write(lab / "wide.y4m")
     graph = f"loop=-1:1,setpts=N/({rate})/TB,crop={size[0]}:{size[1]}:2*n:0"
-    lab.ffmpeg(f"-r {rate} -i wide.y4m -vf '{graph}' -frames:v {frames} {name}")
+    lab.ffmpeg(f"-r {rate} -i wide.y4m -vf '{graph}' -r {rate} -frames:v {frames} {name}")
 
 
 # ---- Users' graphs ----
@@ -330,7 +335,7 @@ def test_with_the_other_corrections(lab, rate, scan, cure, final_rate):
     by_hand(
         lab,
         "m.y4m",
-        f"{cure},crop=192:112:0:16,trim=start_frame=13:end_frame=43,setpts=PTS-STARTPTS",
+        f"{cure},crop=192:112:0:16,trim=start_frame=13:end_frame=43",
     )
     lab.ffmpeg(f"-r {final_rate} -i hand.nut {H264} encode.mp4")
     log = lab.log("-r m.y4m -d encode.mp4 --match")

@@ -126,10 +126,11 @@ static VmafxStatus describe(const Filtering *filtering, const AVFrame *first, Vm
     Chain *chain = filtering->chain;
     Media *media = chain->media;
     Coded output = {.media = media};
-    VX_TRY(vx_check_video_size(media->name, first->width, first->height, error));
-    const VmafxStatus status = vx_describe_picture(&output, first, NULL, error);
+    VmafxStatus status = vx_check_video_size(media->name, first->width, first->height, error);
+    if (status == VMAFX_OK)
+        status = vx_describe_picture(&output, first, NULL, error);
     if (status != VMAFX_OK) {
-        vx_prefix_error(error, "what the filters make of \"%s\"", media->name);
+        vx_prefix_error(error, "after the filters of \"%s\"", media->name);
         return status;
     }
     VmafxVideo *video = &media->video;
