@@ -1,7 +1,7 @@
 /*
  * A few pieces of the shorter side are looked for in the longer one. That is cut into stretches at
  * its key frames. Those whose key frames look most like a piece are read first, each only once,
- * until a match leaves no doubt.
+ * until a match leaves no doubt and as many again have been read, since footage may recur.
  */
 #include "comparison/locator.h"
 
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum { MOST_PIECES = 5, PIECE_FRAMES = 48, REEL_FRAMES = 128, SHORTEST_STRETCH = 64 };
+enum { SECOND_LOOKS = 4 }; /* a key frame ranks two stretches, so this is two of them */
 enum { LEAST_PAIRS = 8, ENOUGH_PAIRS = 16, MOST_CLIMBS = 24 };
 
 /* bench/matching.py measures the effect of these. */
@@ -244,18 +245,24 @@ static bool is_certain(const Candidate *candidate)
            (likeness->start == 0 || likeness->misfit < CERTAIN_MISFIT * likeness->variation);
 }
 
+/* Once a piece is certain, only a better place for that one is of interest. */
 static void search_pieces(Locator *locator)
 {
-    for (int i = 0; i < locator->piece_count && !locator->certain; i++) {
-        keep_better(&locator->best[i], search_reel(locator, i));
-        locator->certain = is_certain(&locator->best[i]) ? &locator->best[i] : NULL;
+    for (int i = 0; i < locator->piece_count; i++) {
+        Candidate *best = &locator->best[i];
+        if (locator->certain && locator->certain != best)
+            continue;
+        keep_better(best, search_reel(locator, i));
+        locator->certain = is_certain(best) ? best : locator->certain;
     }
 }
 
 static VmafxStatus search_stretch(Locator *locator, const Stretch *stretch, VmafxError *error)
 {
     Eye *eye = &locator->sides->eyes[!locator->shorter];
-    for (int64_t first = stretch->first; first < stretch->end && !locator->certain;) {
+    const bool was_certain = locator->certain;
+    for (int64_t first = stretch->first;
+         first < stretch->end && !(locator->certain && !was_certain);) {
         /* No reel is left too short to tell anything. */
         const int64_t left = stretch->end - first;
         const int count = (int)(left <= REEL_FRAMES ? left : VX_MIN(left / 2, REEL_FRAMES));
@@ -348,6 +355,11 @@ static void measure_opening(Locator *locator)
             .misfit;
 }
 
+static bool is_in_step(const Locator *locator)
+{
+    return locator->certain && locator->certain->likeness.start == 0;
+}
+
 /* Most pairs meet at their beginnings, and then nothing else is read. */
 static VmafxStatus search(Locator *locator, VmafxError *error)
 {
@@ -359,15 +371,19 @@ static VmafxStatus search(Locator *locator, VmafxError *error)
         return VMAFX_OK;
     search_pieces(locator);
     measure_opening(locator);
-    if (locator->certain)
-        return VMAFX_OK;
-    VX_TRY(load_pieces(locator, MOST_PIECES, error));
-    search_pieces(locator);
-    if (locator->certain || locator->reel.count < opening)
+    if (!locator->certain) {
+        VX_TRY(load_pieces(locator, MOST_PIECES, error));
+        search_pieces(locator);
+    }
+    const bool has_room = fabs(locator->common_end) > opening;
+    if (is_in_step(locator) || (locator->certain && !has_room) || locator->reel.count < opening)
         return VMAFX_OK;
     VX_TRY(rank_stretches(locator, opening, error));
-    for (size_t i = 0; i < locator->stretch_count && !locator->certain; i++)
+    for (size_t i = 0, end = SECOND_LOOKS;
+         i < VX_MIN(end, locator->stretch_count) && !is_in_step(locator); i++) {
+        end = locator->certain ? end : 2 * i + SECOND_LOOKS;
         VX_TRY(search_stretch(locator, &locator->stretches[i], error));
+    }
     return VMAFX_OK;
 }
 

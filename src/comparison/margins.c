@@ -13,7 +13,8 @@ enum { LAST_GLANCE = 128, GLANCE_SIDE = 320, FINEST_SIDE = 960, FRAMES_APART = 4
 #define LEAST_MARGIN 0.7  /* of the reference's pixels, */
 #define SCALERS_SHIFT 0.5 /* and of the coarser side's: scalers differ by that much */
 #define MOST_DOUBT 0.5
-#define WORTHWHILE 0.9 /* of the error that is left without a crop */
+#define WORTHWHILE 0.9    /* of the error that is left without a crop */
+#define SCALING_DOUBT 0.1 /* for each further pixel that one of the other side's covers */
 #define SIGNIFICANT 2.0
 
 /* The pixels of one side across the whole reference. */
@@ -241,11 +242,14 @@ static Margins cut(const Sides *sides, const Registration *all, VmafxArea areas[
         for (int k = 0; k < 2; k++)
             bounds[k][axis][end] = (unsigned)(end * sides->eyes[k].size[axis]);
         const double own_doubt = all->doubt[axis][end] * density(sides, &all->overlay, side, axis);
+        const double coarseness =
+            density(sides, &all->overlay, side, axis) / common_density(sides, &all->overlay, axis);
         const double place =
             vx_overlay_shared(&all->overlay, side).edge[axis][end] * sides->eyes[side].size[axis];
-        const bool is_cut = moved > fmax(least, SIGNIFICANT * doubt);
+        const bool is_cut = moved > fmax(fmin(least, 1), SIGNIFICANT * doubt);
         if (is_cut)
-            bounds[side][axis][end] = whole_pixels(place, own_doubt);
+            bounds[side][axis][end] =
+                whole_pixels(place, own_doubt + SCALING_DOUBT * (coarseness - 1));
         any |= displacement(sides, &all->overlay, axis, end) >
                fmax(least, SIGNIFICANT * doubt + LEAST_MARGIN);
         sure &= is_cut ? own_doubt < MOST_DOUBT : doubt < 2 * least;

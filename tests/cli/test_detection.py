@@ -87,6 +87,23 @@ def test_an_excerpt_keeps_the_numbers_of_the_reference_and_is_not_too_short(desk
     assert part == [frame for frame in log["frames"] if 280 <= frame["frameNum"] < 300]
 
 
+def test_an_excerpt_is_not_taken_for_similar_footage(desk, film):
+    marked = [np.where(np.indices(luma.shape).sum(0) < 20, 128, luma) for luma in film[:100]]
+    write(desk / "a.y4m", marked + film[100:200] + film[:100] + marked)
+    write(desk / "b.y4m", coded(film[20:60]))
+    assert desk.log(f"{PAIR} {CHEAP} --align auto")["frames"][0]["frameNum"] == 220
+
+
+def test_under_match_only_drops_and_repeats_are_warned_of(desk, film):
+    write(desk / "a.y4m", boxed(film[:200]))
+    write(desk / "b.y4m", coded(film[130:170]))
+    log = desk.log(f"{PAIR} {CHEAP} --match --strict")
+    assert codes(log, "notes") == ["crop", "offset"]
+    assert "the reference's frame 130" in log["notes"][1]["message"]
+    write(desk / "b.y4m", coded(film[130:160] + film[161:170]))
+    assert list(desk.warnings(f"{PAIR} {CHEAP} --match")) == ["misaligned"]
+
+
 def test_a_truncated_encode_is_still_too_short(desk, film):
     write(desk / "a.y4m", film)
     write(desk / "b.y4m", coded(film[:60]))
