@@ -5,13 +5,19 @@
 #include "media/filtered.h"
 #include "media/marks.h"
 
+/* The caller hears of each frame once, however many lanes have been at work meanwhile. */
 static bool go_on(void *user)
 {
-    const Comparison *comparison = user;
+    Comparison *comparison = user;
     const uint64_t others = comparison->done_before + comparison->total_after;
-    return comparison->files.on_progress(comparison->files.user,
-                                         comparison->done_before + comparison->done,
-                                         comparison->total ? others + comparison->total : 0);
+    const uint64_t total = comparison->total ? others + comparison->total : 0;
+    const uint64_t done = comparison->done_before + comparison->done;
+    do {
+        comparison->reported += comparison->reported < done;
+        if (!comparison->files.on_progress(comparison->files.user, comparison->reported, total))
+            return false;
+    } while (comparison->reported < done);
+    return true;
 }
 
 VmafxStatus vx_given_input(const VmafxFiles *files, int number, VmafxInput *given,

@@ -53,6 +53,7 @@ typedef struct Comparison {
     unsigned engines;          /* that decode, in each GPU */
     atomic_uint_fast64_t done; /* frames, for the caller */
     uint64_t total;
+    uint64_t reported; /* the last count that the caller was given, over all rounds */
 
     /* The frames of other rounds, for the caller. */
     uint64_t done_before;

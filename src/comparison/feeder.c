@@ -161,7 +161,9 @@ static VmafxStatus step(Feeder *feeder, Assignment *assignment, uint64_t index, 
     if (!hand.more || !hand.any || (primer && !scores))
         return VMAFX_OK;
     VX_TRY(lend(feeder, &hand, index, primer ? PURPOSE_PRIME : assignment->purpose, error));
-    comparison->done += scores && !primer && in_range(&comparison->files, index);
+    const bool counts = scores && !primer && in_range(&comparison->files, index);
+    assignment->done += counts;
+    comparison->done += counts;
     return VMAFX_OK;
 }
 

@@ -27,6 +27,7 @@ typedef struct Assignment {
     atomic_bool
         under_way; /* past its primers, and past the frames by which a GPU's decoder is tried */
     Findings findings[VX_MAX_SOURCES];
+    uint64_t done;    /* its part of the comparison's count */
     double rate;      /* in frames a second, once it was under way */
     bool ran_out;     /* the inputs ended */
     bool lane_failed; /* and not the reading */

@@ -39,6 +39,7 @@ typedef struct Schedule {
     uint64_t end;
     const atomic_bool *enough;
     atomic_bool stop;
+    uint64_t sound_frames; /* what the comparison's count would be without the spans ahead */
     Runner *runners;
     int runner_count;
     atomic_int
@@ -237,6 +238,7 @@ static VmafxStatus open_in_order(Schedule *schedule, Turn **sound, bool *retreat
         await_oldest(schedule, true);
         vx_free(*sound);
         *sound = dequeue(schedule);
+        schedule->sound_frames += assignment->done;
         if (*schedule->enough)
             return VMAFX_OK;
         VX_TRY(conclude(comparison, assignment, error));
@@ -340,7 +342,7 @@ static VmafxStatus run(Schedule *schedule, Feeder *feeder, Turn **sound, VmafxEr
         VX_TRY(run_side_by_side(schedule, sound, &retreats, error));
         if (!retreats)
             return VMAFX_OK;
-        schedule->comparison->done = schedule->comparison->run.ledger->rows;
+        schedule->comparison->done = schedule->sound_frames;
         VX_TRY(vx_choose_decoders(schedule->comparison, error));
         VX_TRY(open_first_lane(schedule, true, &staff, feeder, error));
     }
@@ -371,5 +373,6 @@ VmafxStatus vx_schedule(Comparison *comparison, Purpose purpose, uint64_t first,
     vx_condition_free(&schedule.changed);
     vx_mutex_free(&schedule.lock);
     vx_mutex_free(&schedule.cutting);
-    return status;
+    VX_TRY(status);
+    return vx_streams_check(&comparison->streams, error); /* reports the last frames */
 }
