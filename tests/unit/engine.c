@@ -3,8 +3,10 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/common.h"
 #include "vmafx.h"
@@ -252,6 +254,35 @@ UNIT_TEST(a_failure_on_a_worker_surfaces_and_every_frame_comes_back)
     }
 }
 
+/* The reference's read fails well after the distorted frame's. */
+static VmafxStatus fail_to_read(void *user, void *const data[3], const ptrdiff_t stride[3],
+                                VmafxError *cause)
+{
+    (void)data, (void)stride;
+    static atomic_bool other_failed;
+    while (user && !other_failed)
+        sched_yield();
+    if (user)
+        nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+    other_failed = true;
+    *cause = user ? (VmafxError){VMAFX_ERROR_FRAME, "the reference"}
+                  : (VmafxError){VMAFX_ERROR_FRAME, "the distorted frame"};
+    return cause->status;
+}
+
+UNIT_TEST(of_two_failures_in_a_frame_the_first_source_is_reported)
+{
+    VmafxContext *context = started(2, 1, NULL);
+    const VmafxFrame distorted = VMAFX_INIT(VmafxFrame, .read = fail_to_read, .release = give_back);
+    VmafxFrame reference = distorted;
+    reference.user = video;
+    lent += 2;
+    assert_ok(vmafx_submit(context, 0, &reference, &(const VmafxFrame *){&distorted}, &error));
+    assert_int_equal(vmafx_finish(context, &error), VMAFX_ERROR_FRAME);
+    assert_string_equal(error.message, "the reference");
+    vmafx_destroy(context);
+}
+
 UNIT_TEST(a_sample_beyond_the_depth_is_refused_with_its_place)
 {
     VmafxContext *context = started(2, 1, NULL);
@@ -324,6 +355,7 @@ int main(void)
         cmocka_unit_test(every_range_scores_as_in_the_whole_video),
         cmocka_unit_test(inputs_of_other_lengths_score_as_they_do_alone),
         cmocka_unit_test(a_failure_on_a_worker_surfaces_and_every_frame_comes_back),
+        cmocka_unit_test(of_two_failures_in_a_frame_the_first_source_is_reported),
         cmocka_unit_test(a_sample_beyond_the_depth_is_refused_with_its_place),
         cmocka_unit_test(calls_out_of_order_are_refused_and_harm_nothing),
         cmocka_unit_test(written_scores_pool_and_are_written_once),

@@ -172,6 +172,14 @@ static void finish(Ring *ring, Task task, bool complete)
         vx_wake_one(&ring->changed);
 }
 
+/* In the order in which a single thread would have met them. */
+static bool fails_first(const Ring *ring, Task task)
+{
+    if (task.sequence != ring->failed_at)
+        return task.sequence < ring->failed_at;
+    return task.kind == ring->failed_task.kind && task.item < ring->failed_task.item;
+}
+
 void vx_ring_work(Ring *ring, Task task, Scratch *scratch, Mutex *lock)
 {
     Slot *slot = vx_ring_slot(ring, task.sequence);
@@ -193,7 +201,8 @@ void vx_ring_work(Ring *ring, Task task, Scratch *scratch, Mutex *lock)
         status = load(ring, slot, task.item, scratch, &error);
     vx_lock(lock);
 
-    if (status != VMAFX_OK && task.sequence < ring->failed_at) {
+    if (status != VMAFX_OK && fails_first(ring, task)) {
+        ring->failed_task = task;
         ring->failed_at = task.sequence;
         ring->failure = error;
         ring->failure.status = vx_gpu_final_status(status, &ring->failure);

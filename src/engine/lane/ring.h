@@ -9,6 +9,13 @@
 
 #include "engine/lane/gpu_lane.h"
 
+typedef struct Task {
+    enum { TASK_NONE, TASK_LOAD, TASK_ISSUE, TASK_COLLECT, TASK_MEASURE, TASK_RETIRE } kind;
+    uint64_t sequence;
+    int item; /* the source, or the measurement */
+    int part;
+} Task;
+
 typedef struct Ring {
     const Plan *plan;
     GpuLane *gpu;             /* or NULL */
@@ -31,15 +38,9 @@ typedef struct Ring {
     bool collecting;
     bool retiring;
     uint64_t failed_at; /* the earliest frame that failed, or UINT64_MAX; later ones are dropped */
+    Task failed_task;
     VmafxError failure;
 } Ring;
-
-typedef struct Task {
-    enum { TASK_NONE, TASK_LOAD, TASK_ISSUE, TASK_COLLECT, TASK_MEASURE, TASK_RETIRE } kind;
-    uint64_t sequence;
-    int item; /* the source, or the measurement */
-    int part;
-} Task;
 
 static inline Slot *vx_ring_slot(const Ring *ring, uint64_t sequence)
 {
