@@ -17,7 +17,8 @@ enum {
 #define STREAMS_PER_ENGINE 2.0
 #define STREAMS_IN_SHORT_RUN 1.3
 #define SHORT_RUN_SECONDS 10
-#define CAP_SHARE 0.85 /* the rest is for code, tables and the allocator's gaps */
+#define PACING_CORES 0.8 /* a thread with so much work holds the others back */
+#define CAP_SHARE 0.85   /* the rest is for code, tables and the allocator's gaps */
 
 static int input_count(const Comparison *comparison)
 {
@@ -52,6 +53,24 @@ static LaneShape shape_for(const Comparison *comparison, Lot lot)
     if (lot.hardware_bits || (run->devices->count && lot.lanes > (int)run->devices->count))
         return (LaneShape){.in_flight = GPU_SMALL_LANE};
     return (LaneShape){.in_flight = lot.lanes > 1 ? VX_MAX(wanted, 3) : wanted};
+}
+
+/* A thread each would let many decoders take more than their `cores`. So the feeder itself does a
+ * core's worth of the decoding, and sets the pace for the others. */
+static void pace_decoders(const Comparison *comparison, double cores_per_second, Post *post)
+{
+    for (int i = 0; i < input_count(comparison); i++) {
+        if (cores_per_second * decoding_seconds(&comparison->inputs[i]) > PACING_CORES)
+            return; /* this one does */
+    }
+    double taken = 0;
+    for (int i = 0; i < input_count(comparison); i++) {
+        const double cores = cores_per_second * decoding_seconds(&comparison->inputs[i]);
+        if (cores && taken + cores / 2 < 1) {
+            post->readers[i].ahead = false;
+            taken += cores;
+        }
+    }
 }
 
 /*
@@ -95,6 +114,8 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
             reader->ahead = true;
         }
     }
+    if (decoding && !compete && !inside && !cores_left && !lot.hardware_bits)
+        pace_decoders(comparison, cores / decoding, post);
 }
 
 static Post post_for(const Comparison *comparison, Lot lot)

@@ -5,6 +5,7 @@
 #include "comparison/prepare.h"
 #include "comparison/track.h"
 #include "engine/lane/intake.h"
+#include "os/machine.h"
 #include "os/path.h"
 
 enum { MOST_THREADS = 16 };
@@ -18,6 +19,7 @@ typedef struct Studio {
     Comparison *comparison;
     Track tracks[VX_MAX_SOURCES]; /* opened when first needed */
     unsigned threads;
+    bool crowded; /* the memory cannot hold a decoder for every input */
 } Studio;
 
 static VmafxStatus find_frame(Studio *studio, Input *input, uint32_t index, Frame **frame,
@@ -87,18 +89,21 @@ static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena 
     return vx_paint(&sitting, still, error);
 }
 
-static unsigned affordable_threads(const Comparison *comparison)
+static void fit_memory(Studio *studio)
 {
+    const Comparison *comparison = studio->comparison;
     const VmafxConfig *config = vx_context_config(comparison->context);
+    const uint64_t budget = config->memory ? config->memory / 2 : vx_memory_available() / 3;
     ReaderSetup setup = {.threads = VX_MIN(config->threads, MOST_THREADS), .held = 1};
-    for (; config->memory && setup.threads > 1; setup.threads /= 2) {
+    for (;; setup.threads /= 2) {
         uint64_t bytes = 0;
         for (const Input *input = comparison->inputs; input < comparison->end; input++)
             bytes += vx_reader_bytes(&input->media, &setup);
-        if (bytes <= config->memory / 2)
-            break;
+        studio->threads = setup.threads;
+        studio->crowded = bytes > budget;
+        if (!studio->crowded || setup.threads < 2)
+            return;
     }
-    return setup.threads;
 }
 
 static VmafxStatus shoot_if_open(Studio *studio, VmafxStill *still, VmafxError *error)
@@ -109,6 +114,8 @@ static VmafxStatus shoot_if_open(Studio *studio, VmafxStill *still, VmafxError *
     for (Input *input = comparison->distorted; input < comparison->end; input++) {
         if (input->number == (int)still->input)
             status = shoot(studio, input, still, &arena, error);
+        else if (studio->crowded)
+            vx_track_close(&studio->tracks[vx_source_of(input)]);
     }
     vx_arena_free(&arena);
     return status;
@@ -117,7 +124,7 @@ static VmafxStatus shoot_if_open(Studio *studio, VmafxStill *still, VmafxError *
 /* In the order of their frames, so that an input that cannot seek is decoded only once. */
 static VmafxStatus shoot_all(Studio *studio, VmafxStill *stills, size_t count, VmafxError *error)
 {
-    studio->threads = affordable_threads(studio->comparison);
+    fit_memory(studio);
     for (uint64_t frame = 0, next; frame != VX_NO_FRAME; frame = next) {
         next = VX_NO_FRAME;
         for (VmafxStill *still = stills; still < stills + count; still++) {

@@ -143,6 +143,32 @@ def test_the_memory_cap_holds(studio):
     assert int(done.stderr.split()[-1]) < 250 * 1024
 
 
+@pytest.mark.skipif(build_option("b_sanitize") != "none", reason="a sanitizer's memory would count")
+def test_the_pictures_of_a_long_ladder_fit_the_memory_of_its_scoring(studio):
+    studio.ffmpeg(f"-f lavfi -i testsrc2=s=1280x720 -frames:v 3 {H264} -preset ultrafast a.mp4")
+    line = f"-r a.mp4 -d {'a.mp4 ' * 24} -n --feature psnr --threads 2 --memory 60M"
+
+    def peak(flags):
+        command = ["time", "-f", "%M", *studio.command(f"{line} {flags}")]
+        done = subprocess.run(command, cwd=studio.folder, capture_output=True, check=True)
+        return int(done.stderr.split()[-1])
+
+    assert peak("--report a.html") < peak("") + 20 * 1024
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) <= 4, reason="four threads are all the cores")
+def test_many_decoders_do_not_each_get_a_thread_beyond_the_limit(studio):
+    studio.ffmpeg(f"-f lavfi -i testsrc2=s=640x360 -frames:v 100 {H264} -preset ultrafast a.mp4")
+    line = f"-r a.mp4 -d {'a.mp4 ' * 8} -n --feature psnr --threads 4 -q"
+    counts = []
+    with subprocess.Popen(studio.command(line), cwd=studio.folder) as process:
+        while process.poll() is None:
+            counts.append(len(os.listdir(f"/proc/{process.pid}/task")))
+            time.sleep(0.002)
+    assert process.returncode == 0
+    assert 1 + 4 < max(counts) < 1 + 4 + 9
+
+
 def test_an_rgb_reference_is_converted_for_each_input(studio):
     studio.ffmpeg("-i ref.y4m -frames:v 3 -c:v png rgb.mov")
     tags = {"a": "bt709:out_range=tv", "b": "bt601:out_range=pc"}

@@ -27,8 +27,9 @@ typedef struct GpuLaneSetup {
 int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
                          uint64_t frame_count);
 
-/* Of one slot: on the host, for the sources whose bit is set; and its pictures on the device. */
-size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources);
+/* Of one slot: on the host, for the sources whose bit is set and, if the host measures too, for the
+ * `downloads`; and its pictures on the device. */
+size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources, bool downloads);
 size_t vx_gpu_slot_bytes(const Plan *plan);
 
 /* Close it even if this fails. Several lanes may be opened at the same time. */

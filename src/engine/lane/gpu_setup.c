@@ -46,9 +46,11 @@ size_t vx_gpu_slot_bytes(const Plan *plan)
     return bytes;
 }
 
-size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources)
+size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources, bool downloads)
 {
     size_t bytes = 0;
+    for (int i = 0; downloads && i < plan->view_count; i++)
+        bytes += layout_of_view(&plan->views[i]).bytes;
     for (int i = 0; i <= plan->inputs; i++)
         bytes += sources >> i & 1 ? layout_of_source(&plan->sources[i]).bytes : 0;
     return bytes;

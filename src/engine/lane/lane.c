@@ -51,8 +51,10 @@ size_t vx_lane_bytes(const Plan *plan, const Devices *devices, int in_flight, ui
 {
     const size_t slots = (size_t)in_flight + (size_t)plan->history;
     size_t bytes = slots * (plan->sums_size + plan->value_count * sizeof(double));
-    if (devices->count)
-        return bytes + slots * vx_gpu_staging_bytes(plan, fetched);
+    if (devices->count) {
+        const bool downloads = devices->measurements_taken < plan->measurement_count;
+        return bytes + slots * vx_gpu_staging_bytes(plan, fetched, downloads);
+    }
     for (int i = 0; i <= plan->inputs; i++) {
         const Source *source = &plan->sources[i];
         if (fetched >> i & 1)
