@@ -286,6 +286,9 @@ static VmafxStatus read_times(Comparison *comparison, VmafxError *error)
 {
     const Settings *settings = &comparison->settings;
     for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        /* Soft telecine states the rate at which a player shows frames or fields. */
+        if (input->treatment->soft_telecine)
+            input->media.video.frame_rate = (VmafxRatio){24000, 1001};
         int64_t until = vx_settings_of(comparison, input)->start.nanoseconds;
         if (input == comparison->inputs)
             until = VX_MAX(until, VX_MAX(settings->start.nanoseconds, settings->end.nanoseconds));

@@ -123,8 +123,45 @@ static VmafxStatus is_progressive(Media *reference, Media *encode, Evidence *evi
     VX_TRY(vx_survey_fields(encode, false, &fields, error));
     /* Coding wears combs down, so an encode that may have kept both fields must show that it has
      * none. */
-    *progressive = same_rate || encode->video.interlaced ? fields.scan == SCAN_PROGRESSIVE
-                                                         : !is_combed(fields);
+    const VmafxFormat theirs = reference->video.format;
+    const VmafxFormat ours = encode->video.format;
+    const bool scaled = ours.width != theirs.width && ours.height < 0.7 * theirs.height;
+    *progressive = (same_rate && !scaled) || encode->video.interlaced
+                       ? fields.scan == SCAN_PROGRESSIVE
+                       : !is_combed(fields);
+    return VMAFX_OK;
+}
+
+static bool states_ntsc_rate(const Media *media)
+{
+    const double rate = vx_ratio_value(media->video.frame_rate);
+    return is_near(rate, 30) || is_near(rate, 60);
+}
+
+static void mark_soft_telecine(const Comparison *comparison, const Input *input, const Input *side,
+                               Treatment *treatment)
+{
+    treatment->soft_telecine = treatment->progressive = true;
+    vx_note(vx_context_warnings(comparison->context), input->number, "frame_rate",
+            "\"%s\" has soft telecine, so its frames are scored as they are, at 23.976 a second",
+            side->media.name);
+}
+
+/* Its frames need no filter, but by the stated rate they would pair with the wrong ones. */
+static VmafxStatus notice_soft_telecine(const Comparison *comparison, Input *input, Fields theirs,
+                                        VmafxError *error)
+{
+    const Input *reference = comparison->reference;
+    Recipe *recipe = input->recipe;
+    if (theirs.soft_telecine && states_ntsc_rate(&reference->media))
+        mark_soft_telecine(comparison, input, reference, &recipe->reference);
+    const bool is_film =
+        theirs.soft_telecine || is_near(vx_ratio_value(reference->media.video.frame_rate), 24);
+    Fields ours = {0};
+    if (is_film && states_ntsc_rate(&input->media))
+        VX_TRY(vx_survey_fields(&input->media, true, &ours, error));
+    if (ours.soft_telecine)
+        mark_soft_telecine(comparison, input, input, &recipe->distorted);
     return VMAFX_OK;
 }
 
@@ -134,6 +171,9 @@ static VmafxStatus choose(const Comparison *comparison, Input *input, Evidence *
     Input *reference = comparison->reference;
     Recipe *recipe = input->recipe;
     bool progressive = false;
+    VX_TRY(notice_soft_telecine(comparison, input, evidence->reference, error));
+    if (recipe->reference.soft_telecine || recipe->distorted.soft_telecine)
+        return VMAFX_OK;
     if (evidence->reference.scan == SCAN_PROGRESSIVE)
         clear_tag(comparison, input, reference, &recipe->reference);
     if (needs_deinterlacing(&reference->media, evidence)) {

@@ -43,6 +43,8 @@ typedef struct Survey {
     unsigned votes[VERDICT_COUNT];
     unsigned top_first;
     unsigned bottom_first;
+    unsigned frames_read;
+    unsigned repeats_asked;
 } Survey;
 
 /* Over the places that moved. */
@@ -153,6 +155,8 @@ static VmafxStatus read_on(Survey *survey, bool *sound, VmafxError *error)
     Frame *frame;
     VX_TRY(vx_streams_check(survey->media->stream->group, error));
     VX_TRY(vx_reader_next(survey->reader, &frame, error));
+    survey->frames_read += frame != NULL;
+    survey->repeats_asked += frame && frame->repeats_field;
     *sound = frame && !frame->damaged && !frame->reshaped;
     const VmafxStatus status = frame ? take(survey, &frame->surface, error) : VMAFX_OK;
     vx_frame_drop(frame);
@@ -201,7 +205,7 @@ static VmafxStatus look_all_over(Survey *survey, bool glance, VmafxError *error)
         return VMAFX_OK;
     if (glance) {
         VX_TRY(look(survey, 0.5, 2, error));
-        if (!combed_pairs(survey))
+        if (!combed_pairs(survey) && !survey->repeats_asked)
             return VMAFX_OK;
     }
     const uint64_t runs = VX_CLAMP(survey->media->frame_count / FRAMES_FOR_A_RUN, 2, MOST_RUNS);
@@ -223,6 +227,8 @@ static Fields conclude(const Survey *survey)
     const unsigned clear = clear_pairs(survey);
     const unsigned combed = combed_pairs(survey);
     Fields fields = {.mixed = 4 * votes[PAIR_CLEAN] >= clear};
+    fields.soft_telecine = survey->frames_read >= RUN &&
+                           fabs((double)survey->repeats_asked / survey->frames_read - 0.5) < 0.08;
     if (votes[PAIR_REPEATED] >= 2 && 4 * votes[PAIR_REPEATED] >= clear &&
         3 * votes[PAIR_COMBED] <= clear)
         fields.scan = SCAN_TELECINED;

@@ -12,8 +12,9 @@ typedef enum Scan {
 
 typedef struct Fields {
     Scan scan;
-    FieldOrder order; /* unstated unless the pictures agree */
-    bool mixed;       /* many frames have no comb */
+    FieldOrder order;   /* unstated unless the pictures agree */
+    bool mixed;         /* many frames have no comb */
+    bool soft_telecine; /* every other frame asks the player to repeat a field */
 } Fields;
 
 /* Looks at short runs of frames all over a file. With `glance`, two frames that show no comb are

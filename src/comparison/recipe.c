@@ -65,6 +65,7 @@ bool vx_share_reference(const Recipe *a, const Recipe *b)
     const Treatment *theirs = &b->reference;
     return !ours->follows_times && !theirs->follows_times &&
            same_text(ours->deinterlacer, theirs->deinterlacer) && ours->skip == theirs->skip &&
+           ours->soft_telecine == theirs->soft_telecine &&
            vx_ratio_value(ours->pace) == vx_ratio_value(theirs->pace) &&
            read_alike(&ours->video, &theirs->video);
 }

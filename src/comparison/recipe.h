@@ -8,6 +8,7 @@
 typedef struct Treatment {
     const char *deinterlacer; /* a filter graph, constant text, after the caller's; or NULL */
     bool progressive;         /* by its pictures, whatever its tags say */
+    bool soft_telecine;       /* its frames come at the rate of film, whatever it states */
     uint32_t skip;
     uint32_t found_skip; /* the part of it that the pictures showed */
     VmafxRatio pace;     /* the rate to which frames are dropped or repeated; 0: none are */

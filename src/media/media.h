@@ -103,6 +103,7 @@ typedef struct Frame {
     int64_t time_stamp; /* the file's own, to tell frames apart; INT64_MIN if it has none */
     bool damaged;       /* the decoder met errors on the way to it */
     bool reshaped;      /* it was brought to the first frame's size and format */
+    bool repeats_field; /* a player is told to show its first field again */
     bool as_decoded;    /* `owner` is the decoder's AVFrame, and `surface` is not to be read */
 
     Reader *reader;

@@ -308,18 +308,30 @@ def test_the_encode_tells_the_field_that_wrong_tags_hide(lab):
         assert_deinterlaced(lab, "m.y4m", graph)
 
 
-def test_soft_telecine_is_never_changed(lab):
-    film(lab, "p.y4m", "30000/1001", 32)
-    lab.ffmpeg("-i p.y4m -c:v mpeg2video -q 2 -flags +ildct m.m2v")
-    data = bytearray((lab / "m.m2v").read_bytes())
+def make_soft_telecine(lab, name):
+    """FFmpeg cannot ask for repeated fields, so the flags are set in each picture's header."""
+    lab.ffmpeg(f"-i p.y4m -c:v mpeg2video -q 2 -flags +ildct {name}")
+    data = bytearray((lab / name).read_bytes())
     top_first, repeat, progressive = 0x80, 0x02, 0x80
     cadence = [top_first | repeat, 0, repeat, top_first]
     for number, found in enumerate(re.finditer(rb"\x00\x00\x01\xb5[\x80-\x8f]", bytes(data))):
         data[found.start() + 7] = data[found.start() + 7] & ~0x82 | cadence[number % 4]
         data[found.start() + 8] |= progressive
-    (lab / "m.m2v").write_bytes(data)
-    lab.ffmpeg(f"-r 24000/1001 -i p.y4m {H264} encode.mp4")
-    assert_unchanged(lab, "-r m.m2v -d encode.mp4")
+    (lab / name).write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "pair", ["m.m2v film.mp4", "m.vob film.mp4", "film.mp4 m.vob", "m.vob m.m2v"]
+)
+def test_soft_telecine_is_never_changed(lab, pair):
+    film(lab, "p.y4m", "30000/1001", 32)
+    lab.ffmpeg(f"-r 24000/1001 -i p.y4m {H264} film.mp4")
+    for name in {*pair.split()} - {"film.mp4"}:
+        make_soft_telecine(lab, name)
+    line = "-r {} -d {}".format(*pair.split())
+    log = lab.log(f"{line} --match")
+    assert series_of(log) == lab.scores(line)
+    assert log["warnings"] == []
 
 
 @pytest.mark.parametrize(

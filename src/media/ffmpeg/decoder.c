@@ -357,6 +357,7 @@ static VmafxStatus finish(Decoder *decoder, Frame *frame, VmafxError *error)
 static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
 {
     const Coded *coded = decoder->coded;
+    frame->repeats_field = decoded->frame->repeat_pict == 1;
     if (decoded->frame->hw_frames_ctx) {
         vx_nvdec_describe(coded, decoded->frame, &frame->surface);
     } else if (decoder->as_decoded) {
