@@ -38,6 +38,7 @@ ffmpeg_libraries = [
   dependency('libavutil', required: get_option('ffmpeg'), include_type: 'system'),
   dependency('libswscale', required: get_option('ffmpeg'), include_type: 'system'),
 ]
+media_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
 have_ffmpeg = true
 foreach library : ffmpeg_libraries
   have_ffmpeg = have_ffmpeg and library.found()
@@ -51,6 +52,7 @@ if have_ffmpeg
     implicit_include_directories: false,
     dependencies: [ffmpeg_libraries, nv_headers, dependency('threads'), cc.find_library('m')],
     gnu_symbol_visibility: 'hidden',
+    link_args: media_exports,
     install: true,
     install_dir: module_dir)
 endif
@@ -66,6 +68,7 @@ if have_ffmpeg and libavfilter.found()
     implicit_include_directories: false,
     dependencies: [libavfilter, ffmpeg_libraries, cc.find_library('m')],
     gnu_symbol_visibility: 'hidden',
+    link_args: media_exports,
     install: true,
     install_dir: module_dir)
 endif
