@@ -40,6 +40,17 @@ static uint64_t entry_from(Input *input, uint64_t index)
                : index + vx_paced_index(input, entry) - vx_paced_index(input, frame);
 }
 
+/* Whether an input's last GOP has begun, and is too costly for any cut in it. Knowing that saves
+ * indexing the other inputs, which may mean reading them. */
+static bool forbids_cuts(const Comparison *comparison, Input *input, uint64_t from,
+                         double frame_seconds)
+{
+    const uint64_t expected = comparison->files.first_frame + comparison->total;
+    return input->media.frame_seconds > MOST_WASTE * frame_seconds &&
+           !has_ended(input, vx_file_frame(input, VX_MAX(expected, 1) - 1)) &&
+           entry_from(input, from + 1) == VX_NO_CUT;
+}
+
 uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uint64_t end)
 {
     const Run *run = &comparison->run;
@@ -49,6 +60,12 @@ uint64_t vx_next_cut(Comparison *comparison, uint64_t from, uint64_t length, uin
         if (!input->media.stream->seekable)
             return VX_NO_CUT;
         frame_seconds += input->media.frame_seconds;
+    }
+    if (from + VX_MAX(length, SHORTEST * overlap) >= end)
+        return VX_NO_CUT;
+    for (Input *input = comparison->inputs; input < comparison->end; input++) {
+        if (forbids_cuts(comparison, input, from, frame_seconds))
+            return VX_NO_CUT;
     }
     for (length = VX_MAX(length, SHORTEST * overlap); length <= LONGEST; length += length / 4) {
         uint64_t best = VX_NO_CUT;

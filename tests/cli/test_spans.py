@@ -5,19 +5,20 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from support.clips import make_clip
 from support.program import HAS_CUDA, MOCK_CUDA, build_option, series_of
 
-FRAMES = 240
+FRAMES = 600  # with fewer, some runs would have too few spans for a second lane
 H264 = "-c:v libx264 -preset veryfast -sc_threshold 0 -threads 1"
 FEATURES = "--feature psnr=enable_apsnr=true --feature motion=motion_five_frame_window=true"
 
 
 @pytest.fixture(scope="module")
 def film():
-    return make_clip("natural", 0, 96, 64, frames=FRAMES)
+    return make_clip("natural", 0, 64, 48, frames=FRAMES)
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def assert_same_in_spans(reel, line, threads=(2, 5)):
     ("name", "flags"),
     [
         ("b.mp4", f"{H264} -g 12"),
-        ("b.mkv", f"{H264} -g 7 -x264-params open-gop=1 -s 64x48"),
+        ("b.mkv", f"{H264} -g 7 -x264-params open-gop=1 -s 48x32"),
         ("b.ts", f"{H264} -g 24 -pix_fmt yuv420p10le"),
         ("b.webm", "-c:v libvpx-vp9 -cpu-used 8 -deadline realtime -g 12"),
         ("b.mov", "-c:v prores"),
@@ -63,8 +64,8 @@ def test_spans_give_the_scores_of_the_decoded_video(reel, name, flags):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--frames 31:207",
-        "--frame_cnt 157",
+        "--frames 31:567",
+        "--frame_cnt 517",
         "--subsample 5",
         "--frame_skip_ref 5 --frame_skip_dist 5",
         "--frame_skip_dist 3",
@@ -79,7 +80,7 @@ def test_limits_and_alignment_in_spans(reel, flags):
 
 
 def test_a_ladder_of_other_lengths_sizes_and_depths_scores_as_each_alone(reel):
-    rungs = {"a": "-frames:v 100", "b": "-s 48x32", "c": "-pix_fmt yuv420p10le -vf tpad=stop=9"}
+    rungs = {"a": "-frames:v 250", "b": "-s 48x32", "c": "-pix_fmt yuv420p10le -vf tpad=stop=9"}
     for name, flags in rungs.items():
         reel.ffmpeg(f"-i long.y4m {H264} -g 12 {flags} {name}.mp4")
     inputs = " ".join(f"-d {name}.mp4" for name in rungs)
@@ -111,7 +112,7 @@ def test_lines_come_in_order(reel):
 
 
 def test_an_interrupted_run_keeps_an_unbroken_beginning(reel):
-    reel.ffmpeg("-stream_loop 299 -i master.mp4 -c copy b.mp4")
+    reel.ffmpeg("-stream_loop 119 -i master.mp4 -c copy b.mp4")
     line = "-r b.mp4 -d b.mp4 --threads 4 -q -o a.ndjson"
     with subprocess.Popen(reel.command(line), cwd=reel.folder) as process:
         while process.poll() is None and not (reel / "a.ndjson").exists():
@@ -167,6 +168,18 @@ def test_many_decoders_do_not_each_get_a_thread_beyond_the_limit(studio):
             time.sleep(0.002)
     assert process.returncode == 0
     assert 1 + 4 < max(counts) < 1 + 4 + 9
+
+
+def test_a_master_is_not_indexed_for_an_encode_of_one_gop(reel):
+    reel.ffmpeg(f"-i long.y4m -c:v prores a.mkv {H264} -g 9999 b.mp4")
+
+    def bytes_read(threads):
+        counter = Path("/proc/self/io")  # takes in each child that has ended
+        before = int(counter.read_text().split()[1])
+        reel.run(f"-r a.mkv -d b.mp4 -n --feature psnr --threads {threads}")
+        return int(counter.read_text().split()[1]) - before
+
+    assert bytes_read(4) < bytes_read(0) + (reel / "a.mkv").stat().st_size / 2
 
 
 def test_an_rgb_reference_is_converted_for_each_input(studio):
