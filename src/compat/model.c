@@ -3,12 +3,13 @@
 
 #include "compat.h"
 
-typedef struct Source {
+typedef struct ModelOrigin {
     const char *version;
     const char *path;
-} Source;
+} ModelOrigin;
 
-static int fill(VmafModel *model, const VmafModelConfig *config, Source source, bool collection)
+static int fill(VmafModel *model, const VmafModelConfig *config, ModelOrigin source,
+                bool collection)
 {
     if (!model)
         return -ENOMEM;
@@ -57,7 +58,8 @@ void vmaf_model_collection_destroy(VmafModelCollection *collection)
     free(collection);
 }
 
-static int load(VmafModel **model, const VmafModelConfig *config, Source source, bool collection)
+static int load(VmafModel **model, const VmafModelConfig *config, ModelOrigin source,
+                bool collection)
 {
     if (!model)
         return -EINVAL;
@@ -71,7 +73,7 @@ static int load(VmafModel **model, const VmafModelConfig *config, Source source,
 }
 
 static int load_collection(VmafModel **model, VmafModelCollection **collection,
-                           const VmafModelConfig *config, Source source)
+                           const VmafModelConfig *config, ModelOrigin source)
 {
     if (!collection)
         return -EINVAL;
@@ -92,24 +94,24 @@ static int load_collection(VmafModel **model, VmafModelCollection **collection,
 
 int vmaf_model_load(VmafModel **model, VmafModelConfig *config, const char *version)
 {
-    return load(model, config, (Source){.version = version}, false);
+    return load(model, config, (ModelOrigin){.version = version}, false);
 }
 
 int vmaf_model_load_from_path(VmafModel **model, VmafModelConfig *config, const char *path)
 {
-    return load(model, config, (Source){.path = path}, false);
+    return load(model, config, (ModelOrigin){.path = path}, false);
 }
 
 int vmaf_model_collection_load(VmafModel **model, VmafModelCollection **collection,
                                VmafModelConfig *config, const char *version)
 {
-    return load_collection(model, collection, config, (Source){.version = version});
+    return load_collection(model, collection, config, (ModelOrigin){.version = version});
 }
 
 int vmaf_model_collection_load_from_path(VmafModel **model, VmafModelCollection **collection,
                                          VmafModelConfig *config, const char *path)
 {
-    return load_collection(model, collection, config, (Source){.path = path});
+    return load_collection(model, collection, config, (ModelOrigin){.path = path});
 }
 
 static int overload(VmafModel *model, const char *extractor, const VmafFeatureDictionary *options)

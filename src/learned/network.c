@@ -254,13 +254,13 @@ VmafxStatus vx_network_accepts(const Network *network, const Shape *shape, Vmafx
 }
 
 /* What a run creates, so that one place can release it. */
-typedef struct Run {
+typedef struct Inference {
     OrtObject inputs[MOST_TENSORS];
     OrtObject output;
     OrtObject output_shape;
-} Run;
+} Inference;
 
-static VmafxStatus run_into(const Network *network, Run *run, float *const inputs[],
+static VmafxStatus run_into(const Network *network, Inference *inference, float *const inputs[],
                             const Shape *shape, float *result, VmafxError *error)
 {
     const Ort *ort = &network->ort;
@@ -270,17 +270,17 @@ static VmafxStatus run_into(const Network *network, Run *run, float *const input
     for (size_t i = 0; i < network->input_count; i++)
         ORT_TRY(CreateTensorWithDataAsOrtValue(network->memory, inputs[i], count * sizeof(float),
                                                shape->length, shape->axes, ORT_FLOAT32,
-                                               &run->inputs[i]));
-    ORT_TRY(Run(network->session, NULL, network->input_names, run->inputs, network->input_count,
-                &network->output_name, 1, &run->output));
-    ORT_TRY(GetTensorTypeAndShape(run->output, &run->output_shape));
-    ORT_TRY(GetTensorShapeElementCount(run->output_shape, &count));
+                                               &inference->inputs[i]));
+    ORT_TRY(Run(network->session, NULL, network->input_names, inference->inputs,
+                network->input_count, &network->output_name, 1, &inference->output));
+    ORT_TRY(GetTensorTypeAndShape(inference->output, &inference->output_shape));
+    ORT_TRY(GetTensorShapeElementCount(inference->output_shape, &count));
     if (count != 1)
         return vx_fail(error, VMAFX_ERROR_MODEL,
                        "output '%s' has a shape of %zu numbers; it must be one",
                        network->output_name, count);
     void *data;
-    ORT_TRY(GetTensorMutableData(run->output, &data));
+    ORT_TRY(GetTensorMutableData(inference->output, &data));
     memcpy(result, data, sizeof *result);
     return VMAFX_OK;
 }
@@ -288,11 +288,11 @@ static VmafxStatus run_into(const Network *network, Run *run, float *const input
 VmafxStatus vx_network_run(const Network *network, float *const inputs[], const Shape *shape,
                            float *result, VmafxError *error)
 {
-    Run run = {0};
-    const VmafxStatus status = run_into(network, &run, inputs, shape, result, error);
-    network->ort.ReleaseTensorTypeAndShapeInfo(run.output_shape);
-    network->ort.ReleaseValue(run.output);
+    Inference inference = {0};
+    const VmafxStatus status = run_into(network, &inference, inputs, shape, result, error);
+    network->ort.ReleaseTensorTypeAndShapeInfo(inference.output_shape);
+    network->ort.ReleaseValue(inference.output);
     for (size_t i = 0; i < MOST_TENSORS; i++)
-        network->ort.ReleaseValue(run.inputs[i]);
+        network->ort.ReleaseValue(inference.inputs[i]);
     return status;
 }

@@ -180,7 +180,7 @@ static VmafxStatus plan_measurement(GpuLane *lane, int number, int which, VmafxE
 static VmafxStatus plan_conversion(GpuLane *lane, int number, int which, VmafxError *error)
 {
     const Rendition *rendition = &lane->plan->renditions[which];
-    const GpuSource *source = &lane->sources[rendition->source];
+    const GpuArrival *source = &lane->sources[rendition->source];
     const GpuSlot *slot = &lane->slots[number];
     GpuProgram *program = &slot->conversions[which];
     begin_program(lane, number, program, 1);

@@ -17,10 +17,10 @@ typedef struct GpuPlace {
     unsigned planes;
 } GpuPlace;
 
-typedef struct GpuSource {
+typedef struct GpuArrival {
     GpuPlace place;
     int rendition; /* the one that is the stored picture itself, and has that place; or -1 */
-} GpuSource;
+} GpuArrival;
 
 typedef struct GpuView {
     GpuLayout layout;
@@ -54,7 +54,7 @@ struct GpuLane {
     bool host_measures;
     bool check_range;
     GpuView *views;
-    GpuSource sources[VX_MAX_SOURCES];
+    GpuArrival sources[VX_MAX_SOURCES];
     size_t picture_bytes;
     size_t results_size;
     int slot_count;

@@ -64,7 +64,7 @@ static size_t lay_out(Strip *strip, const Pass *pass, void *scratch)
 }
 
 /* Row y of what `level` transforms, in the columns `read`. */
-static const int32_t *input_row(const Strip *strip, int picture, int level, int y, Span read)
+static const int32_t *input_row(const Strip *strip, int picture, int level, int y, Interval read)
 {
     if (level > 0)
         return strip->bands[picture][level - 1].approximation[y % 4];
@@ -83,8 +83,8 @@ static void transform_row(const Strip *strip, int picture, int level, int y)
     const int horizontal_shift = level % 2 ? 15 : 16;
     const int width = vx_adm_band_length(format->width[0], level - 1);
     const int height = vx_adm_band_length(format->height[0], level - 1);
-    const Span columns = strip->plan->level[level].columns.computed;
-    const Span read = {VX_MAX(2 * columns.first - 1, 0), VX_MIN(2 * columns.end + 1, width)};
+    const Interval columns = strip->plan->level[level].columns.computed;
+    const Interval read = {VX_MAX(2 * columns.first - 1, 0), VX_MIN(2 * columns.end + 1, width)};
 
     const int32_t *in[4];
     for (int k = 0; k < 4; k++)
@@ -120,8 +120,8 @@ static void pool_reference_row(const Strip *strip, int level)
 }
 
 /* Splits the distorted detail into the restored and the added part. */
-static void decouple_row(const Bands *reference, const Bands *distorted, Span columns, double gain,
-                         BandRows restored, BandRows added)
+static void decouple_row(const Bands *reference, const Bands *distorted, Interval columns,
+                         double gain, BandRows restored, BandRows added)
 {
     int32_t *const *o = reference->detail, *const *t = distorted->detail;
     for (int x = columns.first; x < columns.end; x++) {
@@ -134,7 +134,7 @@ static void decouple_row(const Bands *reference, const Bands *distorted, Span co
     }
 }
 
-static void spread_masker(int level, const uint32_t *weight, Span columns, BandRows masker,
+static void spread_masker(int level, const uint32_t *weight, Interval columns, BandRows masker,
                           int32_t *to_neighbours, int32_t *to_centre)
 {
     for (int x = columns.first; x < columns.end; x++) {
@@ -185,7 +185,7 @@ static void compare_row(const Strip *strip, int input, int masking_index, int le
     decouple_row(&strip->bands[0][level], &strip->bands[1 + input][level], shape->columns.detail,
                  masking->gain, windows[POOL_DETAIL]->signal[y % 3],
                  windows[POOL_AIM]->signal[y % 3]);
-    const Span ready = vx_adm_rows_to_pool(&strip->rows[level], y);
+    const Interval ready = vx_adm_rows_to_pool(&strip->rows[level], y);
     for (int pool = 0; pool < ADM_POOLS && pool < masking->pools; pool++) {
         const Window *window = windows[pool];
         spread_masker(level, weight, shape->columns.detail, windows[1 - pool]->signal[y % 3],

@@ -11,7 +11,7 @@ typedef struct Tile {
 } Tile;
 
 /* Where a thread works. */
-typedef struct Place {
+typedef struct ThreadSpot {
     int row; /* in the tile */
     int slot;
     int x; /* in the band */
@@ -20,12 +20,12 @@ typedef struct Place {
     bool keeps;          /* this tile stores its approximation */
     bool tile_pools;     /* the same for the whole group */
     bool pools[OUTPUTS]; /* the column; whole rows are left out when they are added */
-} Place;
+} ThreadSpot;
 
-VX_INLINE Place place_of(GpuThread t, const AdmLevelArguments *args)
+VX_INLINE ThreadSpot place_of(GpuThread t, const AdmLevelArguments *args)
 {
     const int top = args->first_y + t.group_y * ADM_STEP_Y;
-    Place place;
+    ThreadSpot place;
     place.row = t.index / ADM_ROW_THREADS;
     place.slot = t.index % ADM_ROW_THREADS;
     place.x = args->first_x + t.group_x * ADM_STEP_X + place.slot * OUTPUTS;
@@ -65,7 +65,7 @@ VX_INLINE void store_row_parts(GpuThread t, const AdmLevelArguments *args, const
 }
 
 VX_INLINE void pool_reference(GpuThread t, const AdmLevelArguments *args, Tile *tile,
-                              const Place *place, int level, const Details *o)
+                              const ThreadSpot *place, int level, const Details *o)
 {
     GPU_UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
@@ -146,8 +146,9 @@ typedef struct Pool {
     uint32_t centre[OUTPUTS];
 } Pool;
 
-VX_INLINE void spread(Tile *tile, const Place *place, bool level0, const AdmGpuMasking *masking,
-                      const Details *whole, const Details *restored, Pool pools[ADM_POOLS])
+VX_INLINE void spread(Tile *tile, const ThreadSpot *place, bool level0,
+                      const AdmGpuMasking *masking, const Details *whole, const Details *restored,
+                      Pool pools[ADM_POOLS])
 {
     GPU_UNROLL
     for (int part = 0; part < ADM_POOLS; part++) {
@@ -178,7 +179,7 @@ VX_INLINE void spread(Tile *tile, const Place *place, bool level0, const AdmGpuM
 }
 
 /* The shares of the three rows around, in the thread's columns and one more on either side. */
-VX_INLINE void add_rows(const AdmLevelArguments *args, const Tile *tile, const Place *place,
+VX_INLINE void add_rows(const AdmLevelArguments *args, const Tile *tile, const ThreadSpot *place,
                         int pool, uint32_t columns[OUTPUTS + 2])
 {
     const int above = place->row + (place->y == 0 ? 1 : -1);
@@ -198,7 +199,7 @@ VX_INLINE void add_rows(const AdmLevelArguments *args, const Tile *tile, const P
     }
 }
 
-VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const Place *place,
+VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const ThreadSpot *place,
                               bool level0, int index, const Pool *pool)
 {
     uint32_t columns[OUTPUTS + 2];
@@ -223,8 +224,8 @@ VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const P
         tile->sums[index * ADM_BANDS + band][place->row][place->slot] = sums[band];
 }
 
-VX_INLINE void compare(GpuThread t, const AdmLevelArguments *args, Tile *tile, const Place *place,
-                       bool level0, int input, const Decoupled *decoupled)
+VX_INLINE void compare(GpuThread t, const AdmLevelArguments *args, Tile *tile,
+                       const ThreadSpot *place, bool level0, int input, const Decoupled *decoupled)
 {
     GPU_NO_UNROLL
     for (int i = 0; i < args->masking_count; i++) {
@@ -244,10 +245,11 @@ VX_INLINE void compare(GpuThread t, const AdmLevelArguments *args, Tile *tile, c
     }
 }
 
-VX_INLINE void measure_tile(GpuThread t, const AdmLevelArguments *args, Tile *tile, Source source)
+VX_INLINE void measure_tile(GpuThread t, const AdmLevelArguments *args, Tile *tile,
+                            LevelInput source)
 {
     const bool level0 = is_picture(source);
-    const Place place = place_of(t, args);
+    const ThreadSpot place = place_of(t, args);
     Details o = {{{0}}};
     if (place.computed)
         transform(args, source, 0, place.x, place.y, place.keeps, &o);

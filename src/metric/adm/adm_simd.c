@@ -2,7 +2,7 @@
 #include "metric/adm/simd_strip.h"
 
 /* `row` begins at column held.first. */
-VX_INLINE void mirror_ends(uint8_t *row, Span held, int length, size_t lane)
+VX_INLINE void mirror_ends(uint8_t *row, Interval held, int length, size_t lane)
 {
     const int beyond[3] = {-1, length, length + 1};
     for (int k = 0; k < 3; k++) {
@@ -19,8 +19,8 @@ static const uint8_t *picture_row(const Strip *strip, Plane plane, int y, uint8_
     const Format *format = &strip->pass->format;
     const size_t lane = format->depth > 8 ? 2 : 1;
     const uint8_t *row = vx_row(plane, vx_mirror_unevenly(y, format->height[0]));
-    const Span read = columns_read(&strip->layout[0]);
-    const Span real = {VX_MAX(read.first, 0), VX_MIN(read.end, format->width[0])};
+    const Interval read = columns_read(&strip->layout[0]);
+    const Interval real = {VX_MAX(read.first, 0), VX_MIN(read.end, format->width[0])};
     if (vx_span_length(real) == vx_span_length(read))
         return row + (size_t)read.first * lane;
     memcpy(padded + (size_t)(real.first - read.first) * lane, row + (size_t)real.first * lane,
@@ -133,12 +133,12 @@ static void pool_reference_row(const Strip *strip, int level)
 }
 
 /* One row of one input, and what its maskings share. */
-typedef struct Row {
+typedef struct MaskingRow {
     int level;
     bool aligned_narrow;
     bool restored;
     double raised_by; /* 0 before the first gain */
-} Row;
+} MaskingRow;
 
 VX_INLINE Spread spread_at(const Window *window, int y)
 {
@@ -158,7 +158,8 @@ static void widen(const void *narrow, void *wide, int count, bool is_signed)
     }
 }
 
-static void spread_wide_row(const Strip *strip, Row *row, const AdmMasking *masking, Spread out)
+static void spread_wide_row(const Strip *strip, MaskingRow *row, const AdmMasking *masking,
+                            Spread out)
 {
     const int level = row->level, count = strip->layout[level].details;
     const WideBands o = wide_details(strip, 0, level), t = wide_details(strip, 1, level);
@@ -184,7 +185,7 @@ static void spread_wide_row(const Strip *strip, Row *row, const AdmMasking *mask
         spread_wide(strip->raised, t, count, weight, true, out);
 }
 
-static bool spread_narrow_row(const Strip *strip, Row *row, int masking_index, Spread out)
+static bool spread_narrow_row(const Strip *strip, MaskingRow *row, int masking_index, Spread out)
 {
     const AdmMasking *masking = &strip->plan->masking[masking_index];
     const int count = strip->layout[0].details, limit = strip->narrow_limits[masking_index];
@@ -226,7 +227,7 @@ VX_INLINE PoolRow pool_row_of(const Strip *strip, const Window *window, const Po
     return row;
 }
 
-static void pool_level0(const Strip *strip, const Comparison *comparison, const PoolPlace *place,
+static void pool_level0(const Strip *strip, const Maskings *comparison, const PoolPlace *place,
                         uint64_t sums[ADM_BANDS])
 {
     bool is_wide[3];
@@ -249,7 +250,7 @@ static void pool_level0(const Strip *strip, const Comparison *comparison, const 
     pool_wide(wide, true, sums);
 }
 
-static void pool_row(const Strip *strip, const Comparison *comparison, PoolPlace place,
+static void pool_row(const Strip *strip, const Maskings *comparison, PoolPlace place,
                      AdmSums *total)
 {
     const AdmLevel *shape = &strip->plan->level[place.level];
@@ -269,11 +270,11 @@ static void pool_row(const Strip *strip, const Comparison *comparison, PoolPlace
 
 static void compare_row(const Strip *strip, int input, int level, int y)
 {
-    Row row = {.level = level};
-    const Span ready = vx_adm_rows_to_pool(&strip->rows[level], y);
+    MaskingRow row = {.level = level};
+    const Interval ready = vx_adm_rows_to_pool(&strip->rows[level], y);
     for (int i = 0; i < strip->plan->masking_count; i++) {
         const AdmMasking *masking = &strip->plan->masking[i];
-        Comparison *comparison = &strip->comparisons[input * strip->plan->masking_count + i];
+        Maskings *comparison = &strip->comparisons[input * strip->plan->masking_count + i];
         if (level < masking->first_level)
             continue;
         if (level == 0)

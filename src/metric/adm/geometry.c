@@ -1,17 +1,17 @@
 #include "metric/adm/geometry.h"
 
-static Span widened(Span span, int before, int after, int length)
+static Interval widened(Interval span, int before, int after, int length)
 {
     if (span.first >= span.end)
-        return (Span){0, 0};
-    return (Span){VX_MAX(span.first - before, 0), VX_MIN(span.end + after, length)};
+        return (Interval){0, 0};
+    return (Interval){VX_MAX(span.first - before, 0), VX_MIN(span.end + after, length)};
 }
 
-static Span hull(Span a, Span b)
+static Interval hull(Interval a, Interval b)
 {
     if (a.first >= a.end || b.first >= b.end)
         return a.first < a.end ? a : b;
-    return (Span){VX_MIN(a.first, b.first), VX_MAX(a.end, b.end)};
+    return (Interval){VX_MIN(a.first, b.first), VX_MAX(a.end, b.end)};
 }
 
 /* Pieces meet at the same place of the picture on every level, which keeps their overlap small. */
@@ -27,14 +27,14 @@ static int cut(int picture_length, int level, int part, int parts)
 
 void vx_adm_axes(int picture_length, int part, int parts, AdmAxis axes[ADM_LEVELS])
 {
-    Span next = {0, 0};
+    Interval next = {0, 0};
     for (int level = ADM_LEVELS - 1; level >= 0; level--) {
         AdmAxis *axis = &axes[level];
         axis->length = vx_adm_band_length(picture_length, level);
-        axis->pooled = (Span){cut(picture_length, level, part, parts),
-                              cut(picture_length, level, part + 1, parts)};
+        axis->pooled = (Interval){cut(picture_length, level, part, parts),
+                                  cut(picture_length, level, part + 1, parts)};
         axis->detail = widened(axis->pooled, 1, 1, axis->length);
-        const Span read = widened((Span){2 * next.first, 2 * next.end}, 1, 1, axis->length);
+        const Interval read = widened((Interval){2 * next.first, 2 * next.end}, 1, 1, axis->length);
         next = axis->computed = hull(axis->detail, read);
     }
 }

@@ -7,17 +7,17 @@ enum { ADM_LEVELS = 4, ADM_LEAST_SIZE = 17 };
 enum { BAND_H, BAND_V, BAND_D, ADM_BANDS };
 
 /* Rows or columns from `first` up to, but without, `end`. */
-typedef struct Span {
+typedef struct Interval {
     int first;
     int end;
-} Span;
+} Interval;
 
-static inline int vx_span_length(Span span)
+static inline int vx_span_length(Interval span)
 {
     return span.end - span.first;
 }
 
-VX_INLINE bool vx_span_has(Span span, int i)
+VX_INLINE bool vx_span_has(Interval span, int i)
 {
     return (unsigned)(i - span.first) < (unsigned)(span.end - span.first);
 }
@@ -30,10 +30,10 @@ static inline int vx_adm_band_length(int picture_length, int level)
 
 /* What each level must compute along one axis. A span may be empty. */
 typedef struct AdmAxis {
-    int length;    /* of the bands */
-    Span pooled;   /* enters the sums */
-    Span detail;   /* that and the neighbours that mask it */
-    Span computed; /* that and what the next level reads */
+    int length;        /* of the bands */
+    Interval pooled;   /* enters the sums */
+    Interval detail;   /* that and the neighbours that mask it */
+    Interval computed; /* that and what the next level reads */
 } AdmAxis;
 
 /* Fills the axes of all levels for one of `parts` pieces; the pieces' pooled spans tile the whole.
@@ -51,10 +51,10 @@ AdmCursor vx_adm_cursor(const AdmAxis rows[ADM_LEVELS]);
 bool vx_adm_next_row(AdmCursor *cursor, int *level, int *y);
 
 /* The pooled rows whose neighbours are complete when detail row y is: none, one or two. */
-static inline Span vx_adm_rows_to_pool(const AdmAxis *rows, int y)
+static inline Interval vx_adm_rows_to_pool(const AdmAxis *rows, int y)
 {
     const int end = y == rows->length - 1 ? y + 1 : y;
-    return (Span){VX_MAX(y - 1, rows->pooled.first), VX_MIN(end, rows->pooled.end)};
+    return (Interval){VX_MAX(y - 1, rows->pooled.first), VX_MIN(end, rows->pooled.end)};
 }
 
 /* The least number of picture rows that make a strip worth its overlap of 62 rows. */

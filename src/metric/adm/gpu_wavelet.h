@@ -6,7 +6,7 @@
 enum { OUTPUTS = ADM_THREAD_COLUMNS, WINDOW = 2 * OUTPUTS + 2 };
 
 /* What a level reads: a picture, or the approximation of level 0, or that of a later level. */
-typedef enum Source { FROM_BYTES, FROM_DEEP, FROM_FIRST, FROM_LATER } Source;
+typedef enum LevelInput { FROM_BYTES, FROM_DEEP, FROM_FIRST, FROM_LATER } LevelInput;
 
 typedef struct Details {
     int32_t band[ADM_BANDS][OUTPUTS];
@@ -17,7 +17,7 @@ typedef struct Columns {
     int32_t high[WINDOW];
 } Columns;
 
-VX_INLINE bool is_picture(Source source)
+VX_INLINE bool is_picture(LevelInput source)
 {
     return source == FROM_BYTES || source == FROM_DEEP;
 }
@@ -62,7 +62,7 @@ VX_INLINE void filter_byte_columns(const uint8_t *const rows[4], Columns *out)
     }
 }
 
-VX_INLINE void load_window(const uint8_t *row, Source source, int32_t values[WINDOW])
+VX_INLINE void load_window(const uint8_t *row, LevelInput source, int32_t values[WINDOW])
 {
     uint32_t words[WINDOW];
     const int quads = source == FROM_LATER ? 2 : 1;
@@ -87,7 +87,8 @@ VX_INLINE void load_window(const uint8_t *row, Source source, int32_t values[WIN
     }
 }
 
-VX_INLINE void filter_columns(const uint8_t *const rows[4], Source source, int depth, Columns *out)
+VX_INLINE void filter_columns(const uint8_t *const rows[4], LevelInput source, int depth,
+                              Columns *out)
 {
     if (source == FROM_BYTES) {
         filter_byte_columns(rows, out);
@@ -124,8 +125,8 @@ VX_INLINE void mirror_window(int32_t values[WINDOW], int first, int width)
     }
 }
 
-VX_INLINE void store_approximation(const AdmLevelArguments *args, Source source, int picture, int x,
-                                   int y, const int32_t values[OUTPUTS])
+VX_INLINE void store_approximation(const AdmLevelArguments *args, LevelInput source, int picture,
+                                   int x, int y, const int32_t values[OUTPUTS])
 {
     uint8_t *row = args->approximations + picture * args->plane_bytes + y * args->stride;
     const uint32_t a = (uint32_t)values[0], b = (uint32_t)values[1];
@@ -140,8 +141,8 @@ VX_INLINE void store_approximation(const AdmLevelArguments *args, Source source,
 }
 
 /* Outputs x to x + 3 of row y, of which at least one exists. Picture 0 is the reference. */
-VX_INLINE void transform(const AdmLevelArguments *args, Source source, int picture, int x, int y,
-                         bool keep, Details *out)
+VX_INLINE void transform(const AdmLevelArguments *args, LevelInput source, int picture, int x,
+                         int y, bool keep, Details *out)
 {
     const int first = 2 * x - 1;
     const int offset = source == FROM_BYTES ? first - 1

@@ -12,7 +12,7 @@ typedef struct Layout {
     int outputs; /* what the horizontal pass makes */
     int skipped; /* outputs before the detail columns */
     int details;
-    Span kept; /* the columns of an approximation row */
+    Interval kept; /* the columns of an approximation row */
     void *inside;
     int32_t *floors;
 } Layout;
@@ -29,11 +29,11 @@ typedef struct Window {
     void *neighbours[3][ADM_POOLS];
 } Window;
 
-typedef struct Comparison {
+typedef struct Maskings {
     Window wide[ADM_LEVELS];
     Window narrow;
     bool is_wide[3]; /* level 0 has row y only in its wide window, at y % 3 */
-} Comparison;
+} Maskings;
 
 typedef struct Strip {
     const Pass *pass;
@@ -44,8 +44,8 @@ typedef struct Strip {
     Layout layout[ADM_LEVELS];
     int32_t *narrow_floors;
     int narrow_limits[VX_MAX_VARIANTS];
-    Wavelet *wavelets;       /* the reference's, then each input's */
-    Comparison *comparisons; /* for each input and masking */
+    Wavelet *wavelets;     /* the reference's, then each input's */
+    Maskings *comparisons; /* for each input and masking */
 
     /* For the row in hand. */
     uint8_t *padded[2];
@@ -65,9 +65,9 @@ static size_t lane_bytes(int level)
     return level == 0 ? 2 : 4;
 }
 
-static Span columns_read(const Layout *layout)
+static Interval columns_read(const Layout *layout)
 {
-    return (Span){2 * layout->origin - 1, 2 * (layout->origin + layout->pairs) - 1};
+    return (Interval){2 * layout->origin - 1, 2 * (layout->origin + layout->pairs) - 1};
 }
 
 static void place_columns(Layout layouts[ADM_LEVELS], const AdmPlan *plan)
@@ -81,10 +81,10 @@ static void place_columns(Layout layouts[ADM_LEVELS], const AdmPlan *plan)
         layout->outputs = VX_ROUND_UP(axis->computed.end - layout->origin, lanes);
         layout->pairs = VX_ROUND_UP(axis->computed.end - layout->origin + 1, lanes);
         layout->details = VX_ROUND_UP(vx_span_length(axis->detail), lanes);
-        const Span read = level + 1 < ADM_LEVELS ? columns_read(layout + 1) : axis->detail;
+        const Interval read = level + 1 < ADM_LEVELS ? columns_read(layout + 1) : axis->detail;
         const int before = VX_ROUND_UP(VX_MAX(layout->origin - read.first, 1), lanes);
-        layout->kept =
-            (Span){layout->origin - before, VX_MAX(layout->origin + layout->outputs + 2, read.end)};
+        layout->kept = (Interval){layout->origin - before,
+                                  VX_MAX(layout->origin + layout->outputs + 2, read.end)};
     }
 }
 
@@ -132,9 +132,9 @@ static void carve_wavelets(Strip *strip, Carver *carver)
 static void carve_comparisons(Strip *strip, Carver *carver)
 {
     const int count = strip->pass->inputs * strip->plan->masking_count;
-    strip->comparisons = vx_carve(carver, (size_t)count * sizeof(Comparison));
+    strip->comparisons = vx_carve(carver, (size_t)count * sizeof(Maskings));
     for (int i = 0; i < count; i++) {
-        Comparison comparison = {0};
+        Maskings comparison = {0};
         carve_window(carver, &comparison.narrow, 2 * (size_t)strip->layout[0].details);
         for (int level = ADM_LEVELS - 1; level >= 0; level--)
             carve_window(carver, &comparison.wide[level], 4 * (size_t)strip->layout[level].details);

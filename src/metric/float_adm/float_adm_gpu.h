@@ -20,8 +20,8 @@ typedef struct FloatAdmBandArguments {
     GpuImages from;
     GpuImages to;
     FloatAdmDetails details;
-    Span columns;
-    Span rows;
+    Interval columns;
+    Interval rows;
 } FloatAdmBandArguments;
 
 /* Pools one level for one variant; group_x is the cell and group_z the input. */

@@ -86,7 +86,7 @@ VX_INLINE int aligned(int x)
 static void load_picture_row(const Work *work, Plane plane, int side, int y)
 {
     const Format *format = &work->pass->format;
-    const Span columns = work->plan->columns[0].computed;
+    const Interval columns = work->plan->columns[0].computed;
     const int first = aligned(VX_MAX(2 * columns.first - 1, 0));
     const int end = VX_MIN(VX_ROUND_UP(2 * columns.end + 1, LANES), format->width[0]);
     float *row = source_row(work, 0, side, y);
@@ -97,7 +97,7 @@ static void load_picture_row(const Work *work, Plane plane, int side, int y)
 
 static void filter_down(const Work *work, int level, int side, int y)
 {
-    const Span columns = work->plan->columns[level].computed;
+    const Interval columns = work->plan->columns[level].computed;
     const int height = vx_adm_band_length(work->pass->format.height[0], level - 1);
     const Rows filtered = work->filtered;
     const float *rows[TAPS];
@@ -223,7 +223,7 @@ static void pool_powers(const Pooling *row, int x, const FloatAdmVariant *varian
 static void pool_row(const Work *work, const FloatAdmVariant *variant, int pool, int level,
                      Pooling row)
 {
-    const Span columns = work->plan->columns[level].pooled;
+    const Interval columns = work->plan->columns[level].pooled;
     row.end = columns.end;
     for (int band = 0; band < ADM_BANDS; band++)
         row.bins[band] = work->sums + float_adm_word(variant, pool, level, band);
@@ -242,7 +242,7 @@ static void pool_row(const Work *work, const FloatAdmVariant *variant, int pool,
 
 static void pool_reference(const Work *work, const FloatAdmVariant *variant, int level)
 {
-    const Span columns = work->plan->columns[level].pooled;
+    const Interval columns = work->plan->columns[level].pooled;
     const Rows sizes = rows_from(work->details, 2 * ADM_BANDS);
     for (int band = 0; band < ADM_BANDS; band++) {
         const float *from = row_at(work->details, band);
@@ -296,7 +296,7 @@ static void compare_row(const Work *work, int v, int input, int level, int y)
     const Rows parts =
         rows_from(work->parts[level], (v * work->pass->inputs + input) * PARTS * PART_ROWS);
     split_row(work, *variant, level, y, parts);
-    const Span ready = vx_adm_rows_to_pool(rows, y);
+    const Interval ready = vx_adm_rows_to_pool(rows, y);
     for (int at = ready.first; at < ready.end; at++) {
         for (int part = 0; part < PARTS; part++) {
             Pooling row = {.sizes = sizes_of(parts, part, at)};

@@ -16,14 +16,14 @@ enum {
     MARGIN = MOST_LANES, /* left of each row, for the pyramid's edge */
 };
 
-typedef struct Ring {
+typedef struct RowRing {
     float *rows;
     ptrdiff_t pitch;
     int next_row; /* to be filled, */
     int end_row;
     int next_position; /* and the rows of window positions that this part still has to sum */
     int end_position;
-} Ring;
+} RowRing;
 
 /* BLOCK rows of positions, stored with each square of 4 x 4 transposed. Neighbouring columns are
  * then whole vectors, and the filter across shares its loads just as the filter down does. */
@@ -39,7 +39,7 @@ typedef struct Work {
     const Pass *pass;
     const SsimPlan *plan;
     SsimSums *sums;
-    Ring rings[SSIM_LEVELS];
+    RowRing rings[SSIM_LEVELS];
     Tiles *tiles;
     float *columns; /* the pyramid kernel's five distinct columns */
     int32_t *column_sums;
@@ -51,7 +51,7 @@ static size_t lay_out(Work *work, const Pass *pass, void *scratch)
     Carver carver = {scratch, 0};
     work->tiles = vx_carve(&carver, sizeof(Tiles));
     for (int n = 0; n < plan->level_count; n++) {
-        Ring *ring = &work->rings[n];
+        RowRing *ring = &work->rings[n];
         ring->pitch = row_pitch(plan->levels[n].width + 2 * MARGIN);
         ring->rows = vx_carve(&carver, sizeof(float) * ring->pitch * RING * (1 + pass->inputs));
     }
@@ -69,7 +69,7 @@ size_t vx_float_ssim_scratch_size(const Pass *pass)
 }
 #endif
 
-VX_INLINE float *ring_row(const Ring *ring, int side, int y)
+VX_INLINE float *ring_row(const RowRing *ring, int side, int y)
 {
     return ring->rows + (side * RING + (y & (RING - 1))) * ring->pitch + MARGIN;
 }
@@ -254,7 +254,7 @@ VX_INLINE void sum_terms(const Tiles *tiles, int width, int height, unsigned wan
 /* Sums the positions of level n from column `left` on, in its next `height` rows. */
 static void sum_tile(const Work *work, int n, int left, int width, int height)
 {
-    const Ring *ring = &work->rings[n];
+    const RowRing *ring = &work->rings[n];
     Tiles *tiles = work->tiles;
     const float *rows[BLOCK + HALO];
     for (int y = 0; y < BLOCK + HALO; y++)
@@ -280,7 +280,7 @@ static void sum_tile(const Work *work, int n, int left, int width, int height)
 static void take_row(Work *work, int n)
 {
     const SsimLevel *level = &work->plan->levels[n];
-    Ring *ring = &work->rings[n];
+    RowRing *ring = &work->rings[n];
     const int y = ring->next_row++;
     const int height = VX_MIN(BLOCK, ring->end_position - ring->next_position);
     if (height > 0 && y == ring->next_position + height + HALO - 1) {
@@ -295,7 +295,7 @@ static void take_row(Work *work, int n)
         float *row = ring_row(ring, side, y);
         VX_FILL_MARGINS(row, level->width, SSIM_PYRAMID_RADIUS, vx_reflect);
     }
-    const Ring *below = ring + 1;
+    const RowRing *below = ring + 1;
     while (below->next_row < below->end_row &&
            VX_MIN(2 * below->next_row + SSIM_PYRAMID_RADIUS, level->height - 1) <= y) {
         for (int side = 0; side <= work->pass->inputs; side++)
@@ -309,7 +309,7 @@ static void choose_rows(Work *work, int part)
 {
     for (int n = work->plan->level_count - 1; n >= 0; n--) {
         const int height = work->plan->levels[n].height;
-        Ring *ring = &work->rings[n];
+        RowRing *ring = &work->rings[n];
         ring->next_position = vx_part_start(height - HALO, part, work->pass->parts);
         ring->end_position = vx_part_start(height - HALO, part + 1, work->pass->parts);
         ring->next_row = ring->next_position;
@@ -330,7 +330,7 @@ void LANE_FORM(vx_float_ssim_measure)(const Pass *pass, const Frames *frames, in
     Work work = {.pass = pass, .plan = plan, .sums = sums};
     clear_spare_lanes(scratch, lay_out(&work, pass, scratch));
     choose_rows(&work, part);
-    const Ring *top = &work.rings[0];
+    const RowRing *top = &work.rings[0];
     while (top->next_row < top->end_row) {
         for (int side = 0; side <= pass->inputs; side++) {
             const Plane luma = vx_luma_of_side(frames, side);

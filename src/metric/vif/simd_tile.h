@@ -46,11 +46,11 @@ typedef struct Tile {
 } Tile;
 
 /* One picture's part in a tile. Pair k of its rows starts at rows + offsets[k]. */
-typedef struct Source {
+typedef struct TilePart {
     const Pair *rows;
     const ptrdiff_t *offsets;
     Lines *lines;
-} Source;
+} TilePart;
 
 /* The products of 8-bit samples have no low limb. */
 typedef struct Kind {
@@ -118,7 +118,7 @@ VX_INLINE void product_down(Lines *lines, int rows, int unit, int line, const Li
 }
 
 /* `first` is OVERLAP if the tile before made these lines too, else 0. */
-VX_INLINE void moments_down(const Tile *tile, Source source, int first, Kind kind)
+VX_INLINE void moments_down(const Tile *tile, TilePart source, int first, Kind kind)
 {
     const int rows = tile->rows;
     for (int unit = first, end = tile->units + OVERLAP; unit < end; unit++) {
@@ -136,7 +136,7 @@ VX_INLINE void moments_down(const Tile *tile, Source source, int first, Kind kin
     }
 }
 
-VX_INLINE void cross_down(const Tile *tile, const Pair *reference, Source source, int first,
+VX_INLINE void cross_down(const Tile *tile, const Pair *reference, TilePart source, int first,
                           Kind kind)
 {
     const int rows = tile->rows;

@@ -110,18 +110,18 @@ static void start_tile(Tile *tile, int pixels_left)
 }
 
 typedef struct Stages {
-    void (*moments_down)(const Tile *tile, const Source *source, int first);
-    void (*cross_down)(const Tile *tile, const Pair *reference, const Source *source, int first);
+    void (*moments_down)(const Tile *tile, const TilePart *source, int first);
+    void (*cross_down)(const Tile *tile, const Pair *reference, const TilePart *source, int first);
     void (*reference_across)(Tile *tile, const void *lines, int32_t *variances);
     int64_t (*distorted_across)(const Tile *tile, const void *lines, const Lists *lists);
 } Stages;
 
 #define DEFINE_DOWN(name, ...)                                                                     \
-    static void moments_down_##name(const Tile *tile, const Source *source, int first)             \
+    static void moments_down_##name(const Tile *tile, const TilePart *source, int first)           \
     {                                                                                              \
         moments_down(tile, *source, first, (Kind){__VA_ARGS__});                                   \
     }                                                                                              \
-    static void cross_down_##name(const Tile *tile, const Pair *reference, const Source *source,   \
+    static void cross_down_##name(const Tile *tile, const Pair *reference, const TilePart *source, \
                                   int first)                                                       \
     {                                                                                              \
         cross_down(tile, reference, *source, first, (Kind){__VA_ARGS__});                          \
@@ -155,11 +155,11 @@ static const Stages *stages_for(int scale, int depth)
     return scale == 0 && depth == 8 ? &of_bytes : &of_words[scale];
 }
 
-static Source source_of(const Work *work, int scale, int picture, const ptrdiff_t *offsets,
-                        int unit)
+static TilePart source_of(const Work *work, int scale, int picture, const ptrdiff_t *offsets,
+                          int unit)
 {
-    return (Source){ring_of(&work->levels[scale], picture) + unit, offsets,
-                    (Lines *)(work->lines + picture * work->lines_step + unit)};
+    return (TilePart){ring_of(&work->levels[scale], picture) + unit, offsets,
+                      (Lines *)(work->lines + picture * work->lines_step + unit)};
 }
 
 static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int unit)
@@ -172,7 +172,7 @@ static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int un
     const int first = unit > 0 ? OVERLAP : 0;
     const int first_cross = unit > 0 && tile->textured_pixels > 0 ? OVERLAP : 0;
 
-    const Source reference = source_of(work, scale, 0, offsets, unit);
+    const TilePart reference = source_of(work, scale, 0, offsets, unit);
     stages->moments_down(tile, &reference, first);
     stages->reference_across(tile, reference.lines, work->lists.reference);
     const int textured = tile->textured_pixels;
@@ -180,7 +180,7 @@ static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int un
     block[VIF_DENOMINATOR] += denominator_of(work->lists.reference, textured);
 
     for (int input = 0; input < pass->inputs; input++) {
-        const Source distorted = source_of(work, scale, 1 + input, offsets, unit);
+        const TilePart distorted = source_of(work, scale, 1 + input, offsets, unit);
         stages->moments_down(tile, &distorted, first);
         if (textured > 0)
             stages->cross_down(tile, reference.rows, &distorted, first_cross);
