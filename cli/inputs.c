@@ -53,11 +53,35 @@ static VmafxStatus add_input(Run *run, const VmafxInput *given, const VmafxInput
     return input->stem && input->label ? VMAFX_OK : out_of_memory(error);
 }
 
+static VmafxStatus add_renditions(Run *run, const VmafxInput *given, VmafxError *error)
+{
+    VmafxInput **found;
+    size_t count;
+    TRY(vmafx_list_inputs(given->path, &found, &count, error));
+    VmafxStatus status = VMAFX_OK;
+    for (size_t i = 0; i < count && status == VMAFX_OK; i++)
+        status = add_input(run, given, found[i]->stream ? found[i] : NULL, error);
+    vmafx_free((void *)found);
+    return status;
+}
+
+static bool names_a_stream(const Arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->files.option_count; i++) {
+        if (!strcmp(arguments->options[i].name, "dist_stream"))
+            return true;
+    }
+    return false;
+}
+
 VmafxStatus list_inputs(Run *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
-    for (unsigned i = 0; i < arguments->distorted_count; i++)
-        TRY(add_input(run, &arguments->distorted[i], NULL, error));
+    for (unsigned i = 0; i < arguments->distorted_count; i++) {
+        const VmafxInput *given = &arguments->distorted[i];
+        TRY(names_a_stream(arguments) ? add_input(run, given, NULL, error)
+                                      : add_renditions(run, given, error));
+    }
     run->sources = (const VmafxInput **)calloc(run->input_count + 1, sizeof *run->sources);
     if (!run->sources)
         return out_of_memory(error);

@@ -354,6 +354,12 @@ typedef struct VmafxInput {
     unsigned stream; /* among the video streams, plus 1; 0: by the options */
 } VmafxInput;
 
+/* The inputs that a path stands for: one for each video rendition of an HLS playlist or a DASH
+ * manifest, and one for anything else. Each has a label that is fit to be shown: a URL's lacks the
+ * password and the query. One vmafx_free of `*inputs` frees them all. */
+VMAFX_API VmafxStatus vmafx_list_inputs(const char *path, VmafxInput ***inputs, size_t *count,
+                                        VmafxError *error);
+
 /* How messages write an option that they advise. */
 typedef enum VmafxSpelling {
     VMAFX_SPELL_FLAG,    /* --crop auto */

@@ -202,6 +202,7 @@ FALLIBLE: dict[str, list[Any]] = {
     "submit": [_handle, c_uint32, POINTER(VmafxFrame), POINTER(POINTER(VmafxFrame))],
     "wait": [_handle],
     "finish": [_handle],
+    "list_inputs": [c_char_p, c_void_p, POINTER(c_size_t)],
     "score_files": [_handle, POINTER(VmafxFiles)],
     "read_stills": [_handle, POINTER(VmafxFiles), POINTER(VmafxStill), c_size_t],
     "read_scores": [_handle, c_uint, c_char_p, c_uint32, c_size_t, c_void_p, c_void_p],

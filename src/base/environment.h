@@ -12,7 +12,13 @@ typedef struct Environment {
     const char *hip_dispatch;
     const char *sycl_dispatch;
     const char *temporary_folder;
+    const char *certificates;
 } Environment;
 
 /* False if out of memory. */
 bool vx_environment_read(Environment *environment, Arena *arena);
+
+static inline const char *vx_temporary_folder(const Environment *environment)
+{
+    return environment->temporary_folder ? environment->temporary_folder : "/tmp";
+}

@@ -4,6 +4,7 @@
 
 #include "media/filtered.h"
 #include "media/marks.h"
+#include "media/origin.h"
 
 /* The caller hears of each frame once, however many lanes have been at work meanwhile. */
 static bool go_on(void *user)
@@ -102,7 +103,8 @@ static VmafxStatus add_stream(Comparison *comparison, int number, VmafxError *er
 {
     VmafxInput given;
     VX_TRY(vx_given_input(&comparison->files, number, &given, error));
-    return vx_streams_add(&comparison->streams, given.path, error);
+    return vx_streams_add_any(&comparison->streams, given.path, comparison->files.plain_files,
+                              error);
 }
 
 /* Before probing, only the size of compressed files tells. */
@@ -350,7 +352,8 @@ VmafxStatus vx_comparison_open(Comparison **opened, VmafxContext *context, const
         return vx_fail(error, VMAFX_ERROR_USAGE, "the context is NULL");
     comparison->context = context;
     VX_TRY(take_files(comparison, files, error));
-    comparison->streams.backlog_folder = vx_context_temporary_folder(context);
+    comparison->streams.backlog_folder = vx_temporary_folder(vx_context_environment(context));
+    comparison->streams.certificates = vx_context_environment(context)->certificates;
     comparison->streams.go_on = comparison->files.on_progress ? go_on : NULL;
     comparison->streams.user = comparison;
     comparison->recipes = vx_recipes_make(vx_context_config(context)->inputs);

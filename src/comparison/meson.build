@@ -16,6 +16,7 @@ core_sources += files(
   'kinship.c',
   'locator.c',
   'margins.c',
+  'list_inputs.c',
   'matcher.c',
   'model_checks.c',
   'overlay.c',

@@ -161,9 +161,9 @@ const VmafxConfig *vx_context_config(const VmafxContext *context)
     return &context->config;
 }
 
-const char *vx_context_temporary_folder(const VmafxContext *context)
+const Environment *vx_context_environment(const VmafxContext *context)
 {
-    return context->environment.temporary_folder ? context->environment.temporary_folder : "/tmp";
+    return &context->environment;
 }
 
 Warnings *vx_context_warnings(VmafxContext *context)

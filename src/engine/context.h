@@ -1,6 +1,7 @@
 /* What the layers above the engine may know of a context, beyond vmafx.h. */
 #pragma once
 
+#include "base/environment.h"
 #include "base/json.h"
 #include "base/picture.h"
 #include "base/warnings.h"
@@ -14,7 +15,7 @@ const VmafxConfig *vx_context_config(const VmafxContext *context);
 VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxError *error);
 
 Warnings *vx_context_warnings(VmafxContext *context);
-const char *vx_context_temporary_folder(const VmafxContext *context);
+const Environment *vx_context_environment(const VmafxContext *context);
 
 /* Sets `key` in the provenance of one input, or of VX_WHOLE_RUN. Takes over the reference to
  * `value`; NULL, as from a failed json_pack, is reported as out of memory. */

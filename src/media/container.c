@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "media/ffmpeg.h"
 #include "media/marks.h"
 #include "os/module.h"
 
@@ -17,7 +16,10 @@ VmafxStatus vx_blame_machine_for_module(const char *reason, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus load(const Ffmpeg **ffmpeg, const Media *media, VmafxError *error)
+const StreamCalls vx_stream_calls = {vx_stream_read, vx_streams_check, vx_refuse_if_cut};
+
+VmafxStatus vx_container_load(const Ffmpeg **ffmpeg, const Stream *stream, const char *why,
+                              VmafxError *error)
 {
     char reason[400] = "the module vmafx_ffmpeg.so belongs to another version of vmafx";
     void *table = NULL;
@@ -30,18 +32,17 @@ static VmafxStatus load(const Ffmpeg **ffmpeg, const Media *media, VmafxError *e
         error, VMAFX_ERROR_INPUT,
         "\"%s\" %s needs FFmpeg's libraries, but %s. Install them and build vmafx again, "
         "or convert the file to Y4M with ffmpeg",
-        media->name,
-        vx_has_container_mark(media->stream, true) ? "is a container or an image, which"
-                                                   : "is not Y4M. " RAW_HINT ". Any other format",
-        reason);
+        stream->name, why, reason);
 }
 
 VmafxStatus vx_container_open(Media *media, VmafxError *error)
 {
-    static const StreamCalls calls = {vx_stream_read, vx_streams_check, vx_refuse_if_cut};
+    const char *why = vx_has_container_mark(media->stream, true)
+                          ? "is a container or an image, which"
+                          : "is not Y4M. " RAW_HINT ". Any other format";
     const Ffmpeg *ffmpeg;
-    VX_TRY(load(&ffmpeg, media, error));
+    VX_TRY(vx_container_load(&ffmpeg, media->stream, why, error));
     if (vx_needs_a_file(media->stream))
         VX_TRY(vx_stream_spool(media->stream, error));
-    return ffmpeg->open(media, &calls, error);
+    return ffmpeg->open(media, &vx_stream_calls, error);
 }

@@ -1,7 +1,13 @@
 /* Containers, bare streams and still images, which FFmpeg reads. */
 #pragma once
 
-#include "media/kind.h"
+#include "media/ffmpeg.h"
+
+extern const StreamCalls vx_stream_calls;
+
+/* `why` goes between the stream's name and "needs FFmpeg's libraries". */
+VmafxStatus vx_container_load(const Ffmpeg **ffmpeg, const Stream *stream, const char *why,
+                              VmafxError *error);
 
 VmafxStatus vx_container_open(Media *media, VmafxError *error);
 

@@ -296,8 +296,12 @@ static VmafxStatus load(Filtered *filtered, VmafxError *error)
     void *table = NULL;
     vx_module_open("filters", "vx_module_filters", &table, reason, sizeof reason);
     filtered->filters = table;
-    if (table && !strcmp(filtered->filters->version, VX_VERSION))
+    if (table && !strcmp(filtered->filters->version, VX_VERSION)) {
+        const Ffmpeg *ffmpeg;
+        VX_TRY(vx_container_load(&ffmpeg, filtered->source.stream, "is filtered, which", error));
+        filtered->chain.complaints = ffmpeg->complaints;
         return VMAFX_OK;
+    }
     VX_TRY(vx_blame_machine_for_module(reason, error));
     return vx_fail(error, VMAFX_ERROR_INPUT,
                    "%s \"%s\" needs FFmpeg's libavfilter, but %s. Install it and build vmafx "

@@ -1,13 +1,14 @@
 /* The module vmafx_filters.so, which alone is linked to libavfilter. */
 #pragma once
 
-#include "media/kind.h"
+#include "media/ffmpeg.h"
 
 /* What all the runs of one input's graph share. The first frame that comes out fills in the rest of
  * it, and describes `media`. */
 typedef struct Chain {
     Media *media;
     const Media *source;
+    char *(*complaints)(void); /* the FFmpeg module's */
 
     bool described;
     bool retimes;         /* a filter may drop single frames, or move them in time */

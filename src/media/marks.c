@@ -64,13 +64,13 @@ static uint64_t big_endian(const uint8_t *bytes, size_t count)
     return value;
 }
 
-static uint64_t mp4_length(const Stream *stream)
+static uint64_t mp4_length(Stream *stream)
 {
     uint64_t at = 0;
     uint8_t box[16] = {0};
     size_t got;
-    while (at < stream->size && !vx_file_read_at(stream->fd, box, sizeof box, at, &got) &&
-           got >= 8) {
+    while (at < stream->size &&
+           !vx_stream_read(stream, &(uint64_t){at}, box, sizeof box, &got, NULL) && got >= 8) {
         const uint64_t size = big_endian(box, 4) == 1 ? big_endian(box + 8, 8) : big_endian(box, 4);
         const bool known = !memcmp(box + 4, "mdat", 4) || !memcmp(box + 4, "moo", 3);
         if (size < 8 || size >> 62 || (!known && size > stream->size - at))

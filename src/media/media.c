@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "media/container.h"
 #include "media/marks.h"
 #include "media/planar.h"
+#include "media/playlist.h"
+#include "media/sequence.h"
 
 static VmafxStatus open_by_content(Media *media, VmafxError *error)
 {
@@ -25,11 +28,26 @@ static VmafxStatus open_by_content(Media *media, VmafxError *error)
     return vx_container_open(media, error);
 }
 
+static VmafxStatus open_by_origin(Media *media, VmafxError *error)
+{
+    static const MediaCalls calls = {vx_media_open, vx_media_close};
+    if (media->stream->is_sequence)
+        return vx_sequence_open(media, &calls, error);
+    VX_TRY(vx_stream_read_head(media->stream, error));
+    const char *playlist = vx_playlist_format(media->stream);
+    if (!playlist)
+        return open_by_content(media, error);
+    VX_TRY(vx_playlist_enter(media, playlist, error));
+    VX_TRY(open_by_content(media, error));
+    vx_format(media->container, sizeof media->container, "%s", playlist);
+    return VMAFX_OK;
+}
+
 VmafxStatus vx_media_open(Media *media, Stream *stream, const MediaSetup *setup, VmafxError *error)
 {
     *media = (Media){
         .stream = stream, .name = stream->name, .setup = *setup, .video.size = sizeof media->video};
-    VX_TRY(open_by_content(media, error));
+    VX_TRY(open_by_origin(media, error));
     if (!media->video.frame_rate.numerator)
         media->video.frame_rate = setup->rate;
     return VMAFX_OK;
@@ -40,6 +58,10 @@ void vx_media_close(Media *media)
     if (media->kind)
         media->kind->close(media);
     media->kind = NULL;
+    if (media->segments)
+        vx_stream_close(media->segments);
+    vx_free(media->segments);
+    media->segments = NULL;
     vx_free(media->times.list);
     media->times = (Times){0};
 }

@@ -32,6 +32,7 @@ typedef enum FieldOrder { FIELDS_UNSTATED, FIELDS_TOP_FIRST, FIELDS_BOTTOM_FIRST
 /* Shared by all its readers. The public fields are constant once it is open. */
 typedef struct Media {
     Stream *stream;
+    Stream *segments; /* `stream`, if that is a playlist's rendition, which the media owns */
     const char *name;
     MediaSetup setup;
     VmafxVideo video; /* of the frames as readers give them: not cropped, turned or made Y'CbCr */

@@ -242,7 +242,7 @@ static void jump(Cursor *cursor, uint64_t number)
     size_t got;
     if (number <= cursor->number ||
         (layout->marked &&
-         (vx_file_read_at(media->stream->fd, marker, sizeof marker, position, &got) ||
+         (vx_stream_read(media->stream, &(uint64_t){position}, marker, sizeof marker, &got, NULL) ||
           memcmp(marker, PLAIN_MARKER, sizeof marker) != 0)))
         return;
     cursor->number = number;
@@ -254,7 +254,7 @@ static VmafxStatus fetch(void *state, Frame *frame, bool sought, bool *ended, Vm
     (void)sought;
     Cursor *cursor = state;
     Media *media = cursor->media;
-    if (media->in_place)
+    if (media->stream->seekable)
         jump(cursor, frame->number);
     VmafxStatus status = step(cursor, frame, ended, error);
     while (status == VMAFX_OK && !*ended && cursor->number <= frame->number) {
@@ -351,15 +351,15 @@ VmafxStatus vx_planar_open(Media *media, const Layout *layout, VmafxError *error
     media->kind = &kind;
 
     const Stream *stream = media->stream;
-    media->in_place = stream->seekable;
-    if (media->in_place) {
+    media->in_place = stream->seekable && stream->fd != VX_NO_FILE;
+    if (stream->seekable) {
         const uint64_t bytes = vx_stream_length(media->stream, layout->first_frame);
         const uint64_t body = bytes - VX_MIN(bytes, layout->first_frame);
         media->frame_count = body / spacing(layout);
         planar->even = !layout->marked || body % spacing(layout) == 0;
-    } else {
-        media->frame_seconds = (double)layout->frame_bytes / pipe_bytes_per_second;
     }
+    if (!media->in_place)
+        media->frame_seconds = (double)layout->frame_bytes / pipe_bytes_per_second;
     media->bit_rate = 8 * vx_ratio_value(media->video.frame_rate) * (double)layout->frame_bytes;
     media->hardware_obstacle = "it is not compressed";
     return VMAFX_OK;

@@ -33,44 +33,59 @@ static VmafxStatus refuse_shared_pipe(const Stream *stream, VmafxError *error)
     return VMAFX_OK;
 }
 
+void vx_stream_init(Stream *stream, Streams *group, const char *name)
+{
+    *stream = (Stream){
+        .group = group, .name = name, .fd = VX_NO_FILE, .lock = VX_MUTEX, .backlog = VX_NO_FILE};
+}
+
+VmafxStatus vx_stream_open(Stream *stream, Streams *group, const char *path, VmafxError *error)
+{
+    vx_stream_init(stream, group, path);
+    const bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
+    int cause = standard ? vx_file_duplicate(VX_STANDARD_INPUT, &stream->fd)
+                         : vx_file_open(path, OPEN_TO_READ, &stream->fd);
+    if (cause)
+        return vx_fail(error, status_of(cause), "cannot open \"%s\": %s", path,
+                       vx_errno_text(cause).text);
+    const FileFacts *facts = &stream->facts;
+    if ((cause = vx_file_facts(stream->fd, &stream->facts)))
+        return vx_stream_failure(stream, cause, error);
+    if (facts->kind == KIND_FOLDER)
+        return vx_fail(error, VMAFX_ERROR_INPUT, "\"%s\" is a folder: name a video file", path);
+    stream->reopens = facts->kind == KIND_REGULAR && vx_file_is_at_start(stream->fd);
+    stream->seekable = stream->reopens;
+    stream->size = stream->seekable ? facts->size : 0;
+    return VMAFX_OK;
+}
+
+void vx_stream_close(Stream *stream)
+{
+    if (stream->fetcher)
+        stream->fetcher->close(stream->fetcher);
+    vx_file_close(stream->fd);
+    vx_file_close(stream->backlog);
+    vx_mutex_free(&stream->lock);
+    free(stream->peeked);
+    free(stream->own_name);
+}
+
 VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error)
 {
     if (!path)
         return vx_fail(error, VMAFX_ERROR_USAGE, "an input has no path");
-    const bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdin");
-    int fd;
-    int cause = standard ? vx_file_duplicate(VX_STANDARD_INPUT, &fd)
-                         : vx_file_open(path, OPEN_TO_READ, &fd);
-    if (cause)
-        return vx_fail(error, status_of(cause), "cannot open \"%s\": %s", path,
-                       vx_errno_text(cause).text);
     Stream *stream = &group->list[group->count++];
-    *stream =
-        (Stream){.group = group, .name = path, .fd = fd, .lock = VX_MUTEX, .backlog = VX_NO_FILE};
-
-    const FileFacts *facts = &stream->facts;
-    if ((cause = vx_file_facts(fd, &stream->facts)))
-        return vx_stream_failure(stream, cause, error);
-    if (facts->kind == KIND_FOLDER)
-        return vx_fail(error, VMAFX_ERROR_INPUT, "\"%s\" is a folder: name a video file", path);
-    stream->reopens = facts->kind == KIND_REGULAR && vx_file_is_at_start(fd);
-    stream->seekable = stream->reopens;
-    if (stream->seekable) {
-        stream->size = facts->size;
+    VX_TRY(vx_stream_open(stream, group, path, error));
+    if (stream->seekable)
         return VMAFX_OK;
-    }
-    vx_pipe_enlarge(fd, PIPE_BYTES);
-    return facts->kind == KIND_DEVICE ? VMAFX_OK : refuse_shared_pipe(stream, error);
+    vx_pipe_enlarge(stream->fd, PIPE_BYTES);
+    return stream->facts.kind == KIND_DEVICE ? VMAFX_OK : refuse_shared_pipe(stream, error);
 }
 
 void vx_streams_close_from(Streams *group, size_t first)
 {
-    for (Stream *stream = group->list + first; stream < group->list + group->count; stream++) {
-        vx_file_close(stream->fd);
-        vx_file_close(stream->backlog);
-        vx_mutex_free(&stream->lock);
-        free(stream->peeked);
-    }
+    for (Stream *stream = group->list + first; stream < group->list + group->count; stream++)
+        vx_stream_close(stream);
     group->count = first;
 }
 
@@ -139,7 +154,7 @@ static VmafxStatus drain_others(const Stream *waiting, uint64_t limit, bool *mov
 {
     Streams *group = waiting->group;
     for (Stream *other = group->list; other < group->list + group->count; other++) {
-        if (other == waiting || other->seekable || !vx_try_lock(&other->lock))
+        if (other == waiting || other->seekable || other->fetcher || !vx_try_lock(&other->lock))
             continue;
         const VmafxStatus status = drain(other, limit, moved, error);
         vx_unlock(&other->lock);
@@ -194,6 +209,19 @@ static VmafxStatus read_pipe(Stream *stream, void *buffer, size_t bytes, size_t 
     return VMAFX_OK;
 }
 
+static VmafxStatus fetch(Stream *stream, uint64_t position, void *buffer, size_t bytes, size_t *got,
+                         VmafxError *error)
+{
+    VX_TRY(stream->fetcher->read(stream->fetcher, position, buffer, bytes, got, error));
+    if (!stream->seekable) {
+        vx_lock(&stream->lock);
+        stream->received += *got;
+        stream->ended = !*got;
+        vx_unlock(&stream->lock);
+    }
+    return VMAFX_OK;
+}
+
 static VmafxStatus read_some(Stream *stream, uint64_t position, void *buffer, size_t bytes,
                              size_t *got, VmafxError *error)
 {
@@ -207,6 +235,8 @@ static VmafxStatus read_some(Stream *stream, uint64_t position, void *buffer, si
         memcpy(buffer, stream->peeked + (position - stream->peeked_start), *got);
         return VMAFX_OK;
     }
+    if (stream->fetcher && stream->fd == VX_NO_FILE)
+        return fetch(stream, position, buffer, bytes, got, error);
     if (!stream->seekable) {
         vx_lock(&stream->lock);
         const VmafxStatus status = read_pipe(stream, buffer, bytes, got, error);
@@ -298,6 +328,7 @@ VmafxStatus vx_stream_spool(Stream *stream, VmafxError *error)
 VmafxStatus vx_streams_spool(Streams *group, VmafxError *error)
 {
     group->backlog_limit = UINT64_MAX;
+    group->spooled = true;
     for (size_t i = 0; i < group->count; i++)
         VX_TRY(vx_stream_spool(&group->list[i], error));
     return VMAFX_OK;

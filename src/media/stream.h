@@ -10,6 +10,15 @@
 
 #define VX_MAX_STREAMS (VMAFX_MAX_INPUTS + 1)
 
+/* Supplies the bytes of a stream that has no descriptor: a URL, or a playlist's segments. */
+typedef struct Fetcher {
+    /* No bytes mean the end. It is called as a file or a pipe is read, whichever the stream is. */
+    VmafxStatus (*read)(struct Fetcher *fetcher, uint64_t position, void *buffer, size_t bytes,
+                        size_t *got, VmafxError *error);
+    void (*close)(struct Fetcher *fetcher);
+    char *location; /* where a URL led; it may hold secrets */
+} Fetcher;
+
 typedef struct Stream {
     struct Streams *group;
     const char *name;
@@ -18,6 +27,10 @@ typedef struct Stream {
     bool reopens;    /* its path gives the same bytes again */
     atomic_bool seekable;
     _Atomic uint64_t size; /* of a seekable stream; it may grow */
+    Fetcher *fetcher;
+    char *own_name;       /* `name`, if it is not the caller's */
+    bool is_sequence;     /* its name is a pattern, and it has no bytes */
+    double least_seconds; /* a video that ends before has lost a segment */
 
     uint8_t head[512]; /* its first bytes, by which it is recognised */
     size_t head_size;
@@ -40,6 +53,8 @@ typedef struct Streams {
     size_t count;
     const char *backlog_folder;
     atomic_uint_fast64_t backlog_limit;
+    bool spooled;             /* every input must be seekable */
+    const char *certificates; /* a file of the authorities to trust; NULL: the system's */
 
     atomic_bool stopped;
     Thread caller;
@@ -53,6 +68,11 @@ void vx_streams_init(Streams *group);
 /* Waits for nothing, so add all streams before reading any: one writer may serve several. */
 VmafxStatus vx_streams_add(Streams *group, const char *path, VmafxError *error);
 void vx_streams_close_from(Streams *group, size_t first); /* that one and all later ones */
+
+/* For a stream that is not in its group's list. Close it even if opening fails. */
+void vx_stream_init(Stream *stream, Streams *group, const char *name);
+VmafxStatus vx_stream_open(Stream *stream, Streams *group, const char *path, VmafxError *error);
+void vx_stream_close(Stream *stream);
 
 /* VMAFX_ERROR_CANCELLED once the caller wants to stop. Whoever waits calls it now and then. */
 VmafxStatus vx_streams_check(Streams *group, VmafxError *error);

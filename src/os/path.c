@@ -1,5 +1,6 @@
 #include "os/path.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -67,6 +68,18 @@ const char *vx_path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+int vx_folder_list(const char *path, void (*visit)(void *user, const char *name), void *user)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno;
+    for (const struct dirent *entry; errno = 0, (entry = readdir(folder));)
+        visit(user, entry->d_name);
+    const int cause = errno;
+    closedir(folder);
+    return cause;
 }
 
 int vx_folder_create(const char *path)

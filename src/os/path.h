@@ -23,6 +23,9 @@ void vx_path_follow_links(const char *path, char followed[VX_PATH_BYTES]);
 /* What follows the last folder. */
 const char *vx_path_name(const char *path);
 
+/* Calls `visit` with each name in it, in no order. */
+int vx_folder_list(const char *path, void (*visit)(void *user, const char *name), void *user);
+
 int vx_folder_create(const char *path); /* one that exists is no failure */
 int vx_path_remove(const char *path);
 int vx_path_replace(const char *from, const char *to); /* in one step */

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from support.clips import make_pair
 from support.program import series_of
+from support.server import Store
 
 
 class Desk:
@@ -78,3 +79,11 @@ def studio(desk, reads_containers):
     if not reads_containers:
         pytest.skip("this build has no FFmpeg module")
     return desk
+
+
+@pytest.fixture
+def store(studio, monkeypatch):
+    """A server for the studio's folder."""
+    monkeypatch.setenv("no_proxy", "*")
+    with Store(studio.folder) as server:
+        yield server

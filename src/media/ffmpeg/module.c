@@ -2,8 +2,11 @@
 #include "base/memory.h"
 #include "media/ffmpeg/costs.h"
 #include "media/ffmpeg/describe.h"
+#include "media/ffmpeg/fetcher.h"
 #include "media/ffmpeg/index.h"
+#include "media/ffmpeg/overhear.h"
 #include "media/ffmpeg/times.h"
+#include "media/ffmpeg/variants.h"
 
 /* Its decoder comes with its first frame, so that one which is never used takes no memory. */
 typedef struct Cursor {
@@ -147,4 +150,11 @@ __attribute__((constructor)) static void silence(void)
         av_log_set_level(AV_LOG_QUIET);
 }
 
-VMAFX_API const Ffmpeg vx_module_ffmpeg = {.version = VX_VERSION, .open = open_media};
+VMAFX_API const Ffmpeg vx_module_ffmpeg = {
+    .version = VX_VERSION,
+    .open = open_media,
+    .fetch_url = vx_fetch_url,
+    .list_variants = vx_list_variants,
+    .open_variant = vx_open_variant,
+    .complaints = vx_complaints,
+};

@@ -11,44 +11,21 @@
 
 /* ---- FFmpeg's reasons ---- */
 
-static _Thread_local char complaints[400];
-
-static void keep_complaint(void *object, int level, const char *format, va_list arguments)
+void vx_graph_listen(const Chain *chain)
 {
-    if (level <= AV_LOG_ERROR) {
-        const size_t length = strlen(complaints);
-        va_list copy;
-        va_copy(copy, arguments);
-        vx_vformat(complaints + length, sizeof complaints - length, format, copy);
-        va_end(copy);
-    }
-    av_log_default_callback(object, level, format, arguments);
+    *chain->complaints() = '\0';
 }
 
-/* FFmpeg has one log for the process. A host that has chosen a level keeps it, and reads the
- * reasons there. */
-__attribute__((constructor)) static void take_over_log(void)
+static const char *reason_for(const Chain *chain, int code)
 {
-    if (av_log_get_level() != AV_LOG_INFO && av_log_get_level() != AV_LOG_QUIET)
-        return;
-    av_log_set_level(AV_LOG_QUIET);
-    av_log_set_callback(keep_complaint);
-}
-
-void vx_graph_listen(void)
-{
-    *complaints = '\0';
-}
-
-static const char *reason_for(int code)
-{
+    char *complaints = chain->complaints();
     /* The first line has the cause, and later ones only say that it had consequences. */
     size_t length = strcspn(complaints, "\n");
     while (length && strchr(". ", complaints[length - 1]))
         length--;
     complaints[length] = '\0';
     if (!length)
-        av_strerror(code, complaints, sizeof complaints);
+        av_strerror(code, complaints, VX_COMPLAINT_BYTES);
     return complaints;
 }
 
@@ -61,12 +38,12 @@ VmafxStatus vx_graph_refuse(const Chain *chain, int code, VmafxError *error)
                        "too little memory or too few threads to filter \"%s\"", media->name);
     if (chain->described || !media->setup.filter)
         return vx_fail(error, VMAFX_ERROR_INPUT, "the filters \"%.200s\" fail on \"%s\": %s", text,
-                       media->name, reason_for(code));
+                       media->name, reason_for(chain, code));
     return vx_fail(error, VMAFX_ERROR_USAGE,
                    "the filters \"%.200s\" cannot be applied to \"%s\": %s. Give a graph as for "
                    "ffmpeg -vf, with one video input and one video output: ffmpeg -filters lists "
                    "the filters, and ffmpeg -h filter=NAME their options",
-                   text, media->name, reason_for(code));
+                   text, media->name, reason_for(chain, code));
 }
 
 /* ---- Building ---- */
@@ -75,6 +52,7 @@ VmafxStatus vx_graph_refuse(const Chain *chain, int code, VmafxError *error)
 typedef struct Tail {
     AVFilterContext *filter;
     int pad;
+    const Chain *chain;
 } Tail;
 
 static int count_of(const AVFilterInOut *list)
@@ -85,16 +63,16 @@ static int count_of(const AVFilterInOut *list)
     return count;
 }
 
-static int check_ends(const AVFilterInOut *inputs, const AVFilterInOut *outputs)
+static int check_ends(char *complaints, const AVFilterInOut *inputs, const AVFilterInOut *outputs)
 {
     if (count_of(inputs) != 1 || count_of(outputs) != 1)
-        vx_format(complaints, sizeof complaints, "the open inputs are %d, and the outputs %d",
+        vx_format(complaints, VX_COMPLAINT_BYTES, "the open inputs are %d, and the outputs %d",
                   count_of(inputs), count_of(outputs));
     else if (avfilter_pad_get_type(inputs->filter_ctx->input_pads, inputs->pad_idx) !=
                  AVMEDIA_TYPE_VIDEO ||
              avfilter_pad_get_type(outputs->filter_ctx->output_pads, outputs->pad_idx) !=
                  AVMEDIA_TYPE_VIDEO)
-        vx_format(complaints, sizeof complaints, "they take or give sound");
+        vx_format(complaints, VX_COMPLAINT_BYTES, "they take or give sound");
     else
         return 0;
     return AVERROR(EINVAL);
@@ -107,11 +85,11 @@ static int append(Graph *graph, Tail *tail, const char *text)
     AVFilterInOut *outputs = NULL;
     int code = avfilter_graph_parse2(graph->filters, text, &inputs, &outputs);
     if (code >= 0)
-        code = check_ends(inputs, outputs);
+        code = check_ends(tail->chain->complaints(), inputs, outputs);
     if (code >= 0) {
         code = avfilter_link(tail->filter, (unsigned)tail->pad, inputs->filter_ctx,
                              (unsigned)inputs->pad_idx);
-        *tail = (Tail){outputs->filter_ctx, outputs->pad_idx};
+        *tail = (Tail){outputs->filter_ctx, outputs->pad_idx, tail->chain};
     }
     avfilter_inout_free(&inputs);
     avfilter_inout_free(&outputs);
@@ -161,7 +139,7 @@ static int assemble(Graph *graph, const Chain *chain, const AVFrame *first, Cloc
 {
     const MediaSetup *setup = &chain->media->setup;
     int code = add_source(graph, first, clock);
-    Tail tail = {graph->source, 0};
+    Tail tail = {graph->source, 0, .chain = chain};
     if (code >= 0)
         code = append_framing(graph, &tail, &chain->source->video);
     if (code >= 0 && setup->filter)
@@ -179,7 +157,7 @@ static int assemble(Graph *graph, const Chain *chain, const AVFrame *first, Cloc
 VmafxStatus vx_graph_build(Graph *graph, const Chain *chain, const AVFrame *first, Clock clock,
                            unsigned threads, VmafxError *error)
 {
-    vx_graph_listen();
+    vx_graph_listen(chain);
     graph->filters = avfilter_graph_alloc();
     if (!graph->filters || !(graph->filters->scale_sws_opts = av_strdup(EXACT_SCALING)))
         return vx_out_of_memory(error);

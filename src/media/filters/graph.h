@@ -26,5 +26,5 @@ void vx_graph_free(Graph *graph);
 void vx_graph_assess(const Graph *graph, Chain *chain);
 
 /* From now on, FFmpeg's complaints on this thread are kept for vx_graph_refuse. */
-void vx_graph_listen(void);
+void vx_graph_listen(const Chain *chain);
 VmafxStatus vx_graph_refuse(const Chain *chain, int code, VmafxError *error);

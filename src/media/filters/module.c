@@ -83,7 +83,7 @@ static VmafxStatus close_graph(Filtering *filtering, int64_t time, VmafxError *e
 static VmafxStatus push(Filtering *filtering, const Frame *frame, VmafxError *error)
 {
     const AVFrame *model = filtering->model;
-    vx_graph_listen();
+    vx_graph_listen(filtering->chain);
     if (!frame) {
         filtering->ended = true;
         return model ? close_graph(filtering, vx_intake_end_time(&filtering->intake), error)
@@ -170,7 +170,7 @@ static VmafxStatus receive(Filtering *filtering, AVFrame **picture, Frame *frame
                            VmafxError *error)
 {
     for (;;) {
-        vx_graph_listen();
+        vx_graph_listen(filtering->chain);
         const int code = av_buffersink_get_frame(filtering->graph.sink, *picture);
         if (code >= 0)
             return hand_over(filtering, picture, frame, error);
@@ -222,7 +222,7 @@ static VmafxStatus shape(Filtering *filtering, Frame *frame, bool packs_floats, 
                   chain->given_format},
     };
     AVFrame *picture = frame->owner;
-    vx_graph_listen();
+    vx_graph_listen(filtering->chain);
     int code = vx_shape(&output, packs_floats, &filtering->converter, &picture, &frame->reshaped);
     if (!code)
         code = straighten(&picture);
