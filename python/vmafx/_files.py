@@ -2,14 +2,15 @@
 
 import contextlib
 import ctypes
+import os
 import threading
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from . import _abi
 from ._context import FORKED, Context
 from ._guard import Guard
-from ._library import Error, Path, c_count, c_text, library
+from ._library import Error, Path, c_count, c_text, call, library
 from ._options import options_of
 from ._result import Result, read_result
 from ._settings import FileSettings, Progress, count_of
@@ -31,27 +32,58 @@ def _raw_format(settings: FileSettings) -> _abi.VmafxFormat:
     return _abi.VmafxFormat(width, height, depth, _abi.CHROMAS.index(chroma))
 
 
-def _distorted_inputs(paths: Sequence[Path], settings: FileSettings) -> list[_abi.VmafxInput]:
+class Distorted(NamedTuple):
+    """A distorted input."""
+
+    path: Path
+    label: str | None = None
+    stream: int = 0  # plus 1
+
+
+def _videos_in(path: Path, label: str | None) -> list[Distorted]:
+    """A playlist's renditions, or else the path itself."""
+    found = ctypes.POINTER(ctypes.POINTER(_abi.VmafxInput))()
+    count = ctypes.c_size_t()
+    call("list_inputs", c_text(path), ctypes.byref(found), count)
+    listed = [
+        (os.fsdecode(one.contents.label), one.contents.stream) for one in found[: count.value]
+    ]
+    library.vmafx_free(found)
+    if len(listed) == 1:
+        return [Distorted(path, label)]
+    return [
+        Distorted(path, f"{label}#{own.rpartition('#')[2]}" if label else own, stream)
+        for own, stream in listed
+    ]
+
+
+def list_videos(paths: Sequence[Path], settings: FileSettings) -> list[Distorted]:
     given = settings.get("label")
     labels = [None] * len(paths) if given is None else [given] if isinstance(given, str) else given
     if len(labels) != len(paths):
         raise Error(f"there are {len(labels)} labels for {len(paths)} distorted videos")
-    skip = count_of(settings, "frame_skip_dist", 0)
-    return [
-        _abi.VmafxInput(path=c_text(path), label=c_text(label or None), skip_frames=skip)
-        for path, label in zip(paths, labels, strict=True)
-    ]
+    if settings.get("dist_stream") is not None:
+        return list(map(Distorted, paths, labels))
+    return [video for videos in map(_videos_in, paths, labels) for video in videos]
 
 
 def describe_files(
     reference: Path | None,
-    distorted: Sequence[Path],
+    distorted: Sequence[Distorted],
     settings: FileSettings,
     frames: Range | None = None,
     spelling: Spelling = "keyword",
 ) -> _abi.VmafxFiles:
     first, end = frames or (0, None)
-    inputs = list(map(ctypes.pointer, _distorted_inputs(distorted, settings)))
+    skip = count_of(settings, "frame_skip_dist", 0)
+    inputs = [
+        ctypes.pointer(
+            _abi.VmafxInput(
+                path=c_text(path), label=c_text(label or None), skip_frames=skip, stream=stream
+            )
+        )
+        for path, label, stream in distorted
+    ]
     options = [(c_text(name), c_text(value)) for name, value in options_of(settings).items()]
     return _abi.VmafxFiles(
         reference=_abi.VmafxSource(c_text(reference), count_of(settings, "frame_skip_ref", 0)),
@@ -113,7 +145,7 @@ def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | Non
 
 def score_files(
     reference: Path | None,
-    distorted: Sequence[Path],
+    distorted: Sequence[Distorted],
     settings: FileSettings,
     frames: Range | None = None,
     progress: Progress | None = None,
@@ -128,7 +160,7 @@ def score_files(
 def check_options(settings: FileSettings) -> None:
     """The library judges the options before it opens a file."""
     options = cast(FileSettings, options_of(settings))
-    files = describe_files("/", ["/"], options)
+    files = describe_files("/", [Distorted("/")], options)
     with Context({"backend": "cpu", "threads": 0}) as context:
         try:
             context.call("score_files", files)

@@ -14,7 +14,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ._context import Context
-from ._files import describe_files, read_stills, run_files
+from ._files import Distorted, describe_files, read_stills, run_files
 from ._folders import Folders
 from ._library import Error, describe, version
 from ._options import OPTIONS, looks_at_pictures
@@ -141,7 +141,8 @@ class Scoring:
             given["model"] = folders.model(options.model)
         self.settings = with_default_model(cast(FileSettings, given))
         frames = options.first_frame, options.end_frame
-        self.files = describe_files(reference, self.distorted, self.settings, frames, "json")
+        videos = list(map(Distorted, self.distorted))
+        self.files = describe_files(reference, videos, self.settings, frames, "json")
         self.files.plain_files = True
         self._facts = [
             options.model_dump(exclude={"device", "decoder", "memory"}),

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ._files import Range, score_files
+from ._files import Range, list_videos, score_files
 from ._library import Error
 from ._options import looks_at_pictures
 from ._result import Result
@@ -45,8 +45,14 @@ class Pair:
 
     def score(self, frames: Range, progress: Progress | None = None) -> Result:
         frames = self.frames if frames == WHOLE else frames
-        inputs = self.reference, [self.distorted]
-        return score_files(*inputs, self.settings, frames, progress, "column")[0]
+        videos = list_videos([self.distorted], self.settings)
+        if len(videos) > 1:
+            raise Error(
+                f"the playlist has {len(videos)} renditions: give each a row, with "
+                f"option.dist_stream from 0 to {len(videos) - 1}",
+                "input",
+            )
+        return score_files(self.reference, videos, self.settings, frames, progress, "column")[0]
 
     def can_be_kept(self) -> bool:
         return not any(map(may_change_unseen, self.paths))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
 from . import _abi
 from ._context import FORKED, Context
-from ._files import Range, score_files
+from ._files import Range, list_videos, score_files
 from ._frames import FORMS, Frame, Layout
 from ._library import Error, Path, c_count
 from ._result import Result, read_result
@@ -264,7 +264,8 @@ def score(
     """Scores a distorted video against its reference, or alone if that is None.
 
     A video is a path, or an iterable of frames: luma arrays, (Y, Cb, Cr) or (Y, CbCr). A list of
-    distorted paths is scored in one pass over the reference, and gives a list of results.
+    distorted paths is scored in one pass over the reference, and gives a list of results. So does
+    a playlist of several renditions.
 
     model: built-in names or JSON files, written as for `vmaf --model`; None for no model.
     features: further metrics, written as for `vmaf --feature`.
@@ -291,7 +292,8 @@ def score(
     if reference is not None and not _is_path(reference):
         raise Error("give both videos as paths, or both as frames")
     check_keywords(settings, FileSettings, "score")
-    results = score_files(reference, listed(distorted), settings, frames, progress)
+    videos = list_videos(listed(distorted), settings)
+    results = score_files(reference, videos, settings, frames, progress)
     for result in results:
         _announce(result)
-    return results[0] if _is_path(distorted) else results
+    return results[0] if _is_path(distorted) and len(results) == 1 else results
