@@ -371,12 +371,14 @@ VmafxStatus vx_filtered_open(Media *media, Stream *stream, const MediaSetup *set
                               ? 2
                               : begins_with(setup->deinterlacer, VX_BWDIF_FRAMES);
     VX_TRY(vx_media_open(&filtered->source, stream, setup, error));
+    media->stream = filtered->source.stream;
+    media->name = filtered->source.name;
     VX_TRY(load(filtered, error));
     void *cursor = NULL;
     VmafxStatus status = open_cursor(&cursor, media, &(ReaderSetup){.threads = 1}, error);
     if (status == VMAFX_OK)
         status = describe(media, cursor, error);
-    if (stream->seekable)
+    if (media->stream->seekable)
         close_cursor(cursor);
     else
         filtered->spare = cursor;
