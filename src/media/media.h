@@ -109,9 +109,10 @@ typedef struct Frame {
 
     Reader *reader;
     atomic_uint holders;
-    void *owner;          /* of the samples; the kind's business */
-    uint64_t offset;      /* of a frame that lies in a file */
-    const char *fallback; /* for vx_reader_fallback */
+    void *owner;               /* of the samples; the kind's business */
+    uint64_t offset;           /* of a frame that lies in a file */
+    const char *fallback;      /* for vx_reader_fallback */
+    const struct Frame *inner; /* a sequence's, if read `as_decoded`: it has the samples */
 } Frame;
 
 /* A file may have any number of readers, and a pipe one. It stands at frame 0. */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "media/pattern.h"
 #include "media/planar.h"
@@ -27,6 +28,7 @@ typedef struct Image {
     Stream stream;
     Media media;
     Reader *reader;
+    Frame *picture;
 } Image;
 
 /* Close it even if this fails. */
@@ -48,6 +50,7 @@ static VmafxStatus open_image(Image *image, const Media *whole, uint64_t index, 
 
 static void close_image(Image *image, const Sequence *sequence)
 {
+    vx_frame_drop(image->picture);
     vx_reader_close(image->reader);
     sequence->calls->close(&image->media);
     vx_stream_close(&image->stream);
@@ -82,7 +85,6 @@ static VmafxStatus copy_picture(const Layout *layout, const Frame *from, Frame *
             memcpy(plane + y * layout->stride[i],
                    (const uint8_t *)surface->data[i] + y * surface->stride[i], layout->stride[i]);
     }
-    to->damaged = from->damaged;
     return surface->read ? surface->read(surface->user, planes, to->surface.stride, error)
                          : VMAFX_OK;
 }
@@ -91,17 +93,20 @@ static VmafxStatus read_image(Cursor *cursor, Image *image, Frame *frame, VmafxE
 {
     const Sequence *sequence = cursor->media->state;
     VX_TRY(check_format(cursor->media, &image->media, error));
-    const ReaderSetup setup = {.threads = 1, .packs_floats = cursor->setup.packs_floats};
+    const ReaderSetup setup = {.threads = 1,
+                               .packs_floats = cursor->setup.packs_floats,
+                               .as_decoded = cursor->setup.as_decoded};
     VX_TRY(vx_reader_open(&image->reader, &image->media, &setup, error));
-    Frame *picture;
-    VX_TRY(vx_reader_next(image->reader, &picture, error));
-    if (!picture)
+    VX_TRY(vx_reader_next(image->reader, &image->picture, error));
+    if (!image->picture)
         return vx_fail(error, VMAFX_ERROR_FRAME, "\"%s\" holds no picture", image->path);
-    frame->owner = vx_recycler_take(&cursor->buffers);
-    const VmafxStatus status = frame->owner ? copy_picture(&sequence->layout, picture, frame, error)
-                                            : vx_out_of_memory(error);
-    vx_frame_drop(picture);
-    VX_TRY(status);
+    frame->damaged = image->picture->damaged;
+    if (!setup.as_decoded) {
+        if (!(frame->owner = vx_recycler_take(&cursor->buffers)))
+            return vx_out_of_memory(error);
+        VX_TRY(copy_picture(&sequence->layout, image->picture, frame, error));
+    }
+    Frame *picture;
     VX_TRY(vx_reader_next(image->reader, &picture, error));
     if (!picture)
         return VMAFX_OK;
@@ -121,17 +126,33 @@ static VmafxStatus fetch(void *state, Frame *frame, bool sought, bool *ended, Vm
         frame->number = media->frame_count;
         return VMAFX_OK;
     }
-    Image image;
-    VmafxStatus status = open_image(&image, media, frame->number, cursor->setup.threads, error);
+    Image *image = vx_alloc(sizeof *image);
+    if (!image)
+        return vx_out_of_memory(error);
+    VmafxStatus status = open_image(image, media, frame->number, cursor->setup.threads, error);
     if (status == VMAFX_OK)
-        status = read_image(cursor, &image, frame, error);
-    close_image(&image, media->state);
+        status = read_image(cursor, image, frame, error);
+    /* Filters take the decoder's own picture, with its alpha and its floats, and drop it at once.
+     */
+    if (status == VMAFX_OK && cursor->setup.as_decoded) {
+        frame->owner = image;
+        frame->inner = image->picture;
+        return VMAFX_OK;
+    }
+    close_image(image, media->state);
+    vx_free(image);
     return status;
 }
 
 static void drop(void *state, Frame *frame)
 {
-    vx_recycler_return(&((Cursor *)state)->buffers, frame->owner);
+    Cursor *cursor = state;
+    if (!frame->inner) {
+        vx_recycler_return(&cursor->buffers, frame->owner);
+        return;
+    }
+    close_image(frame->owner, cursor->media->state);
+    vx_free(frame->owner);
 }
 
 static size_t cursor_bytes(const Media *media, const ReaderSetup *setup)

@@ -105,6 +105,23 @@ def test_a_graph_sees_what_ffmpeg_shows_it(lab, making, graph):
     assert_as_by_hand(lab, making.split()[-1], graph)
 
 
+@pytest.mark.parametrize(
+    ("making", "graph"),
+    [
+        ("-vf format=rgba,colorchannelmixer=aa=0.5 %02d.png", "alphaextract"),
+        ("-vf format=gbrpf32le,exposure=2 %02d.exr", "exposure=-2,format=gbrp10le"),
+    ],
+)
+def test_a_graph_sees_a_sequence_as_it_is_decoded(lab, making, graph):
+    lab.ffmpeg(f"-i ref.y4m -frames:v 3 {making}")
+    assert_as_by_hand(lab, making.split()[-1], graph)
+
+
+def test_a_playlist(lab):
+    lab.ffmpeg(f"-i ref.y4m {H264} -g 5 -hls_time 0.2 -hls_list_size 0 a.m3u8")
+    assert_as_by_hand(lab, "a.m3u8", "yadif=1")
+
+
 @pytest.mark.parametrize("turn", [90, 180, 270])
 def test_a_graph_sees_turned_pictures(lab, turn):
     lab.ffmpeg(f"-i ref.y4m {H264} flat.mp4")

@@ -145,6 +145,7 @@ static VmafxStatus copy_planes(Intake *intake, const Frame *frame, AVFrame *pict
 
 VmafxStatus vx_intake_take(Intake *intake, const Frame *frame, AVFrame **picture, VmafxError *error)
 {
+    frame = frame->inner ? frame->inner : frame;
     *picture = frame->as_decoded ? av_frame_clone(frame->owner) : av_frame_alloc();
     if (!*picture)
         return vx_out_of_memory(error);
