@@ -109,6 +109,8 @@ def test_certificates_are_verified(studio, store, owner, trusted):
     trusting = {**os.environ, "SSL_CERT_FILE": str(pem)}
     with Store(studio.folder, pem) as secure:
         line = pair(secure, "dis.y4m")
+        if "cannot tell whose" in studio.run(line, 255).stderr:
+            pytest.skip("this FFmpeg cannot verify certificates, and refuses HTTPS")
         studio.refused(line, 255, "certificate", env=None if trusted else trusting)
         assert not secure.requests
         if trusted:

@@ -34,6 +34,7 @@ def folder(tmp_path_factory):
         (inside / name).symlink_to(target)
     os.mkfifo(inside / "pipe")
     (inside / "list.txt").write_text("ffconcat version 1.0\nfile out.y4m\n")
+    (inside / "list.m3u8").write_text("#EXTM3U\n#EXTINF:1,\nout.y4m\n#EXT-X-ENDLIST\n")
     options = r'[{"heatmaps\u005fpath": "maps"}]'
     (inside / "writer.json").write_text(f'{{"model_dict": {{"feature_opts_dicts": {options}}}}}')
     return inside
@@ -150,6 +151,7 @@ def test_large_images_shrink(server, folder):
         ({"distorted": "pipe"}, "not a file"),
         ({"distorted": "-"}, "not a file"),
         ({"distorted": "list.txt"}, "list.txt"),
+        ({"distorted": "list.m3u8"}, "only plain files"),
         ({"options": {"model": "../model.json"}}, "outside"),
         ({"options": {"model": "path=up/model.json:name=x"}}, "outside"),
         ({"options": {"model": "writer.json"}}, "writes no files"),

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 import vmafx
 from support.server import Store
+from vmafx._files import describe_files
 
 H264 = "-c:v libx264 -preset ultrafast -r 25"
 
@@ -79,3 +80,17 @@ def test_no_output_holds_the_secrets_of_a_url(vmaf, folder, means):
     written = [path for path in folder.rglob("*") if path.is_file() and path.name != "m.csv"]
     assert [path for path in written if b"hush" in path.read_bytes() + bytes(path)] == []
     assert "hush" not in done.stdout + done.stderr + table.to_csv()
+
+
+def test_plain_files_refuses_all_three(folder, monkeypatch):
+    def describe_plain_files(*arguments):
+        files = describe_files(*arguments)
+        files.plain_files = True
+        return files
+
+    monkeypatch.setattr(vmafx._files, "describe_files", describe_plain_files)
+    with Store(folder) as store:
+        for name in (folder / "v0.m3u8", folder / "f%03d.png", f"{store.url}/0.mp4"):
+            with pytest.raises(vmafx.Error, match="only plain files"):
+                vmafx.score(name, folder / "0.mp4")
+        assert not store.requests

@@ -397,6 +397,14 @@ VmafxStatus vx_gate_status(const Gate *gate, int code, VmafxError *error)
     return VMAFX_OK;
 }
 
+/* The DASH demuxer frees libxml2's global state after each manifest. */
+static Mutex xml_lock;
+
+static void make_xml_lock(void)
+{
+    xml_lock = VX_MUTEX;
+}
+
 VmafxStatus vx_gate_open(Gate *gate, const Playlist *playlist, const StreamCalls *calls,
                          VmafxError *error)
 {
@@ -409,7 +417,14 @@ VmafxStatus vx_gate_open(Gate *gate, const Playlist *playlist, const StreamCalls
     const AVInputFormat *format = av_find_input_format(playlist->format);
     if (!format)
         refuse(gate, "is of a kind that this machine's FFmpeg was built without");
-    return vx_gate_status(gate, format ? read_header(gate, format) : 0, error);
+    static Once once = VX_ONCE;
+    vx_once(&once, make_xml_lock);
+    if (gate->dash)
+        vx_lock(&xml_lock);
+    const int code = format ? read_header(gate, format) : 0;
+    if (gate->dash)
+        vx_unlock(&xml_lock);
+    return vx_gate_status(gate, code, error);
 }
 
 VmafxStatus vx_gate_drain(Gate *gate, VmafxError *error)
