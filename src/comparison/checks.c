@@ -276,8 +276,23 @@ static void check_colours(const Pair *pair)
     check_untagged_reference(pair);
 }
 
+static void check_streams(const Pair *pair, const Input *side)
+{
+    const Media *file = side->media.source ? side->media.source : &side->media;
+    if (file->stream_count > 1 && !side->media.setup.stream)
+        vx_note(
+            pair->warnings, side->number, "streams",
+            "\"%s\" has the video streams %s. Stream %u is scored; %s chooses another", file->name,
+            file->streams, file->stream_number,
+            vx_spell(pair->settings, side == pair->reference ? "ref_stream" : "dist_stream", NULL)
+                .text);
+}
+
 static void check_descriptions(const Pair *pair)
 {
+    if (pair->reference)
+        check_streams(pair, pair->reference);
+    check_streams(pair, pair->input);
     if (pair->reference)
         check_interlacing(pair, pair->reference);
     check_interlacing(pair, pair->input);
@@ -303,6 +318,7 @@ Findings vx_findings_in_pair(const Comparison *comparison, const Input *side,
     const uint64_t end = vx_file_frame(side, next);
     findings.first_damaged *= findings.first_damaged <= end;
     findings.first_reshaped *= findings.first_reshaped <= end;
+    findings.first_retagged *= findings.first_retagged <= end;
     findings.ended &= findings.frames <= end;
     return findings;
 }
@@ -347,6 +363,11 @@ static void check_reading(const Pair *pair, const Input *side)
                 "\"%s\" changes its size or pixel format at frame %" PRIu64 ". Such frames "
                 "are first brought to those of its first frame",
                 side->media.name, findings.first_reshaped - 1);
+    if (findings.first_retagged)
+        vx_warn(pair->warnings, side->number, "format_change",
+                "\"%s\" changes its range, matrix or transfer at frame %" PRIu64 ". Such frames "
+                "are scored as if they had its first frame's: encode all its parts alike",
+                side->media.name, findings.first_retagged - 1);
     if (findings.fallback)
         vx_note(pair->warnings, side->number, "decoder",
                 "\"%s\" is decoded in software%s, since %s", side->media.name,

@@ -115,7 +115,7 @@ static bool looks_long(Comparison *comparison)
     uint64_t bytes = 0;
     for (Stream *stream = streams->list; stream < streams->list + streams->count; stream++) {
         if (stream->seekable && vx_stream_read_head(stream, NULL) == VMAFX_OK &&
-            vx_has_container_mark(stream, false))
+            (vx_has_container_mark(stream) || vx_has_sync_bytes(stream)))
             bytes += stream->size;
     }
     return bytes > many_bytes && !comparison->files.frame_limit && !comparison->files.end_frame;
@@ -380,6 +380,7 @@ void vx_findings_add(Findings *findings, const Findings *later)
 {
     findings->first_damaged = earlier(findings->first_damaged, later->first_damaged);
     findings->first_reshaped = earlier(findings->first_reshaped, later->first_reshaped);
+    findings->first_retagged = earlier(findings->first_retagged, later->first_retagged);
     findings->frames = findings->ended ? findings->frames : later->frames;
     findings->ended |= later->ended;
     findings->shorter = findings->shorter ? findings->shorter : later->shorter;

@@ -12,6 +12,7 @@
 typedef struct Findings {
     uint64_t first_damaged; /* the file's frame numbers plus 1; 0: none */
     uint64_t first_reshaped;
+    uint64_t first_retagged;
     bool ended;
     uint64_t frames;             /* in the file, once it has ended */
     const struct Input *shorter; /* of this input and the reference, if one ended first */

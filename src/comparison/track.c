@@ -40,6 +40,7 @@ static void note(Track *track)
     if (frame) {
         found.first_damaged = frame->damaged ? frame->number + 1 : 0;
         found.first_reshaped = frame->reshaped ? frame->number + 1 : 0;
+        found.first_retagged = frame->retagged && !frame->reshaped ? frame->number + 1 : 0;
         found.on_device = frame->surface.on_device;
     } else {
         found.ended = true;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "media/marks.h"
 #include "os/module.h"
 
@@ -35,9 +36,30 @@ VmafxStatus vx_container_load(const Ffmpeg **ffmpeg, const Stream *stream, const
         stream->name, why, reason);
 }
 
+VmafxStatus vx_container_probe(Media *media, bool *recognised, VmafxError *error)
+{
+    const size_t bytes = media->stream->seekable ? 1 << 20 : 1 << 14;
+    const Ffmpeg *ffmpeg;
+    VmafxError failure;
+    const VmafxStatus status = vx_container_load(&ffmpeg, media->stream, "", &failure);
+    *recognised = false;
+    if (status != VMAFX_OK)
+        return status == VMAFX_ERROR_MEMORY ? vx_fail(error, status, "%s", failure.message)
+                                            : VMAFX_OK;
+    const uint8_t *start;
+    size_t got;
+    VX_TRY(vx_stream_peek(media->stream, 0, bytes, &start, &got, error));
+    uint8_t *padded = vx_alloc(got + VX_PROBE_PADDING);
+    if (!padded)
+        return vx_out_of_memory(error);
+    *recognised = ffmpeg->recognises(memcpy(padded, start, got), got);
+    vx_free(padded);
+    return VMAFX_OK;
+}
+
 VmafxStatus vx_container_open(Media *media, VmafxError *error)
 {
-    const char *why = vx_has_container_mark(media->stream, true)
+    const char *why = vx_has_container_mark(media->stream) || vx_has_sync_bytes(media->stream)
                           ? "is a container or an image, which"
                           : "is not Y4M. " RAW_HINT ". Any other format";
     const Ffmpeg *ffmpeg;

@@ -4,12 +4,14 @@
 #include "media/kind.h"
 #include "os/path.h"
 
+enum { VX_PROBE_PADDING = 64 };
+
 /* The library's functions that the module calls. */
 typedef struct StreamCalls {
     VmafxStatus (*read)(Stream *stream, uint64_t *position, void *buffer, size_t bytes, size_t *got,
                         VmafxError *error);
     VmafxStatus (*check)(Streams *group, VmafxError *error);
-    VmafxStatus (*refuse_if_cut)(Stream *stream, uint64_t frames, VmafxError *error);
+    VmafxStatus (*refuse_if_cut)(Stream *stream, uint64_t seen, uint64_t frames, VmafxError *error);
 } StreamCalls;
 
 enum { VX_COMPLAINT_BYTES = 400 };
@@ -51,4 +53,7 @@ typedef struct Ffmpeg {
     /* The errors that FFmpeg has logged on this thread since the text was last emptied. A host that
      * has chosen a log level reads them in its own log instead. */
     char *(*complaints)(void);
+
+    /* Whether a file that begins so is surely one of its formats. VX_PROBE_PADDING zeros follow. */
+    bool (*recognises)(const uint8_t *data, size_t size);
 } Ffmpeg;

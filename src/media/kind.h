@@ -29,6 +29,14 @@ typedef struct MediaKind {
     void (*close_cursor)(void *cursor);
 } MediaKind;
 
+static inline VmafxStatus vx_check_stream_number(const Media *media, VmafxError *error)
+{
+    if (media->setup.stream <= VX_MAX(media->stream_count, 1))
+        return VMAFX_OK;
+    return vx_fail(error, VMAFX_ERROR_USAGE, "\"%s\" has no video stream %u, only %s", media->name,
+                   media->setup.stream - 1, media->stream_count ? media->streams : "0");
+}
+
 static inline VmafxStatus vx_check_video_size(const char *name, long width, long height,
                                               VmafxError *error)
 {

@@ -29,31 +29,22 @@ bool vx_needs_a_file(const Stream *stream)
            is_tiff(stream) || HAS(stream, 0, "v/1\x01");
 }
 
-/* Three sync bytes alone could be a flat picture, so the first packet must carry a payload too. */
-static bool is_transport_stream(const Stream *stream, size_t at, size_t packet)
+bool vx_has_sync_bytes(const Stream *stream)
 {
-    const uint8_t *head = stream->head + at;
-    return head[0] == 'G' && head[packet] == 'G' && head[2 * packet] == 'G' &&
-           (head[3] & 0xD0) == 0x10 && !(head[1] & 0x80);
+    const uint8_t *head = stream->head;
+    return (head[0] == 'G' && (head[TS_PACKET] == 'G' || head[TS_PACKET + 16] == 'G')) ||
+           (head[4] == 'G' && head[TS_PACKET + 8] == 'G');
 }
 
-bool vx_has_container_mark(const Stream *stream, bool doubtful_too)
+bool vx_has_container_mark(const Stream *stream)
 {
-    if (is_mp4(stream) || is_matroska(stream) || is_transport_stream(stream, 0, TS_PACKET) ||
-        is_transport_stream(stream, 4, TS_PACKET + 4) || HAS(stream, 0, "DKIF\0") ||
-        HAS(stream, 0, "\x89PNG\r\n") || HAS(stream, 0, "FLV\x01") || HAS(stream, 0, "OggS\0") ||
-        HAS(stream, 0, "nut/multi") || HAS(stream, 0, "\x06\x0E\x2B\x34\x02\x05") ||
-        HAS(stream, 0, "GIF87a") || HAS(stream, 0, "GIF89a") ||
-        (HAS(stream, 0, "RIFF") && (HAS(stream, 8, "AVI ") || HAS(stream, 8, "WEBP"))) ||
-        (HAS(stream, 0, "\xFF\xD8\xFF") &&
-         (HAS(stream, 6, "JFIF") || HAS(stream, 6, "Exif") || HAS(stream, 6, "Lavc"))))
-        return true;
-    return doubtful_too &&
-           (HAS(stream, 0, "\xFF\xD8\xFF") || HAS(stream, 0, "\0\0\0\x01") ||
-            HAS(stream, 0, "\0\0\x01") || HAS(stream, 0, "\x12\0\x0A") || is_tiff(stream) ||
-            (HAS(stream, 0, "BM") && HAS(stream, 6, "\0\0\0\0")) || HAS(stream, 0, "P5\n") ||
-            HAS(stream, 0, "P6\n") || HAS(stream, 0, "SDPX") || HAS(stream, 0, "XPDS") ||
-            HAS(stream, 0, "\x30\x26\xB2\x75"));
+    return is_mp4(stream) || is_matroska(stream) || HAS(stream, 0, "DKIF\0") ||
+           HAS(stream, 0, "\x89PNG\r\n") || HAS(stream, 0, "FLV\x01") || HAS(stream, 0, "OggS\0") ||
+           HAS(stream, 0, "nut/multi") || HAS(stream, 0, "\x06\x0E\x2B\x34\x02\x05") ||
+           HAS(stream, 0, "GIF87a") || HAS(stream, 0, "GIF89a") ||
+           (HAS(stream, 0, "RIFF") && (HAS(stream, 8, "AVI ") || HAS(stream, 8, "WEBP"))) ||
+           (HAS(stream, 0, "\xFF\xD8\xFF") &&
+            (HAS(stream, 6, "JFIF") || HAS(stream, 6, "Exif") || HAS(stream, 6, "Lavc")));
 }
 
 static uint64_t big_endian(const uint8_t *bytes, size_t count)
@@ -80,35 +71,47 @@ static uint64_t mp4_length(Stream *stream)
     return at;
 }
 
-/* The EBML header, then the segment. Each has an identifier of 4 bytes and a length. */
-static uint64_t matroska_length(const Stream *stream)
+/* Of an element whose identifier has 4 bytes. 0 if its length is unknown. */
+static uint64_t element_end(const uint8_t bytes[12], uint64_t at, uint64_t *body)
 {
-    uint64_t at = 0;
-    for (int element = 0; element < 2; element++) {
-        if (at + 12 > stream->head_size || !stream->head[at + 4])
-            return 0;
-        const size_t bytes = (size_t)__builtin_clz(stream->head[at + 4]) - 23;
-        const uint64_t unknown = (UINT64_C(1) << 7 * bytes) - 1;
-        const uint64_t length = big_endian(stream->head + at + 4, bytes) & unknown;
-        if (length == unknown)
-            return 0;
-        at += 4 + bytes + length;
-    }
-    return at;
+    const size_t count = (size_t)__builtin_clz(bytes[4] | 1) - 23;
+    const uint64_t unknown = (UINT64_C(1) << 7 * count) - 1;
+    const uint64_t length = big_endian(bytes + 4, count) & unknown;
+    *body = at + 4 + count;
+    return bytes[4] && length != unknown ? *body + length : 0;
 }
 
-VmafxStatus vx_refuse_if_cut(Stream *stream, uint64_t frames, VmafxError *error)
+/* The EBML header, then the segment. What follows its clusters, such as the cues, may be lost. */
+static uint64_t matroska_length(Stream *stream, uint64_t size)
 {
-    const uint64_t size = vx_stream_length(stream, 0);
-    if (size == UINT64_MAX)
+    uint64_t at;
+    const uint64_t segment = element_end(stream->head, 0, &at);
+    if (!segment || segment + 12 > stream->head_size)
+        return 0;
+    const uint64_t length = element_end(stream->head + segment, segment, &at);
+    for (bool after_cluster = false; length > size && stream->seekable && at && at < size;) {
+        uint8_t bytes[15] = {0};
+        size_t got;
+        if (vx_stream_read(stream, &(uint64_t){at}, bytes + 3, 12, &got, NULL))
+            break;
+        if (after_cluster && !memcmp(bytes + 3, "\x1C\x53\xBB\x6B", 4))
+            return 0;
+        after_cluster |= !memcmp(bytes + 3, "\x1F\x43\xB6\x75", 4);
+        const size_t shorter = bytes[3] & 0x80 ? 3 : 0; /* padding and checksums */
+        at = element_end(bytes + 3 - shorter, at - shorter, &(uint64_t){0});
+    }
+    return length;
+}
+
+VmafxStatus vx_refuse_if_cut(Stream *stream, uint64_t seen, uint64_t frames, VmafxError *error)
+{
+    const uint64_t now = vx_stream_length(stream, UINT64_MAX);
+    if (now == UINT64_MAX)
         return VMAFX_OK;
-    uint64_t length = 0;
-    if (is_mp4(stream))
-        length = mp4_length(stream);
-    else if (is_matroska(stream))
-        length = matroska_length(stream);
-    else if (is_transport_stream(stream, 0, TS_PACKET))
-        length = VX_ROUND_UP(size, TS_PACKET);
+    const uint64_t size = VX_MIN(now, seen);
+    const uint64_t length = is_mp4(stream)        ? mp4_length(stream)
+                            : is_matroska(stream) ? matroska_length(stream, size)
+                                                  : 0;
     if (length <= size)
         return VMAFX_OK;
     return vx_fail(error, VMAFX_ERROR_FRAME,

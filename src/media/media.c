@@ -20,12 +20,14 @@ static VmafxStatus open_by_content(Media *media, VmafxError *error)
                        "\"%s\" is empty: check the step that writes it", media->name);
     if (!memcmp(stream->head, "YUV4MPEG", 8))
         return vx_y4m_open(media, error);
-    if (raw->width)
-        VX_TRY(vx_check_video_size(media->name, raw->width, raw->height, error));
-    /* Samples can pass for a short mark, which therefore counts only if the size fits no better. */
-    if (raw->width && !vx_has_container_mark(stream, !vx_raw_fits(stream, raw)))
-        return vx_raw_open(media, raw, error);
-    return vx_container_open(media, error);
+    if (!raw->width)
+        return vx_container_open(media, error);
+    VX_TRY(vx_check_video_size(media->name, raw->width, raw->height, error));
+    /* Raw flags that fit win over a weak signature. A pipe has no size that could tell. */
+    bool coded = vx_has_container_mark(stream);
+    if (!coded && (stream->seekable ? !vx_raw_fits(stream, raw) : vx_has_sync_bytes(stream)))
+        VX_TRY(vx_container_probe(media, &coded, error));
+    return coded ? vx_container_open(media, error) : vx_raw_open(media, raw, error);
 }
 
 static VmafxStatus open_by_origin(Media *media, VmafxError *error)

@@ -47,10 +47,13 @@ typedef struct Media {
     double bit_rate;      /* the container's word; 0: unknown */
     double frame_seconds; /* a rough cost of decoding a frame on one core */
     const char *hardware_obstacle; /* why a GPU may not decode it, as a clause; or NULL */
-    Times times;                   /* only after vx_media_read_times */
-    VmafxRatio time_base;          /* of its frames' time stamps; 0: they have none */
-    FieldOrder field_order;        /* as its first frame states it */
-    struct Media *source;          /* of a filtered input: the file as it is; otherwise NULL */
+    unsigned stream_count;         /* of video; 0 for a format that has no streams */
+    unsigned stream_number;
+    char streams[256];      /* their numbers, codecs and sizes */
+    Times times;            /* only after vx_media_read_times */
+    VmafxRatio time_base;   /* of its frames' time stamps; 0: they have none */
+    FieldOrder field_order; /* as its first frame states it */
+    struct Media *source;   /* of a filtered input: the file as it is; otherwise NULL */
 
     const struct MediaKind *kind;
     void *state; /* the kind's */
@@ -105,6 +108,7 @@ typedef struct Frame {
     bool damaged;       /* the decoder met errors on the way to it */
     bool reshaped;      /* it was brought to the first frame's size and format */
     bool repeats_field; /* a player is told to show its first field again */
+    bool retagged;      /* its range, matrix or transfer is not the first frame's */
     bool as_decoded;    /* `owner` is the decoder's AVFrame, and `surface` is not to be read */
 
     Reader *reader;

@@ -343,6 +343,7 @@ VmafxStatus vx_planar_open(Media *media, const Layout *layout, VmafxError *error
         .close_cursor = close_cursor,
     };
     static const double pipe_bytes_per_second = 2e9;
+    VX_TRY(vx_check_stream_number(media, error));
     Planar *planar = vx_alloc(sizeof *planar);
     if (!planar)
         return vx_out_of_memory(error);
@@ -360,6 +361,8 @@ VmafxStatus vx_planar_open(Media *media, const Layout *layout, VmafxError *error
     }
     if (!media->in_place)
         media->frame_seconds = (double)layout->frame_bytes / pipe_bytes_per_second;
+    if (!media->video.frame_rate.numerator)
+        media->video.frame_rate = media->setup.rate;
     media->bit_rate = 8 * vx_ratio_value(media->video.frame_rate) * (double)layout->frame_bytes;
     media->hardware_obstacle = "it is not compressed";
     return VMAFX_OK;

@@ -4,11 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/machine.h"
+
 enum {
     PIPE_BYTES = 1 << 20,
     STALL_MS = 50,
     BACKLOG_PER_STALL = 16 << 20,
+    DEADLOCK_MS = 10 * 60 * 1000,
 };
+
+#define LARGEST_BACKLOG (UINT64_C(2) << 30)
 
 /* What the machine lacks is not the file's fault. */
 static VmafxStatus status_of(int cause)
@@ -133,30 +138,42 @@ static VmafxStatus add_to_backlog(Stream *stream, const uint8_t *data, size_t by
     return VMAFX_OK;
 }
 
-static VmafxStatus drain(Stream *stream, uint64_t limit, bool *moved, VmafxError *error)
+/* What draining the other pipes came to. */
+typedef struct Drained {
+    bool moved;
+    const Stream *full; /* one that may not be kept any further */
+} Drained;
+
+/* A backlog takes at most a quarter of the room that it finds. */
+static VmafxStatus drain(Stream *stream, uint64_t limit, Drained *drained, VmafxError *error)
 {
+    const uint64_t kept = stream->backlog_end - stream->backlog_start;
+    if (kept && !stream->ended &&
+        (kept >= limit ? limit >= LARGEST_BACKLOG
+                       : kept >= vx_disk_available(stream->group->backlog_folder) / 3))
+        drained->full = stream;
     uint8_t buffer[1 << 16];
     for (size_t taken = 0, got = 1; got && taken < PIPE_BYTES; taken += got) {
-        if (stream->backlog_end - stream->backlog_start >= limit)
+        if (drained->full == stream || kept + taken >= limit)
             break;
         VX_TRY(take_ready(stream, buffer, sizeof buffer, 0, &got, error));
         if (got) {
             VX_TRY(add_to_backlog(stream, buffer, got, error));
-            *moved = true;
+            drained->moved = true;
         }
     }
     return VMAFX_OK;
 }
 
 /* A pipe whose lock is taken is being read anyway. */
-static VmafxStatus drain_others(const Stream *waiting, uint64_t limit, bool *moved,
+static VmafxStatus drain_others(const Stream *waiting, uint64_t limit, Drained *drained,
                                 VmafxError *error)
 {
     Streams *group = waiting->group;
     for (Stream *other = group->list; other < group->list + group->count; other++) {
         if (other == waiting || other->seekable || other->fetcher || !vx_try_lock(&other->lock))
             continue;
-        const VmafxStatus status = drain(other, limit, moved, error);
+        const VmafxStatus status = drain(other, limit, drained, error);
         vx_unlock(&other->lock);
         VX_TRY(status);
     }
@@ -166,29 +183,35 @@ static VmafxStatus drain_others(const Stream *waiting, uint64_t limit, bool *mov
 /*
  * A silent pipe may be silent because its writer is stuck on another one. So the others are
  * drained meanwhile, up to a limit that grows with the longest silence: a writer that is merely
- * slow does not make us store a faster one's whole video.
+ * slow does not make us store a faster one's whole video. Nor does one that never writes.
  */
 static VmafxStatus wait_for_bytes(Stream *stream, void *buffer, size_t bytes, size_t *got,
                                   VmafxError *error)
 {
     Streams *group = stream->group;
     int silent_ms = 0;
-    bool moved = false;
+    Drained drained = {0};
     for (;;) {
         const uint64_t limit = group->backlog_limit;
-        const int wait_ms = moved ? 0 : limit && silent_ms < STALL_MS ? 1 : STALL_MS;
+        const int wait_ms = drained.moved ? 0 : limit && silent_ms < STALL_MS ? 1 : STALL_MS;
         VX_TRY(take_ready(stream, buffer, bytes, wait_ms, got, error));
         if (*got || stream->ended)
             return VMAFX_OK;
         VX_TRY(vx_streams_check(group, error));
         if (stream->abandoned)
             return vx_fail(error, VMAFX_ERROR_CANCELLED, "interrupted");
-        silent_ms += wait_ms;
-        const uint64_t earned = (uint64_t)(silent_ms / STALL_MS) * BACKLOG_PER_STALL;
+        silent_ms = VX_MIN(silent_ms + wait_ms, DEADLOCK_MS);
+        if (drained.full && silent_ms == DEADLOCK_MS)
+            return vx_fail(error, VMAFX_ERROR_INPUT,
+                           "the pipe \"%s\" has been silent for ten minutes, and no more of \"%s\" "
+                           "can be kept in %s: write both at once, or save one to a file",
+                           stream->name, drained.full->name, group->backlog_folder);
+        const uint64_t earned =
+            VX_MIN((uint64_t)(silent_ms / STALL_MS) * BACKLOG_PER_STALL, LARGEST_BACKLOG);
         if (earned > limit)
             group->backlog_limit = earned;
-        moved = false;
-        VX_TRY(drain_others(stream, VX_MAX(limit, earned), &moved, error));
+        drained = (Drained){0};
+        VX_TRY(drain_others(stream, VX_MAX(limit, earned), &drained, error));
     }
 }
 

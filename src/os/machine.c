@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -121,4 +122,12 @@ uint64_t vx_memory_available(void)
         bytes = VX_MIN(bytes, (uint64_t)address_space.rlim_cur);
     const uint64_t allowed = cgroup_limit("memory", memory_of_group);
     return VX_MIN(bytes, allowed);
+}
+
+uint64_t vx_disk_available(const char *folder)
+{
+    struct statvfs disk;
+    if (statvfs(folder, &disk) || !disk.f_blocks)
+        return NO_LIMIT;
+    return (uint64_t)disk.f_bavail * disk.f_frsize;
 }

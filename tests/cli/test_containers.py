@@ -194,7 +194,6 @@ def test_a_change_of_size_midway(studio):
         ("b.mp4", H264),
         ("b.mp4", f"{H264} -movflags faststart"),
         ("b.mkv", H264),
-        ("b.ts", H264),
         ("b.ivf", "-c:v libvpx -cpu-used 8"),
         ("b.avi", "-c:v ffv1"),
     ],

@@ -59,6 +59,7 @@ int vx_codec_open(Codec *codec, const Coded *coded, const Mode *mode)
     choose_strictness(codec, coded);
     int code = avcodec_parameters_to_context(context, coded->parameters);
     context->pkt_timebase = coded->time_base;
+    context->framerate = (AVRational){0, 1}; /* the stream's own word, and no demuxer's guess */
     context->thread_count = (int)mode->threads;
     /* Unaligned, or a crop on the left is not applied. */
     context->flags |= AV_CODEC_FLAG_BITEXACT | AV_CODEC_FLAG_UNALIGNED;
@@ -73,6 +74,8 @@ int vx_codec_open(Codec *codec, const Coded *coded, const Mode *mode)
     if (code >= 0)
         return 0;
     /* dav1d calls any failure a lack of memory, and others call that lack anything. */
+    if (code == AVERROR(ENOMEM) && errno != ENOMEM && id == AV_CODEC_ID_AV1 && mode->threads > 1)
+        code = AVERROR(EAGAIN);
     code = errno == ENOMEM && code != AVERROR(EAGAIN) ? AVERROR(ENOMEM) : code;
     vx_codec_close(codec);
     return code;

@@ -9,12 +9,17 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "media/ffmpeg/ending.h"
 #include "media/ffmpeg/index.h"
 #include "media/ffmpeg/nvdec.h"
 #include "media/ffmpeg/picture.h"
+#include "media/ffmpeg/sketch.h"
+#include "media/ffmpeg/tags.h"
 
 /* More than a damaged frame can be held back. If so many are sound, the alarms were for nothing. */
 enum { QUIET_FRAMES = 24 };
+
+enum { MOST_FIRST_THREADS = 4 };
 
 /* The frame was dropped, and will come again. */
 #define AGAIN FFERRTAG('V', 'X', 'A', 'G')
@@ -103,7 +108,7 @@ static int begin(Decoder *decoder, const Key *key, uint64_t number, bool careful
     }
     decoder->number = decoder->start_number = number;
     decoder->awaits_key = pump->start.packets;
-    decoder->reported = false;
+    decoder->reported = decoder->broke_off = false;
     return code;
 }
 
@@ -227,6 +232,8 @@ static int weigh_alarms(Decoder *decoder)
 
 static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
 {
+    if (decoder->broke_off)
+        return AVERROR_EOF;
     int code = vx_pump_next(&decoder->pump, frame, sent);
     if (code == VX_ALARM)
         return (code = answer_alarm(decoder)) ? code : AGAIN;
@@ -234,6 +241,13 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
         code = settle_promise(decoder, !decoder->awaits_key && !lost_by_seeking(decoder, NULL));
         return code ? code : AVERROR_EOF;
     }
+    /* Later frames may be whole, but would take the places of those that are missing. */
+    const Coded *coded = decoder->coded;
+    decoder->broke_off = !code && vx_states_no_length(coded) &&
+                         (decoder->number || !coded->image) &&
+                         vx_pump_is_past_break(&decoder->pump, *sent);
+    if (decoder->broke_off)
+        return AVERROR_EOF;
     if (!code)
         code = settle_promise(decoder, keeps_promise(decoder, *sent));
     if (!code && begins_stretch(decoder, *sent))
@@ -257,6 +271,7 @@ static int decode(Decoder *decoder, uint64_t number, Decoded *decoded, const Sen
             decoder->reported |= touched;
             decoded->damaged = touched || decoder->number == decoder->owed_at;
             decoded->pts = (*sent)->key.place.pts;
+            vx_correct_tags(coded, (*sent)->signal, decoded->frame);
             if (decoder->number++ == number)
                 return 0;
         }
@@ -273,7 +288,7 @@ static VmafxStatus refuse(const Decoder *decoder, int code, VmafxError *error)
     const VmafxStatus status = vx_demuxer_refuse(&feed->demuxer, code, decoder->number, error);
     if (status == VMAFX_ERROR_CANCELLED || status == VMAFX_ERROR_MEMORY)
         return status;
-    VX_TRY(coded->calls->refuse_if_cut(coded->media->stream, decoder->number, error));
+    VX_TRY(vx_check_ending(feed, decoder->number, error));
     if (!feed->cut || feed->demuxer.read_error.status != VMAFX_OK)
         return status;
     return vx_fail(error, VMAFX_ERROR_FRAME,
@@ -281,9 +296,31 @@ static VmafxStatus refuse(const Decoder *decoder, int code, VmafxError *error)
                    coded->media->name, decoder->number - (decoder->number > 0));
 }
 
+AVFrame *vx_decoder_sketch_first(Decoder *decoder, Codec *codec)
+{
+    Coded *coded = decoder->coded;
+    Feed *feed = &decoder->pump.feed;
+    const Unit *unit;
+    if (vx_feed_go(feed, &(Key){0}) || vx_feed_next(feed, &unit) || !unit->is_key ||
+        unit->key.packets != 1 || unit->traits.fields != 2)
+        return NULL;
+    coded->unshown_fields = unit->fields_before_if_first;
+    coded->start_time = feed->tally.start_time;
+    coded->signal = unit->traits.signal;
+    AVFrame *frame = vx_sketch(codec, coded, &feed->syntax, unit);
+    if (frame && begin(decoder, &(Key){0}, 0, false))
+        av_frame_free(&frame);
+    decoder->placed = frame;
+    return frame;
+}
+
 VmafxStatus vx_decoder_decode_first(Decoder *decoder, VmafxError *error)
 {
     const Sent *sent = NULL;
+    /* Only dav1d's threads work together on one frame by themselves. */
+    if (decoder->coded->parameters->codec_id == AV_CODEC_ID_AV1)
+        decoder->preferred.threads = vx_codec_threads(
+            decoder->coded, VX_MIN(decoder->coded->media->setup.threads, MOST_FIRST_THREADS));
     int code = begin(decoder, &(Key){0}, 0, false);
     decoder->pump.peeks = true;
     if (!code)
@@ -293,6 +330,7 @@ VmafxStatus vx_decoder_decode_first(Decoder *decoder, VmafxError *error)
         return refuse(decoder, code, error);
     decoder->placed = true;
     decoder->coded->unshown_fields = sent->fields_before_if_first;
+    decoder->coded->signal = sent->signal;
     decoder->coded->start_time = decoder->pump.feed.tally.start_time;
     return VMAFX_OK;
 }
@@ -335,7 +373,8 @@ static double packet_bit_rate(const Decoder *decoder)
     const double last = vx_has_own_durations(decoder->coded) ? 0 : 1 / frame_rate;
     const double stamped = tally->end_time + last - tally->start_time;
     /* Time stamps are rounded, so they count only where the rate varies. */
-    const bool varies = stamped > 0 && fabs(stamped - even) > 1.5 / frame_rate;
+    const bool varies =
+        !vx_is_bare(decoder->coded) && stamped > 0 && fabs(stamped - even) > 1.5 / frame_rate;
     return 8 * (double)tally->bytes / (varies ? stamped : even);
 }
 
@@ -343,10 +382,11 @@ static VmafxStatus finish(Decoder *decoder, Frame *frame, VmafxError *error)
 {
     Coded *coded = decoder->coded;
     const Pump *pump = &decoder->pump;
-    if (pump->feed.cut)
+    if (pump->feed.cut || !decoder->number)
         return refuse(decoder, AVERROR_EOF, error);
-    VX_TRY(coded->calls->refuse_if_cut(coded->media->stream, decoder->number, error));
-    frame->damaged = pump->first_fault != VX_NO_FAULT && !decoder->reported;
+    VX_TRY(vx_check_ending(&pump->feed, decoder->number, error));
+    frame->damaged =
+        (pump->first_fault != VX_NO_FAULT || vx_breaks_off(&pump->feed)) && !decoder->reported;
     if (!vx_index_doubts(coded->index, decoder->entered_at)) {
         coded->total_frames = decoder->number;
         coded->total_bit_rate = packet_bit_rate(decoder);
@@ -358,6 +398,7 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
 {
     const Coded *coded = decoder->coded;
     frame->repeats_field = decoded->frame->repeat_pict == 1;
+    frame->retagged = vx_is_retagged(&coded->media->video, decoded->frame);
     if (decoded->frame->hw_frames_ctx) {
         vx_nvdec_describe(coded, decoded->frame, &frame->surface);
     } else if (decoder->as_decoded) {
@@ -380,9 +421,23 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
     return 0;
 }
 
+static VmafxStatus fetch_assembled(Decoder *decoder, Frame *frame, bool *ended, VmafxError *error)
+{
+    *ended = frame->number > 0;
+    frame->number = *ended;
+    if (*ended)
+        return VMAFX_OK;
+    Decoded decoded = {.frame = av_frame_clone(decoder->coded->assembled)};
+    const int code = decoded.frame ? hand_over(decoder, &decoded, frame) : AVERROR(ENOMEM);
+    av_frame_free(&decoded.frame);
+    return code ? vx_demuxer_refuse(&decoder->pump.feed.demuxer, code, 0, error) : VMAFX_OK;
+}
+
 VmafxStatus vx_decoder_fetch(Decoder *decoder, Frame *frame, bool sought, bool *ended,
                              VmafxError *error)
 {
+    if (decoder->coded->assembled)
+        return fetch_assembled(decoder, frame, ended, error);
     Decoded decoded = decoder->first;
     decoder->first = (Decoded){0};
     int code = 0;

@@ -19,13 +19,14 @@ typedef struct Decoder {
     struct SwsContext *converter;
     bool packs_floats;
     bool as_decoded;
-    Decoded first; /* frame 0, which described the video */
+    Decoded first; /* frame 0, if it described the video */
 
     bool placed;           /* the rest is valid */
     uint64_t number;       /* of the frame that comes out next */
     uint64_t start_number; /* of the frame of the pump's `start` */
     uint64_t entered_at;   /* the serial number of the packet from which it counts */
     bool awaits_key;
+    bool broke_off;       /* the file stops inside the frame that is due */
     bool reported;        /* some frame since `start` was called damaged */
     uint64_t owed_at;     /* a frame that reports damage which no earlier one did */
     uint64_t alarm_at;    /* the frame that was due at the last alarm */
@@ -38,7 +39,9 @@ typedef struct Decoder {
 Decoder *vx_decoder_create(Coded *coded);
 void vx_decoder_destroy(Decoder *decoder);
 
-/* Fills in `first`, and what `coded` has to know of the frames before it. */
+/* Both fill in what `coded` has to know of the frames before the first. One gives what vx_sketch
+ * does, and if that is NULL, the other fills in `first`. */
+AVFrame *vx_decoder_sketch_first(Decoder *decoder, Codec *codec);
 VmafxStatus vx_decoder_decode_first(Decoder *decoder, VmafxError *error);
 
 void vx_decoder_set_up(Decoder *decoder, const ReaderSetup *setup);

@@ -4,6 +4,9 @@
 #include <inttypes.h>
 #include <libavcodec/avcodec.h>
 
+#include "base/memory.h"
+#include "media/ffmpeg/tracks.h"
+
 enum { BUFFER_BYTES = 1 << 16 };
 
 static int read_bytes(void *user, uint8_t *buffer, int bytes)
@@ -17,6 +20,7 @@ static int read_bytes(void *user, uint8_t *buffer, int bytes)
     errno = cause; /* see read_packet */
     if (status != VMAFX_OK)
         return AVERROR_EXIT;
+    demuxer->met_end = got < (size_t)bytes;
     return got ? (int)got : AVERROR_EOF;
 }
 
@@ -28,6 +32,7 @@ static int64_t seek_bytes(void *user, int64_t offset, int whence)
     if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0)
         return AVERROR(EINVAL);
     demuxer->position = (uint64_t)offset;
+    demuxer->met_end = false;
     return offset;
 }
 
@@ -89,8 +94,17 @@ static void discard_others(const Demuxer *demuxer)
     }
 }
 
+static void forget_surveyed(Demuxer *demuxer)
+{
+    while (demuxer->surveyed_taken < demuxer->surveyed_count)
+        av_packet_free(&demuxer->surveyed[demuxer->surveyed_taken++]);
+}
+
 void vx_demuxer_close(Demuxer *demuxer)
 {
+    forget_surveyed(demuxer);
+    vx_free(demuxer->surveyed);
+    demuxer->surveyed = NULL;
     av_packet_free(&demuxer->found);
     av_buffer_unref(&demuxer->extradata);
     avformat_close_input(&demuxer->container);
@@ -118,17 +132,6 @@ static VmafxStatus recognise(Demuxer *demuxer, Coded *coded, VmafxError *error)
                        name, coded->format->name);
     coded->image = strstr(coded->format->name, "_pipe");
     return VMAFX_OK;
-}
-
-static AVStream *choose_stream(const AVFormatContext *container)
-{
-    for (unsigned i = 0; i < container->nb_streams; i++) {
-        AVStream *stream = container->streams[i];
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
-            return stream;
-    }
-    return NULL;
 }
 
 static bool header_says_enough(const Demuxer *demuxer, const AVStream *stream)
@@ -182,7 +185,10 @@ static int find_times_without_decoding(AVFormatContext *container, const AVStrea
 
 static int find_times(Demuxer *demuxer)
 {
-    const AVStream *stream = choose_stream(demuxer->container);
+    const Coded *coded = demuxer->coded;
+    const AVStream *stream = vx_needs_survey(demuxer->container, coded, &(Survey){0})
+                                 ? NULL
+                                 : vx_choose_track(demuxer->container, coded, NULL);
     if (stream && header_says_enough(demuxer, stream))
         return 0;
     errno = 0;
@@ -205,15 +211,45 @@ int vx_demuxer_open(Demuxer *demuxer, const Coded *coded)
     return code;
 }
 
+/* A stream that has no second packet by then is taken for a still. The end of the file, and any
+ * failure to read it, is met again later. */
+static int survey_tracks(Demuxer *demuxer, Survey *survey)
+{
+    enum { MOST_PACKETS = 4096, MOST_BYTES = 64 << 20 };
+    for (int64_t bytes = 0; bytes < MOST_BYTES && demuxer->surveyed_count < MOST_PACKETS &&
+                            vx_needs_survey(demuxer->container, demuxer->coded, survey);) {
+        AVPacket *packet = av_packet_alloc();
+        if (!packet || !vx_reserve(&demuxer->surveyed, &demuxer->surveyed_capacity,
+                                   demuxer->surveyed_count, sizeof(AVPacket *))) {
+            av_packet_free(&packet);
+            return AVERROR(ENOMEM);
+        }
+        demuxer->surveyed[demuxer->surveyed_count++] = packet;
+        const int code = av_read_frame(demuxer->container, packet);
+        if (code < 0)
+            return code == AVERROR(ENOMEM) ? code : 0;
+        bytes += packet->size;
+        if (packet->stream_index < MOST_SURVEYED)
+            survey->packets[packet->stream_index] += survey->packets[packet->stream_index] < 2;
+    }
+    return 0;
+}
+
 VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)
 {
     VX_TRY(recognise(demuxer, coded, error));
     int code = read_header(demuxer);
     if (!code)
         code = find_times(demuxer);
+    Survey survey = {0};
+    if (!code)
+        code = survey_tracks(demuxer, &survey);
     if (code)
         return vx_demuxer_refuse(demuxer, code, 0, error);
-    const AVStream *stream = choose_stream(demuxer->container);
+    const AVStream *stream = vx_choose_track(demuxer->container, coded, &survey);
+    vx_list_tracks(demuxer->container, stream, coded->media);
+    if (coded->media->stream_count)
+        VX_TRY(vx_check_stream_number(coded->media, error));
     if (!stream)
         return vx_fail(error, VMAFX_ERROR_INPUT,
                        "\"%s\" holds no video (it reads as %s). " RAW_HINT, coded->media->name,
@@ -246,17 +282,42 @@ static int repeat_extradata(Demuxer *demuxer, AVPacket *packet)
     return 0;
 }
 
+static int read_any(Demuxer *demuxer, AVPacket *packet)
+{
+    av_packet_unref(packet);
+    if (demuxer->surveyed_taken < demuxer->surveyed_count) {
+        av_packet_move_ref(packet, demuxer->surveyed[demuxer->surveyed_taken]);
+        av_packet_free(&demuxer->surveyed[demuxer->surveyed_taken++]);
+        return 0;
+    }
+    const int code = av_read_frame(demuxer->container, packet);
+    if (code >= 0 || code == AVERROR_EOF || code == AVERROR(EAGAIN) || code == AVERROR(ENOMEM) ||
+        !vx_states_no_length(demuxer->coded) || !demuxer->met_end)
+        return code;
+    /* It may still hold a whole packet. */
+    const bool again = !demuxer->broke_off;
+    demuxer->broke_off = true;
+    return again ? AVERROR(EAGAIN) : AVERROR_EOF;
+}
+
+static bool is_wanted(Demuxer *demuxer, const AVPacket *packet)
+{
+    if (packet->stream_index != demuxer->coded->stream_index || !packet->size)
+        return false;
+    if (packet->pos >= 0)
+        demuxer->last_position = packet->pos;
+    return !vx_is_format(demuxer->coded, "jpeg_pipe,mjpeg") ||
+           vx_jpeg_is_frame(&demuxer->sieve, packet->data, (size_t)packet->size);
+}
+
 /* FFmpeg's parsers drop data in silence when memory runs out; only errno tells. */
 static int read_packet(Demuxer *demuxer, AVPacket *packet)
 {
     int code;
     errno = 0;
-    do {
-        av_packet_unref(packet);
-        code = av_read_frame(demuxer->container, packet);
-    } while (
-        code == AVERROR(EAGAIN) ||
-        (code >= 0 && (packet->stream_index != demuxer->coded->stream_index || !packet->size)));
+    do
+        code = read_any(demuxer, packet);
+    while (code == AVERROR(EAGAIN) || (code >= 0 && !is_wanted(demuxer, packet)));
     if (demuxer->read_error.status != VMAFX_OK)
         return AVERROR_EXIT;
     if (errno == ENOMEM)
@@ -302,6 +363,7 @@ static int arrive(Demuxer *demuxer, const Place *place)
 
 static int jump(Demuxer *demuxer, int64_t target, int flags, const Place *place)
 {
+    forget_surveyed(demuxer);
     const int code = av_seek_frame(demuxer->container, demuxer->coded->stream_index, target, flags);
     return code < 0 ? code : arrive(demuxer, place);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "media/ffmpeg/coded.h"
+#include "media/ffmpeg/jpeg.h"
 
 /* Tells a packet from all others in its file. */
 typedef struct Place {
@@ -21,6 +22,14 @@ typedef struct Demuxer {
     AVPacket *found;        /* by a seek; it is the next one */
     AVBufferRef *extradata; /* the latest, if it has changed on the way */
     bool begun;
+    AVPacket **surveyed; /* they were read to choose the stream, and come first */
+    size_t surveyed_count;
+    size_t surveyed_capacity;
+    size_t surveyed_taken;
+    JpegSieve sieve;
+    int64_t last_position; /* of a packet */
+    bool met_end;          /* with its last read */
+    bool broke_off;        /* FFmpeg could make no packet of the last bytes */
 } Demuxer;
 
 /* The first demuxer recognises the format, chooses the stream and notes both in `coded`. */

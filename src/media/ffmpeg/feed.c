@@ -165,7 +165,8 @@ static int read_unit(Feed *feed)
     }
     describe_unit(feed, &unit);
     count(feed, &unit);
-    feed->cut = unit.packet->flags & AV_PKT_FLAG_CORRUPT && avio_feof(demuxer->io);
+    feed->cut = unit.packet->flags & AV_PKT_FLAG_CORRUPT && avio_feof(demuxer->io) &&
+                !vx_states_no_length(feed->coded);
     feed->kept_bytes += unit_bytes(&unit);
     feed->units[feed->count++] = unit;
     if (feed->syntax.headers.out_of_memory)
@@ -267,6 +268,11 @@ int vx_feed_next(Feed *feed, const Unit **unit)
         settle_key(feed);
     *unit = &feed->units[feed->next++];
     return 0;
+}
+
+bool vx_feed_ends_with(Feed *feed, uint64_t serial)
+{
+    return feed->tally.packets == serial + 1 && read_unit(feed) == AVERROR_EOF;
 }
 
 static bool has_kept(const Feed *feed, const Key *key)

@@ -47,7 +47,7 @@ typedef struct Feed {
     int64_t last_dts;
     int64_t fields_before_first_key; /* negative until there is one */
     int end;                         /* why the demuxer gives no more */
-    bool cut;                        /* the last packet was short, at the end of the file */
+    bool cut;                        /* the file ends inside a packet, and should not */
 
     /* Those looked at ahead, and for a pipe also those that may be needed again. */
     Unit *units;
@@ -64,6 +64,9 @@ void vx_feed_close(Feed *feed);
 
 /* The unit lasts until the next call. */
 int vx_feed_next(Feed *feed, const Unit **unit);
+
+/* Whether the packet of that serial number is the last. It may read one ahead. */
+bool vx_feed_ends_with(Feed *feed, uint64_t serial);
 
 /* A pipe reaches only those packets that it has kept. */
 bool vx_feed_reaches(const Feed *feed, const Key *key);

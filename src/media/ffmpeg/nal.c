@@ -121,6 +121,22 @@ static bool read_h264_high_profile(Syntax *syntax, Bits *bits)
     return separate_planes;
 }
 
+/* From the flag for cropping on. */
+static uint32_t read_h264_signal(Bits *bits)
+{
+    enum { EXTENDED_ASPECT = 255 };
+    skip_numbers(bits, 4 * vx_bit(bits));
+    if (!vx_bit(bits))
+        return 0;
+    if (vx_bit(bits) && vx_bits(bits, 8) == EXTENDED_ASPECT)
+        vx_bits(bits, 32);
+    vx_bits(bits, vx_bit(bits));
+    if (!vx_bit(bits))
+        return 0;
+    const uint32_t signal = SIGNAL_STATED | (vx_bits(bits, 5) & 3) * SIGNAL_COLOURS;
+    return signal & SIGNAL_COLOURS ? signal | vx_bits(bits, 24) : signal;
+}
+
 static void read_h264_sps(Nal *nal)
 {
     Syntax *syntax = nal->syntax;
@@ -144,9 +160,10 @@ static void read_h264_sps(Nal *nal)
     skip_numbers(bits, 2);
     const bool may_have_fields = !vx_bit(bits);
     syntax->may_have_fields |= may_have_fields;
+    vx_bits(bits, 1 + may_have_fields);
     if (id < H264_SEQUENCES)
-        syntax->sequences[id] =
-            (H264Sequence){plane_bits, frame_number_bits, may_have_gaps, may_have_fields};
+        syntax->sequences[id] = (H264Sequence){plane_bits, frame_number_bits, may_have_gaps,
+                                               may_have_fields, read_h264_signal(bits)};
     keep(nal, HEADER_SEQUENCE, id);
 }
 
@@ -182,6 +199,7 @@ static void read_h264_slice(Nal *nal, bool idr)
         if (!nal->pictures++) {
             traits->key = idr || nal->recovers_at_once;
             traits->open = !idr;
+            traits->signal = sequence->signal;
         }
         check_h264_numbering(nal, sequence, number);
     }

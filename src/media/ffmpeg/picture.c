@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "media/ffmpeg/rgb.h"
+#include "picture/description.h"
 
 /* Without these, the result depends on the processor. */
 #define EXACT (SWS_BITEXACT | SWS_ACCURATE_RND)
@@ -53,8 +54,10 @@ static VmafxChroma chroma_of(const AVPixFmtDescriptor *pixels)
 
 static bool has_full_range(const AVFrame *frame)
 {
-    return frame->color_range == AVCOL_RANGE_JPEG ||
-           !strncmp(av_get_pix_fmt_name(frame->format), "yuvj", 4);
+    return frame->color_range == AVCOL_RANGE_JPEG || frame->format == AV_PIX_FMT_MONOBLACK ||
+           frame->format == AV_PIX_FMT_MONOWHITE ||
+           (frame->color_range != AVCOL_RANGE_MPEG &&
+            !strncmp(av_get_pix_fmt_name(frame->format), "yuvj", 4));
 }
 
 /* FFmpeg's numbers are H.273's, where 2 is unspecified. */
@@ -73,6 +76,15 @@ static void describe_colours(const AVFrame *frame, VmafxVideo *video)
         video->transfer = TRANSFER_LINEAR;
     video->primaries = code_point(frame->color_primaries);
     video->siting = video->format.chroma == VMAFX_CHROMA_420 ? frame->chroma_location : 0;
+}
+
+bool vx_is_retagged(const VmafxVideo *video, const AVFrame *frame)
+{
+    VmafxVideo own = *video;
+    describe_colours(frame, &own);
+    return own.range != video->range || vx_is_hdr(own.transfer) != vx_is_hdr(video->transfer) ||
+           vx_colours_differ(PROPERTY_MATRIX, own.matrix, video->matrix) ||
+           vx_colours_differ(PROPERTY_TRANSFER, own.transfer, video->transfer);
 }
 
 /* A display matrix takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y). */

@@ -143,7 +143,8 @@ static int remember(Pump *pump, const Unit *unit, int64_t tag, bool excused)
                    .half = unit->traits.fields == 1 && unit->is_key,
                    .excused = excused,
                    .due = begins_frame && !excused && !(unit->packet->flags & AV_PKT_FLAG_DISCARD),
-                   .fields_before_if_first = unit->fields_before_if_first};
+                   .fields_before_if_first = unit->fields_before_if_first,
+                   .signal = unit->traits.signal};
     Expectation expected = vx_codec_expectation(&pump->feed.syntax, unit);
     expected.tag = tag;
     expected.ignored |= excused;
@@ -241,6 +242,16 @@ int vx_pump_next(Pump *pump, AVFrame *frame, const Sent **sent)
         if (code)
             return code == AVERROR_EOF ? AVERROR_INVALIDDATA : code;
     }
+}
+
+bool vx_pump_is_past_break(Pump *pump, const Sent *sent)
+{
+    const Sent *last = sent_as(pump, pump->next_tag - 1);
+    const int64_t due = last->key.place.pts;
+    const bool overtakes = last->due && vx_has_own_times(pump->coded) && due != AV_NOPTS_VALUE &&
+                           sent->key.place.pts > due;
+    return last->faulty && (sent == last || overtakes) &&
+           vx_feed_ends_with(&pump->feed, last->key.before.packets);
 }
 
 bool vx_pump_has_skipped(const Pump *pump, const Sent *sent)

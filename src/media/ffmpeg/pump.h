@@ -18,6 +18,7 @@ typedef struct Sent {
     bool faulty;
     bool due; /* its frame has yet to come out */
     int64_t fields_before_if_first;
+    uint32_t signal;
 } Sent;
 
 enum { REMEMBERED_PACKETS = 256 };
@@ -63,6 +64,9 @@ int vx_pump_pass(Pump *pump, const Key *key);
 /* Also gives AVERROR_EOF and VX_ALARM. A careful codec notes its faults and goes on, like the
  * ffmpeg program, and so does any that could not begin again. `sent` lasts until the next call. */
 int vx_pump_next(Pump *pump, AVFrame *frame, const Sent **sent);
+
+/* Whether the file's last packet is incomplete, and this frame is its own or is shown after it. */
+bool vx_pump_is_past_break(Pump *pump, const Sent *sent);
 
 /* Whether a frame that should have come before this one has not. NULL stands for the end. */
 bool vx_pump_has_skipped(const Pump *pump, const Sent *sent);

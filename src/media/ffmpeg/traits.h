@@ -14,7 +14,11 @@ typedef struct Traits {
     bool irregular;    /* how many frames a decoder makes of it cannot be told */
     bool follows_loss; /* of a picture that others refer to */
     bool has_parameter_sets;
+    uint32_t signal; /* of H.264: what its sequence says of colours, in SIGNAL_ bits */
 } Traits;
+
+/* Below these lie the primaries, the transfer and the matrix, a byte each. */
+enum { SIGNAL_COLOURS = 1 << 24, SIGNAL_FULL = 1 << 25, SIGNAL_STATED = 1 << 26 };
 
 enum { H264_SEQUENCES = 32, H264_PICTURE_SETS = 256 };
 
@@ -23,6 +27,7 @@ typedef struct H264Sequence {
     uint8_t frame_number_bits;
     bool may_have_gaps;
     bool may_have_fields;
+    uint32_t signal;
 } H264Sequence;
 
 typedef struct Syntax {
