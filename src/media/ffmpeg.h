@@ -46,9 +46,9 @@ typedef struct Ffmpeg {
                                  PlaylistVideo **variants, size_t *count, VmafxError *error);
 
     /* Gives the stream a fetcher for the rendition of that `number` (plus 1; 0: the first), which
-     * then becomes the video's number within the stream. */
+     * then becomes the video's number within the stream. `count` is that of the renditions. */
     VmafxStatus (*open_variant)(const Playlist *playlist, const StreamCalls *calls,
-                                unsigned *number, Stream *stream, VmafxError *error);
+                                unsigned *number, size_t *count, Stream *stream, VmafxError *error);
 
     /* The errors that FFmpeg has logged on this thread since the text was last emptied. A host that
      * has chosen a log level reads them in its own log instead. */

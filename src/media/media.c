@@ -30,6 +30,20 @@ static VmafxStatus open_by_content(Media *media, VmafxError *error)
     return coded ? vx_container_open(media, error) : vx_raw_open(media, raw, error);
 }
 
+static VmafxStatus open_rendition(Media *media, const char *playlist, VmafxError *error)
+{
+    const unsigned named = media->setup.stream;
+    size_t count;
+    VX_TRY(vx_playlist_enter(media, playlist, &count, error));
+    VX_TRY(open_by_content(media, error));
+    media->setup.stream = named;
+    media->stream_count = (unsigned)count;
+    media->stream_number = VX_MAX(named, 1) - 1;
+    vx_format(media->streams, sizeof media->streams, "0 to %zu", count - 1);
+    vx_format(media->container, sizeof media->container, "%s", playlist);
+    return VMAFX_OK;
+}
+
 static VmafxStatus open_by_origin(Media *media, VmafxError *error)
 {
     static const MediaCalls calls = {vx_media_open, vx_media_close};
@@ -37,12 +51,7 @@ static VmafxStatus open_by_origin(Media *media, VmafxError *error)
         return vx_sequence_open(media, &calls, error);
     VX_TRY(vx_stream_read_head(media->stream, error));
     const char *playlist = vx_playlist_format(media->stream);
-    if (!playlist)
-        return open_by_content(media, error);
-    VX_TRY(vx_playlist_enter(media, playlist, error));
-    VX_TRY(open_by_content(media, error));
-    vx_format(media->container, sizeof media->container, "%s", playlist);
-    return VMAFX_OK;
+    return playlist ? open_rendition(media, playlist, error) : open_by_content(media, error);
 }
 
 VmafxStatus vx_media_open(Media *media, Stream *stream, const MediaSetup *setup, VmafxError *error)

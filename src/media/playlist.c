@@ -71,7 +71,7 @@ VmafxStatus vx_playlist_list(Stream *stream, const char *format, PlaylistVideo *
     return status;
 }
 
-VmafxStatus vx_playlist_enter(Media *media, const char *format, VmafxError *error)
+VmafxStatus vx_playlist_enter(Media *media, const char *format, size_t *count, VmafxError *error)
 {
     Stream *outer = media->stream;
     if (media->setup.plain_files)
@@ -90,8 +90,8 @@ VmafxStatus vx_playlist_enter(Media *media, const char *format, VmafxError *erro
     Playlist playlist;
     VmafxStatus status = load(&playlist, outer, format, error);
     if (status == VMAFX_OK)
-        status =
-            ffmpeg->open_variant(&playlist, &vx_stream_calls, &media->setup.stream, inner, error);
+        status = ffmpeg->open_variant(&playlist, &vx_stream_calls, &media->setup.stream, count,
+                                      inner, error);
     vx_free(playlist.text);
     VX_TRY(status);
     return outer->group->spooled ? vx_stream_spool(inner, error) : VMAFX_OK;

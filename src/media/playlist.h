@@ -10,5 +10,6 @@ const char *vx_playlist_format(Stream *stream);
 VmafxStatus vx_playlist_list(Stream *stream, const char *format, PlaylistVideo **variants,
                              size_t *count, VmafxError *error);
 
-/* Replaces the media's stream by that of the rendition which its setup names. */
-VmafxStatus vx_playlist_enter(Media *media, const char *format, VmafxError *error);
+/* Replaces the media's stream by that of the rendition which its setup names, one of `count`. The
+ * setup then names the video within that stream. */
+VmafxStatus vx_playlist_enter(Media *media, const char *format, size_t *count, VmafxError *error);

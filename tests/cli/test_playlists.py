@@ -78,6 +78,7 @@ def test_every_video_rendition_is_an_input(studio, store, name):
         logs = sorted(studio.folder.glob("out_master_*.json"))
         assert [json.loads(log.read_text())["frames"] for log in logs] == expected
     assert studio.log(f"-r ref.y4m -d {name} --dist_stream 1")["frames"] == expected[1]
+    assert "streams 0 to 1. Stream 0 is scored" in studio.run(f"-r {name} -d 0.mp4").stderr
     studio.refused(f"-r ref.y4m -d {name} --dist_stream 2", 1, "0 to 1")
 
 

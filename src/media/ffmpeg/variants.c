@@ -249,12 +249,13 @@ static VmafxStatus open_chosen(Survey *survey, unsigned *number, Stream *stream,
 }
 
 VmafxStatus vx_open_variant(const Playlist *playlist, const StreamCalls *calls, unsigned *number,
-                            Stream *stream, VmafxError *error)
+                            size_t *count, Stream *stream, VmafxError *error)
 {
     Survey survey;
     VmafxStatus status = open_survey(&survey, playlist, calls, error);
     if (status == VMAFX_OK)
         status = open_chosen(&survey, number, stream, error);
+    *count = survey.count;
     close_survey(&survey);
     return status;
 }

@@ -6,4 +6,4 @@
 VmafxStatus vx_list_variants(const Playlist *playlist, const StreamCalls *calls,
                              PlaylistVideo **variants, size_t *count, VmafxError *error);
 VmafxStatus vx_open_variant(const Playlist *playlist, const StreamCalls *calls, unsigned *number,
-                            Stream *stream, VmafxError *error);
+                            size_t *count, Stream *stream, VmafxError *error);
