@@ -141,7 +141,9 @@ def test_raw_video_has_a_rate_only_if_the_graph_sets_one(lab):
     lab.ffmpeg("-i ref.y4m -f rawvideo a.yuv")
     before = "-s 96x64 -pix_fmt yuv420p"
     raw = "-w 96 -h 64 -p 420 -b 8"
-    assert not methods(assert_as_by_hand(lab, "a.yuv", "yadif=1", raw, before), "frame_rate")
+    log = assert_as_by_hand(lab, "a.yuv", "yadif=1", raw, before)
+    assert not methods(log, "frame_rate")
+    assert log["warnings"] == []
     assert methods(assert_as_by_hand(lab, "a.yuv", "fps=10", raw, before), "frame_rate")
 
 

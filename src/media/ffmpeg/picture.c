@@ -82,7 +82,8 @@ bool vx_is_retagged(const VmafxVideo *video, const AVFrame *frame)
 {
     VmafxVideo own = *video;
     describe_colours(frame, &own);
-    return own.range != video->range || vx_is_hdr(own.transfer) != vx_is_hdr(video->transfer) ||
+    return own.range != (video->range ? video->range : VMAFX_RANGE_LIMITED) ||
+           vx_is_hdr(own.transfer) != vx_is_hdr(video->transfer) ||
            vx_colours_differ(PROPERTY_MATRIX, own.matrix, video->matrix) ||
            vx_colours_differ(PROPERTY_TRANSFER, own.transfer, video->transfer);
 }
