@@ -85,6 +85,22 @@ def test_a_lost_frame_before_the_last_one_shown_is_a_cut(studio):
     studio.refused(f"-r ref.y4m -d b.mkv {PSNR}", 234, "cut")
 
 
+def test_a_file_that_is_completed_while_it_is_read(studio):
+    studio.ffmpeg("-stream_loop 19 -i dis.y4m a.y4m")
+    studio.ffmpeg(f"-i a.y4m {H264} b.mkv")
+    line = f"-r - -d b.mkv {PSNR} --threads 0"
+    frames, coded = (studio / "a.y4m").read_bytes(), (studio / "b.mkv").read_bytes()
+    os.truncate(studio / "b.mkv", len(coded) - 20000)
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(studio.command(line), cwd=studio.folder, **pipes) as process:
+        early = 5 << 18  # more than a pipe holds, so both inputs are open by then
+        process.stdin.write(frames[:early])
+        with open(studio / "b.mkv", "ab") as file:
+            file.write(coded[-20000:])
+        said = process.communicate(frames[early:], timeout=60)[1]
+    assert (process.returncode, said) == (0, b"")
+
+
 def test_raw_flags_that_fit_win_over_a_weak_signature(desk):
     frame = bytearray(b"G" * (96 * 64 * 3 // 2))
     frame[3] = 63

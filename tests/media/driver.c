@@ -82,6 +82,8 @@ static void read_range(Reader *reader, uint64_t first, uint64_t end)
         }
         printf("frame %" PRIu64 " %016" PRIx64 " %" PRId64 " %d %d\n", frame->number,
                hash_of(frame), frame->time_stamp, frame->damaged, frame->reshaped);
+        if (frame->retagged)
+            printf("retagged %" PRIu64 "\n", frame->number);
         frame->surface.release(frame->surface.user);
     }
     if (vx_reader_fallback(reader))

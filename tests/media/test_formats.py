@@ -89,3 +89,26 @@ def test_a_palette_and_floating_point(bench):
     name = bench.encode("a.exr", "-pix_fmt gbrpf32le", frames=1)
     real = np.frombuffer(bench.plain_decode(name), np.float32)
     assert bench.samples(name) == np.rint(65535 * real.clip(0, 1)).astype("<u2").tobytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("a.mp4", "-c:v libx264 -preset ultrafast -qp 1 -flags +ildct"),
+        ("a.h264", "-c:v libx264 -preset ultrafast -qp 1 -slices 3"),
+        ("a.mkv", "-c:v libx265 -preset ultrafast -x265-params log-level=none:qp=1:atc-sei=18"),
+        ("a.ts", "-c:v libx265 -preset ultrafast -x265-params log-level=none:qp=1"),
+        ("a.webm", "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -lossless 1"),
+    ],
+)
+def test_the_start_of_a_large_first_frame_describes_all_of_it(bench, name, flags):
+    tags = "setsar=4/3,setparams=range=pc:colorspace=bt709"
+    bench.encode(name, f"-vf noise=alls=40,{tags} {flags}", frames=2, size="204x132")
+    for pipe in (False, True):
+        reading = bench.read(name, "describe dump=planes 0:", pipe=pipe)
+        wanted = {"size": "204x132", "aspect": "4:3", "range": "2", "matrix": "1", "rate": "25/1"}
+        wanted["interlaced"] = str(int("ildct" in flags))
+        wanted["transfer"] = "18" if "atc-sei" in flags else "0"
+        assert wanted.items() <= reading.facts.items()
+        assert not any(frame.damaged or frame.reshaped for frame in reading.frames)
+        assert (bench / "planes").read_bytes() == bench.plain_decode(name)

@@ -115,3 +115,14 @@ def test_a_hole_of_zeros_goes_to_software(bench, card):
     reading = card(name, "0:")
     assert "damaged" in reading["fallback"]
     assert reading.frames == bench.read(name, "0:").frames
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("-color_range pc", ""), ("-colorspace bt709", "-colorspace bt470bg")]
+)
+def test_tags_that_change_show_as_in_software(bench, card, first, second):
+    parts = [grey(bench, f"{n}.h264", f"{X264} {tags}") for n, tags in enumerate((first, second))]
+    (bench / "c.h264").write_bytes(b"".join((bench / part).read_bytes() for part in parts))
+    for words, frames in (("58:62", ["60", "61"]), ("72:73", ["72"])):
+        assert card("c.h264", words).all("retagged") == frames
+        assert bench.read("c.h264", f"threads=3 {words}").all("retagged") == frames
