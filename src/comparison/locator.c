@@ -25,6 +25,7 @@ typedef struct Candidate {
     Likeness likeness;
     Overlay overlay;
     double cost; /* INFINITY: it is none */
+    bool is_cropped;
 } Candidate;
 
 typedef struct Stretch {
@@ -73,12 +74,12 @@ static Candidate assess(const Trial *trial, const Overlay *overlay, double start
     const Locator *locator = trial->locator;
     const Likeness likeness = vx_reels_compare(trial->reels, &locator->sides->gearing, start);
     if (likeness.pairs < LEAST_PAIRS || likeness.mismatch > POSSIBLE || likeness.misfit > RELATED)
-        return (Candidate){likeness, *overlay, INFINITY};
+        return (Candidate){likeness, *overlay, .cost = INFINITY};
     const bool expected =
         start == 0 || fabs(start - locator->common_end) < locator->sides->gearing.ratio - 0.01;
     const double cost =
         likeness.mismatch * likeness.misfit * (1 + (double)LEAST_PAIRS / likeness.pairs);
-    return (Candidate){likeness, *overlay, expected ? cost / EXPECTED : cost};
+    return (Candidate){likeness, *overlay, .cost = expected ? cost / EXPECTED : cost};
 }
 
 static void keep_better(Candidate *best, Candidate other)
@@ -233,7 +234,9 @@ static Candidate search_reel(Locator *locator, int piece)
     keep_better(&other, best);
     other = climb(&trial, other);
     /* More unknowns always fit a little better. */
-    return other.cost * EXPECTED < best.cost ? other : best;
+    other.cost *= EXPECTED;
+    other.is_cropped = true;
+    return other.cost < best.cost ? other : best;
 }
 
 static bool is_certain(const Candidate *candidate)
@@ -355,9 +358,12 @@ static void measure_opening(Locator *locator)
             .misfit;
 }
 
+/* The later part of a zoom looks like a crop of its beginning. */
 static bool is_in_step(const Locator *locator)
 {
-    return locator->certain && locator->certain->likeness.start == 0;
+    const Candidate *certain = locator->certain;
+    return certain && certain->likeness.start == 0 &&
+           (!certain->is_cropped || isnan(locator->common_end));
 }
 
 /* Most pairs meet at their beginnings, and then nothing else is read. */

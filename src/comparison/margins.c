@@ -15,6 +15,7 @@ enum { LAST_GLANCE = 128, GLANCE_SIDE = 320, FINEST_SIDE = 960, FRAMES_APART = 4
 #define MOST_DOUBT 0.5
 #define WORTHWHILE 0.9    /* of the error that is left without a crop */
 #define SCALING_DOUBT 0.1 /* for each further pixel that one of the other side's covers */
+#define EVEN_PULL 0.75
 #define SIGNIFICANT 2.0
 
 /* The pixels of one side across the whole reference. */
@@ -222,7 +223,7 @@ static Registration combine(const Registration *found, int count)
 static unsigned whole_pixels(double place, double doubt)
 {
     const double even = 2 * round(place / 2);
-    return (unsigned)(fabs(place - even) < 0.5 + 2 * SIGNIFICANT * doubt ? even : round(place));
+    return (unsigned)(fabs(place - even) < EVEN_PULL + SIGNIFICANT * doubt ? even : round(place));
 }
 
 /* At each edge, the side that reaches further is cut. */
