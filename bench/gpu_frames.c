@@ -54,7 +54,7 @@ static VmafxStatus start(Bench *bench, const char *backend, const char *version,
     VmafxError *error = &bench->error;
     VX_TRY(vx_gpu_start(&bench->gpu, backend, (GpuRequest){0}, error));
     for (int i = 0; i < COPIES; i++) {
-        const int age = VX_MAX_HISTORY - i % (1 + VX_MAX_HISTORY);
+        const int age = SCENE_HISTORY - i % (1 + SCENE_HISTORY);
         VX_TRY(upload(bench, &bench->scene.reference[age], &bench->frames[i][0]));
         VX_TRY(upload(bench, bench->scene.distorted[age], &bench->frames[i][1]));
     }

@@ -107,6 +107,8 @@ def test_a_room_calls_only_lower_ones(room):
         other = room_of(callee)
         if other == room or callee == "src/os/system.c":  # which supplies base/system.h
             return True
+        if name == "vx_metric_tad":  # a build with Rust adds it to the list of metrics
+            return True
         if room in CLIENTS:
             return other == "os" or name.startswith("vmafx_")
         return LEVEL[other] < LEVEL[room]

@@ -41,7 +41,7 @@ else
 endif
 
 error_sources = files('../base/error.c', '../base/text.c', '../os/system.c')
-module_sources = error_sources + files('module.c', '../os/devices.c', '../os/file.c',
+module_sources = error_sources + files('descriptor.c', 'module.c', '../os/devices.c', '../os/file.c',
                                        '../os/library.c', '../os/path.c', '../os/thread.c')
 module_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
 

@@ -180,8 +180,7 @@ VmafxStatus vx_require_twins(VmafxError *error)
 
 bool vx_has_twin(const Metric *metric)
 {
-    /* A learned model's descriptor may bear any name. */
-    return vx_metric_named(metric->name) == metric && vx_rust_has_twin(metric->name);
+    return vx_rust_has_twin(metric->name);
 }
 
 bool vx_only_in_rust(const Metric *metric)

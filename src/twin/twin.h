@@ -7,6 +7,7 @@
 /* Refuses a build without Rust. */
 VmafxStatus vx_require_twins(VmafxError *error);
 
+/* For a metric of the build's list. */
 bool vx_has_twin(const Metric *metric);
 bool vx_only_in_rust(const Metric *metric);
 

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -123,18 +124,19 @@ def test_the_environment_and_the_flags_choose(vmaf, pair):
 
 
 @needs_cuda
-def test_each_pass_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
-    """An IVF header that promises hours makes "auto" take the GPU, for the 8-bit pass alone."""
+def test_each_round_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
+    """An IVF header that promises hours makes "auto" take the GPU, for the first round alone."""
     promising = tmp_path / "promising.ivf"
     subprocess.run(["ffmpeg", "-v", "error", "-i", pair("natural_64x48")[1], promising], check=True)
     with promising.open("r+b") as file:
         file.seek(24)
         file.write((10**7).to_bytes(4, "little"))
+    full_round = [shutil.copy(promising, tmp_path / f"{n}.ivf") for n in range(32)]
     deep = pair("natural_64x48_10bit")[3]
-    job = ["-r", promising, "-d", promising, "-d", deep, "-n", "--feature=psnr"]
+    job = ["-r", promising, *(f"-d{path}" for path in (*full_round, deep)), "-n", "--feature=psnr"]
     done = vmaf.run(*job, "-o", tmp_path / "{}.json", env=os.environ | MOCK_CUDA)
     assert done.returncode == 0, done.stderr
-    for path, backend, extractor in ((promising, "cuda", "psnr_cuda"), (deep, "cpu", "psnr")):
+    for path, backend, extractor in ((full_round[0], "cuda", "psnr_cuda"), (deep, "cpu", "psnr")):
         log = json.loads((tmp_path / f"{Path(path).stem}.json").read_text())
         assert log["backend_used"] == backend
         assert [entry["extractor"] for entry in log["feature_backends"]] == [extractor]
@@ -144,15 +146,22 @@ def test_each_pass_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
 @needs_cuda
 def test_a_device_that_fails_at_any_point_leaves_no_log(vmaf, pair, tmp_path):
     job = [*pair("natural_32x16_12frames"), "-n", "--feature=psnr", "--backend=cuda", "--threads=2"]
+    failures = 0
     for call in itertools.count(1, 3):
         variables = os.environ | MOCK_CUDA | {"MOCK_CUDA_FAILING_CALL": str(call)}
         done = vmaf.run(*job, "--json", "-o", tmp_path / "log.json", env=variables, timeout=60)
-        if done.returncode == 0:
+        if done.returncode == 0 and failures:
             break
+        if done.returncode == 0:
+            # The first calls only warm the device up, and are made again.
+            assert call < 12
+            (tmp_path / "log.json").unlink()
+            continue
+        failures += 1
         assert done.returncode == 100
         assert "mock failure" in done.stderr
         assert not list(tmp_path.iterdir())
-    assert call > 12 * 6
+    assert 3 * failures > 12 * 6
     assert len(json.loads((tmp_path / "log.json").read_text())["frames"]) == 12
 
 

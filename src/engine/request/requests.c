@@ -96,6 +96,12 @@ static void insert(Requests *requests, Instance *instance)
     *place = instance;
 }
 
+/* A learned model's descriptor may bear any name. */
+static bool has_twin(const Metric *metric)
+{
+    return vx_metric_named(metric->name) == metric && vx_has_twin(metric);
+}
+
 static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError *error)
 {
     const Metric *metric = draft->instance.metric;
@@ -108,7 +114,7 @@ static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError 
         if (!instance)
             return vx_out_of_memory(error);
         *instance = draft->instance;
-        instance->rust |= vx_only_in_rust(metric) || (requests->rust && vx_has_twin(metric));
+        instance->rust |= vx_only_in_rust(metric) || (requests->rust && has_twin(metric));
         insert(requests, instance);
         return VMAFX_OK;
     }
@@ -161,7 +167,7 @@ static VmafxStatus find_extractor(const char *name, const Metric **metric, bool 
 static VmafxStatus check_twin(const Metric *metric, VmafxError *error)
 {
     VX_TRY(vx_require_twins(error));
-    if (!vx_has_twin(metric))
+    if (!has_twin(metric))
         return vx_fail(error, VMAFX_ERROR_NAME, "%s has no Rust twin; ask for '%s'", metric->name,
                        metric->name);
     return VMAFX_OK;
