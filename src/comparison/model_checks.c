@@ -25,6 +25,9 @@ static void check_model_size(const Pair *pair, const VmafxModel *model)
     const bool for_4k = model->display_height == 2160;
     const bool is_4k = VX_MAX(format.width, format.height) >= VIEWING_4K_SIDE;
     const char *screen = for_4k ? "2160p" : "1080p";
+    const double share = size_on_screen(format, 1080);
+    /* Patches and test patterns are never watched, so advice to fill a screen would be noise. */
+    const bool is_small_video = share >= 0.1 && share < 0.9;
     if (has_screen && model->choice != MODEL_NAMED)
         return;
     if (for_4k && !is_4k)
@@ -37,7 +40,7 @@ static void check_model_size(const Pair *pair, const VmafxModel *model)
                 "the model %s is for 1080p, but %ux%u is scored: use a 4K model, or %s",
                 model->source, format.width, format.height,
                 vx_spell(pair->settings, "display", screen).text);
-    else if (!for_4k && !has_screen && size_on_screen(format, 1080) < 0.9)
+    else if (!for_4k && !has_screen && is_small_video)
         vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
                 "the model %s is for 1080p, so %ux%u is scored as a small picture on such a "
                 "screen. To fill it, use %s",

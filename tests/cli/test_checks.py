@@ -111,6 +111,8 @@ def test_a_v1_model_on_finer_chroma_than_the_encode_has(desk, need_models):
         ((1920, 64), b"F25:1", None),
         ((64, 1920), b"F30:1", None),
         ((1280, 64), b"F25:1", "--display 1080p"),
+        ((176, 144), b"F25:1", "--display 1080p"),
+        ((96, 64), b"F25:1", None),
         ((3840, 64), b"F25:1", "a 4K model"),
         ((1920, 64), b"F60:1", "--model v1"),
     ],

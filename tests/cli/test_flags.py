@@ -160,7 +160,7 @@ def test_means_go_to_standard_output_only_without_a_log(desk):
     assert features == f"psnr_y: {pooled['psnr_y']['mean']:.17g}\n"
     done = desk.run(f"{PAIR} -o log")
     assert done.stdout == ""
-    assert [line for line in done.stderr.splitlines() if "note [viewing]" not in line] == []
+    assert done.stderr == ""
 
 
 def test_a_collection_prints_its_interval(desk, need_models):
