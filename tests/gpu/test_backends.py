@@ -165,6 +165,15 @@ def test_a_device_that_fails_at_any_point_leaves_no_log(vmaf, pair, tmp_path):
     assert len(json.loads((tmp_path / "log.json").read_text())["frames"]) == 12
 
 
+@needs_cuda
+def test_the_benchmark_of_device_frames_runs(pair):
+    files = pair("natural_64x48")[1::2]
+    command = [BUILD / "bench/gpu_frames", "cuda", "vmaf_v0.6.1", *files, "3", "2"]
+    done = subprocess.run(command, env=os.environ | MOCK_CUDA, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "frames/s" in done.stdout
+
+
 @pytest.mark.full
 @needs_amd
 def test_amd_kernels_use_no_scratch_memory():
