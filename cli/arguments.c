@@ -32,7 +32,7 @@ static VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
 
 static VmafxStatus settle_inputs(Arguments *arguments, VmafxError *error)
 {
-    const Requests *requests = &arguments->requests;
+    const Selection *requests = &arguments->requests;
     if (arguments->no_reference && arguments->reference.path)
         return usage_error(error, "--no-reference and -r contradict each other: leave one out");
     if (arguments->no_reference && !requests->model_count && !requests->feature_count &&
@@ -106,7 +106,7 @@ static VmafxStatus settle_outputs(Arguments *arguments, VmafxError *error)
     if (summary && strcmp(summary, "-") != 0 && !has_extension(summary, "csv") &&
         !has_extension(summary, "json"))
         return usage_error(error, "--summary takes a .csv or .json file, not \"%s\"", summary);
-    const Requests *requests = &arguments->requests;
+    const Selection *requests = &arguments->requests;
     if (!isnan(arguments->min_score) &&
         (arguments->no_prediction || requests->model_count + requests->learned_count == 0))
         return usage_error(error, "--min_score needs a model's score, and this run has none");

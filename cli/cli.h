@@ -43,28 +43,28 @@ bool has_extension(const char *path, const char *extension);
 
 /* ---- requests.c ---- */
 
-typedef struct Requests {
+typedef struct Selection {
     VmafxRequest *models[MAX_REQUESTS];
     size_t model_count;
     VmafxRequest *features[MAX_REQUESTS];
     size_t feature_count;
     const char *learned[MAX_REQUESTS];
     size_t learned_count;
-} Requests;
+} Selection;
 
-VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error);
-VmafxStatus request_default_model(Requests *requests, VmafxError *error);
-VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *error);
-VmafxStatus request_learned_model(Requests *requests, const char *path, VmafxError *error);
-VmafxStatus request_aom_ctc(Requests *requests, int version, VmafxError *error);
-VmafxStatus request_nflx_ctc(Requests *requests, VmafxError *error);
-void free_requests(Requests *requests);
+VmafxStatus request_model(Selection *requests, const char *text, VmafxError *error);
+VmafxStatus request_default_model(Selection *requests, VmafxError *error);
+VmafxStatus request_feature(Selection *requests, const char *text, VmafxError *error);
+VmafxStatus request_learned_model(Selection *requests, const char *path, VmafxError *error);
+VmafxStatus request_aom_ctc(Selection *requests, int version, VmafxError *error);
+VmafxStatus request_nflx_ctc(Selection *requests, VmafxError *error);
+void free_requests(Selection *requests);
 
 /* The value that counts; NULL if there is none. */
 const char *item_of(const VmafxRequest *request, const char *name);
 
 /* Whether a series is that of a model given by --model. */
-bool is_trained(const Requests *requests, const char *series);
+bool is_trained(const Selection *requests, const char *series);
 
 /* ---- arguments.c ---- */
 
@@ -81,7 +81,7 @@ enum { GPU_CUDA, GPU_HIP, GPU_SYCL, GPU_COUNT };
 
 typedef struct Arguments {
     Action action;
-    Requests requests;
+    Selection requests;
     VmafxConfig config;
     VmafxLearnedConfig learned; /* all but the path */
     VmafxFiles files;           /* all but the inputs */
@@ -135,7 +135,7 @@ typedef struct Distorted {
     char *log_path;
 } Distorted;
 
-typedef struct Run {
+typedef struct Invocation {
     const Arguments *arguments;
     VmafxModel *models[MAX_REQUESTS];
     VmafxContext *context;
@@ -147,31 +147,31 @@ typedef struct Run {
     size_t log_count;
     atomic_bool warned; /* about the inputs */
     bool incomplete;    /* interrupted before the last frame */
-} Run;
+} Invocation;
 
 /* Scores and writes the files. The run is for free_run even after a failure. */
-VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error);
-void free_run(Run *run);
+VmafxStatus score(Invocation *run, const Arguments *arguments, VmafxError *error);
+void free_run(Invocation *run);
 
 /* The series of trained and learned models; NULL past the last one. */
-const char *model_series(const Run *run, unsigned position);
+const char *model_series(const Invocation *run, unsigned position);
 
 /* NaN if there is no such series. */
-double mean_of(const Run *run, unsigned input, const char *series);
+double mean_of(const Invocation *run, unsigned input, const char *series);
 
 /* ---- inputs.c ---- */
 
 /* Fills the run's inputs and those of its `files`. A playlist gives one for each rendition. */
-VmafxStatus list_inputs(Run *run, VmafxError *error);
+VmafxStatus list_inputs(Invocation *run, VmafxError *error);
 const char *name_of(const Distorted *input);
-void free_inputs(Run *run);
+void free_inputs(Invocation *run);
 
 /* ---- outputs.c ---- */
 
 /* Names each input's log, and checks that no output would overwrite an input or another output. */
-VmafxStatus plan_outputs(Run *run, VmafxError *error);
+VmafxStatus plan_outputs(Invocation *run, VmafxError *error);
 
 /* ---- scores.c ---- */
 
 /* The means of one input, or the table of several, where the logs leave room for them. */
-VmafxStatus print_scores(const Run *run, VmafxError *error);
+VmafxStatus print_scores(const Invocation *run, VmafxError *error);

@@ -29,7 +29,7 @@ static char *stem_of_path(const char *path)
 }
 
 /* `rendition` tells one of a playlist's videos from the others; NULL for any other input. */
-static VmafxStatus add_input(Run *run, const VmafxInput *given, const VmafxInput *rendition,
+static VmafxStatus add_input(Invocation *run, const VmafxInput *given, const VmafxInput *rendition,
                              VmafxError *error)
 {
     Distorted *inputs = realloc(run->inputs, (run->input_count + 1) * sizeof *inputs);
@@ -53,7 +53,7 @@ static VmafxStatus add_input(Run *run, const VmafxInput *given, const VmafxInput
     return input->stem && input->label ? VMAFX_OK : out_of_memory(error);
 }
 
-static VmafxStatus add_renditions(Run *run, const VmafxInput *given, VmafxError *error)
+static VmafxStatus add_renditions(Invocation *run, const VmafxInput *given, VmafxError *error)
 {
     VmafxInput **found;
     size_t count;
@@ -74,7 +74,7 @@ static bool names_a_stream(const Arguments *arguments)
     return false;
 }
 
-VmafxStatus list_inputs(Run *run, VmafxError *error)
+VmafxStatus list_inputs(Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     for (unsigned i = 0; i < arguments->distorted_count; i++) {
@@ -97,7 +97,7 @@ const char *name_of(const Distorted *input)
     return input->source.label ? input->source.label : input->source.path;
 }
 
-void free_inputs(Run *run)
+void free_inputs(Invocation *run)
 {
     for (unsigned i = 0; i < run->input_count; i++) {
         free(run->inputs[i].label);

@@ -28,7 +28,7 @@ static int report_failure(VmafxStatus status, const VmafxError *error)
     }
 }
 
-static bool scores_too_low(const Run *run, unsigned input)
+static bool scores_too_low(const Invocation *run, unsigned input)
 {
     const Arguments *arguments = run->arguments;
     bool low = false;
@@ -46,7 +46,7 @@ static bool scores_too_low(const Run *run, unsigned input)
     return low;
 }
 
-static int verdict(const Run *run)
+static int verdict(const Invocation *run)
 {
     const Arguments *arguments = run->arguments;
     if (vx_interrupted()) {
@@ -77,7 +77,7 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
     if (arguments->action != ACTION_SCORE)
         return print_listing(arguments->action, error);
 
-    Run run;
+    Invocation run;
     VmafxStatus status = score(&run, arguments, error);
     if (status == VMAFX_OK)
         status = print_scores(&run, error);

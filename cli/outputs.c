@@ -37,11 +37,11 @@ static bool resolve(const char *path, char resolved[VX_PATH_BYTES])
     return true;
 }
 
-typedef struct Output {
+typedef struct Destination {
     const char *path;
     char *resolved; /* or the path, if it leads nowhere */
     FileFacts facts;
-} Output;
+} Destination;
 
 /* Also through links and redirections; "-" stands for `standard`. */
 static bool identify(const char *path, int standard, FileFacts *facts)
@@ -50,7 +50,7 @@ static bool identify(const char *path, int standard, FileFacts *facts)
            !(strcmp(path, "-") ? vx_path_facts(path, facts) : vx_file_facts(standard, facts));
 }
 
-static bool is_file(const Output *output, const char *input)
+static bool is_file(const Destination *output, const char *input)
 {
     FileFacts facts;
     return identify(input, VX_STANDARD_INPUT, &facts) && vx_same_file(&output->facts, &facts);
@@ -83,7 +83,7 @@ static bool may_be_in_playlist(const char *path, const char *playlist)
            !strncmp(path, playlist, (size_t)(vx_path_name(playlist) - playlist));
 }
 
-static bool is_part_of_video(const Output *output, const char *video)
+static bool is_part_of_video(const Destination *output, const char *video)
 {
     char resolved[VX_PATH_BYTES];
     const bool several_files = video && (strchr(video, '%') || is_playlist(video));
@@ -92,7 +92,7 @@ static bool is_part_of_video(const Output *output, const char *video)
                                        may_be_in_playlist(output->resolved, resolved)));
 }
 
-static VmafxStatus protect_inputs(const Run *run, Output *output, VmafxError *error)
+static VmafxStatus protect_inputs(const Invocation *run, Destination *output, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     if (!identify(output->path, VX_STANDARD_OUTPUT, &output->facts) ||
@@ -113,7 +113,8 @@ static VmafxStatus protect_inputs(const Run *run, Output *output, VmafxError *er
 }
 
 /* `outputs` ends with an entry without a path, which this one takes. */
-static VmafxStatus add_output(const Run *run, Output *outputs, const char *path, VmafxError *error)
+static VmafxStatus add_output(const Invocation *run, Destination *outputs, const char *path,
+                              VmafxError *error)
 {
     char resolved[VX_PATH_BYTES];
     if (!path)
@@ -126,11 +127,11 @@ static VmafxStatus add_output(const Run *run, Output *outputs, const char *path,
                                "distorted files' stems or labels, different names",
                                path);
     }
-    *outputs = (Output){.path = path, .resolved = new_text("%s", place)};
+    *outputs = (Destination){.path = path, .resolved = new_text("%s", place)};
     return outputs->resolved ? protect_inputs(run, outputs, error) : out_of_memory(error);
 }
 
-static VmafxStatus add_outputs(Run *run, Output *outputs, VmafxError *error)
+static VmafxStatus add_outputs(Invocation *run, Destination *outputs, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     TRY(add_output(run, outputs, arguments->summary, error));
@@ -145,18 +146,18 @@ static VmafxStatus add_outputs(Run *run, Output *outputs, VmafxError *error)
     return VMAFX_OK;
 }
 
-VmafxStatus plan_outputs(Run *run, VmafxError *error)
+VmafxStatus plan_outputs(Invocation *run, VmafxError *error)
 {
     const char *pattern = run->arguments->log.path;
     if (pattern && run->input_count > 1 && !strstr(pattern, "{}"))
         return usage_error(error,
                            "with several distorted inputs, -o needs {} for each file's stem, "
                            "as in -o '{}.json'");
-    Output *outputs = calloc(run->input_count + 3, sizeof *outputs);
+    Destination *outputs = calloc(run->input_count + 3, sizeof *outputs);
     if (!outputs)
         return out_of_memory(error);
     const VmafxStatus status = add_outputs(run, outputs, error);
-    for (const Output *output = outputs; output->path; output++)
+    for (const Destination *output = outputs; output->path; output++)
         free(output->resolved);
     free(outputs);
     return status;

@@ -12,7 +12,7 @@ const char *item_of(const VmafxRequest *request, const char *name)
     return NULL;
 }
 
-bool is_trained(const Requests *requests, const char *series)
+bool is_trained(const Selection *requests, const char *series)
 {
     for (size_t i = 0; i < requests->model_count; i++) {
         if (!strcmp(requests->models[i]->series, series))
@@ -21,7 +21,7 @@ bool is_trained(const Requests *requests, const char *series)
     return false;
 }
 
-VmafxStatus request_model(Requests *requests, const char *text, VmafxError *error)
+VmafxStatus request_model(Selection *requests, const char *text, VmafxError *error)
 {
     const size_t count = requests->model_count;
     if (count == MAX_REQUESTS)
@@ -39,14 +39,14 @@ VmafxStatus request_model(Requests *requests, const char *text, VmafxError *erro
 }
 
 /* A request without a version leaves the choice to the display. */
-VmafxStatus request_default_model(Requests *requests, VmafxError *error)
+VmafxStatus request_default_model(Selection *requests, VmafxError *error)
 {
     TRY(request_model(requests, "vmaf_v0.6.1", error));
     requests->models[0]->item_count = 0;
     return VMAFX_OK;
 }
 
-VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *error)
+VmafxStatus request_feature(Selection *requests, const char *text, VmafxError *error)
 {
     if (requests->feature_count == MAX_REQUESTS)
         return usage_error(error, "at most %d features fit one run", MAX_REQUESTS);
@@ -55,7 +55,7 @@ VmafxStatus request_feature(Requests *requests, const char *text, VmafxError *er
     return VMAFX_OK;
 }
 
-VmafxStatus request_learned_model(Requests *requests, const char *path, VmafxError *error)
+VmafxStatus request_learned_model(Selection *requests, const char *path, VmafxError *error)
 {
     if (requests->learned_count == MAX_REQUESTS)
         return usage_error(error, "at most %d learned models fit one run", MAX_REQUESTS);
@@ -65,7 +65,7 @@ VmafxStatus request_learned_model(Requests *requests, const char *path, VmafxErr
 
 #define DECIBELS "enable_db=true:clip_db=true"
 
-VmafxStatus request_aom_ctc(Requests *requests, int version, VmafxError *error)
+VmafxStatus request_aom_ctc(Selection *requests, int version, VmafxError *error)
 {
     static const char *const features[] = {
         "psnr=reduced_hbd_peak=true:enable_apsnr=true:min_sse=0.5",
@@ -90,7 +90,7 @@ VmafxStatus request_aom_ctc(Requests *requests, int version, VmafxError *error)
     return VMAFX_OK;
 }
 
-VmafxStatus request_nflx_ctc(Requests *requests, VmafxError *error)
+VmafxStatus request_nflx_ctc(Selection *requests, VmafxError *error)
 {
     TRY(request_model(requests, "version=vmaf_4k_v0.6.1:name=vmaf", error));
     TRY(request_model(requests, "version=vmaf_4k_v0.6.1neg:name=vmaf_neg", error));
@@ -99,7 +99,7 @@ VmafxStatus request_nflx_ctc(Requests *requests, VmafxError *error)
     return request_feature(requests, "cambi", error);
 }
 
-void free_requests(Requests *requests)
+void free_requests(Selection *requests)
 {
     for (size_t i = 0; i < requests->model_count; i++)
         vmafx_free(requests->models[i]);

@@ -5,17 +5,17 @@
 
 #include "cli.h"
 
-static VmafxStatus load_models(Run *run, VmafxError *error)
+static VmafxStatus load_models(Invocation *run, VmafxError *error)
 {
-    const Requests *requests = &run->arguments->requests;
+    const Selection *requests = &run->arguments->requests;
     for (size_t i = 0; i < requests->model_count; i++)
         TRY(vmafx_model_load_request(&run->models[i], requests->models[i], error));
     return VMAFX_OK;
 }
 
-static VmafxStatus add_requests(const Run *run, VmafxError *error)
+static VmafxStatus add_requests(const Invocation *run, VmafxError *error)
 {
-    const Requests *requests = &run->arguments->requests;
+    const Selection *requests = &run->arguments->requests;
     const unsigned predict = run->arguments->no_prediction ? VMAFX_PREDICT_NONE : VMAFX_PREDICT_ALL;
     for (size_t i = 0; i < requests->model_count; i++)
         TRY(vmafx_add_model(run->context, run->models[i], predict, error));
@@ -32,8 +32,8 @@ static VmafxStatus add_requests(const Run *run, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus open_log(Run *run, const char *path, VmafxLogFormat format, unsigned input,
-                            VmafxError *error)
+static VmafxStatus open_log(Invocation *run, const char *path, VmafxLogFormat format,
+                            unsigned input, VmafxError *error)
 {
     VmafxLogConfig config = run->arguments->log;
     config.path = path;
@@ -44,7 +44,7 @@ static VmafxStatus open_log(Run *run, const char *path, VmafxLogFormat format, u
                 : VMAFX_OK;
 }
 
-static VmafxStatus open_logs(Run *run, VmafxError *error)
+static VmafxStatus open_logs(Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     run->logs = (VmafxLog **)calloc(run->input_count + 2, sizeof *run->logs);
@@ -73,7 +73,7 @@ static bool is_about_inputs(const char *code)
 
 static void on_warning(void *user, int input, const char *code, const char *message)
 {
-    Run *run = user;
+    Invocation *run = user;
     (void)input;
     print_warning(code, message);
     if (is_about_inputs(code))
@@ -82,19 +82,19 @@ static void on_warning(void *user, int input, const char *code, const char *mess
 
 static void on_note(void *user, int input, const char *code, const char *message)
 {
-    const Run *run = user;
+    const Invocation *run = user;
     (void)input;
     if (!run->arguments->quiet)
         print_note(code, message);
 }
 
-static bool has_scores(const Run *run, unsigned input)
+static bool has_scores(const Invocation *run, unsigned input)
 {
     VmafxSeries series = {.size = sizeof series};
     return vmafx_series(run->context, input, 0, &series) && series.end_frame > series.first_frame;
 }
 
-static VmafxStatus refuse_empty_selection(const Run *run, VmafxError *error)
+static VmafxStatus refuse_empty_selection(const Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     const bool measures = vmafx_series(run->context, 0, 0, &VMAFX_INIT(VmafxSeries, .name = NULL));
@@ -107,7 +107,7 @@ static VmafxStatus refuse_empty_selection(const Run *run, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus score_files(Run *run, VmafxError *error)
+static VmafxStatus score_files(Invocation *run, VmafxError *error)
 {
     watch_signals();
     start_progress(!run->arguments->quiet);
@@ -120,9 +120,9 @@ static VmafxStatus score_files(Run *run, VmafxError *error)
     return run->incomplete ? VMAFX_OK : status;
 }
 
-VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error)
+VmafxStatus score(Invocation *run, const Arguments *arguments, VmafxError *error)
 {
-    *run = (Run){.arguments = arguments, .files = arguments->files};
+    *run = (Invocation){.arguments = arguments, .files = arguments->files};
     run->files.map_files = true;
     run->files.on_progress = on_progress;
     TRY(list_inputs(run, error));
@@ -142,7 +142,7 @@ VmafxStatus score(Run *run, const Arguments *arguments, VmafxError *error)
     return VMAFX_OK;
 }
 
-void free_run(Run *run)
+void free_run(Invocation *run)
 {
     for (size_t i = 0; i < run->log_count; i++)
         vmafx_log_destroy(run->logs[i]);
@@ -153,7 +153,7 @@ void free_run(Run *run)
         vmafx_model_destroy(run->models[i]);
 }
 
-const char *model_series(const Run *run, unsigned position)
+const char *model_series(const Invocation *run, unsigned position)
 {
     VmafxSeries series = {.size = sizeof series};
     for (unsigned i = 0; vmafx_series(run->context, 0, i, &series); i++) {
@@ -163,7 +163,7 @@ const char *model_series(const Run *run, unsigned position)
     return NULL;
 }
 
-double mean_of(const Run *run, unsigned input, const char *series)
+double mean_of(const Invocation *run, unsigned input, const char *series)
 {
     double value;
     const VmafxStatus status =

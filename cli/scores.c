@@ -11,7 +11,7 @@ typedef struct Number {
 } Number;
 
 /* The mean of the series whose name is `series` and then `ending`. */
-static Number mean_text(const Run *run, const char *series, const char *ending)
+static Number mean_text(const Invocation *run, const char *series, const char *ending)
 {
     char name[MAX_VALUE];
     snprintf(name, sizeof name, "%s%s", series, ending);
@@ -22,17 +22,17 @@ static Number mean_text(const Run *run, const char *series, const char *ending)
     return number;
 }
 
-static const char *mark_of(const Run *run)
+static const char *mark_of(const Invocation *run)
 {
     return run->incomplete ? " (incomplete)" : "";
 }
 
-static void print_mean(const Run *run, FILE *file, const char *label, const char *series)
+static void print_mean(const Invocation *run, FILE *file, const char *label, const char *series)
 {
     print_line(file, "%s: %s%s", label, mean_text(run, series, "").text, mark_of(run));
 }
 
-static void print_interval(const Run *run, FILE *file, const VmafxRequest *model)
+static void print_interval(const Invocation *run, FILE *file, const VmafxRequest *model)
 {
     print_line(file, "%s: %s, ci.p95: [%s, %s], stddev: %s%s", model->subject,
                mean_text(run, model->series, "_bagging").text,
@@ -41,7 +41,7 @@ static void print_interval(const Run *run, FILE *file, const VmafxRequest *model
                mean_text(run, model->series, "_stddev").text, mark_of(run));
 }
 
-static void print_features(const Run *run, FILE *file)
+static void print_features(const Invocation *run, FILE *file)
 {
     VmafxSeries series = {.size = sizeof series};
     for (unsigned i = 0; vmafx_series(run->context, 0, i, &series); i++) {
@@ -51,7 +51,7 @@ static void print_features(const Run *run, FILE *file)
 }
 
 /* Each is called after the model that ran, and the display that it was for. */
-static VmafxStatus print_trained_models(const Run *run, FILE *file, VmafxError *error)
+static VmafxStatus print_trained_models(const Invocation *run, FILE *file, VmafxError *error)
 {
     char *text;
     TRY(vmafx_receipt(run->context, 0, &text, error));
@@ -62,7 +62,7 @@ static VmafxStatus print_trained_models(const Run *run, FILE *file, VmafxError *
     const json_t *facts = json_object_get(receipt, "provenance");
     const char *display =
         json_string_value(json_object_get(json_object_get(facts, "display"), "name"));
-    const Requests *requests = &run->arguments->requests;
+    const Selection *requests = &run->arguments->requests;
     for (size_t i = 0; i < requests->model_count; i++) {
         const json_t *model = json_array_get(json_object_get(facts, "models"), i);
         const char *version = json_string_value(json_object_get(model, "version"));
@@ -75,9 +75,9 @@ static VmafxStatus print_trained_models(const Run *run, FILE *file, VmafxError *
     return VMAFX_OK;
 }
 
-static VmafxStatus print_models(const Run *run, FILE *file, VmafxError *error)
+static VmafxStatus print_models(const Invocation *run, FILE *file, VmafxError *error)
 {
-    const Requests *requests = &run->arguments->requests;
+    const Selection *requests = &run->arguments->requests;
     TRY(print_trained_models(run, file, error));
     for (size_t i = 0; i < requests->model_count; i++) {
         if (vmafx_model_member_count(run->models[i]))
@@ -91,7 +91,7 @@ static VmafxStatus print_models(const Run *run, FILE *file, VmafxError *error)
     return VMAFX_OK;
 }
 
-static VmafxStatus print_table(const Run *run, const char *path, VmafxError *error)
+static VmafxStatus print_table(const Invocation *run, const char *path, VmafxError *error)
 {
     const VmafxLogConfig config =
         VMAFX_INIT(VmafxLogConfig, .path = path, .format = VMAFX_LOG_TABLE,
@@ -108,7 +108,7 @@ static bool is_standard_output(const char *path)
     return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"));
 }
 
-VmafxStatus print_scores(const Run *run, VmafxError *error)
+VmafxStatus print_scores(const Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     const bool several = run->input_count > 1;

@@ -23,7 +23,7 @@ Take take_reference;   /* Arguments */
 Take take_label;       /* Arguments */
 Take take_distorted;   /* Arguments */
 Take take_option;      /* Arguments: the library judges the value */
-Take take_model;       /* Requests, as for the rest */
+Take take_model;       /* Selection, as for the rest */
 Take take_feature;
 Take take_learned_model;
 Take take_aom_ctc;

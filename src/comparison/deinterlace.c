@@ -51,7 +51,7 @@ static bool is_combed(Fields fields)
 typedef struct Evidence {
     double ratio;
     Fields reference;
-    Origin origin;
+    FieldsShown origin;
 } Evidence;
 
 /* Tags may be wrong. At the field rate, a wrong order would run backwards; but at the frame rate
@@ -59,7 +59,7 @@ typedef struct Evidence {
 static FieldOrder parity_for(const Media *reference, const Evidence *evidence)
 {
     const FieldOrder shown = evidence->reference.order;
-    const Origin first = shown == FIELDS_BOTTOM_FIRST ? ORIGIN_BOTTOM : ORIGIN_TOP;
+    const FieldsShown first = shown == FIELDS_BOTTOM_FIRST ? ORIGIN_BOTTOM : ORIGIN_TOP;
     if (!reference->field_order && evidence->origin)
         return evidence->origin == ORIGIN_TOP ? FIELDS_TOP_FIRST : FIELDS_BOTTOM_FIRST;
     const bool overrules =

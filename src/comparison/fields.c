@@ -22,16 +22,16 @@ enum {
     ENOUGH_PAIRS = 8,
 };
 
-typedef enum Verdict {
+typedef enum Combing {
     PAIR_UNCLEAR,
     PAIR_CLEAN,
     PAIR_COMBED,
     PAIR_SHIFTED,  /* one field belongs to the frame before */
     PAIR_REPEATED, /* one field is that of the frame before */
     VERDICT_COUNT,
-} Verdict;
+} Combing;
 
-typedef struct Survey {
+typedef struct FieldSearch {
     Media *media;
     Reader *reader;
     Format stored;
@@ -45,7 +45,7 @@ typedef struct Survey {
     unsigned bottom_first;
     unsigned frames_read;
     unsigned repeats_asked;
-} Survey;
+} FieldSearch;
 
 /* Over the places that moved. */
 typedef struct Sums {
@@ -79,7 +79,7 @@ static void add_place(Sums *sums, const uint8_t *before, const uint8_t *now, ptr
     sums->detail += comb(now, now, 2 * stride) + comb(now + stride, now + stride, 2 * stride);
 }
 
-static Sums sum_pair(const Survey *survey)
+static Sums sum_pair(const FieldSearch *survey)
 {
     const ptrdiff_t stride = survey->columns;
     Sums sums = {0};
@@ -90,7 +90,7 @@ static Sums sum_pair(const Survey *survey)
     return sums;
 }
 
-static Verdict judge(const Sums *sums)
+static Combing judge(const Sums *sums)
 {
     const double nearer = VX_MIN(sums->woven[0], sums->woven[1]);
     const double further = VX_MAX(sums->woven[0], sums->woven[1]);
@@ -107,14 +107,14 @@ static Verdict judge(const Sums *sums)
     return lopsided ? PAIR_COMBED : PAIR_UNCLEAR;
 }
 
-static void vote(Survey *survey)
+static void vote(FieldSearch *survey)
 {
     enum { FEWEST_PLACES = 64, PLACES_FOR_ONE = 1000 };
     const Sums sums = sum_pair(survey);
     const int places = survey->columns * survey->stored.height[0] / 2;
     if (sums.places < VX_MAX(FEWEST_PLACES, places / PLACES_FOR_ONE))
         return;
-    const Verdict verdict = judge(&sums);
+    const Combing verdict = judge(&sums);
     survey->votes[verdict]++;
     if (verdict == PAIR_UNCLEAR || verdict == PAIR_CLEAN)
         return;
@@ -123,7 +123,7 @@ static void vote(Survey *survey)
     survey->bottom_first += 1.1 * sums.woven[1] < sums.woven[0];
 }
 
-static VmafxStatus take(Survey *survey, const VmafxFrame *surface, VmafxError *error)
+static VmafxStatus take(FieldSearch *survey, const VmafxFrame *surface, VmafxError *error)
 {
     const Format *stored = &survey->stored;
     const uint8_t *row = surface->data[0];
@@ -150,7 +150,7 @@ static VmafxStatus take(Survey *survey, const VmafxFrame *surface, VmafxError *e
     return VMAFX_OK;
 }
 
-static VmafxStatus read_on(Survey *survey, bool *sound, VmafxError *error)
+static VmafxStatus read_on(FieldSearch *survey, bool *sound, VmafxError *error)
 {
     Frame *frame;
     VX_TRY(vx_streams_check(survey->media->stream->group, error));
@@ -164,7 +164,7 @@ static VmafxStatus read_on(Survey *survey, bool *sound, VmafxError *error)
 }
 
 /* From the entry before a share of the file, or on from where the last run ended. */
-static VmafxStatus look(Survey *survey, double share, unsigned count, VmafxError *error)
+static VmafxStatus look(FieldSearch *survey, double share, unsigned count, VmafxError *error)
 {
     Media *media = survey->media;
     const uint64_t room = media->frame_count - VX_MIN(media->frame_count, count);
@@ -181,25 +181,25 @@ static VmafxStatus look(Survey *survey, double share, unsigned count, VmafxError
     return VMAFX_OK;
 }
 
-static unsigned combed_pairs(const Survey *survey)
+static unsigned combed_pairs(const FieldSearch *survey)
 {
     return survey->votes[PAIR_COMBED] + survey->votes[PAIR_SHIFTED] + survey->votes[PAIR_REPEATED];
 }
 
-static unsigned clear_pairs(const Survey *survey)
+static unsigned clear_pairs(const FieldSearch *survey)
 {
     return survey->votes[PAIR_CLEAN] + combed_pairs(survey);
 }
 
 /* So that no pair of frames votes twice. */
-static VmafxStatus start_again(Survey *survey, VmafxError *error)
+static VmafxStatus start_again(FieldSearch *survey, VmafxError *error)
 {
     memset(survey->votes, 0, sizeof survey->votes);
     survey->top_first = survey->bottom_first = 0;
     return vx_reader_seek(survey->reader, 0, 0, error);
 }
 
-static VmafxStatus look_all_over(Survey *survey, bool glance, VmafxError *error)
+static VmafxStatus look_all_over(FieldSearch *survey, bool glance, VmafxError *error)
 {
     if (survey->media->frame_count == 1)
         return VMAFX_OK;
@@ -221,7 +221,7 @@ static VmafxStatus look_all_over(Survey *survey, bool glance, VmafxError *error)
 }
 
 /* Of five telecined frames, two repeat a field, one is shifted, and two are clean. */
-static Fields conclude(const Survey *survey)
+static Fields conclude(const FieldSearch *survey)
 {
     const unsigned *votes = survey->votes;
     const unsigned clear = clear_pairs(survey);
@@ -244,9 +244,9 @@ static Fields conclude(const Survey *survey)
 }
 
 /* It is for closing even if this fails. */
-static VmafxStatus open_survey(Survey *survey, Media *media, VmafxError *error)
+static VmafxStatus open_survey(FieldSearch *survey, Media *media, VmafxError *error)
 {
-    *survey = (Survey){.media = media, .stored = vx_stored_format(&media->video)};
+    *survey = (FieldSearch){.media = media, .stored = vx_stored_format(&media->video)};
     survey->step = VX_CEIL_DIV(survey->stored.width[0], MOST_COLUMNS);
     survey->columns = VX_CEIL_DIV(survey->stored.width[0], survey->step);
     const size_t rows = (size_t)survey->stored.height[0];
@@ -262,7 +262,7 @@ static VmafxStatus open_survey(Survey *survey, Media *media, VmafxError *error)
 }
 
 /* A cut or broken frame is reported if it is to be scored. */
-static VmafxStatus close_survey(Survey *survey, VmafxStatus status)
+static VmafxStatus close_survey(FieldSearch *survey, VmafxStatus status)
 {
     vx_reader_close(survey->reader);
     vx_free(survey->memory);
@@ -271,7 +271,7 @@ static VmafxStatus close_survey(Survey *survey, VmafxStatus status)
 
 VmafxStatus vx_survey_fields(Media *media, bool glance, Fields *fields, VmafxError *error)
 {
-    Survey survey;
+    FieldSearch survey;
     VmafxStatus status = open_survey(&survey, media, error);
     if (status == VMAFX_OK)
         status = look_all_over(&survey, glance, error);
@@ -300,7 +300,7 @@ static int other_field(const uint8_t *at, ptrdiff_t stride)
     return 8 * (at[-stride] + at[stride]);
 }
 
-static void fit_frame(Fit *fit, const Survey *reference, const Survey *encode)
+static void fit_frame(Fit *fit, const FieldSearch *reference, const FieldSearch *encode)
 {
     const ptrdiff_t stride = reference->columns;
     for (int y = 2; y + 2 < reference->stored.height[0]; y += 2) {
@@ -320,7 +320,7 @@ static void fit_frame(Fit *fit, const Survey *reference, const Survey *encode)
     }
 }
 
-static VmafxStatus fit_run(Fit *fit, Survey sides[2], uint64_t first, VmafxError *error)
+static VmafxStatus fit_run(Fit *fit, FieldSearch sides[2], uint64_t first, VmafxError *error)
 {
     for (int side = 0; side < 2; side++)
         VX_TRY(vx_reader_seek(sides[side].reader, first, first + RUN, error));
@@ -334,7 +334,7 @@ static VmafxStatus fit_run(Fit *fit, Survey sides[2], uint64_t first, VmafxError
     return VMAFX_OK;
 }
 
-static VmafxStatus fit_runs(Fit *fit, Survey sides[2], VmafxError *error)
+static VmafxStatus fit_runs(Fit *fit, FieldSearch sides[2], VmafxError *error)
 {
     enum { RUNS = 3, MOST_SKIPPED = 30 };
     Media *encode = sides[1].media;
@@ -348,7 +348,7 @@ static VmafxStatus fit_runs(Fit *fit, Survey sides[2], VmafxError *error)
     return VMAFX_OK;
 }
 
-static Origin origin_of(const Fit *fit)
+static FieldsShown origin_of(const Fit *fit)
 {
     enum { FEWEST_PLACES = 200 };
     if (fit->places < FEWEST_PLACES)
@@ -363,7 +363,7 @@ static Origin origin_of(const Fit *fit)
                                      : ORIGIN_UNKNOWN;
 }
 
-VmafxStatus vx_find_origin(Media *reference, Media *encode, Origin *origin, VmafxError *error)
+VmafxStatus vx_find_origin(Media *reference, Media *encode, FieldsShown *origin, VmafxError *error)
 {
     const VmafxVideo *theirs = &reference->video;
     const VmafxVideo *ours = &encode->video;
@@ -371,7 +371,7 @@ VmafxStatus vx_find_origin(Media *reference, Media *encode, Origin *origin, Vmaf
     if (theirs->format.width != ours->format.width ||
         theirs->format.height != ours->format.height || theirs->orientation != ours->orientation)
         return VMAFX_OK;
-    Survey sides[2] = {0};
+    FieldSearch sides[2] = {0};
     Fit fit = {0};
     VmafxStatus status = open_survey(&sides[0], reference, error);
     if (status == VMAFX_OK)

@@ -22,8 +22,8 @@ typedef struct Fields {
 VmafxStatus vx_survey_fields(Media *media, bool glance, Fields *fields, VmafxError *error);
 
 /* The fields of the reference that an encode's frames show. */
-typedef enum Origin { ORIGIN_UNKNOWN, ORIGIN_TOP, ORIGIN_BOTTOM, ORIGIN_BOTH } Origin;
+typedef enum FieldsShown { ORIGIN_UNKNOWN, ORIGIN_TOP, ORIGIN_BOTTOM, ORIGIN_BOTH } FieldsShown;
 
 /* It tells even where coding has worn the combs away, but only of a pair with one size whose
  * frames correspond in order. */
-VmafxStatus vx_find_origin(Media *reference, Media *encode, Origin *origin, VmafxError *error);
+VmafxStatus vx_find_origin(Media *reference, Media *encode, FieldsShown *origin, VmafxError *error);

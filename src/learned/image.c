@@ -4,10 +4,10 @@
 #include "learned/learned.h"
 
 /* The "sums" of one input. */
-typedef struct Verdict {
+typedef struct Rating {
     double score;
     VmafxError failure;
-} Verdict;
+} Rating;
 
 /* A full-reference network with a single input takes both planes as its two channels. */
 static Shape shape_of(const Learned *learned, int width, int height)
@@ -49,7 +49,7 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
                          names_the_reference(network->input_names[1]) &&
                          !names_the_reference(network->input_names[0]);
     float *const inputs[] = {swapped ? second : first, swapped ? first : second};
-    Verdict *verdict = (Verdict *)sums + part;
+    Rating *verdict = (Rating *)sums + part;
     float score = 0;
     vx_network_run(network, inputs, &shape, &score, &verdict->failure);
     verdict->score = score;
@@ -75,7 +75,7 @@ static VmafxStatus plan(Pass *pass, VmafxError *error)
     pass->measure = measure;
     pass->parts = pass->inputs;
     pass->scratch_size = 2 * sizeof(float) * shape.length[2] * shape.length[3];
-    pass->sums_size = pass->inputs * sizeof(Verdict);
+    pass->sums_size = pass->inputs * sizeof(Rating);
     pass->reference_planes = learned->sidecar.kind == LEARNED_FULL_REFERENCE ? PLANES_LUMA : 0;
     pass->distorted_planes = PLANES_LUMA;
     return VMAFX_OK;
@@ -86,7 +86,7 @@ static VmafxStatus digest(const Pass *pass, uint32_t frame, void *sums, void *sc
 {
     (void)scratch;
     const Learned *learned = pass->options[0];
-    for (const Verdict *verdict = sums; verdict < (Verdict *)sums + pass->inputs; verdict++) {
+    for (const Rating *verdict = sums; verdict < (Rating *)sums + pass->inputs; verdict++) {
         if (verdict->failure.status != VMAFX_OK)
             return vx_fail(error, VMAFX_ERROR_MODEL, "model %s: frame %u: %s", learned->path, frame,
                            verdict->failure.message);
@@ -97,7 +97,7 @@ static VmafxStatus digest(const Pass *pass, uint32_t frame, void *sums, void *sc
 static void score(const Pass *pass, const void *sums, Subject subject, double *values)
 {
     (void)pass;
-    values[0] = ((const Verdict *)sums)[subject.input].score;
+    values[0] = ((const Rating *)sums)[subject.input].score;
 }
 
 VmafxStatus vx_learned_make_metric(Learned *learned, VmafxError *error)

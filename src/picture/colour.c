@@ -13,16 +13,16 @@ static const int16_t bt2020[3][3] = {
     {19080, 1669, 7393}, {-10373, 14392, -4019}, {-13235, -1158, 14392}};
 
 /* Full range is (min(x, ceiling) * gain - loss) >> shift, for an x of 15 or 19 bits. */
-typedef struct Stretch {
+typedef struct RangeGain {
     int32_t ceiling;
     uint32_t gain;
     uint32_t loss;
     int shift;
-} Stretch;
+} RangeGain;
 
-static Stretch stretch_of(bool chroma, bool fine)
+static RangeGain stretch_of(bool chroma, bool fine)
 {
-    static const Stretch stretches[2][2] = {
+    static const RangeGain stretches[2][2] = {
         {{30189, 19077, 39057361, 14}, {30189 * 16, 4769, 39057361 * 4, 12}},
         {{30775, 4663, 9289992, 12}, {30775 * 16, 4663, 9289992 * 16, 12}},
     };
@@ -38,8 +38,8 @@ ColourMix vx_colour_mix(int plane, unsigned matrix, VmafxRange range, int depth)
     const int limited_bits = fine ? 16 : 14;
     const int stretched_bits = fine ? 19 : 15;
     const int shift = WEIGHT_BITS + depth - limited_bits;
-    const Stretch stretch =
-        range == VMAFX_RANGE_FULL ? stretch_of(plane > 0, fine) : (Stretch){INT32_MAX, 1, 0, 0};
+    const RangeGain stretch =
+        range == VMAFX_RANGE_FULL ? stretch_of(plane > 0, fine) : (RangeGain){INT32_MAX, 1, 0, 0};
     const int last_shift = stretch.shift + stretched_bits - depth;
     return (ColourMix){
         .weight = {weight[0], weight[1], weight[2]},

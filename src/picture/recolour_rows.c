@@ -8,16 +8,16 @@
 /* A store takes up to four vectors, so spans are worked on in whole blocks. */
 enum { SPAN = 256, BLOCK = 4 * LANES, CHROMA_MARGIN = 3 };
 
-typedef struct Span {
+typedef struct RowPiece {
     const Recolouring *how;
     const ShownPicture *from;
     int x;
     int y;
     int count;
-} Span;
+} RowPiece;
 
 /* Samples x to x + count - 1 of a row, which all exist. */
-VX_INLINE void load_run(const Span *span, int plane, int x, int y, int count, float *to)
+VX_INLINE void load_run(const RowPiece *span, int plane, int x, int y, int count, float *to)
 {
     const ShownPlane *own = &span->from->plane[plane];
     const uint8_t *row = own->data + y * own->stride;
@@ -34,7 +34,7 @@ VX_INLINE void load_run(const Span *span, int plane, int x, int y, int count, fl
 }
 
 /* Lanes past the end get zeros, up to a whole block. */
-static void load_line(const Span *span, int plane, int x, int y, int count, float *to)
+static void load_line(const RowPiece *span, int plane, int x, int y, int count, float *to)
 {
     const int exist = span->from->plane[plane].data ? count : 0;
     if (exist)
@@ -43,7 +43,7 @@ static void load_line(const Span *span, int plane, int x, int y, int count, floa
 }
 
 /* Columns `first` to `first` + `count` - 1 of halved chroma, some of which may lie outside it. */
-static void load_halved(const Span *span, int plane, int first, int y, int count, float *to)
+static void load_halved(const RowPiece *span, int plane, int first, int y, int count, float *to)
 {
     const ShownPicture *from = span->from;
     const int length =
@@ -58,7 +58,7 @@ static void load_halved(const Span *span, int plane, int first, int y, int count
 }
 
 /* The span's chroma at the luma's row: its own columns, or the halved ones that it reads. */
-static void load_chroma_row(const Span *span, int plane, int y, int count, float *to)
+static void load_chroma_row(const RowPiece *span, int plane, int y, int count, float *to)
 {
     if (span->from->shift_x)
         load_halved(span, plane, span->x / 2 - 1, y, count, to);
@@ -66,7 +66,7 @@ static void load_chroma_row(const Span *span, int plane, int y, int count, float
         load_line(span, plane, span->x, y, span->count, to);
 }
 
-static void load_chroma_at_luma(const Span *span, int plane, float *to)
+static void load_chroma_at_luma(const RowPiece *span, int plane, float *to)
 {
     const ShownPicture *from = span->from;
     const int whole = VX_ROUND_UP(span->count, BLOCK);
@@ -91,7 +91,7 @@ static void load_chroma_at_luma(const Span *span, int plane, float *to)
     }
 }
 
-static void load_luma_at_chroma(const Span *span, float *to)
+static void load_luma_at_chroma(const RowPiece *span, float *to)
 {
     const ShownPicture *from = span->from;
     const int shift = from->shift_x;
@@ -118,7 +118,7 @@ static void load_luma_at_chroma(const Span *span, float *to)
 }
 
 /* All three planes at the places of one of them. */
-static void load_planes(const Span *span, int places, float (*samples)[SPAN])
+static void load_planes(const RowPiece *span, int places, float (*samples)[SPAN])
 {
     const bool subsampled = span->from->shift_x || span->from->shift_y;
     for (int plane = 0; plane < 3; plane++) {
@@ -207,7 +207,7 @@ static void recolour_row(const Recolouring *how, const ShownPicture *from, int p
     const bool deep = from->depth > 8;
     _Alignas(VX_ALIGNMENT) float values[3][SPAN];
     for (int x = 0; x < width; x += SPAN, to += SPAN << deep) {
-        const Span span = {how, from, x, y, VX_MIN(SPAN, width - x)};
+        const RowPiece span = {how, from, x, y, VX_MIN(SPAN, width - x)};
         if (how->reach == REACH_RANGE) {
             load_line(&span, plane, x, y, span.count, values[0]);
             if (deep)

@@ -15,27 +15,27 @@ static const struct {
 
 static const char *const facts[] = {"width", "height", "bytes", "bit_rate"};
 
-typedef struct Row {
+typedef struct SummaryLine {
     const Overview *overview;
     size_t number;
     unsigned input;
     const char *series;
     char file[4096];
-} Row;
+} SummaryLine;
 
-static const json_t *fact(const Row *row, const char *key)
+static const json_t *fact(const SummaryLine *row, const char *key)
 {
     const json_t *provenance = json_object_get(row->overview->receipts[row->input], "provenance");
     return json_object_get(json_object_get(provenance, "distorted"), key);
 }
 
-static double figure(const Row *row, size_t i)
+static double figure(const SummaryLine *row, size_t i)
 {
     return vx_overview_pool(row->overview, row->input, row->series, figures[i].method);
 }
 
 /* Start with {.overview = ...}. False after the last one. */
-static bool next_row(Row *row)
+static bool next_row(SummaryLine *row)
 {
     const size_t position = row->number++;
     const unsigned inputs = VX_MAX(row->overview->inputs, 1);
@@ -65,7 +65,7 @@ static Cell cell_of(const char *text)
 }
 
 /* The series; or, where the options chose a model or a screen, those: "vmaf_v0.6.1@1080p". */
-static Cell metric_of(const Row *row)
+static Cell metric_of(const SummaryLine *row)
 {
     const json_t *provenance = json_object_get(row->overview->receipts[row->input], "provenance");
     const json_t *models = json_object_get(provenance, "models");
@@ -92,7 +92,7 @@ static void put_cell(FILE *out, const char *text, int width)
     fprintf(out, "%s%*s", cell.text, width + 2 - cell.width, "");
 }
 
-static void put_text_figures(const Row *row, int width)
+static void put_text_figures(const SummaryLine *row, int width)
 {
     FILE *out = row->overview->out;
     char size[32] = "-";
@@ -116,7 +116,7 @@ static void write_text(const Overview *overview)
     const int figure_width = VX_MAX(10, (int)overview->config->precision + 2);
     int file_width = 4;
     int series_width = 6;
-    for (Row row = {.overview = overview}; next_row(&row);) {
+    for (SummaryLine row = {.overview = overview}; next_row(&row);) {
         file_width = VX_MAX(file_width, cell_of(row.file).width);
         series_width = VX_MAX(series_width, metric_of(&row).width);
         names_metrics |= strcmp(metric_of(&row).text, cell_of(row.series).text) != 0;
@@ -128,7 +128,7 @@ static void write_text(const Overview *overview)
     for (size_t i = 0; i < VX_COUNT(figures); i++)
         fprintf(out, "  %*s", figure_width, figures[i].heading);
     fputc('\n', out);
-    for (Row row = {.overview = overview}; next_row(&row);) {
+    for (SummaryLine row = {.overview = overview}; next_row(&row);) {
         put_cell(out, row.file, file_width);
         if (names_metrics)
             put_cell(out, metric_of(&row).text, series_width);
@@ -136,7 +136,7 @@ static void write_text(const Overview *overview)
     }
 }
 
-static void put_fact(const Row *row, const char *key, const char *unknown)
+static void put_fact(const SummaryLine *row, const char *key, const char *unknown)
 {
     if (fact(row, key))
         fprintf(row->overview->out, "%.0f", json_number_value(fact(row, key)));
@@ -159,7 +159,7 @@ static void write_csv(const Overview *overview)
     for (size_t i = 0; i < VX_COUNT(figures); i++)
         fprintf(out, ",%s", figures[i].method);
     fputs(overview->incomplete ? ",incomplete\n" : "\n", out);
-    for (Row row = {.overview = overview}; next_row(&row);) {
+    for (SummaryLine row = {.overview = overview}; next_row(&row);) {
         vx_put_csv_field(out, row.file);
         fputc(',', out);
         vx_put_csv_field(out, row.series);
@@ -179,7 +179,7 @@ static void write_json(const Overview *overview)
 {
     FILE *out = overview->out;
     fputc('[', out);
-    for (Row row = {.overview = overview}; next_row(&row);) {
+    for (SummaryLine row = {.overview = overview}; next_row(&row);) {
         fprintf(out, "%s\n  {\"file\": ", row.number > 1 ? "," : "");
         vx_put_json_string(out, row.file);
         fputs(", \"metric\": ", out);

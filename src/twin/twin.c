@@ -8,10 +8,10 @@ _Static_assert(VX_RUST_HISTORY <= 1 + VX_MAX_HISTORY, "the ring keeps what a twi
 enum { MOST_OPTIONS = 64 };
 
 /* A part's share of the sums. A failure waits here for the digest, since measure cannot fail. */
-typedef struct Record {
+typedef struct PartSums {
     VxRustSums sums;
     VxRustError failure;
-} Record;
+} PartSums;
 
 static VxRustTwin *twin_of(const Pass *pass)
 {
@@ -86,7 +86,7 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
                            picture_of(&frames->distorted[0][part], pass->distorted_planes)};
     for (int back = 0; back <= pass->reference_history; back++)
         pair.references[back] = picture_of(frames->reference[back], pass->reference_planes);
-    Record *record = (Record *)sums + part;
+    PartSums *record = (PartSums *)sums + part;
     vx_rust_measure(twin_of(pass), &pair, &record->sums, &record->failure);
 }
 
@@ -117,7 +117,7 @@ VmafxStatus vx_twin_plan(Pass *pass, VmafxError *error)
     VX_TRY(open_twin(pass, &needs, error));
     pass->measure = measure;
     pass->parts = needs.distorted_planes ? pass->inputs : 1;
-    pass->sums_size = pass->parts * sizeof(Record);
+    pass->sums_size = pass->parts * sizeof(PartSums);
     pass->reference_planes = needs.reference_planes;
     pass->distorted_planes = needs.distorted_planes;
     pass->reference_history = (int)needs.reference_history;
@@ -132,13 +132,13 @@ VmafxStatus vx_twin_digest(const Pass *pass, uint32_t frame, void *sums, void *s
 {
     (void)frame, (void)scratch;
     for (int part = 0; part < pass->parts; part++)
-        VX_TRY(vx_twin_status(&((const Record *)sums)[part].failure, error));
+        VX_TRY(vx_twin_status(&((const PartSums *)sums)[part].failure, error));
     return VMAFX_OK;
 }
 
 void vx_twin_score(const Pass *pass, const void *sums, Subject subject, double *values)
 {
-    const Record *record = (const Record *)sums + part_of(pass, subject.input);
+    const PartSums *record = (const PartSums *)sums + part_of(pass, subject.input);
     vx_rust_score(twin_of(pass), &record->sums, vx_input_number(pass, subject.input), subject.age,
                   values);
 }
@@ -158,7 +158,7 @@ bool vx_twin_settle(const void *options, const Timeline *timeline, double *value
 void vx_twin_aggregate(const Pass *pass, const unsigned __int128 *totals, uint64_t frames,
                        Subject subject, double *values)
 {
-    totals += part_of(pass, subject.input) * (sizeof(Record) / sizeof(uint64_t));
+    totals += part_of(pass, subject.input) * (sizeof(PartSums) / sizeof(uint64_t));
     VxRustTotals halves = {.frames = frames};
     for (int i = 0; i < VX_RUST_WORDS; i++) {
         halves.low[i] = (uint64_t)totals[i];

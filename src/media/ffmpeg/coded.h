@@ -8,12 +8,12 @@
 #include "media/ffmpeg.h"
 
 /* The first frame as the decoder gave it, and the pixel format that readers give. */
-typedef struct Shape {
+typedef struct FirstFrame {
     int width;
     int height;
     enum AVPixelFormat decoded;
     enum AVPixelFormat given;
-} Shape;
+} FirstFrame;
 
 /* What a frame says of its colours. */
 typedef struct Tags {
@@ -32,7 +32,7 @@ typedef struct Coded {
     bool image;         /* the file is nothing but images */
     bool still;         /* the main picture of an AVIF or HEIC file */
     AVFrame *assembled; /* that picture, if it is stored in tiles */
-    Shape shape;
+    FirstFrame shape;
     Tags tags;         /* of the first frame */
     uint32_t signal;   /* of its packet's traits */
     int pictures_kept; /* by a decoder, for reference and for reordering */

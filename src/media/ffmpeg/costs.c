@@ -56,7 +56,7 @@ static double picture_bytes(enum AVPixelFormat format, int width, int height)
 static size_t device_bytes(const Coded *coded, const ReaderSetup *setup)
 {
     enum { MOST_SURFACES = 32, SPARE_SURFACES = 8, DRIVER_BYTES = 32 << 20 };
-    const Shape *shape = &coded->shape;
+    const FirstFrame *shape = &coded->shape;
     const double surface = picture_bytes(shape->decoded, FFALIGN(shape->width, 512), shape->height);
     const int surfaces = VX_MIN(coded->pictures_kept + SPARE_SURFACES, MOST_SURFACES);
     return (size_t)(surface * (1.25 * surfaces + setup->held + 2)) + DRIVER_BYTES;
@@ -80,7 +80,7 @@ size_t vx_decoder_bytes(const Coded *coded, const ReaderSetup *setup)
     if (setup->cuda_context)
         return device_bytes(coded, setup);
     const Costs *costs = costs_of(coded);
-    const Shape *shape = &coded->shape;
+    const FirstFrame *shape = &coded->shape;
     const unsigned threads = vx_codec_threads(coded, setup->threads);
     /* dav1d divides its threads among fewer frames. */
     const double at_once = costs->id == AV_CODEC_ID_AV1 ? ceil(sqrt(threads)) : threads;

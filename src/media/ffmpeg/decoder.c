@@ -365,7 +365,7 @@ static int approach(Decoder *decoder, uint64_t number, bool sought)
 
 static double packet_bit_rate(const Decoder *decoder)
 {
-    const Tally *tally = &decoder->pump.feed.tally;
+    const PacketCount *tally = &decoder->pump.feed.tally;
     const double frame_rate = vx_ratio_value(decoder->coded->media->video.frame_rate);
     if (!frame_rate)
         return 0;

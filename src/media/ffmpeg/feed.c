@@ -8,7 +8,7 @@ enum {
     FILE_KEEPS = 8, /* so that going back a little needs no seek */
 };
 
-static const Tally no_packets = {.start_time = INFINITY, .end_time = -INFINITY};
+static const PacketCount no_packets = {.start_time = INFINITY, .end_time = -INFINITY};
 
 int vx_key_copy(Key *to, const Key *from)
 {
@@ -99,7 +99,7 @@ void vx_feed_close(Feed *feed)
 static void count(Feed *feed, const Unit *unit)
 {
     const AVPacket *packet = unit->packet;
-    Tally *tally = &feed->tally;
+    PacketCount *tally = &feed->tally;
     tally->packets++;
     tally->bytes += (uint64_t)packet->size;
     tally->fields += packet->flags & AV_PKT_FLAG_DISCARD ? 0 : unit->traits.fields;
@@ -118,7 +118,7 @@ static void count(Feed *feed, const Unit *unit)
 
 /* Frames may be lost after a corrupt packet. But where transport streams were joined, the last
  * packets before a closed key are only called corrupt. */
-static void weigh_corruption(Tally *tally, const Traits *key)
+static void weigh_corruption(PacketCount *tally, const Traits *key)
 {
     const bool joint = !key->open && tally->packets - tally->last_corrupt < SPLICE_PACKETS;
     tally->doubtful |= tally->last_corrupt && !joint;

@@ -5,7 +5,7 @@
 #include "media/ffmpeg/syntax.h"
 
 /* Of all packets before some point. */
-typedef struct Tally {
+typedef struct PacketCount {
     uint64_t packets;
     uint64_t fields; /* that are shown */
     uint64_t bytes;
@@ -13,12 +13,12 @@ typedef struct Tally {
     double end_time;
     uint64_t last_corrupt; /* plus 1; 0: none since the last key */
     bool doubtful;         /* a decoder may have made another number of frames of them */
-} Tally;
+} PacketCount;
 
 /* A packet at which a decoder can start. All zeros stand for the start of the stream. */
 typedef struct Key {
     Place place;
-    Tally before;
+    PacketCount before;
     unsigned packets;        /* its own, and those of the leading pictures that follow it */
     unsigned leading_fields; /* shown before it, though they follow it */
     bool open;
@@ -43,7 +43,7 @@ typedef struct Feed {
     const Coded *coded;
     Demuxer demuxer;
     Syntax syntax;
-    Tally tally;
+    PacketCount tally;
     int64_t last_dts;
     int64_t fields_before_first_key; /* negative until there is one */
     int end;                         /* why the demuxer gives no more */

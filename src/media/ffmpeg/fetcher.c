@@ -20,7 +20,7 @@ typedef struct Block {
     uint64_t used_at;
 } Block;
 
-typedef struct Chain {
+typedef struct ChainFetcher {
     Fetcher fetcher;
     Client client;
     MediaSegment *segments;
@@ -33,11 +33,11 @@ typedef struct Chain {
 
     SegmentReader reader; /* of a stream that is read once */
     size_t next;
-} Chain;
+} ChainFetcher;
 
 static void close_chain(Fetcher *fetcher)
 {
-    Chain *chain = (Chain *)fetcher;
+    ChainFetcher *chain = (ChainFetcher *)fetcher;
     vx_segment_close(&chain->reader);
     for (size_t i = 0; i < chain->count; i++)
         av_free(chain->segments[i].url);
@@ -53,7 +53,7 @@ static void close_chain(Fetcher *fetcher)
 /* ---- Anywhere ---- */
 
 /* Stops at the end of a segment. */
-static VmafxStatus request(const Chain *chain, uint64_t position, void *buffer, size_t bytes,
+static VmafxStatus request(const ChainFetcher *chain, uint64_t position, void *buffer, size_t bytes,
                            size_t *got, VmafxError *error)
 {
     size_t low = 0;
@@ -73,7 +73,8 @@ static VmafxStatus request(const Chain *chain, uint64_t position, void *buffer, 
 
 /* If no block has the bytes: the size of the one to fetch. It grows for a reader that goes on from
  * the end of a block, and takes that one's place. */
-static size_t look_up(Chain *chain, uint64_t position, void *buffer, size_t bytes, size_t *got)
+static size_t look_up(ChainFetcher *chain, uint64_t position, void *buffer, size_t bytes,
+                      size_t *got)
 {
     Block *before = NULL;
     for (Block *block = chain->blocks; block < chain->blocks + BLOCKS; block++) {
@@ -97,7 +98,7 @@ static size_t look_up(Chain *chain, uint64_t position, void *buffer, size_t byte
     return size;
 }
 
-static void keep(Chain *chain, Block fetched)
+static void keep(ChainFetcher *chain, Block fetched)
 {
     vx_lock(&chain->lock);
     Block *oldest = chain->blocks;
@@ -112,7 +113,7 @@ static void keep(Chain *chain, Block fetched)
 static VmafxStatus read_anywhere(Fetcher *fetcher, uint64_t position, void *buffer, size_t bytes,
                                  size_t *got, VmafxError *error)
 {
-    Chain *chain = (Chain *)fetcher;
+    ChainFetcher *chain = (ChainFetcher *)fetcher;
     *got = 0;
     if (position >= chain->starts[chain->count])
         return VMAFX_OK;
@@ -139,7 +140,7 @@ static VmafxStatus read_anywhere(Fetcher *fetcher, uint64_t position, void *buff
     return VMAFX_OK;
 }
 
-static void open_anywhere(Chain *chain)
+static void open_anywhere(ChainFetcher *chain)
 {
     Stream *stream = chain->client.stream;
     chain->fetcher.read = read_anywhere;
@@ -154,7 +155,7 @@ static VmafxStatus read_url_once(Fetcher *fetcher, uint64_t position, void *buff
                                  size_t *got, VmafxError *error)
 {
     (void)position;
-    Link *link = &((Chain *)fetcher)->reader.link;
+    Link *link = &((ChainFetcher *)fetcher)->reader.link;
     if (link->failure)
         return vx_link_refuse(link, "it broke off before its end", error);
     return vx_link_read(link, buffer, bytes, got, error);
@@ -164,7 +165,7 @@ static VmafxStatus read_segments_once(Fetcher *fetcher, uint64_t position, void 
                                       size_t bytes, size_t *got, VmafxError *error)
 {
     (void)position;
-    Chain *chain = (Chain *)fetcher;
+    ChainFetcher *chain = (ChainFetcher *)fetcher;
     SegmentReader *reader = &chain->reader;
     for (;;) {
         VX_TRY(vx_segment_read(reader, buffer, bytes, got, error));
@@ -181,15 +182,15 @@ static VmafxStatus read_segments_once(Fetcher *fetcher, uint64_t position, void 
 static VmafxStatus make_chain(Client client, const MediaSegment *segments, size_t count,
                               VmafxError *error)
 {
-    Chain *chain = vx_alloc(sizeof *chain);
+    ChainFetcher *chain = vx_alloc(sizeof *chain);
     if (!chain)
         return vx_out_of_memory(error);
-    *chain = (Chain){.fetcher.close = close_chain,
-                     .client = client,
-                     .segments = vx_alloc(count * sizeof *segments),
-                     .starts = vx_alloc((count + 1) * sizeof *chain->starts),
-                     .lock = VX_MUTEX,
-                     .next = 1};
+    *chain = (ChainFetcher){.fetcher.close = close_chain,
+                            .client = client,
+                            .segments = vx_alloc(count * sizeof *segments),
+                            .starts = vx_alloc((count + 1) * sizeof *chain->starts),
+                            .lock = VX_MUTEX,
+                            .next = 1};
     client.stream->fetcher = &chain->fetcher;
     if (!chain->segments || !chain->starts)
         return vx_out_of_memory(error);
@@ -208,7 +209,7 @@ VmafxStatus vx_fetch_url(Stream *stream, const StreamCalls *calls, const char *u
 {
     const MediaSegment whole = {.url = (char *)url, .end = VX_UNKNOWN};
     VX_TRY(make_chain((Client){stream, calls}, &whole, 1, error));
-    Chain *chain = (Chain *)stream->fetcher;
+    ChainFetcher *chain = (ChainFetcher *)stream->fetcher;
     Link *link = &chain->reader.link;
     chain->fetcher.read = read_url_once;
     VX_TRY(vx_link_connect(link, error));
@@ -233,7 +234,7 @@ VmafxStatus vx_fetch_segments(Client client, const MediaSegment *segments, size_
                               VmafxError *error)
 {
     VX_TRY(make_chain(client, segments, count, error));
-    Chain *chain = (Chain *)client.stream->fetcher;
+    ChainFetcher *chain = (ChainFetcher *)client.stream->fetcher;
     chain->fetcher.read = read_segments_once;
     for (size_t i = 0; i < count; i++) {
         if (segments[i].encrypted || vx_is_web_url(segments[i].url))

@@ -26,7 +26,7 @@ typedef struct Gate {
     AVFormatContext *container;
     AVIOContext *text;
     size_t text_position;
-    Listener listener;
+    LogListener listener;
     VmafxError fault; /* the first */
 
     Asked *asked;

@@ -20,7 +20,7 @@ struct Index {
     Feed feed;
     bool begun;
     bool complete;
-    Tally tally;
+    PacketCount tally;
     unsigned false_keys;
     Entry *entries;
     size_t count;
@@ -89,7 +89,7 @@ static void begin(Index *index)
     if (!unit->traits.key || !table_counts_frames(feed, stream))
         return;
     index->table = stream;
-    index->tally = (Tally){.start_time = coded->start_time, .end_time = -INFINITY};
+    index->tally = (PacketCount){.start_time = coded->start_time, .end_time = -INFINITY};
     index->sets_in_band = unit->traits.has_parameter_sets;
     index->complete = vx_key_copy(&index->first, &unit->key);
 }
@@ -107,7 +107,7 @@ static void add(Index *index, const Key *key, Standing standing)
 static void take_row(Index *index)
 {
     const AVIndexEntry *row = avformat_index_get_entry(index->table, index->next_row++);
-    Tally *tally = &index->tally;
+    PacketCount *tally = &index->tally;
     index->complete =
         !row || (uint64_t)row->pos + (uint64_t)row->size > index->coded->media->stream->size;
     if (index->complete || !row->size)
@@ -183,7 +183,7 @@ static uint64_t number_of(Index *index, Entry *entry)
     return entry->standing == TRUSTED && number ? number : VX_NO_ENTRY;
 }
 
-static bool lies_past(const Index *index, const Tally *before, uint64_t frame)
+static bool lies_past(const Index *index, const PacketCount *before, uint64_t frame)
 {
     const int64_t fields = (int64_t)before->fields - index->coded->unshown_fields;
     return fields > 0 && (uint64_t)fields / 2 > frame;

@@ -154,7 +154,7 @@ static void hear_last_chunk(void *user, const char *format, va_list arguments)
 /* libavformat reports a chunked answer that breaks off as one that has ended. */
 static int read_chunked(Link *link, uint8_t *buffer, int bytes)
 {
-    Listener listener = {.hear = hear_last_chunk, .user = link};
+    LogListener listener = {.hear = hear_last_chunk, .user = link};
     vx_overhear_begin(&listener);
     const int count = link->ended ? AVERROR_EOF : avio_read_partial(link->io, buffer, bytes);
     vx_overhear_end(&listener);

@@ -131,7 +131,7 @@ int vx_nvdec_attach(AVCodecContext *context, AVBufferRef *device, unsigned held)
 /* A crop on the left or at the top is not applied on the device, so such a frame is too large. */
 bool vx_nvdec_fits(const Coded *coded, const AVCodecContext *context, const AVFrame *frame)
 {
-    const Shape *shape = &coded->shape;
+    const FirstFrame *shape = &coded->shape;
     return frame->format == AV_PIX_FMT_CUDA && frame->hw_frames_ctx &&
            frame->width == shape->width && frame->height == shape->height && !frame->crop_left &&
            !frame->crop_top && context->sw_pix_fmt == shape->decoded;

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "media/ffmpeg.h"
 
-static _Thread_local Listener *innermost;
+static _Thread_local LogListener *innermost;
 static _Thread_local char complaints[VX_COMPLAINT_BYTES];
 
 static void pass_on(void *speaker, int level, const char *format, va_list arguments)
@@ -27,14 +27,14 @@ static void pass_on(void *speaker, int level, const char *format, va_list argume
     av_log_default_callback(speaker, level, format, arguments);
 }
 
-void vx_overhear_begin(Listener *listener)
+void vx_overhear_begin(LogListener *listener)
 {
     av_log_set_callback(pass_on);
     listener->outer = innermost;
     innermost = listener;
 }
 
-void vx_overhear_end(const Listener *listener)
+void vx_overhear_end(const LogListener *listener)
 {
     innermost = listener->outer;
 }

@@ -109,7 +109,7 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
     const AVPixFmtDescriptor *pixels = av_pix_fmt_desc_get(first->format);
     Media *media = coded->media;
     VmafxVideo *video = &media->video;
-    coded->shape = (Shape){first->width, first->height, first->format, first->format};
+    coded->shape = (FirstFrame){first->width, first->height, first->format, first->format};
     if (matrix)
         VX_TRY(orient(matrix, video, error));
     video->rgb = is_rgb(pixels);
@@ -170,7 +170,7 @@ static int convert(const VmafxVideo *video, struct SwsContext **converter, const
 int vx_shape(const Coded *coded, bool packs_floats, struct SwsContext **converter, AVFrame **frame,
              bool *reshaped)
 {
-    const Shape *shape = &coded->shape;
+    const FirstFrame *shape = &coded->shape;
     const VmafxVideo *video = &coded->media->video;
     const AVFrame *from = *frame;
     const bool resized = from->width != shape->width || from->height != shape->height;

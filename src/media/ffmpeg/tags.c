@@ -18,7 +18,7 @@ static enum AVPixelFormat without_range(enum AVPixelFormat format)
 static void follow_sequence(const Coded *coded, uint32_t signal, AVFrame *frame)
 {
     const uint32_t changed = signal ^ coded->signal;
-    const Shape *shape = &coded->shape;
+    const FirstFrame *shape = &coded->shape;
     Tags tags = coded->tags;
     if (changed & (SIGNAL_STATED | SIGNAL_FULL))
         tags.range = signal & SIGNAL_FULL ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
