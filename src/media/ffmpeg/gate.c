@@ -284,28 +284,33 @@ static int close_for_hls(AVFormatContext *container, AVIOContext *io)
 /* ---- DASH, which only logs what it is about to open ---- */
 
 /* No protocol is allowed but for a request that was heard, so silence opens nothing. */
-static void let_dash_open(Gate *gate, const char *name)
+static bool let_dash_open(Gate *gate, const char *name)
 {
     AVFormatContext *container = gate->container;
     av_strlcpy(container->protocol_whitelist, "none", PROTOCOLS_BYTES);
     av_strlcpy(container->format_whitelist, SEGMENT_FORMATS, sizeof SEGMENT_FORMATS);
     Asked *asked = ask(gate, name);
     if (!asked || gate->skimming)
-        return;
+        return false;
     /* Its own request would verify no certificate, and report no failure. */
     Link link = vx_link_to(gate->client, asked->segment.url);
-    if (vx_link_connect(&link, &gate->fault) == VMAFX_OK)
+    const bool allowed = vx_link_connect(&link, &gate->fault) == VMAFX_OK;
+    if (allowed)
         av_strlcpy(container->protocol_whitelist,
                    vx_is_web_url(link.url) ? vx_web_protocols() : "file", PROTOCOLS_BYTES);
     vx_link_close(&link);
     note_activity(gate);
+    return allowed;
 }
 
 static void hear(void *user, const char *format, va_list arguments)
 {
     Gate *gate = user;
     if (gate->dash && av_strstart(format, "DASH request for url '%s'", NULL)) {
-        let_dash_open(gate, va_arg(arguments, const char *));
+        /* Older demuxers ignore the list of protocols, but open the very buffer that they log. */
+        char *name = va_arg(arguments, char *);
+        if (!let_dash_open(gate, name))
+            *name = '\0';
     } else if (gate->dash && gate->count &&
                av_strstart(format, "Downloading an initialization section", NULL)) {
         gate->asked[gate->count - 1].initialises = true;
@@ -376,6 +381,9 @@ static int read_header(Gate *gate, const AVInputFormat *format)
                                     "allowed_extensions=ALL extension_picky=0 http_persistent=0 "
                                     "http_multiple=0 live_start_index=0",
                                     "=", " ", 0);
+    /* Skimming refuses every segment, which newer demuxers would otherwise soon give up on. */
+    if (code >= 0 && gate->dash)
+        code = av_dict_set_int(&options, "max_reload", MOST_SEGMENTS, 0);
     if (code >= 0)
         code =
             base ? avformat_open_input(&gate->container, base, format, &options) : AVERROR(ENOMEM);

@@ -23,11 +23,11 @@ void vx_link_close(Link *link)
     avio_closep(&link->io);
 }
 
-/* With OpenSSL, FFmpeg before 8 takes any host's certificate. */
+/* With OpenSSL, FFmpeg takes any host's certificate; since version 8 only for a numeric address,
+ * to which any server may redirect. */
 static bool verifies_certificates(void)
 {
-    return avformat_version() >= AV_VERSION_INT(62, 3, 100) ||
-           !strstr(avformat_configuration(), "--enable-openssl");
+    return !strstr(avformat_configuration(), "--enable-openssl");
 }
 
 const char *vx_web_protocols(void)
@@ -72,7 +72,7 @@ static VmafxStatus refuse(Link *link, int code, VmafxError *error)
     if (secure && !verifies_certificates())
         return vx_link_refuse(link,
                               "this machine's FFmpeg cannot tell whose certificate a server shows. "
-                              "Use one built with GnuTLS, or FFmpeg 8",
+                              "Use one built with GnuTLS, as Debian's and Ubuntu's are",
                               error);
     if (code == AVERROR_HTTP_FORBIDDEN)
         av_strlcat(cause, ". A signed link may have expired", sizeof cause);
