@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import signal
 
 import pytest
 from support.program import BUILD, Program, pair_arguments
@@ -9,6 +10,11 @@ from support.program import BUILD, Program, pair_arguments
 for variable in list(os.environ):
     if variable.startswith("VMAF_") and variable != "VMAF_MODEL_DIR":
         del os.environ[variable]
+
+# Under nohup or in the background, the programs that tests interrupt would ignore it too.
+for number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

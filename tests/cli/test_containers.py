@@ -1,10 +1,10 @@
 """Containers and images, and the conversions that need FFmpeg's libraries."""
 
 import os
-import struct
 import threading
 
 import pytest
+from support.mp4 import write_turned
 from support.program import series_of
 
 PAIR = "-r ref.y4m -d dis.y4m"
@@ -108,13 +108,8 @@ def test_coarse_time_stamps_are_no_other_frame_rate(studio, rate, name):
 )
 @pytest.mark.parametrize("pixels", ["yuv420p", "yuv444p10le"])
 def test_rotation_is_applied(studio, matrix, filters, pixels):
-    def packed(a, b, c, d):
-        return struct.pack(">9i", a << 16, b << 16, 0, c << 16, d << 16, 0, 0, 0, 1 << 30)
-
     studio.derive(f"{H264} -pix_fmt {pixels}", "b.mp4")
-    head, track = (studio / "b.mp4").read_bytes().split(b"tkhd")
-    turned = track.replace(packed(1, 0, 0, 1), packed(*matrix))
-    (studio / "turned.mp4").write_bytes(head + b"tkhd" + turned)
+    write_turned(studio / "b.mp4", studio / "turned.mp4", matrix)
     studio.ffmpeg(f"-i b.mp4 -vf {filters} {DECODE} b.y4m")
     assert exact(studio, "b.y4m", "turned.mp4")
     (step,) = studio.log("-r b.y4m -d turned.mp4")["provenance"]["conversions"]

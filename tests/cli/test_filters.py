@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from support.clips import make_clip
+from support.mp4 import TURNS, write_turned
 from support.program import BUILD, series_of
 
 EXACT = "sws_flags=bicubic+bitexact+accurate_rnd;"
@@ -125,7 +126,7 @@ def test_a_playlist(lab):
 @pytest.mark.parametrize("turn", [90, 180, 270])
 def test_a_graph_sees_turned_pictures(lab, turn):
     lab.ffmpeg(f"-i ref.y4m {H264} flat.mp4")
-    lab.ffmpeg(f"-i flat.mp4 -c copy -metadata:s:v rotate={turn} turned.mp4")
+    write_turned(lab / "flat.mp4", lab / "turned.mp4", TURNS[turn])
     assert_as_by_hand(lab, "turned.mp4", "crop=40:48:6:12")
 
 

@@ -61,7 +61,10 @@ def stall(desk, flags, **options):
         shown = b""
         while not re.search(rb"\b[3-6]\d(/\d+)? frames", shown):
             shown += os.read(ours, 4096)
-        yield process
+        try:
+            yield process
+        finally:
+            process.kill()
     os.close(ours)
 
 

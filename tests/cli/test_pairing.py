@@ -5,6 +5,7 @@ import os
 
 import pytest
 from support.clips import make_clip
+from support.mp4 import TURNS, write_turned
 from support.program import HAS_CUDA, MOCK_CUDA, series_of
 
 EXACT = "flags=bicubic+bitexact+accurate_rnd"
@@ -44,7 +45,7 @@ def test_crops(desk, area):
 def test_a_crop_counts_in_the_turned_picture(studio):
     studio.ffmpeg(f"-i ref.y4m {H264} flat.mp4")
     for turn in (90, 180, 270):
-        studio.ffmpeg(f"-i flat.mp4 -c copy -metadata:s:v rotate={turn} turned.mp4")
+        write_turned(studio / "flat.mp4", studio / "turned.mp4", TURNS[turn])
         studio.ffmpeg("-i turned.mp4 -vf crop=40:48:6:12 part.y4m")
         line = "-r turned.mp4 -d part.y4m --crop 40:48:6:12 -n --feature psnr"
         assert set(studio.scores(line)["psnr_y"]) == {60}

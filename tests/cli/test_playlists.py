@@ -65,11 +65,12 @@ def test_every_video_rendition_is_an_input(studio, store, name):
     studio.derive(f"{H264} -b:v 100k -s 48x32", "1.mp4")
     inputs = "-i 0.mp4 -i 1.mp4 -f lavfi -i sine=d=0.48 -map 2 -map 0 -map 1 -c:v copy"
     groups = "-var_stream_map 'a:0,agroup:s v:0,agroup:s v:1,agroup:s'"
-    hls = f"{HLS} {groups} -master_pl_name {name} v%v.m3u8"
+    hls = f"{HLS} {groups} v%v.m3u8"
     studio.ffmpeg(f"{inputs} {hls if name.endswith('8') else f'{DASH} {name}'}")
-    if name.endswith("8"):  # listed again, as for another group of sound tracks
-        with (studio / name).open("a") as master:
-            master.write("#EXT-X-STREAM-INF:BANDWIDTH=1\nv1.m3u8\n")
+    if name.endswith("8"):  # one is listed again, as for another group of sound tracks
+        sound = '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="s",NAME="a",URI="v0.m3u8"\n'
+        video = '#EXT-X-STREAM-INF:BANDWIDTH=200000,AUDIO="s"\nv{}.m3u8\n'
+        (studio / name).write_text("#EXTM3U\n" + sound + "".join(map(video.format, (1, 2, 1))))
     store.redirects[f"moved/{name}"] = f"{store.url}/{name}"
     expected = [studio.log(f"-r ref.y4m -d {i}.mp4")["frames"] for i in (0, 1)]
     for path in (name, f"{store.url}/moved/{name}"):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.mp4 import TURNS, write_turned
 
 FRAME_BYTES = 16 * 8 * 3 // 2
 
@@ -47,15 +48,15 @@ def test_y4m_tags(plain_bench):
 
 @pytest.mark.parametrize("kind", ["mp4", "mkv", "ts", "h264"])
 def test_a_container_is_described(bench, kind):
-    colours = "-color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc"
-    flags = f"-c:v libx264 -r 30000/1001 -vf setsar=4/3 {colours} -chroma_sample_location topleft"
+    colours = "colorprim=bt2020:transfer=smpte2084:colormatrix=bt2020nc:chromaloc=2"
+    flags = f"-c:v libx264 -r 30000/1001 -vf setsar=4/3 -x264-params {colours}"
     facts = bench.read(bench.encode(f"a.{kind}", flags, frames=30), "describe").facts
     wanted = {"matrix": "9", "transfer": "16", "primaries": "9", "siting": "3", "range": "1"}
     assert {**wanted, "rate": "30000/1001", "aspect": "4:3"}.items() <= facts.items()
 
 
 def test_a_turn_is_described_and_not_made(bench):
-    bench.ffmpeg(f"-i {bench.encode('a.mp4', '', frames=2)} -c copy -metadata:s:v rotate=90 b.mp4")
+    write_turned(bench / bench.encode("a.mp4", "", frames=2), bench / "b.mp4", TURNS[90])
     facts = bench.read("b.mp4", "describe").facts
     assert (facts["size"], facts["orientation"]) == ("96x64", "6")
     assert bench.samples("b.mp4") == bench.samples("a.mp4")
