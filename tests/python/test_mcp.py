@@ -80,14 +80,20 @@ def test_listings(server):
     assert server.facts("probe_backends")["backends"][0]["usable"]
 
 
+def test_advice_is_in_the_words_of_the_interface(server, folder):
+    make_clip("natural", 0, 192, 108, frames=1).write(folder / "small.y4m")
+    (note,) = server.facts("score", reference="small.y4m", distorted="small.y4m")["notes"]
+    assert note["message"].endswith('use "display": "1080p"')
+    (note,) = vmafx.score(folder / "small.y4m", folder / "small.y4m").notes
+    assert note["message"].endswith('use display="1080p"')
+
+
 def test_score_and_compare(server, folder):
     expected = vmafx.score(folder / "ref.y4m", folder / "dis.y4m", features="psnr")
     facts = server.facts("score", **PAIR, options={"features": ["psnr"]})
     assert (facts["frames"], facts["vmaf"]["mean"]) == (12, round(expected.mean, 6))
     assert facts["means"]["psnr_y"] == round(expected.pool("mean", "psnr_y"), 6)
     assert facts["warnings"] == expected.warnings == []
-    assert facts["notes"][0]["message"].endswith('use "display": "1080p"')
-    assert expected.notes[0]["message"].endswith('use display="1080p"')
     speed = {"device": [0, 1], "memory": "1G", "decoder": "software", "backend": "cpu"}
     assert server.facts("score", **PAIR, options=speed)["vmaf"] == facts["vmaf"]
     ranked = server.facts(

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from vmafx import Error, _abi
 from vmafx._context import Context
-from vmafx._files import describe_files
+from vmafx._files import Distorted, describe_files
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="FFmpeg is not installed")
 
@@ -28,7 +28,7 @@ def counts_heard(clip, frames, cancel_at=None):
         heard.append(done)
         return done != cancel_at
 
-    files = describe_files(clip, [clip], {}, frames)
+    files = describe_files(clip, [Distorted(clip)], {}, frames)
     files.on_progress = _abi.OnProgress(on_progress)
     with Context({"threads": 3, "backend": "cpu"}) as context:
         context.call("score_files", files)
