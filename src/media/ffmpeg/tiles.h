@@ -3,8 +3,8 @@
 
 #include "media/ffmpeg/demuxer.h"
 
-#define VX_ASSEMBLES_TILES (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 7, 100)) /* FFmpeg 7.1   \
-                                                                                    */
+/* From FFmpeg 7.1 on. */
+#define VX_ASSEMBLES_TILES (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 7, 100))
 
 /* Reads the demuxer, which has given no packet yet, to its end. The picture is to be freed even
  * after a failure. Gives 0 or FFmpeg's error. */
