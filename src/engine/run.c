@@ -241,11 +241,12 @@ VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *referenc
     VmafxVideo videos[VX_MAX_SOURCES];
     RunSetup setup = {.frame_count = frame_count};
     VX_TRY(take_all_inputs(context, &setup, error));
-    for (unsigned i = !reference; i <= context->config.inputs; i++) {
+    unsigned i = !reference;
+    do {
         const VmafxVideo *given = !i ? reference : distorted ? distorted[i - 1] : NULL;
         VX_TRY(vx_take_struct(&videos[i], sizeof *videos, given, error));
         setup.videos[i] = &videos[i];
-    }
+    } while (++i <= context->config.inputs);
     return start(context, &setup, needs, error);
 }
 

@@ -11,7 +11,7 @@
 typedef struct Crew Crew;
 
 /* Close it even if this fails, after its rings have left. */
-VmafxStatus vx_crew_open(Crew **crew, const Plan *plan, int threads, VmafxError *error);
+VmafxStatus vx_crew_open(Crew **result, const Plan *plan, int threads, VmafxError *error);
 void vx_crew_close(Crew *crew);
 
 /* A negative count gives seats back. */

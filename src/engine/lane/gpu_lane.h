@@ -33,7 +33,7 @@ size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources, bool downloads);
 size_t vx_gpu_slot_bytes(const Plan *plan);
 
 /* Close it even if this fails. Several lanes may be opened at the same time. */
-VmafxStatus vx_gpu_lane_open(GpuLane **lane, const GpuLaneSetup *setup, VmafxError *error);
+VmafxStatus vx_gpu_lane_open(GpuLane **result, const GpuLaneSetup *setup, VmafxError *error);
 void vx_gpu_lane_close(GpuLane *lane);
 
 /* Points the slot's pictures at staging memory where the host needs them, and starts to copy the

@@ -62,7 +62,8 @@ int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
 {
     const size_t budget = VX_MIN(devices->gpus[0].facts.memory / 8, (size_t)512 << 20);
     const size_t wanted = GPU_STREAMS + 2 + (size_t)VX_MIN(threads, 8);
-    const size_t frames = VX_CLAMP(budget / vx_gpu_slot_bytes(plan), 2, wanted);
+    const size_t slot_bytes = vx_gpu_slot_bytes(plan);
+    const size_t frames = VX_CLAMP(budget / VX_MAX(slot_bytes, 1), 2, wanted);
     return (int)(frame_count ? VX_MIN(frames, frame_count) : frames);
 }
 

@@ -33,7 +33,7 @@ int vx_frames_wanted(const Plan *plan, const Devices *devices, int threads, uint
 size_t vx_lane_bytes(const Plan *plan, const Devices *devices, int in_flight, uint64_t fetched);
 
 /* Close it even if this fails. */
-VmafxStatus vx_lane_open(Lane **lane, const LaneSetup *setup, VmafxError *error);
+VmafxStatus vx_lane_open(Lane **result, const LaneSetup *setup, VmafxError *error);
 
 /* Drops unfinished work and releases every frame. */
 void vx_lane_close(Lane *lane);
