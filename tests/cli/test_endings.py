@@ -149,6 +149,7 @@ def small_machine(tmp_path_factory):
     return lambda threads: {
         **os.environ,
         "LD_PRELOAD": str(folder / "shim.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
         "THREADS": str(threads),
     }
 
