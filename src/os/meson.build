@@ -9,6 +9,7 @@ core_sources += files(
   'pages.c',
   'path.c',
   'printable.c',
+  'process.c',
   'recycler.c',
   'system.c',
   'thread.c',
