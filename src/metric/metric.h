@@ -100,7 +100,7 @@ typedef struct Timeline {
 
 enum {
     OUTPUT_SETTLED = 1,   /* written by settle, not by score */
-    OUTPUT_AGGREGATE = 2, /* written by aggregate: one value for the video */
+    OUTPUT_AGGREGATE = 2, /* written by aggregate or conclude: one value for the video */
     OUTPUT_BASE = 4,      /* the series that settle reads */
     OUTPUT_HIDDEN = 8,    /* never reported */
     OUTPUT_NO_SUFFIX = 16,
@@ -153,6 +153,10 @@ struct Metric {
     /* Optional: totals[i] is word i of the sums, added over the input's `frames` frames. */
     void (*aggregate)(const Pass *pass, const unsigned __int128 *totals, uint64_t frames,
                       Subject subject, double *values);
+
+    /* Optional, instead of aggregate: `score` writes a term for each OUTPUT_AGGREGATE, and `values`
+     * arrives with their sums, in order, over the reported frames, or all with every_frame. */
+    void (*conclude)(const Pass *pass, uint64_t frames, Subject subject, double *values);
 
     /* Optional: frees what plan() holds outside the arena, also after it failed. */
     void (*close)(Pass *pass);

@@ -55,8 +55,9 @@ static inline bool vx_slot_runs(const Slot *slot, const Measurement *measurement
     const uint32_t inputs = slot->row.purpose == PURPOSE_SCORE ? measurement->view->input_bits : 0;
     const bool near = slot->since_selected <= pass->frames_after ||
                       slot->until_selected <= pass->frames_before - pass->reference_history;
+    const bool totals = pass->metric->aggregate || pass->metric->conclude;
     return slot->scored_bits & inputs ||
-           (slot->present_bits & inputs && pass->every_frame && (near || pass->metric->aggregate));
+           (slot->present_bits & inputs && pass->every_frame && (near || totals));
 }
 
 static inline bool vx_slot_signs(const Slot *slot, const Rendition *rendition)

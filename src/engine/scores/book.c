@@ -12,7 +12,9 @@ typedef struct Account {
     int base_output;                 /* or -1 */
     double base[BOOK_WINDOW];        /* the last element is the newest */
     double settled[VX_MAX_OUTPUTS];
-    unsigned __int128 *totals;
+    unsigned __int128 *totals;    /* for `aggregate` */
+    double terms[VX_MAX_OUTPUTS]; /* for `conclude`: their sums so far */
+    uint64_t term_count;
 } Account;
 
 static VmafxStatus claim(Column *column, VmafxError *error)
@@ -215,6 +217,18 @@ static VmafxStatus complete_waiting_frames(Book *book, VmafxError *error)
     return VMAFX_OK;
 }
 
+static void add_terms(Account *account, Presence presence, const double *values)
+{
+    const Pass *pass = &account->measurement->pass;
+    if (!pass->metric->conclude || presence < (pass->every_frame ? INPUT_UNSELECTED : INPUT_SCORED))
+        return;
+    for (int i = 0; pass->metric->outputs[i].name; i++) {
+        if (pass->metric->outputs[i].flags & OUTPUT_AGGREGATE)
+            account->terms[i] += values[i];
+    }
+    account->term_count++;
+}
+
 VmafxStatus vx_book_enter(Book *book, uint32_t frame, Presence presence, const uint8_t *sums,
                           const double *values, VmafxError *error)
 {
@@ -233,6 +247,7 @@ VmafxStatus vx_book_enter(Book *book, uint32_t frame, Presence presence, const u
             memmove(account->base, account->base + 1, sizeof account->base - sizeof(double));
             account->base[BOOK_WINDOW - 1] = own[account->base_output];
         }
+        add_terms(account, presence, own);
         if (account->totals && measurement->pass.every_frame && presence != INPUT_NEIGHBOUR) {
             for (size_t i = 0; i < measurement->pass.sums_size / sizeof(uint64_t); i++)
                 account->totals[i] += ((const uint64_t *)(sums + measurement->sums_at))[i];
@@ -256,6 +271,8 @@ void vx_book_clear(Book *book)
     for (Account *account = book->accounts; account < book->accounts + book->account_count;
          account++) {
         memset(account->base, 0, sizeof account->base);
+        memset(account->terms, 0, sizeof account->terms);
+        account->term_count = 0;
         if (account->totals)
             memset(account->totals, 0, 2 * account->measurement->pass.sums_size);
     }
@@ -283,11 +300,15 @@ VmafxStatus vx_book_end(Book *book, VmafxError *error)
     for (int i = 0; i < book->account_count && book->frames_summed; i++) {
         const Account *account = &book->accounts[i];
         const Pass *pass = &account->measurement->pass;
-        if (!account->totals || !pass->every_frame)
+        const Subject subject = {account->place, account->variant, book->age};
+        double values[VX_MAX_OUTPUTS];
+        memcpy(values, account->terms, sizeof values);
+        if (account->term_count)
+            pass->metric->conclude(pass, account->term_count, subject, values);
+        else if (account->totals && pass->every_frame)
+            pass->metric->aggregate(pass, account->totals, book->frames_summed, subject, values);
+        else
             continue;
-        double values[VX_MAX_OUTPUTS] = {0};
-        pass->metric->aggregate(pass, account->totals, book->frames_summed,
-                                (Subject){account->place, account->variant, book->age}, values);
         VX_TRY(write_outputs(account, OUTPUT_AGGREGATE, 0, values, error));
     }
     return VMAFX_OK;
