@@ -51,8 +51,8 @@ def includes(room, pattern):
 
 
 @functools.cache
-def calls():
-    """For each source, the others whose functions or tables it names, with one such name."""
+def symbols():
+    """Each global name that a source defines or uses: the source, the name, and nm's letter."""
     sources = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source, output = (BUILD / entry["file"]).resolve(), entry["output"]
@@ -61,12 +61,18 @@ def calls():
             sources[output] = str(source.relative_to(ROOT))
     command = ["nm", "--portability", "--print-file-name", "--extern-only", *sources]
     listing = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=True)
-    symbols = re.findall(r"^(.*): (\S+) (\w)", listing.stdout, re.MULTILINE)
-    homes = {name: sources[output] for output, name, kind in symbols if kind in "TDRB"}
-    graph = {source: {} for source in sources.values()}
-    for output, name, kind in symbols:
-        if kind == "U" and homes.get(name, sources[output]) != sources[output]:
-            graph[sources[output]][homes[name]] = name
+    found = re.findall(r"^(.*): (\S+) (\w)", listing.stdout, re.MULTILINE)
+    return [(sources[output], name, kind) for output, name, kind in found]
+
+
+@functools.cache
+def calls():
+    """For each source, the others whose functions or tables it names, with one such name."""
+    homes = {name: source for source, name, kind in symbols() if kind in "TDRB"}
+    graph = {source: {} for source, _, _ in symbols()}
+    for source, name, kind in symbols():
+        if kind == "U" and homes.get(name, source) != source:
+            graph[source][homes[name]] = name
     return graph
 
 
@@ -121,6 +127,14 @@ def test_a_room_calls_only_lower_ones(room):
 def test_no_files_call_each_other_in_a_circle(room):
     circles = [circle_through(calls(), source) for source in calls() if room_of(source) == room]
     assert not any(circles), "\n".join(" > ".join(circle) for circle in circles if circle)
+
+
+def test_no_score_depends_on_the_last_bit_of_the_c_library():
+    """base/exact_math.h has these."""
+    inexact = r"(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)[fl]?"
+    used = {(source, name) for source, name, kind in symbols() if kind == "U"}
+    assert ("src/base/logarithms.c", "ldexp") in used
+    assert not [use for use in used if use[0].startswith("src/") and re.fullmatch(inexact, use[1])]
 
 
 def test_calls_and_circles_are_seen():

@@ -73,3 +73,74 @@ double vx_exp(double x)
     /* In two halves, since the whole power may lie outside a double's range. */
     return mantissa * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
 }
+
+double vx_cbrt(double x)
+{
+    if (x == 0 || !isfinite(x))
+        return x;
+    int exponent;
+    const double fraction = frexp(fabs(x), &exponent);
+    const double cube = ldexp(fraction, exponent % 3);
+    const double root = vx_pow(cube, 1.0 / 3);
+
+    /* One of Newton's steps, with the residue taken exactly, so that a cube gives its root. */
+    const double square = root * root;
+    const double residue = fma(square, root, -cube) + fma(root, root, -square) * root;
+    return copysign(ldexp(root - residue / (3 * square), exponent / 3), x);
+}
+
+/* A number with twice a double's digits. */
+typedef struct Wide {
+    double high, low;
+} Wide;
+
+static Wide wide_add(Wide a, double b)
+{
+    const double sum = a.high + b;
+    const double taken = sum - a.high;
+    const double low = (a.high - (sum - taken)) + (b - taken) + a.low;
+    return (Wide){sum + low, sum - (sum + low) + low};
+}
+
+static Wide wide_multiply(Wide a, Wide b)
+{
+    const double high = a.high * b.high;
+    return (Wide){high, fma(a.high, b.high, -high) + (a.high * b.low + a.low * b.high)};
+}
+
+/* sin(x + quarters * pi / 2) */
+static double turned_sine(double x, int quarters)
+{
+    static const double half_pi[] = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54,
+                                     -0x1.f1976b7ed8fbcp-110};
+    if (!(fabs(x) < 0x1p30))
+        return NAN;
+    const double turns = round(x / half_pi[0]);
+    Wide r = {x, 0};
+    for (size_t i = 0; i < VX_COUNT(half_pi); i++) {
+        const Wide part = wide_multiply((Wide){-turns, 0}, (Wide){half_pi[i], 0});
+        r = wide_add(wide_add(r, part.high), part.low);
+    }
+    quarters += (int)turns;
+
+    /* Taylor's series, from the inside out: of the cosine, or of the sine over r. */
+    const Wide square = wide_multiply(r, r);
+    Wide series = {1, 0};
+    for (int n = quarters & 1 ? 22 : 23; n > 1; n -= 2) {
+        const double divisor = -n * (n - 1);
+        const Wide inverse = {1 / divisor, fma(-1 / divisor, divisor, 1) / divisor};
+        series = wide_add(wide_multiply(wide_multiply(series, square), inverse), 1);
+    }
+    const Wide value = quarters & 1 ? series : wide_multiply(series, r);
+    return (quarters & 2 ? -1 : 1) * (value.high + value.low);
+}
+
+double vx_sin(double x)
+{
+    return x == 0 ? x : turned_sine(x, 0);
+}
+
+double vx_cos(double x)
+{
+    return turned_sine(x, 1);
+}

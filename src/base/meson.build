@@ -4,6 +4,7 @@ core_sources += files(
   'error.c',
   'exact_math.c',
   'json.c',
+  'logarithms.c',
   'memory.c',
   'options.c',
   'text.c',

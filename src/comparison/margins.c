@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/exact_math.h"
+
 enum { PAIRS = 12, COARSE_POINTS = 4000, FINE_POINTS = 25000, GLANCE_POINTS = 3000 };
 enum { LAST_GLANCE = 128, GLANCE_SIDE = 320, FINEST_SIDE = 960, FRAMES_APART = 4 };
 
@@ -188,7 +190,7 @@ static VmafxStatus register_pair(Sides *sides, Overlay *rough, bool settled, Reg
     *rough = settled ? *rough : found->overlay;
     const double finest = shrinking_to(sides, rough, fmax(FINEST_SIDE, longer_side(sides) / 2.0));
     const double coarsest = shrinking_to(sides, rough, 1.5 * THUMBNAIL_WIDTH);
-    for (int level = (int)log2(finest / coarsest); level >= 0 && found->correlation; level--)
+    for (int level = (int)vx_log2(finest / coarsest); level >= 0 && found->correlation; level--)
         VX_TRY(refine(sides, rough, ldexp(finest, -level), level ? COARSE_POINTS : FINE_POINTS,
                       found, error));
     return VMAFX_OK;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/exact_math.h"
+
 #define PI 3.14159265358979323846
 #define SAMPLE (INT64_C(1) << 30) /* the unit of distances */
 #define NEGLIGIBLE 0.002          /* of a whole weight */
@@ -53,7 +55,7 @@ static int64_t weight_at(ScaleMethod method, int64_t distance, int64_t whole)
     if (distance == 0 || distance > 3 * SAMPLE)
         return distance == 0 ? whole : 0;
     const double x = (double)distance / SAMPLE;
-    return (int64_t)(sin(x * PI) * sin(x * PI / 3) / (x * x * PI * PI / 3) * (double)whole);
+    return (int64_t)(vx_sin(x * PI) * vx_sin(x * PI / 3) / (x * x * PI * PI / 3) * (double)whole);
 }
 
 /* Drops negligible taps: each output's own at the front, and at the back those that all can spare.

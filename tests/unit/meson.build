@@ -3,6 +3,7 @@ foreach name : [
   'cambi',
   'engine',
   'ciede_formula',
+  'exact_math',
   'grammar',
   'model',
   'motion_series',

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/exact_math.h"
 #include "metric/adm/options.h"
 #include "metric/adm/scores.h"
 
@@ -229,7 +230,7 @@ static void score(const Pass *pass, const void *all_sums, Subject subject, doubl
         const AdmLevel *shape = &plan->level[level];
         const Sensitivity sensitivity = plan->sensitivity[subject.variant][level];
         const float noise =
-            powf((float)((double)pooled_area(shape) * options->adm.noise_weight), third);
+            vx_powf((float)((double)pooled_area(shape) * options->adm.noise_weight), third);
         levels[level] = (AdmPooled){
             .numerator = pool_numerator(shape, level, &pools[POOL_DETAIL], noise),
             .denominator = pool_denominator(shape, level, &sums[0], sensitivity, noise),

@@ -2,11 +2,13 @@
 
 #include <math.h>
 
+#include "base/exact_math.h"
+
 float vx_adm_pool(const float sums[ADM_BANDS], float exponent, float noise)
 {
     float pooled = 0;
     for (int band = 0; band < ADM_BANDS; band++)
-        pooled += powf(sums[band], exponent) + noise;
+        pooled += vx_powf(sums[band], exponent) + noise;
     return pooled;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/exact_math.h"
+
 /* Every rounding to float below is part of the metric's definition. */
 
 float vx_adm_pixels_per_degree(double distance, int display_height)
@@ -12,9 +14,9 @@ float vx_adm_pixels_per_degree(double distance, int display_height)
 static float watson_factor(float pixels_per_degree, int level, double orientation, double amplitude)
 {
     const double ratio = (double)(2 << level) * 0.401F * orientation / pixels_per_degree;
-    const float decades = (float)log10(ratio);
+    const float decades = (float)vx_log10(ratio);
     const double exponent = 0.466F * decades * decades;
-    const float step = (float)(2.0 * 0.495F * pow(10, exponent) / amplitude);
+    const float step = (float)(2.0 * 0.495F * vx_pow(10, exponent) / amplitude);
     return 1 / step;
 }
 
@@ -35,7 +37,7 @@ static float optical_transfer(float frequency)
     static const float decays[] = {0.028F, 0.37F, 37, 360};
     float transfer = 0;
     for (size_t i = 0; i < VX_COUNT(shares); i++)
-        transfer = (float)(transfer + shares[i] * exp((double)(-decays[i] * frequency)));
+        transfer = (float)(transfer + shares[i] * vx_exp((double)(-decays[i] * frequency)));
     return transfer;
 }
 
@@ -44,8 +46,8 @@ Sensitivity vx_adm_barten(float pixels_per_degree, int level, double scale, doub
     const float frequency = pixels_per_degree / (float)(2 << level);
     const double seventh = frequency / 7;
     const float high_loss =
-        (float)(1 + pow((double)(0.382407725F * frequency), (double)2.9807415F));
-    const float low_loss = (float)(1 / pow(1 - exp(-(seventh * seventh)), (double)1.147156F));
+        (float)(1 + vx_pow((double)(0.382407725F * frequency), (double)2.9807415F));
+    const float low_loss = (float)(1 / vx_pow(1 - vx_exp(-(seventh * seventh)), (double)1.147156F));
     const float neural = (float)(7.25679541F / sqrt((double)(high_loss * low_loss)));
     const float factor = neural * optical_transfer(frequency) * 30.1219521F;
     return (Sensitivity){(float)(factor * scale), (float)(factor * diagonal_scale)};

@@ -2,22 +2,23 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/exact_math.h"
 #include "metric/cambi/tables.h"
 
 enum { BLACK = 64, WHITE = 940, TOP_CODE = 1023 };
 
 static double bt1886_luminance(double signal)
 {
-    const double white = pow(300, 1 / 2.4);
-    const double black = pow(0.01, 1 / 2.4);
-    return pow(white - black, 2.4) * pow(signal + black / (white - black), 2.4);
+    const double white = vx_pow(300, 1 / 2.4);
+    const double black = vx_pow(0.01, 1 / 2.4);
+    return vx_pow(white - black, 2.4) * vx_pow(signal + black / (white - black), 2.4);
 }
 
 static double pq_luminance(double signal)
 {
-    const double root = pow(signal, 1 / 78.84375);
+    const double root = vx_pow(signal, 1 / 78.84375);
     const double ratio = fmax(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root);
-    return 10000 * pow(ratio, 1 / 0.1593017578125);
+    return 10000 * vx_pow(ratio, 1 / 0.1593017578125);
 }
 
 typedef struct Display {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/exact_math.h"
+
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     const Format *format = &pass->format;
@@ -24,7 +26,7 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
 {
     const double total = (double)((const uint64_t *)sums)[subject.input] / CIEDE_UNIT;
     const double mean = total / ((double)pass->format.width[0] * pass->format.height[0]);
-    values[0] = mean > 0 ? 45 - 20 * log10(mean) : INFINITY;
+    values[0] = mean > 0 ? 45 - 20 * vx_log10(mean) : INFINITY;
 }
 
 const Metric vx_metric_ciede = {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "base/exact_math.h"
 #include "base/text.h"
 
 Gaussian vx_gaussian(int base_taps, double kernel_scale, int spread)
@@ -13,7 +14,7 @@ Gaussian vx_gaussian(int base_taps, double kernel_scale, int spread)
     const float height = (float)(1 / (deviation * sqrt(2 * M_PI)));
     float sum = 0;
     for (int z = -radius; z <= radius; z++) {
-        filter.taps[z + radius] = (float)exp(-0.5 * z / deviation * z / deviation) / height;
+        filter.taps[z + radius] = (float)vx_exp(-0.5 * z / deviation * z / deviation) / height;
         sum += filter.taps[z + radius];
     }
     for (int k = 0; k < filter.count; k++)

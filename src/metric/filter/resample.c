@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/exact_math.h"
 #include "base/picture.h"
 #include "metric/filter/rows.h"
 
@@ -38,7 +39,7 @@ static float lanczos(float z)
         return 1;
     if (fabsf(z) >= 4)
         return 0;
-    return (float)(4 * sin(M_PI * z) * sin(M_PI * z / 4) / (M_PI * M_PI * z * z));
+    return (float)(4 * vx_sin(M_PI * z) * vx_sin(M_PI * z / 4) / (M_PI * M_PI * z * z));
 }
 
 /* The mirror alone can leave a line that is shorter than the filter. */

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/exact_math.h"
 #include "metric/adm/options.h"
 #include "metric/adm/scores.h"
 #include "metric/adm/sensitivity.h"
@@ -62,7 +63,7 @@ static const Output outputs[] = {
 /* Mannos and Sakrison (1974), for cycles per degree. */
 static float mannos(double frequency)
 {
-    return (float)((0.31 + 0.69 * frequency) * exp(-0.29 * frequency));
+    return (float)((0.31 + 0.69 * frequency) * vx_exp(-0.29 * frequency));
 }
 
 static Sensitivity sensitivity_of(const Options *options, int level)
@@ -130,7 +131,7 @@ static float pooled(const FloatAdmVariant *variant, const uint64_t *sums, int po
         double sum = 0;
         for (int i = 0; i < variant->bins; i++)
             sum += bins[i] ? ldexp((double)bins[i], least + i * FLOAT_ADM_BIN_BITS) : 0;
-        total += (float)pow(sum, (double)(1 / variant->norm)) + noise;
+        total += (float)vx_pow(sum, (double)(1 / variant->norm)) + noise;
     }
     return total;
 }
@@ -155,7 +156,7 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
     for (int level = variant->first_level; level < ADM_LEVELS; level++) {
         const double area = (double)vx_span_length(plan->columns[level].pooled) *
                             vx_span_length(plan->rows[level].pooled);
-        const float noise = powf((float)(area * options->adm.noise_weight), 1 / variant->norm);
+        const float noise = vx_powf((float)(area * options->adm.noise_weight), 1 / variant->norm);
         levels[level] = (AdmPooled){
             pooled(variant, sums, float_adm_pool(subject.input, PART_RESTORED), level, noise),
             pooled(variant, sums, POOL_REFERENCE, level, noise),

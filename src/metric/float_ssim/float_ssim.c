@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/exact_math.h"
+
 typedef struct SsimOptions {
     bool enable_lcs;
     bool enable_db;
@@ -123,8 +125,8 @@ static void report(const Pass *pass, const void *sums, Subject subject, double m
         return;
     const double peak = (1 << pass->format.depth) - 1;
     const double least_error = 0.5 / ((double)pass->format.width[0] * pass->format.height[0]);
-    const double cap = options->clip_db ? ceil(10 * log10(peak * peak / least_error)) : INFINITY;
-    values[0] = main_value < 1 ? fmin(0 - 10 * log10(1 - main_value), cap) : cap;
+    const double cap = options->clip_db ? ceil(10 * vx_log10(peak * peak / least_error)) : INFINITY;
+    values[0] = main_value < 1 ? fmin(0 - 10 * vx_log10(1 - main_value), cap) : cap;
 }
 
 static void score_single(const Pass *pass, const void *sums, Subject subject, double *values)
@@ -139,7 +141,8 @@ static void score_multi(const Pass *pass, const void *sums, Subject subject, dou
     for (int n = 0; n < SSIM_LEVELS; n++) {
         /* An inverted picture has negative structure, which has no such power. */
         for (int term = n == SSIM_LEVELS - 1 ? TERM_L : TERM_C; term <= TERM_S; term++)
-            product *= pow(fmax(mean_term(pass, sums, subject, n, term), 0), (double)exponents[n]);
+            product *=
+                vx_pow(fmax(mean_term(pass, sums, subject, n, term), 0), (double)exponents[n]);
     }
     report(pass, sums, subject, product, values);
 }

@@ -4,6 +4,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/exact_math.h"
+
 typedef struct PsnrOptions {
     bool chroma;
     bool mse;
@@ -131,9 +133,11 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
     for (int p = 0; p < planes; p++) {
         const double area = (double)plane_area(&pass->format, p);
         const double mse = (double)own->squared_error[p] / area;
-        const double cap = options->min_sse > 0 ? ceil(10 * log10(peak / (options->min_sse / area)))
-                                                : 6 * pass->format.depth + 12;
-        values[p * OUTPUTS_PER_PLANE + OUT_PSNR] = fmin(10 * log10(peak / fmax(mse, 1e-16)), cap);
+        const double cap = options->min_sse > 0
+                               ? ceil(10 * vx_log10(peak / (options->min_sse / area)))
+                               : 6 * pass->format.depth + 12;
+        values[p * OUTPUTS_PER_PLANE + OUT_PSNR] =
+            fmin(10 * vx_log10(peak / fmax(mse, 1e-16)), cap);
         values[p * OUTPUTS_PER_PLANE + OUT_MSE] = mse;
     }
 }
@@ -147,8 +151,8 @@ static void aggregate(const Pass *pass, const unsigned __int128 *totals, uint64_
     for (int p = 0; p < planes; p++) {
         const unsigned __int128 area = (unsigned __int128)plane_area(&pass->format, p) * frames;
         const double error = (double)totals[subject.input * 3 + p];
-        const double cap = ceil(10 * log10((double)(area * peak * 2)));
-        const double ratio = log10((double)peak) + log10((double)area) - log10(error);
+        const double cap = ceil(10 * vx_log10((double)(area * peak * 2)));
+        const double ratio = vx_log10((double)peak) + vx_log10((double)area) - vx_log10(error);
         values[OUT_WHOLE + p] = fmin(10 * ratio, cap);
     }
 }

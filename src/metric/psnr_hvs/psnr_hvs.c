@@ -1,6 +1,8 @@
 /* PSNR-HVS's descriptor. */
 #include "metric/psnr_hvs/psnr_hvs.h"
 
+#include "base/exact_math.h"
+
 enum { MAX_DEPTH = 12, TRIANGLE = HVS_SIDE * (HVS_SIDE + 1) / 2 };
 
 /* Contrast sensitivity of Y, Cb and Cr. It is symmetric, so each row starts at the diagonal. */
@@ -89,9 +91,9 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
         const float sum = gpu_bits_float((uint32_t)((const uint64_t *)sums)[3 * subject.input + p]);
         errors[p] =
             sum / (float)(HVS_TERMS * plan->across[p] * plan->down[p]) / (float)(peak * peak);
-        values[p] = -10 * log10(errors[p]);
+        values[p] = -10 * vx_log10(errors[p]);
     }
-    values[3] = -10 * log10(0.8 * errors[0] + 0.1 * (errors[1] + errors[2]));
+    values[3] = -10 * vx_log10(0.8 * errors[0] + 0.1 * (errors[1] + errors[2]));
 }
 
 const Metric vx_metric_psnr_hvs = {

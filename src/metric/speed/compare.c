@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/exact_math.h"
 #include "metric/speed/compare.h"
 #include "metric/speed/fit.h"
 
@@ -47,7 +48,7 @@ size_t vx_speed_digest_scratch_size(const Pass *pass)
 
 static double gaussian_entropy(float variance)
 {
-    return log2((double)variance) + log2(2 * M_PI * M_E);
+    return vx_log2((double)variance) + vx_log2(2 * M_PI * M_E);
 }
 
 /* False if the plane is singular. */
@@ -104,8 +105,8 @@ static float compare(const Pass *pass, const Sides *sides, int variant)
             continue;
         const Weights weights = weights_of(options->weight_mode, sides->reference.fit.variances[b],
                                            sides->distorted.fit.variances[b]);
-        sum += fabsf((float)(reference[b] * log2(weights.reference)) -
-                     (float)(distorted[b] * log2(weights.distorted)));
+        sum += fabsf((float)(reference[b] * vx_log2(weights.reference)) -
+                     (float)(distorted[b] * vx_log2(weights.distorted)));
     }
     /* Processors differ in the bits of the NaN that they make. */
     return isnan(sum) ? NAN : sum / (float)blocks;

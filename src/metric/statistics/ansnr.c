@@ -1,6 +1,8 @@
 /* Anti-noise signal-to-noise ratio: the distorted side is blurred more than the reference. */
 #include "metric/statistics/statistics.h"
 
+#include "base/exact_math.h"
+
 static const Output outputs[] = {{.name = "float_ansnr"}, {.name = "float_anpsnr"}, {0}};
 
 static int32_t *carve_row(Carver *carver, int width)
@@ -60,7 +62,7 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
     const double signal = energy(format, sides[0], ANSNR_REFERENCE_TOTAL);
     const double noise =
         energy(format, sides[1 + subject.input], ANSNR_REFERENCE_TOTAL * ANSNR_DISTORTED_TOTAL);
-    values[0] = noise == 0 ? vx_decibel_cap(format) : 10 * log10(signal / noise);
+    values[0] = noise == 0 ? vx_decibel_cap(format) : 10 * vx_log10(signal / noise);
     values[1] = vx_peak_decibels(format, vx_luma_area(format), noise);
 }
 

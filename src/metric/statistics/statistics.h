@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/exact_math.h"
 #include "metric/metric.h"
 #include "metric/statistics/formula.h"
 
@@ -27,7 +28,7 @@ static inline double vx_peak_decibels(const Format *format, double samples, doub
 {
     const double peak = (1 << format->depth) - 1;
     const double signal = peak * peak / vx_squared_step(format) * samples;
-    return fmin(10 * log10(signal / fmax(noise, 1e-10)), vx_decibel_cap(format));
+    return fmin(10 * vx_log10(signal / fmax(noise, 1e-10)), vx_decibel_cap(format));
 }
 
 /* Rows with margins. Each may be read up to a whole vector beyond its right margin. */

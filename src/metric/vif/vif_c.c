@@ -1,6 +1,7 @@
 /* VIF in plain C: the definition that the other forms must equal. */
 #include <math.h>
 
+#include "base/exact_math.h"
 #include "metric/vif/vif.h"
 
 enum { MOST_RADIUS = VIF_RADIUS(0), MOST_TAPS = 2 * MOST_RADIUS + 1, MANTISSAS = 32768 };
@@ -226,7 +227,7 @@ VmafxStatus vx_vif_prepare_c(Pass *pass, VmafxError *error)
         return vx_out_of_memory(error);
     /* libvmaf's table passes through float32, which has the effect of adding 2^-10. */
     for (int i = 0; i < MANTISSAS; i++)
-        table[i] = (uint16_t)floor(VIF_LOG_ONE * log2(MANTISSAS + i) + 0.5 + 0x1p-10);
+        table[i] = (uint16_t)floor(VIF_LOG_ONE * vx_log2(MANTISSAS + i) + 0.5 + 0x1p-10);
     ((VifPlan *)pass->plan)->log_table = table;
 
     Work work;
