@@ -7,6 +7,6 @@ core_sources += files(
   'logarithms.c',
   'memory.c',
   'options.c',
-  'text.c',
+  'spelling.c', 'text.c',
   'warnings.c',
 )

@@ -300,7 +300,8 @@ static void check_descriptions(const Pair *pair)
         check_geometry(pair);
         if (pair->settings->align != ALIGN_AUTO)
             check_rate(pair);
-        check_colours(pair);
+        if (!vx_context_reads_only_light(pair->comparison->context))
+            check_colours(pair);
     }
     check_subsampling(pair);
     vx_check_models(pair);

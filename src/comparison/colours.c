@@ -2,15 +2,6 @@
 
 #include "base/text.h"
 
-static const char *const range_names[] = {NULL, "limited", "full"};
-static const char *const property_names[] = {"matrix", "transfer", "primaries"};
-
-/* For the reference, and for a distorted input. */
-static const char *const option_names[PROPERTY_COUNT][2] = {
-    {"color_matrix_ref", "color_matrix_dist"},
-    {"color_trc_ref", "color_trc_dist"},
-    {"color_primaries_ref", "color_primaries_dist"}};
-
 /* ---- What is stated ---- */
 
 VmafxStatus vx_state_colours(const Comparison *comparison, const Input *side, VmafxVideo *video,
@@ -42,7 +33,7 @@ const char *vx_transfer_family(const VmafxVideo *video)
 const char *vx_range_in_pair(const Input *side, const Input *distorted)
 {
     const VmafxVideo *video = vx_video_of(side);
-    return range_names[video->rgb ? distorted->recipe->target.range : video->range];
+    return vx_range_name(video->rgb ? distorted->recipe->target.range : video->range);
 }
 
 /* Deep video without a tag may be anything, but HDR does not come in 8 bits. Linear light can be
@@ -67,15 +58,16 @@ int vx_colour_steps(const VmafxVideo *video, const Target *target, ColourStep *s
     int count = 0;
     if (!video->rgb && change.from.range != change.to.range)
         steps[count++] =
-            (ColourStep){"range", range_names[change.from.range], range_names[change.to.range]};
+            (ColourStep){"range", vx_range_name(change.from.range), vx_range_name(change.to.range)};
     const ColourProperty first = video->rgb ? PROPERTY_TRANSFER : PROPERTY_MATRIX;
     for (ColourProperty property = first; property < PROPERTY_COUNT; property++) {
         const unsigned from = vx_colour_value(&change.from, property);
         const unsigned to = vx_colour_value(&change.to, property);
         if (vx_colours_differ(property, from, to) &&
             !(from == TRANSFER_PACKED && to == TRANSFER_LINEAR))
-            steps[count++] = (ColourStep){property_names[property], vx_colour_name(property, from),
-                                          vx_colour_name(property, to)};
+            steps[count++] =
+                (ColourStep){vx_property_name(property), vx_colour_name(property, from),
+                             vx_colour_name(property, to)};
     }
     return count;
 }
@@ -83,10 +75,7 @@ int vx_colour_steps(const VmafxVideo *video, const Target *target, ColourStep *s
 json_t *vx_describe_colours(const VmafxVideo *video, const Target *target)
 {
     const Colours used = vx_colours_filled(vx_colours_of(video), vx_change_to(target, video).from);
-    return json_pack("{ss* ss* ss* ss*}", "color_range", range_names[used.range], "color_matrix",
-                     vx_colour_name(PROPERTY_MATRIX, used.matrix), "color_trc",
-                     vx_colour_name(PROPERTY_TRANSFER, used.transfer), "color_primaries",
-                     vx_colour_name(PROPERTY_PRIMARIES, used.primaries));
+    return vx_colours_json(used);
 }
 
 /* RGB takes the other side's range and matrix in any case, so those never differ. */
@@ -123,9 +112,8 @@ static void match_light(const VmafxVideo *reference, const VmafxVideo *distorted
 }
 
 /* As integers, floating-point samples would lose the light above 1 and the finest near 0. */
-static void keep_floats(const Input *side, const Target *target, VmafxVideo *video)
+static void keep_floats(const Input *side, Colours from, VmafxVideo *video)
 {
-    const Colours from = vx_change_to(target, video).from;
     if (side->media.floating && from.transfer == TRANSFER_LINEAR && from.range == VMAFX_RANGE_FULL)
         video->transfer = TRANSFER_PACKED;
 }
@@ -138,8 +126,8 @@ static VmafxStatus refuse_value(const Comparison *comparison, const Input *side,
         error, VMAFX_ERROR_INPUT,
         "\"%s\" has the %s %s, which cannot be converted. If that tag is wrong, give the "
         "right value with %s; %s scores the pair as it is",
-        side->media.name, property_names[property], vx_colour_name(property, value),
-        vx_spell(settings, option_names[property][side != comparison->reference], NULL).text,
+        side->media.name, vx_property_name(property), vx_colour_name(property, value),
+        vx_spell(settings, vx_colour_option(property, side != comparison->reference), NULL).text,
         vx_spell(settings, "color", "off").text);
 }
 
@@ -208,6 +196,12 @@ VmafxStatus vx_choose_colours(const Comparison *comparison, const Input *input, 
     Recipe *recipe = input->recipe;
     const VmafxVideo *reference = &recipe->reference.video;
     const VmafxVideo *distorted = &recipe->distorted.video;
+    if (vx_context_reads_only_light(comparison->context)) {
+        keep_floats(input, vx_colours_of(distorted), &recipe->distorted.video);
+        if (comparison->reference)
+            keep_floats(comparison->reference, vx_colours_of(reference), &recipe->reference.video);
+        return VMAFX_OK;
+    }
     if (!comparison->reference || comparison->settings.colour_mode != COLOUR_MATCH)
         return VMAFX_OK;
     match_coding(reference, distorted, &recipe->target);
@@ -215,7 +209,8 @@ VmafxStatus vx_choose_colours(const Comparison *comparison, const Input *input, 
         match_light(reference, distorted, &recipe->target);
     VX_TRY(refuse_unsupported(comparison, input, error));
     note_conversions(comparison, input);
-    keep_floats(comparison->reference, &recipe->target, &recipe->reference.video);
-    keep_floats(input, &recipe->target, &recipe->distorted.video);
+    keep_floats(comparison->reference, vx_change_to(&recipe->target, reference).from,
+                &recipe->reference.video);
+    keep_floats(input, vx_change_to(&recipe->target, distorted).from, &recipe->distorted.video);
     return VMAFX_OK;
 }

@@ -106,7 +106,7 @@ static void add_preparation(Steps *steps, const Input *side, const Target *targe
     char to[48];
     if (media->source)
         add_filters(steps, media);
-    if (*media->decoded_as || video->rgb) {
+    if (video->rgb ? !target->as_decoded : *media->decoded_as) {
         const char *matrix = target->matrix == MATRIX_BT709    ? "BT.709"
                              : target->matrix == MATRIX_BT2020 ? "BT.2020"
                                                                : "BT.601";
@@ -150,12 +150,13 @@ static void add_conversions(Steps *steps, const Comparison *comparison, const In
         vx_format(to, sizeof to, "%ux%u", wanted->width, wanted->height);
         add(steps, "scale", from, to, scaler);
     }
-    if (own.chroma != wanted->chroma) {
+    const VmafxChroma chroma = vx_chroma_in(&view->target, vx_video_of(side));
+    if (own.chroma != chroma) {
         const char *const methods[] = {[STEP_SCALE] = scaler,
                                        [STEP_COPY] = "not read",
                                        [STEP_NEUTRAL] = "neutral",
                                        [STEP_WIDEN] = "four taps"};
-        add(steps, "chroma", vx_chroma_name(own.chroma), vx_chroma_name(wanted->chroma),
+        add(steps, "chroma", vx_chroma_name(own.chroma), vx_chroma_name(chroma),
             methods[VX_MAX(conversion->step[1], conversion->step[2])]);
     }
     if (own.depth != wanted->depth) {
@@ -167,7 +168,7 @@ static void add_conversions(Steps *steps, const Comparison *comparison, const In
 
 static json_t *conversions(const Comparison *comparison, const Input *input)
 {
-    const View *view = comparison->run.plan->first_view[input->place];
+    const View *view = vx_measured_view(comparison->run.plan, input->place);
     Steps steps = {.list = json_array()};
     if (comparison->reference)
         add_conversions(&steps, comparison, comparison->reference, view);

@@ -11,11 +11,18 @@
 #include "comparison/staff.h"
 #include "comparison/timing.h"
 
+static SourceFacts facts_of(const Input *input)
+{
+    const Media *file = input->media.source ? input->media.source : &input->media;
+    return (SourceFacts){input->media.name, file->image, file->image && file->frame_count <= 1};
+}
+
 static VmafxStatus begin(Comparison *comparison, VmafxError *error)
 {
     VX_TRY(vx_choose_range(comparison, error));
     comparison->total = vx_expected_frames(comparison);
     RunSetup setup = {.inputs = vx_group_size(comparison),
+                      .spelling = comparison->settings.spelling,
                       .screen = comparison->settings.display.screen,
                       .scale = comparison->settings.scale,
                       .signs = comparison->settings.align != ALIGN_OFF,
@@ -26,7 +33,7 @@ static VmafxStatus begin(Comparison *comparison, VmafxError *error)
         comparison->settings.decoder == DECODER_HARDWARE && setup.decoding_seconds;
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
         setup.videos[vx_source_of(input)] = vx_video_of(input);
-        setup.names[vx_source_of(input)] = input->media.name;
+        setup.facts[vx_source_of(input)] = facts_of(input);
     }
     for (const Input *input = comparison->distorted; input < comparison->end; input++) {
         setup.numbers[input->place] = input->number;

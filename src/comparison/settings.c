@@ -246,26 +246,6 @@ json_t *vx_settings_describe(void)
     return json_pack("{so}", "options", list);
 }
 
-Spelt vx_spell(const Settings *settings, const char *name, const char *value)
-{
-    static const struct {
-        const char *before, *after, *on, *open, *close;
-    } styles[] = {[VMAFX_SPELL_FLAG] = {"--", "", "", " ", ""},
-                  [VMAFX_SPELL_KEYWORD] = {"", "", "=True", "=\"", "\""},
-                  [VMAFX_SPELL_JSON] = {"\"", "\"", ": true", ": \"", "\""},
-                  [VMAFX_SPELL_COLUMN] = {"option.", "", "=true", "=", ""}};
-    const VmafxSpelling style = settings->spelling;
-    Spelt spelt;
-    const size_t length = vx_format(spelt.text, sizeof spelt.text, "%s%s%s", styles[style].before,
-                                    name, styles[style].after);
-    if (value && strcmp(value, "true") == 0)
-        vx_format(spelt.text + length, sizeof spelt.text - length, "%s", styles[style].on);
-    else if (value)
-        vx_format(spelt.text + length, sizeof spelt.text - length, "%s%s%s", styles[style].open,
-                  value, styles[style].close);
-    return spelt;
-}
-
 /* ---- Parsing ---- */
 
 static VmafxStatus refuse_value(const Settings *settings, const Setting *row, const char *value,

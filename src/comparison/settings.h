@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/spelling.h"
 #include "engine/request/plan.h"
 
 typedef enum AlignMode { ALIGN_CHECK, ALIGN_AUTO, ALIGN_OFF } AlignMode;
@@ -77,9 +78,7 @@ static inline bool vx_looks_at_pictures(const Settings *settings)
 /* {"options": [{name, type, choices, form, help, plain}]}; NULL if out of memory. */
 json_t *vx_settings_describe(void);
 
-/* An option in the words of the caller's interface, for messages: vx_spell(...).text. Without a
- * value, only its name; "true" is a switch that is on. */
-typedef struct Spelt {
-    char text[96];
-} Spelt;
-Spelt vx_spell(const Settings *settings, const char *name, const char *value);
+static inline Spelt vx_spell(const Settings *settings, const char *name, const char *value)
+{
+    return vx_spell_as(settings->spelling, name, value);
+}

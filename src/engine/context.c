@@ -171,6 +171,14 @@ Warnings *vx_context_warnings(VmafxContext *context)
     return &context->warnings;
 }
 
+bool vx_context_reads_only_light(const VmafxContext *context)
+{
+    const Instance *instance = context->requests.instances;
+    while (instance && instance->metric->reads_light)
+        instance = instance->next;
+    return context->requests.instances && !instance;
+}
+
 void vx_context_keep(VmafxContext *context, void *data, void (*free_data)(void *data))
 {
     context->kept = data;

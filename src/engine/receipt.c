@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "engine/state.h"
+#include "metric/sides.h"
 
 VmafxStatus vx_context_record(VmafxContext *context, int input, const char *key, json_t *value,
                               VmafxError *error)
@@ -68,12 +69,45 @@ static json_t *models_of(const Requests *requests, int place)
     return list;
 }
 
+json_t *vx_colours_json(Colours used)
+{
+    return json_pack("{ss* ss* ss* ss*}", "color_range", vx_range_name(used.range), "color_matrix",
+                     vx_colour_name(PROPERTY_MATRIX, used.matrix), "color_trc",
+                     vx_colour_name(PROPERTY_TRANSFER, used.transfer), "color_primaries",
+                     vx_colour_name(PROPERTY_PRIMARIES, used.primaries));
+}
+
+/* For each metric that reads light, the colours by which it read the pair; NULL without any. */
+static json_t *light_of(const Plan *plan, int input, bool *failed)
+{
+    json_t *metrics = NULL;
+    for (int i = 0; i < plan->measurement_count; i++) {
+        const Pass *pass = &plan->measurements[i].pass;
+        const View *view = plan->measurements[i].view;
+        if (!pass->metric->reads_light || !(view->input_bits >> input & 1))
+            continue;
+        const Side *own = &pass->sides[1 + vx_place_in_view(view, input)];
+        metrics = metrics ? metrics : json_object();
+        *failed |= json_object_set_new(metrics, pass->metric->name,
+                                       json_pack("{s:o,s:o}", "reference",
+                                                 vx_colours_json(pass->sides[0].used), "distorted",
+                                                 vx_colours_json(own->used))) != 0;
+    }
+    return metrics;
+}
+
 static json_t *what_runs(const VmafxContext *context, int place)
 {
-    return json_pack("{s:s,s:o,s:s?,s:o}", "backend", vx_devices_backend(&context->devices),
+    bool failed = false;
+    json_t *light = light_of(&context->plan, place, &failed);
+    if (failed) {
+        json_decref(light);
+        return NULL;
+    }
+    return json_pack("{s:s,s:o,s:s?,s:o,s:o*}", "backend", vx_devices_backend(&context->devices),
                      "features", feature_backends(&context->plan), "device",
                      vx_devices_name(&context->devices), "models",
-                     models_of(&context->suited, place));
+                     models_of(&context->suited, place), "light", light);
 }
 
 VmafxStatus vx_record_what_ran(VmafxContext *context, VmafxError *error)
@@ -123,9 +157,10 @@ static json_t *warnings_of(VmafxContext *context, unsigned input, bool notes)
 static json_t *provenance_of(const VmafxContext *context, unsigned input, const json_t *ran)
 {
     json_t *facts =
-        json_pack("{s:s,s:s,s:O,s:O}", "version", vmafx_version(), "instruction_set",
+        json_pack("{s:s,s:s,s:O,s:O,s:O*}", "version", vmafx_version(), "instruction_set",
                   vx_isa_name(vx_best_isa(context->config.cpu_mask)), "device",
-                  json_object_get(ran, "device"), "models", json_object_get(ran, "models"));
+                  json_object_get(ran, "device"), "models", json_object_get(ran, "models"), "light",
+                  json_object_get(ran, "light"));
     json_t *recorded[] = {context->records[0].provenance, context->records[1 + input].provenance};
     for (size_t i = 0; i < VX_COUNT(recorded); i++) {
         if (recorded[i] && json_object_update(facts, recorded[i]) != 0) {

@@ -29,8 +29,8 @@ static VmafxStatus name_sources(VmafxContext *context, const RunSetup *setup, Vm
         char name[32] = "the reference";
         if (i)
             vx_format(name, sizeof name, "distorted input %d", setup->numbers[i - 1]);
-        context->names[i] =
-            vx_arena_string(&context->plan.arena, setup->names[i] ? setup->names[i] : name);
+        const char *file = setup->facts[i].file;
+        context->names[i] = vx_arena_string(&context->plan.arena, file ? file : name);
         if (!context->names[i])
             return vx_out_of_memory(error);
     }
@@ -41,7 +41,9 @@ static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxErro
 {
     const VmafxConfig *config = &context->config;
     const VmafxFormat format = vx_shown_format(setup->videos[!setup->videos[0]]);
-    PlanSetup wanted = {.inputs = setup->inputs,
+    PlanSetup wanted = {.facts = setup->facts,
+                        .spelling = setup->spelling,
+                        .inputs = setup->inputs,
                         .numbers = config->inputs > 1 ? setup->numbers : NULL,
                         .scale = setup->scale,
                         .as_given = setup->as_given,
@@ -183,6 +185,7 @@ static VmafxStatus open_own_lane(VmafxContext *context, uint64_t frame_count, in
 static VmafxStatus take_all_inputs(const VmafxContext *context, RunSetup *setup, VmafxError *error)
 {
     VX_TRY(check_stage(context, STAGE_REQUESTS, error));
+    setup->spelling = VMAFX_SPELL_KEYWORD;
     setup->inputs = (int)context->config.inputs;
     if (setup->inputs > VMAFX_MAX_INPUTS)
         return vx_fail(error, VMAFX_ERROR_USAGE,

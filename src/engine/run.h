@@ -8,8 +8,9 @@ typedef struct RunSetup {
     int inputs;
     int numbers[VMAFX_MAX_INPUTS];            /* the context's, for each input of this run */
     const VmafxVideo *videos[VX_MAX_SOURCES]; /* the reference's may be NULL */
-    const char *names[VX_MAX_SOURCES];        /* for messages; NULL: by number */
-    const Target *targets[VMAFX_MAX_INPUTS];  /* see PlanSetup */
+    SourceFacts facts[VX_MAX_SOURCES];
+    const Target *targets[VMAFX_MAX_INPUTS]; /* see PlanSetup */
+    VmafxSpelling spelling;
     Screen screen;
     ScaleMethod scale;
     bool as_given; /* see PlanSetup */

@@ -38,6 +38,7 @@ typedef struct Media {
     VmafxVideo video; /* of the frames as readers give them: not cropped, turned or made Y'CbCr */
     char container[32];
     char codec[32];       /* empty for Y4M and raw video */
+    bool image;           /* one image file or a sequence of them, not video */
     bool floating;        /* the decoder gives floating-point RGB */
     char decoded_as[32];  /* the decoder's pixel format, if it is RGB or has to be rearranged */
     char library[32];     /* FFmpeg's version, if it reads the input */

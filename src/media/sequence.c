@@ -207,6 +207,7 @@ static void describe(Media *media, const Media *first)
     memcpy(media->codec, first->codec, sizeof media->codec);
     memcpy(media->decoded_as, first->decoded_as, sizeof media->decoded_as);
     memcpy(media->library, first->library, sizeof media->library);
+    media->image = first->image;
     media->floating = first->floating;
     media->frame_seconds = first->frame_seconds;
     media->hardware_obstacle = "it is an image sequence";

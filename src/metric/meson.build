@@ -1,4 +1,4 @@
-core_sources += files('gpu_images.c', 'list.c', 'metric.c')
+core_sources += files('gpu_images.c', 'linear_light.c', 'list.c', 'metric.c', 'sides.c')
 
 subdir('filter')
 subdir('vif')
@@ -15,3 +15,4 @@ subdir('float_vif')
 subdir('float_adm')
 subdir('float_motion')
 subdir('statistics')
+subdir('delta_e_itp')

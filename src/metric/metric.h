@@ -23,6 +23,7 @@
 typedef struct Pass Pass;
 typedef struct Metric Metric;
 typedef struct GpuProgram GpuProgram;
+typedef struct Side Side;
 typedef struct Target Target;
 
 /* The pictures of one frame. Index k of either array is the frame k earlier, within the history
@@ -60,6 +61,8 @@ struct Pass {
     Isa isa;
     int inputs;
     const int *input_numbers; /* the run's number for each of them; NULL if it has only one */
+    Side *sides;              /* the reference's description, then each input's: see sides.h */
+    VmafxSpelling spelling;   /* of the options that messages advise */
     int variant_count;
     const void *options[VX_MAX_VARIANTS];
     int parts_wanted; /* 1 unless there are threads to keep busy */
@@ -124,6 +127,10 @@ struct Metric {
     size_t options_size;
     const Output *outputs;
     size_t plan_size;
+
+    /* It reads each side by that side's own colours (linear_light.h). So RGB stays RGB, no colours
+     * are matched, and each side keeps its chroma format. */
+    bool reads_light;
 
     /* Optional: refuses option values that do not go together (VMAFX_ERROR_OPTION). */
     VmafxStatus (*check)(const void *options, VmafxError *error);

@@ -12,10 +12,25 @@ typedef struct Target {
     unsigned matrix;    /* 0: BT.601 */
     ScaleMethod method; /* SCALE_NONE never comes with another size; chroma then takes bicubic */
     Colours matched;    /* what any video is brought to where it states otherwise */
+
+    /* Not 0: a video keeps its colours, RGB too, and its chroma, which is no finer than the
+     * format's. Targets are compared as bytes, so it is no bool. */
+    unsigned as_decoded;
 } Target;
+
+/* The chroma format of the planes that a video gets. */
+static inline VmafxChroma vx_chroma_in(const Target *target, const VmafxVideo *video)
+{
+    const VmafxChroma own = video->format.chroma;
+    const VmafxChroma chroma =
+        target->as_decoded && own != VMAFX_CHROMA_400 ? own : target->format.chroma;
+    return chroma == VMAFX_CHROMA_411 ? VMAFX_CHROMA_422 : chroma;
+}
 
 static inline ColourChange vx_change_to(const Target *target, const VmafxVideo *video)
 {
+    if (target->as_decoded)
+        return (ColourChange){0};
     Colours wanted = target->matched;
     if (video->rgb) {
         wanted.range = target->range;

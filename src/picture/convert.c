@@ -126,15 +126,17 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
                                VmafxError *error)
 {
     const VmafxFormat *to = &target->format;
+    const bool mixes_rgb = video->rgb && !target->as_decoded;
     *conversion = (Conversion){
         .video = *video,
         .target = *target,
         .to = vx_format_of((int)to->width, (int)to->height, (int)to->depth,
-                           scored_chroma(to->chroma)),
-        .in_place = to->depth == video->format.depth && !video->rgb && !video->orientation,
+                           vx_chroma_in(target, video)),
+        .in_place = to->depth == video->format.depth && !mixes_rgb && !video->orientation,
         .rows = VX_PICK_FORM(isa, vx_row_steps),
         .recolour = VX_PICK_FORM(isa, vx_recolour_steps),
     };
+    conversion->video.rgb = mixes_rgb;
     VX_TRY(plan_crop(conversion, error));
     VX_TRY(plan_colours(conversion, error));
     for (int plane = 0; plane < 3; plane++) {
@@ -143,7 +145,7 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
         conversion->planes |= 1U << plane;
         VX_TRY(plan_step(conversion, plane, arena, error));
         conversion->in_place &= conversion->step[plane] == STEP_COPY;
-        if (video->rgb)
+        if (mixes_rgb)
             conversion->mix[plane] =
                 vx_colour_mix(plane, target->matrix, target->range, (int)video->format.depth);
         conversion->scratch_size =

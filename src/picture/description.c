@@ -77,6 +77,26 @@ const char *vx_colour_name(ColourProperty property, unsigned value)
     return meaning_of(property, value).name;
 }
 
+const char *vx_range_name(VmafxRange range)
+{
+    return range == VMAFX_RANGE_FULL ? "full" : range == VMAFX_RANGE_LIMITED ? "limited" : NULL;
+}
+
+const char *vx_property_name(ColourProperty property)
+{
+    static const char *const names[PROPERTY_COUNT] = {"matrix", "transfer", "primaries"};
+    return names[property];
+}
+
+const char *vx_colour_option(ColourProperty property, bool distorted)
+{
+    static const char *const names[PROPERTY_COUNT][2] = {
+        {"color_matrix_ref", "color_matrix_dist"},
+        {"color_trc_ref", "color_trc_dist"},
+        {"color_primaries_ref", "color_primaries_dist"}};
+    return names[property][distorted];
+}
+
 static unsigned plain_value(ColourProperty property, unsigned value)
 {
     const Meaning meaning = meaning_of(property, value);
@@ -107,16 +127,20 @@ Colours vx_colours_filled(Colours own, Colours other)
                      own.primaries ? own.primaries : other.primaries};
 }
 
+Colours vx_colours_with_defaults(Colours known, int height)
+{
+    const bool rgb = known.matrix == MATRIX_IDENTITY;
+    const bool wide = vx_is_wide(&known);
+    const unsigned narrow_matrix = height > MOST_SD_LINES ? MATRIX_BT709 : MATRIX_SMPTE170M;
+    return vx_colours_filled(known, (Colours){rgb ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED,
+                                              wide ? MATRIX_BT2020 : narrow_matrix,
+                                              rgb ? TRANSFER_SRGB : TRANSFER_BT709,
+                                              wide ? PRIMARIES_BT2020 : PRIMARIES_BT709});
+}
+
 static Colours with_defaults(Colours known, const VmafxVideo *video)
 {
-    const bool wide = vx_is_hdr(known.transfer) || known.matrix == MATRIX_BT2020 ||
-                      known.primaries == PRIMARIES_BT2020;
-    const bool high = vx_shown_format(video).height > MOST_SD_LINES;
-    const unsigned narrow_matrix = high ? MATRIX_BT709 : MATRIX_SMPTE170M;
-    return vx_colours_filled(known, (Colours){video->rgb ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED,
-                                              wide ? MATRIX_BT2020 : narrow_matrix,
-                                              video->rgb ? TRANSFER_SRGB : TRANSFER_BT709,
-                                              wide ? PRIMARIES_BT2020 : PRIMARIES_BT709});
+    return vx_colours_with_defaults(known, (int)vx_shown_format(video).height);
 }
 
 Colours vx_usual_colours(const VmafxVideo *video)

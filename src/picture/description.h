@@ -34,6 +34,13 @@ static inline unsigned vx_colour_value(const Colours *colours, ColourProperty pr
 /* FFmpeg's name for a value; NULL if it is not known. */
 const char *vx_colour_name(ColourProperty property, unsigned value);
 
+/* "limited" or "full"; NULL if it is not known. */
+const char *vx_range_name(VmafxRange range);
+
+/* "matrix", "transfer" or "primaries"; and the option that states it for one side. */
+const char *vx_property_name(ColourProperty property);
+const char *vx_colour_option(ColourProperty property, bool distorted);
+
 /* Whether both values are known, and do not mean the same. */
 bool vx_colours_differ(ColourProperty property, unsigned a, unsigned b);
 
@@ -43,12 +50,21 @@ Colours vx_colours_of(const VmafxVideo *video);
 /* `own`, with the values of `other` in place of the unknown. */
 Colours vx_colours_filled(Colours own, Colours other);
 
+/* The same with what is usual for such colours and such a height. */
+Colours vx_colours_with_defaults(Colours known, int height);
+
 /* What a video states, with what is usual for such a video in place of the unknown. */
 Colours vx_usual_colours(const VmafxVideo *video);
 
 static inline bool vx_is_hdr(unsigned transfer)
 {
     return transfer == TRANSFER_PQ || transfer == TRANSFER_HLG;
+}
+
+static inline bool vx_is_wide(const Colours *known)
+{
+    return vx_is_hdr(known->transfer) || known->matrix == MATRIX_BT2020 ||
+           known->primaries == PRIMARIES_BT2020;
 }
 
 static inline bool vx_is_linear(unsigned transfer)

@@ -7,6 +7,8 @@
 #include "picture/formula.h"
 #include "picture/recolouring.h"
 
+CurveKind vx_curve_kind(unsigned transfer);
+
 /* Both sides of the change must be supported. */
 Recolouring vx_recolouring(const ColourChange *change, int depth);
 

@@ -35,14 +35,20 @@ VX_INLINE int chroma_row(const ShownPicture *from, int y, int tap)
                         from->plane[1].height);
 }
 
+/* Catmull-Rom's weights for those four rows, times 128. */
+VX_INLINE int chroma_weight_down(int y, int tap)
+{
+    const int from_far = y & 1 ? 3 - tap : tap;
+    return from_far == 0 ? -3 : from_far == 1 ? 29 : from_far == 2 ? 111 : -9;
+}
+
 /* Catmull-Rom, on those four rows and midway between the two inner ones of four columns. */
 VX_INLINE Real chroma_down(int y, Real a, Real b, Real c, Real d)
 {
-    const bool odd = y & 1;
-    Real sum = a * (odd ? -9.0f / 128 : -3.0f / 128);
-    sum = real_scale_add(b, odd ? 111.0f / 128 : 29.0f / 128, sum);
-    sum = real_scale_add(c, odd ? 29.0f / 128 : 111.0f / 128, sum);
-    return real_scale_add(d, odd ? -3.0f / 128 : -9.0f / 128, sum);
+    Real sum = a * ((float)chroma_weight_down(y, 0) * (1.0f / 128));
+    sum = real_scale_add(b, (float)chroma_weight_down(y, 1) * (1.0f / 128), sum);
+    sum = real_scale_add(c, (float)chroma_weight_down(y, 2) * (1.0f / 128), sum);
+    return real_scale_add(d, (float)chroma_weight_down(y, 3) * (1.0f / 128), sum);
 }
 
 VX_INLINE Real chroma_across(Real a, Real b, Real c, Real d)

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+/* Among the options, "@rate=60" and "@transfer=16" (H.273's number) describe all sides. Otherwise
+ * the rate is 25, and a metric that reads light gets random colours. */
 typedef struct KernelCase {
     const char *metric;
     const char *options; /* "a=1:b=2"; "|" separates the variants of one pass */

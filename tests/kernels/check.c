@@ -77,6 +77,16 @@ static bool same_scores(const Check *check, const Trial *trial, Setting setting)
     return true;
 }
 
+/* Of more than a guess at the colours. */
+static bool has_warned(const Warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++) {
+        if (!warnings->list[i].is_note && strcmp(warnings->list[i].code, "transfer") != 0)
+            return true;
+    }
+    return false;
+}
+
 static bool scores_are_numbers(const Check *check)
 {
     const Pass *pass = &check->plain.pass;
@@ -84,7 +94,7 @@ static bool scores_are_numbers(const Check *check)
         double values[VX_MAX_OUTPUTS];
         trial_score(&check->plain, n % pass->inputs, n / pass->inputs, values);
         /* Only a metric that warns of it may fail to give a number, or give minus infinity. */
-        for (int i = 0; i < VX_MAX_OUTPUTS && check->plain.warnings.count == 0; i++) {
+        for (int i = 0; i < VX_MAX_OUTPUTS && !has_warned(&check->plain.warnings); i++) {
             if (values[i] > -INFINITY)
                 continue;
             describe(check, (Setting){ISA_C, 1, 0, pass->inputs, -1, NULL});
@@ -179,6 +189,9 @@ Outcome check_sample(const KernelCase *kernel, Sample sample, const Request *req
         .kernel = kernel, .request = request, .pattern = sample.pattern, .number = sample.number};
     scene_draw(&check.scene, sample.format, sample.inputs, sample.pattern,
                random_below(random, UINT32_MAX));
+    const Metric *metric = trial_metric(kernel->metric);
+    if (metric && metric->reads_light)
+        scene_describe(&check.scene, random);
     const Setting plain = {ISA_C, 1, 0, sample.inputs, -1, NULL};
     Outcome outcome = OUTCOME_REFUSED;
     if (trial_plan(&check.plain, kernel, &check.scene, plain, error) == VMAFX_OK)

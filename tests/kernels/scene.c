@@ -131,9 +131,41 @@ static Picture draw_picture(Scene *scene, Pattern pattern, uint64_t seed, int si
     return picture;
 }
 
+static void leave_untagged(Scene *scene)
+{
+    for (int side = 0; side <= scene->inputs; side++)
+        scene->sides[side] = (Side){.name = "a side",
+                                    .chroma = scene->format.chroma,
+                                    .depth = scene->format.depth,
+                                    .height = scene->format.height[0],
+                                    .frame_rate = {25, 1}};
+}
+
+void scene_describe(Scene *scene, uint64_t *random)
+{
+    static const unsigned matrices[] = {0, MATRIX_BT709, MATRIX_SMPTE170M, MATRIX_BT2020};
+    static const unsigned primaries[] = {0, PRIMARIES_BT709, PRIMARIES_BT2020, PRIMARIES_P3};
+    static const unsigned transfers[] = {
+        0,           TRANSFER_BT709, TRANSFER_GAMMA28, TRANSFER_SRGB,
+        TRANSFER_PQ, TRANSFER_HLG,   TRANSFER_LINEAR};
+    for (Side *side = scene->sides; side <= scene->sides + scene->inputs; side++) {
+        side->stated.range = random_below(random, 3);
+        side->stated.matrix = matrices[random_below(random, VX_COUNT(matrices))];
+        side->stated.transfer = transfers[random_below(random, VX_COUNT(transfers))];
+        side->stated.primaries = primaries[random_below(random, VX_COUNT(primaries))];
+        if (!random_below(random, 4))
+            side->depth = 8;
+        if (side->chroma != VMAFX_CHROMA_400 && !random_below(random, 3))
+            side->chroma = random_below(random, side->chroma + 1);
+        if (side->chroma == VMAFX_CHROMA_444 && random_below(random, 2))
+            side->stated.matrix = MATRIX_IDENTITY;
+    }
+}
+
 void scene_draw(Scene *scene, Format format, int inputs, Pattern pattern, uint64_t seed)
 {
     *scene = (Scene){.format = format, .inputs = inputs};
+    leave_untagged(scene);
     for (int time = 0; time <= SCENE_HISTORY; time++) {
         scene->reference[time] = draw_picture(scene, pattern, seed, 0, time);
         for (int i = 0; i < inputs; i++)
@@ -184,6 +216,7 @@ bool scene_read(Scene *scene, const char *reference, const char *distorted, int 
     if (!read_frames(scene, reference, scene->reference) ||
         !read_frames(scene, distorted, pictures))
         return false;
+    leave_untagged(scene);
     for (int time = 0; time <= SCENE_HISTORY; time++) {
         for (int i = 0; i < inputs; i++)
             scene->distorted[time][i] = pictures[time];

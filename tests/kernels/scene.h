@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metric/metric.h"
+#include "metric/sides.h"
 
 /* Earlier frames: as many as any metric reads. */
 enum { SCENE_HISTORY = 2 };
@@ -23,6 +24,7 @@ typedef enum Pattern {
 typedef struct Scene {
     Format format;
     int inputs;
+    Side sides[1 + VMAFX_MAX_INPUTS]; /* untagged, at 25 frames per second */
     Picture reference[1 + SCENE_HISTORY];
     Picture distorted[1 + SCENE_HISTORY][VMAFX_MAX_INPUTS];
     struct Mapping {
@@ -40,6 +42,9 @@ const char *pattern_name(Pattern pattern);
 /* Each plane lies against an unreadable page, and some at odd addresses, with padded rows or
  * from the bottom up. */
 void scene_draw(Scene *scene, Format format, int inputs, Pattern pattern, uint64_t seed);
+
+/* Gives each side random colours, and now and then a lower depth or coarser chroma of its own. */
+void scene_describe(Scene *scene, uint64_t *random);
 
 /* The first frames of two 4:2:0 Y4M files; the last one read is the current frame. */
 bool scene_read(Scene *scene, const char *reference, const char *distorted, int inputs);

@@ -15,6 +15,19 @@ const Metric *trial_metric(const char *name)
     return guest && strcmp(guest->name, name) == 0 ? guest : vx_metric_named(name);
 }
 
+static void pin_description(Pass *pass, const char *name, const char *value)
+{
+    const unsigned number = (unsigned)strtoul(value, NULL, 10);
+    for (Side *side = pass->sides; side <= pass->sides + pass->inputs; side++) {
+        if (strcmp(name, "@rate") == 0)
+            side->frame_rate = (VmafxRatio){number, 1};
+        else if (strcmp(name, "@transfer") == 0)
+            side->stated.transfer = number;
+        else
+            abort();
+    }
+}
+
 static VmafxStatus add_variant(Pass *pass, char *text, VmafxError *error)
 {
     const Metric *metric = pass->metric;
@@ -22,7 +35,9 @@ static VmafxStatus add_variant(Pass *pass, char *text, VmafxError *error)
     vx_options_default(metric->options, options);
     for (char *item; (item = strsep(&text, ":"));) {
         const char *name = strsep(&item, "=");
-        if (*name)
+        if (*name == '@' && item)
+            pin_description(pass, name, item);
+        else if (*name)
             VX_TRY(vx_option_set(metric->options, options, name, item ? item : "", &pass->arena,
                                  error));
     }
@@ -41,10 +56,13 @@ VmafxStatus trial_plan(Trial *trial, const KernelCase *kernel, const Scene *scen
                               .format = scene->format,
                               .isa = setting.isa,
                               .inputs = setting.inputs,
+                              .sides = trial->sides,
                               .parts_wanted = setting.parts,
                               .warnings = &trial->warnings},
                      .frames = scene_frames(scene, setting.first_input)};
     vx_warnings_init(&trial->warnings);
+    for (int side = 0; side <= setting.inputs; side++)
+        trial->sides[side] = scene->sides[side ? side + setting.first_input : 0];
     Pass *pass = &trial->pass;
     if (!pass->metric)
         return vx_fail(error, VMAFX_ERROR_NAME, "no metric '%s'", kernel->metric);

@@ -15,6 +15,7 @@ typedef struct Setting {
 
 typedef struct Trial {
     Pass pass;
+    Side sides[1 + VMAFX_MAX_INPUTS];
     Warnings warnings;
     Frames frames;
     void *scratch;

@@ -77,3 +77,22 @@ Target vx_pair_target(const VmafxVideo *reference, const VmafxVideo *distorted, 
         target.matrix = coded->matrix;
     return target;
 }
+
+static bool keeps_colours(const Target *target, const VmafxVideo *video)
+{
+    const Target own = {target->format, .as_decoded = true};
+    return !video->rgb && !vx_change_to(target, video).from.range &&
+           vx_chroma_in(target, video) == vx_chroma_in(&own, video);
+}
+
+Target vx_light_target(Target usual, const VmafxVideo *reference, const VmafxVideo *distorted)
+{
+    if (keeps_colours(&usual, reference) && keeps_colours(&usual, distorted))
+        return usual;
+    Target target = {usual.format, .method = usual.method, .as_decoded = true};
+    target.format.chroma = VMAFX_CHROMA_420;
+    /* In the enumeration, 4:2:0, 4:2:2 and 4:4:4 are in order. */
+    target.format.chroma =
+        VX_MAX(vx_chroma_in(&target, reference), vx_chroma_in(&target, distorted));
+    return target;
+}

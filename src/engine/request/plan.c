@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "engine/request/pair.h"
+#include "metric/sides.h"
 #include "picture/signature.h"
 #include "twin/twin.h"
 
@@ -24,6 +26,8 @@ static Target target_of(const PlanSetup *setup, const Instance *instance, int in
     Target target = vx_plan_target(setup, input);
     if (instance && instance->at_420)
         target.format.chroma = VMAFX_CHROMA_420;
+    if (instance && instance->metric->reads_light && setup->videos[0])
+        target = vx_light_target(target, setup->videos[0], setup->videos[1 + input]);
     if (instance && instance->metric->view)
         instance->metric->view(instance->options, &target);
     return target;
@@ -58,6 +62,8 @@ static View *view_for(Plan *plan, const PlanSetup *setup, const Instance *instan
     }
     /* Of views that are alike, the one in which most inputs share the reference. */
     const View *first = plan->first_view[input];
+    if (view->target.as_decoded)
+        return view; /* its first planes may not be alike enough to match frames by */
     if (!first || (same_target(first->target, view->target) && first->inputs < view->inputs))
         plan->first_view[input] = view;
     return view;
@@ -112,8 +118,46 @@ static VmafxStatus place_instances(Plan *plan, const Requests *requests, const P
                 place_instance(plan, instance, view);
         }
     }
-    for (int input = 0; input < plan->inputs && !requests->instances; input++)
-        view_for(plan, setup, NULL, input);
+    for (int input = 0; input < plan->inputs; input++) {
+        if (!plan->first_view[input])
+            view_for(plan, setup, NULL, input);
+    }
+    return VMAFX_OK;
+}
+
+static const char *name_of_source(const PlanSetup *setup, int source, Arena *arena)
+{
+    char name[512] = "the reference";
+    if (setup->facts[source].file)
+        vx_format(name, sizeof name, "\"%.500s\"", setup->facts[source].file);
+    else if (source)
+        vx_format(name, sizeof name, "distorted input %d",
+                  setup->numbers ? setup->numbers[source - 1] : 0);
+    return vx_arena_string(arena, name);
+}
+
+static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup *setup,
+                                  VmafxError *error)
+{
+    pass->spelling = setup->spelling;
+    pass->sides = vx_arena_alloc(&pass->arena, (size_t)(1 + view->inputs) * sizeof(Side));
+    if (!pass->sides)
+        return vx_out_of_memory(error);
+    for (int side = 0; side <= view->inputs; side++) {
+        const int source = side ? 1 + view->input_numbers[side - 1] : 0;
+        /* Without a reference, a pass that reads one is refused once it is planned. */
+        const VmafxVideo *video = setup->videos[setup->videos[source] ? source : 1];
+        pass->sides[side] = (Side){.name = name_of_source(setup, source, &pass->arena),
+                                   .stated = vx_colours_of(video),
+                                   .chroma = vx_chroma_in(&view->target, video),
+                                   .depth = (int)video->format.depth,
+                                   .height = (int)vx_shown_format(video).height,
+                                   .frame_rate = video->frame_rate,
+                                   .image = setup->facts[source].image,
+                                   .still = setup->facts[source].still};
+        if (!pass->sides[side].name)
+            return vx_out_of_memory(error);
+    }
     return VMAFX_OK;
 }
 
@@ -129,6 +173,7 @@ static VmafxStatus plan_pass(Plan *plan, Measurement *measurement, const PlanSet
     pass->input_numbers = setup->numbers ? view->context_numbers : NULL;
     pass->parts_wanted = setup->parts_wanted;
     pass->warnings = warnings;
+    VX_TRY(describe_sides(pass, view, setup, error));
     VX_TRY(vx_pass_plan(pass, error));
 
     measurement->values_at = plan->value_count;
@@ -241,6 +286,18 @@ void vx_plan_free(Plan *plan)
         vx_pass_close(&plan->measurements[i].pass);
     vx_arena_free(&plan->arena);
     *plan = (Plan){0};
+}
+
+const View *vx_measured_view(const Plan *plan, int input)
+{
+    const View *found = NULL;
+    for (int i = 0; i < plan->measurement_count; i++) {
+        const View *view = plan->measurements[i].view;
+        if (view->input_bits >> input & 1 && !view->target.as_decoded)
+            return plan->first_view[input];
+        found = view->input_bits >> input & 1 ? view : found;
+    }
+    return found ? found : plan->first_view[input];
 }
 
 double vx_plan_frame_seconds(const Plan *plan, bool on_gpu)

@@ -18,9 +18,18 @@ typedef struct Screen {
     bool phone;
 } Screen;
 
+/* What is known of a source beyond its description. */
+typedef struct SourceFacts {
+    const char *file; /* or NULL */
+    bool image;       /* these two: see Side */
+    bool still;
+} SourceFacts;
+
 typedef struct PlanSetup {
     const VmafxVideo *videos[VX_MAX_SOURCES]; /* the reference's may be NULL */
     const Target *targets[VMAFX_MAX_INPUTS];  /* NULL: as vx_pair_target has it */
+    const SourceFacts *facts;                 /* of each source */
+    VmafxSpelling spelling;
     int inputs;
     const int *numbers; /* the context's for each input; NULL if it has only one */
     ScaleMethod scale;
@@ -110,6 +119,9 @@ void vx_plan_free(Plan *plan);
 /* A rough cost of scoring a frame of every input on one core; `on_gpu` counts only what a GPU could
  * take over. */
 double vx_plan_frame_seconds(const Plan *plan, bool on_gpu);
+
+/* An input's first view, unless all metrics read it as it was decoded. */
+const View *vx_measured_view(const Plan *plan, int input);
 
 /* An input's place among those of a view that has it. */
 static inline int vx_place_in_view(const View *view, int input)

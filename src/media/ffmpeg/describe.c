@@ -113,6 +113,7 @@ VmafxStatus vx_describe_media(Coded *coded, const Witness *witness, VmafxError *
         (!has_no_fields && coded->parameters->field_order > AV_FIELD_PROGRESSIVE);
     media->video.sample_aspect =
         vx_ratio_of(av_guess_sample_aspect_ratio(container, stream, first));
+    media->image = coded->image || coded->still;
     media->frame_count = coded->still;
     if (!coded->image && !coded->still) {
         media->video.frame_rate = frame_rate_of(witness, stream);

@@ -1,0 +1,75 @@
+/* The mean colour difference of ITU-R BT.2124. */
+#include "metric/delta_e_itp/delta_e_itp.h"
+
+#include <string.h>
+
+typedef struct ItpOptions {
+    const char *transfer;
+    const char *matrix;
+    const char *range;
+} ItpOptions;
+
+static const Option options[] = {
+    {.name = "transfer",
+     .help = "the transfer of both inputs, over flags and tags",
+     .type = OPTION_STRING,
+     .offset = offsetof(ItpOptions, transfer),
+     .choices = (const char *const[]){"pq", NULL},
+     .merge = MERGE_REFUSE},
+    {.name = "matrix",
+     .help = "the matrix of both inputs, over flags and tags",
+     .type = OPTION_STRING,
+     .offset = offsetof(ItpOptions, matrix),
+     .choices = (const char *const[]){"bt2020", "bt709", NULL},
+     .merge = MERGE_REFUSE},
+    {.name = "range",
+     .help = "the range of both inputs, over flags and tags",
+     .type = OPTION_STRING,
+     .offset = offsetof(ItpOptions, range),
+     .choices = (const char *const[]){"limited", "full", NULL},
+     .merge = MERGE_REFUSE},
+    {0},
+};
+
+static Colours forced_colours(const ItpOptions *given)
+{
+    Colours forced = {.transfer = given->transfer ? TRANSFER_PQ : 0};
+    if (given->matrix)
+        forced.matrix = strcmp(given->matrix, "bt709") == 0 ? MATRIX_BT709 : MATRIX_BT2020;
+    if (given->range)
+        forced.range = strcmp(given->range, "full") == 0 ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED;
+    return forced;
+}
+
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
+{
+    static const double to_cones[3][3] = {{1688.0 / 4096, 2146.0 / 4096, 262.0 / 4096},
+                                          {683.0 / 4096, 2951.0 / 4096, 462.0 / 4096},
+                                          {99.0 / 4096, 309.0 / 4096, 3688.0 / 4096}};
+    const LightWish wish = {PRIMARIES_BT2020, to_cones,
+                            .habit = {forced_colours(pass->options[0]), .transfer = TRANSFER_PQ}};
+    VX_TRY(vx_light_plan(pass, &wish, pass->plan, error));
+    pass->measure = VX_PICK_FORM(pass->isa, vx_delta_e_itp_measure);
+    pass->parts = vx_strip_count(pass, pass->format.height[0], 8);
+    pass->sums_size = pass->inputs * sizeof(uint64_t);
+    return VMAFX_OK;
+}
+
+static void score(const Pass *pass, const void *sums, Subject subject, double *values)
+{
+    const double total = (double)((const uint64_t *)sums)[subject.input] / ITP_UNIT;
+    values[0] = 720 * total / ((double)pass->format.width[0] * pass->format.height[0]);
+}
+
+const Metric vx_metric_delta_e_itp = {
+    .name = "delta_e_itp",
+    .summary = "colour difference of HDR video (ITU-R BT.2124); lower is better",
+    .options = options,
+    .options_size = sizeof(ItpOptions),
+    .outputs = (const Output[]){{.name = "delta_e_itp", .flags = OUTPUT_LOWER_IS_BETTER}, {0}},
+    .plan_size = sizeof(LinearLight),
+    .reads_light = true,
+    .plan = plan_pass,
+    .plan_gpu = vx_delta_e_itp_plan_gpu,
+    .score = score,
+};

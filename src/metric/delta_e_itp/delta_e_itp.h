@@ -1,0 +1,8 @@
+/* The plan is a LinearLight that gives L, M and S. The sums are one word for each input. */
+#pragma once
+
+#include "metric/delta_e_itp/formula.h"
+#include "metric/linear_light.h"
+
+VX_DECLARE_FORMS(MeasureFunction, vx_delta_e_itp_measure);
+VmafxStatus vx_delta_e_itp_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);

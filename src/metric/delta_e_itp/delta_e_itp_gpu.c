@@ -1,0 +1,14 @@
+#include "metric/delta_e_itp/delta_e_itp_gpu.h"
+
+#include "gpu/program.h"
+#include "metric/delta_e_itp/delta_e_itp.h"
+
+VmafxStatus vx_delta_e_itp_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error)
+{
+    (void)error;
+    const ItpArguments args = {vx_light_on_gpu(pass->plan, pass, program), vx_gpu_sums(program),
+                               pass->inputs, pass->format.width[0], pass->format.height[0]};
+    VX_GPU_LAUNCH(program, "delta_e_itp", args, VX_CEIL_DIV(args.width, ITP_TILE_WIDTH),
+                  VX_CEIL_DIV(args.height, ITP_TILE_HEIGHT), 1);
+    return VMAFX_OK;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "picture/lighting_gpu.h"
+
+/* A thread takes a run of pixels in one row. */
+enum { ITP_THREADS = 256, ITP_RUN = 4, ITP_TILE_WIDTH = 128 };
+enum { ITP_TILE_HEIGHT = ITP_THREADS * ITP_RUN / ITP_TILE_WIDTH };
+
+typedef struct ItpArguments {
+    GpuLight light;
+    uint64_t *sums;
+    int inputs;
+    int width;
+    int height;
+} ItpArguments;

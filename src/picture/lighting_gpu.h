@@ -1,0 +1,137 @@
+/* Linear light in a GPU kernel, with the bits of the CPU's rows. */
+#pragma once
+
+#include "gpu/kernel.h"
+
+#include "picture/lighting_formula.h"
+#include "picture/recolour_formula.h"
+
+/* Side 0 is the reference, and side 1 + i is input i. */
+typedef struct GpuLight {
+    GpuPlane reference[3];
+    GpuPlane distorted[3];
+    const Lighting *sides;
+} GpuLight;
+
+#define LIGHT_LONGEST_RUN 8
+
+VX_INLINE GpuPlane light_plane(const GpuLight *light, int side, int p)
+{
+    GpuPlane plane = light->reference[p];
+    if (side)
+        plane.data = gpu_row(light->distorted[p], side - 1, 0);
+    return plane;
+}
+
+/* `count` samples, 1, 2, 4 or 8, from an even column on. Only an even count reads them in pairs. */
+VX_INLINE void light_load(const uint8_t *row, int x, int count, bool deep, int *to)
+{
+    if (count == 1) {
+        to[0] = gpu_sample(row, x, deep);
+        return;
+    }
+    GPU_UNROLL
+    for (int i = 0; i < count; i += 2) {
+        const uint32_t pair =
+            deep ? gpu_load32(row + 2 * (x + i)) : (uint32_t)gpu_sample(row, (x + i) / 2, true);
+        to[i] = (int)(pair & (deep ? 0xFFFF : 0xFF));
+        to[i + 1] = (int)(pair >> (deep ? 16 : 8));
+    }
+}
+
+/* Chroma at row y, less its zero and times 128, from the halved column `first` on. */
+VX_INLINE void light_chroma_line(const Lighting *how, GpuPlane plane, int first, int y, int count,
+                                 bool deep, int *line)
+{
+    int columns[LIGHT_LONGEST_RUN / 2 + 3];
+    GPU_UNROLL
+    for (int i = 0; i < count; i++) {
+        columns[i] = line_index(first + i, how->chroma_width);
+        line[i] = -128 * how->chroma_zero;
+    }
+    GPU_UNROLL
+    for (int tap = 0; tap < 4; tap++) {
+        if (tap && !how->shift_y)
+            break;
+        const int at = how->shift_y ? line_index((y + 1) / 2 - 2 + tap, how->chroma_height) : y;
+        const int weight = how->shift_y ? chroma_weight_down(y, tap) : 128;
+        const uint8_t *row = gpu_row(plane, 0, at);
+        GPU_UNROLL
+        for (int i = 0; i < count; i++)
+            line[i] += weight * gpu_sample(row, columns[i], deep);
+    }
+}
+
+/* The CPU's floats are exact up to their last step, so integers give the same. */
+VX_INLINE void light_halved_chroma(const Lighting *how, GpuPlane plane, int p, int x, int y,
+                                   int count, bool deep, Triple *to)
+{
+    int line[LIGHT_LONGEST_RUN / 2 + 3];
+    light_chroma_line(how, plane, x / 2 - 1, y, (count + 1) / 2 + 3, deep, line);
+    GPU_UNROLL
+    for (int i = 0; i < count; i++) {
+        const int k = i / 2;
+        const int between = 9 * (line[k + 1] + line[k + 2]) - line[k] - line[k + 3];
+        const bool odd = (count == 1 ? x : i) & 1;
+        to[i].c[p] = (float)(odd ? between : 16 * line[k + 1]) * (1.0f / 2048);
+    }
+}
+
+VX_INLINE void light_samples(const GpuLight *light, int side, int x, int y, int count, bool deep,
+                             Triple *to)
+{
+    const Lighting *how = light->sides + side;
+    GPU_UNROLL
+    for (int p = 0; p < 3; p++) {
+        const GpuPlane plane = light_plane(light, side, p);
+        if (p && how->chroma_width && how->shift_x) {
+            light_halved_chroma(how, plane, p, x, y, count, deep, to);
+            continue;
+        }
+        int samples[LIGHT_LONGEST_RUN];
+        const bool exists = !p || how->chroma_width;
+        if (exists)
+            light_load(gpu_row(plane, 0, y), x, count, deep, samples);
+        GPU_UNROLL
+        for (int i = 0; i < count; i++)
+            to[i].c[p] = exists ? (float)(samples[i] - (p ? how->chroma_zero : 0)) : 0.0f;
+    }
+}
+
+VX_INLINE void light_curves(const Lighting *how, CurveKind curve, int count, Triple *pixels)
+{
+    GPU_UNROLL
+    for (int i = 0; i < count; i++)
+        pixels[i] = lighting_curves(how, curve, pixels[i]);
+}
+
+/* `count` pixels, a constant 2, 4 or 8, from the even column x on. The first lies in the frame, and
+ * those past its width get finite values. */
+VX_INLINE void light_run(const GpuLight *light, int side, int x, int y, int count, Triple *to)
+{
+    const Lighting *how = light->sides + side;
+    if (how->deep)
+        light_samples(light, side, x, y, count, true, to);
+    else
+        light_samples(light, side, x, y, count, false, to);
+    GPU_UNROLL
+    for (int i = 0; i < count; i++)
+        to[i] = lighting_signal(how, to[i]);
+    if (how->curve == CURVE_POWER)
+        light_curves(how, CURVE_POWER, count, to);
+    else if (how->curve == CURVE_PQ)
+        light_curves(how, CURVE_PQ, count, to);
+    else
+        light_curves(how, how->curve, count, to);
+    GPU_UNROLL
+    for (int i = 0; i < count; i++)
+        to[i] = lighting_mixed(how, to[i]);
+}
+
+/* Any one pixel of the frame, at about twice the cost. */
+VX_INLINE Triple light_at(const GpuLight *light, int side, int x, int y)
+{
+    Triple pixel;
+    light_run(light, side, x, y, 1, &pixel);
+    return pixel;
+}
