@@ -1,4 +1,7 @@
-"""Our scores against values measured with libvmaf's plain C; record.py adds to them."""
+"""Our scores against values measured with libvmaf's plain C; record.py adds to them.
+
+For a metric that libvmaf lacks, they are from its definition, evaluated separately in float64.
+"""
 
 import json
 import re

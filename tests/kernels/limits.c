@@ -71,10 +71,12 @@ static bool score_stripes(const KernelCase *kernel, int height, double values[VX
 }
 
 /* All forms would overflow alike, so the largest frame must score as a slice of it does. That holds
- * for means over the frame, but not for CAMBI, SpEED or PSNR-HVS's float32 running sum. */
+ * for means over the frame, but not for CAMBI, SpEED or PSNR-HVS's float32 running sum, nor where
+ * the frame's size or edges weigh in. */
 static void try_largest_frame(Limits *limits)
 {
-    if (is_for(limits, "cambi") || is_for(limits, "speed") || is_for(limits, "psnr_hvs"))
+    if (is_for(limits, "cambi") || is_for(limits, "speed") || is_for(limits, "psnr_hvs") ||
+        is_for(limits, "xpsnr") || is_for(limits, "ssimulacra2"))
         return;
     KernelCase kernel = limits->kernel;
     kernel.options = is_for(limits, "float_ssim") ? "scale=1" : "";

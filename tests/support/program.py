@@ -55,7 +55,11 @@ def pair_arguments(folder, name):
 
 
 def series_of(log):
-    """Each series' values by frame, and each aggregate as a list of one."""
+    """Each series' values by frame, and each aggregate as a list of one. An aggregate that has a
+    series' name is NAME.aggregate."""
     names = dict.fromkeys(name for frame in log["frames"] for name in frame["metrics"])
     series = {name: [frame["metrics"].get(name) for frame in log["frames"]] for name in names}
-    return series | {name: [value] for name, value in log["aggregate_metrics"].items()}
+    return series | {
+        f"{name}.aggregate" if name in series else name: [value]
+        for name, value in log["aggregate_metrics"].items()
+    }
