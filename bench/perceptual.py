@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-METRICS = ("ssimulacra2", "xpsnr")
+METRICS = ("ssimulacra2", "xpsnr", "butteraugli")
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,20 @@ def time_vszip(python: str, job: Job) -> Timing:
     return Timing(*map(float, text.split()[:2]))
 
 
+def time_libjxl(program: str, job: Job) -> Timing:
+    """It takes one pair of images, so this is the first frame, as the light that vmafx reads."""
+    light = (
+        "setparams=range=tv:colorspace=bt709:color_trc=bt709:color_primaries=bt709,"
+        "zscale=cin=left:t=linear:f=bicubic:param_a=0:param_b=0.5:agamma=0,format=gbrpf32le"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        images = [Path(folder, "reference.pfm"), Path(folder, "distorted.pfm")]
+        for clip, image in zip((job.reference, job.distorted), images, strict=True):
+            run("ffmpeg", "-nostdin", "-i", clip, "-vf", light, "-frames:v", 1, image)
+        seconds, text = run(program, *images, "--colorspace", "RGB_D65_SRG_Rel_Lin")
+    return Timing(seconds, float(re.findall(r"3-norm: (\S+)", text)[0]))
+
+
 class Peer(NamedTuple):
     takes: str  # what its flag names
     metrics: tuple[str, ...]
@@ -118,6 +132,11 @@ PEERS = {
         "a Python with vapoursynth-vszip and numpy", ("ssimulacra2", "xpsnr"), time_vszip
     ),
     "ffmpeg": Peer("FFmpeg 7.1 or later", ("xpsnr",), time_ffmpeg),
+    "libjxl": Peer(
+        "butteraugli_main; the ffmpeg on PATH makes its input, untimed, with zscale as BT.709",
+        ("butteraugli",),
+        time_libjxl,
+    ),
 }
 
 
