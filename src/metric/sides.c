@@ -66,7 +66,8 @@ static void tell_of_habit(const Pass *pass, int number, unsigned transfer)
     (unlikely ? vx_warn : vx_note)(
         pass->warnings, vx_side_audience(pass, number), "transfer",
         "%s states no transfer, so %s takes it as %s%s. If it is SDR, say so with %s", side->name,
-        pass->metric->name, vx_colour_name(PROPERTY_TRANSFER, transfer),
+        pass->metric->name,
+        transfer == TRANSFER_PQ ? "PQ" : vx_colour_name(PROPERTY_TRANSFER, transfer),
         unlikely ? ", which is unlikely at 8 bits" : "",
         vx_spell_as(pass->spelling, "color_trc", "bt709").text);
 }

@@ -39,15 +39,17 @@ VX_INLINE void light_load(const uint8_t *row, int x, int count, bool deep, int *
     }
 }
 
-/* Chroma at row y, less its zero and times 128, from the halved column `first` on. */
+/* Chroma at row y, less its zero, from the halved column `first` on. The CPU's float sums are
+ * exact, so integers give the same. */
 VX_INLINE void light_chroma_line(const Lighting *how, GpuPlane plane, int first, int y, int count,
-                                 bool deep, int *line)
+                                 bool deep, float *line)
 {
     int columns[LIGHT_LONGEST_RUN / 2 + 3];
+    int sums[LIGHT_LONGEST_RUN / 2 + 3];
     GPU_UNROLL
     for (int i = 0; i < count; i++) {
         columns[i] = line_index(first + i, how->chroma_width);
-        line[i] = -128 * how->chroma_zero;
+        sums[i] = -128 * how->chroma_zero;
     }
     GPU_UNROLL
     for (int tap = 0; tap < 4; tap++) {
@@ -58,22 +60,23 @@ VX_INLINE void light_chroma_line(const Lighting *how, GpuPlane plane, int first,
         const uint8_t *row = gpu_row(plane, 0, at);
         GPU_UNROLL
         for (int i = 0; i < count; i++)
-            line[i] += weight * gpu_sample(row, columns[i], deep);
+            sums[i] += weight * gpu_sample(row, columns[i], deep);
     }
+    GPU_UNROLL
+    for (int i = 0; i < count; i++)
+        line[i] = (float)sums[i] * (1.0f / 128);
 }
 
-/* The CPU's floats are exact up to their last step, so integers give the same. */
 VX_INLINE void light_halved_chroma(const Lighting *how, GpuPlane plane, int p, int x, int y,
                                    int count, bool deep, Triple *to)
 {
-    int line[LIGHT_LONGEST_RUN / 2 + 3];
+    float line[LIGHT_LONGEST_RUN / 2 + 3];
     light_chroma_line(how, plane, x / 2 - 1, y, (count + 1) / 2 + 3, deep, line);
     GPU_UNROLL
     for (int i = 0; i < count; i++) {
-        const int k = i / 2;
-        const int between = 9 * (line[k + 1] + line[k + 2]) - line[k] - line[k + 3];
+        const float *around = line + i / 2;
         const bool odd = (count == 1 ? x : i) & 1;
-        to[i].c[p] = (float)(odd ? between : 16 * line[k + 1]) * (1.0f / 2048);
+        to[i].c[p] = odd ? chroma_across(around[0], around[1], around[2], around[3]) : around[1];
     }
 }
 

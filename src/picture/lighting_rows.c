@@ -96,6 +96,33 @@ static void load_span(const Lighting *how, const Picture *picture, int x, int y,
     }
 }
 
+/* Where each plane has the samples that the span below will read first. */
+typedef struct NextRow {
+    const uint8_t *samples[3];
+    int shift[3]; /* from half columns to bytes */
+} NextRow;
+
+static NextRow next_row(const Lighting *how, const Picture *picture, int x, int y)
+{
+    NextRow next;
+    for (int p = 0; p < 3; p++) {
+        const bool chroma = p && how->chroma_width;
+        const int row = chroma && how->shift_y ? VX_MIN(y / 2 + 3, how->chroma_height - 1)
+                                               : VX_MIN(y + 1, how->height - 1);
+        next.shift[p] = how->deep + !(chroma && how->shift_x);
+        next.samples[p] = vx_row(picture->plane[chroma ? p : 0], row) + (x << next.shift[p] >> 1);
+    }
+    return next;
+}
+
+/* Waiting for memory would take as long as the curves, so it is done while they are computed. */
+VX_INLINE void fetch_ahead(const NextRow *next, ptrdiff_t i)
+{
+    VX_UNROLL
+    for (int p = 0; LANES > 1 && p < 3; p++)
+        __builtin_prefetch(next->samples[p] + (i / 2 << next->shift[p]), 0, 2);
+}
+
 VX_INLINE Triple triple_at(float (*from)[SPAN], ptrdiff_t i)
 {
     return (Triple){{real_load(from[0] + i), real_load(from[1] + i), real_load(from[2] + i)}};
@@ -109,9 +136,10 @@ VX_INLINE void store_light(float *const *to, ptrdiff_t i, Triple light)
 }
 
 VX_INLINE void light_span(const Lighting *restrict how, CurveKind curve, float (*samples)[SPAN],
-                          int count, float *const *to)
+                          int count, NextRow next, float *const *to)
 {
     for (ptrdiff_t i = 0; i < count; i += LANES) {
+        fetch_ahead(&next, i);
         const Triple signal = lighting_signal(how, triple_at(samples, i));
         store_light(to, i, lighting_mixed(how, lighting_curves(how, curve, signal)));
     }
@@ -119,9 +147,10 @@ VX_INLINE void light_span(const Lighting *restrict how, CurveKind curve, float (
 
 /* As one chain, PQ's steps are too long to overlap. */
 VX_INLINE void light_pq_span(const Lighting *restrict how, float (*values)[SPAN], int count,
-                             float *const *to)
+                             NextRow next, float *const *to)
 {
     for (ptrdiff_t i = 0; i < count; i += LANES) {
+        fetch_ahead(&next, i);
         const Triple signal = lighting_signal(how, triple_at(values, i));
         VX_UNROLL
         for (int c = 0; c < 3; c++)
@@ -143,14 +172,15 @@ void LANE_FORM(vx_lighting_row)(const Lighting *restrict how, const Picture *pic
     for (int done = 0; done < count; done += SPAN) {
         const int span = VX_MIN(SPAN, count - done);
         float *const rows[3] = {to[0] + done, to[1] + done, to[2] + done};
+        const NextRow next = next_row(how, picture, x + done, y);
         load_span(how, picture, x + done, y, span, samples);
         if (how->curve == CURVE_POWER)
-            light_span(how, CURVE_POWER, samples, span, rows);
+            light_span(how, CURVE_POWER, samples, span, next, rows);
         else if (how->curve == CURVE_SRGB)
-            light_span(how, CURVE_SRGB, samples, span, rows);
+            light_span(how, CURVE_SRGB, samples, span, next, rows);
         else if (how->curve == CURVE_PQ)
-            light_pq_span(how, samples, span, rows);
+            light_pq_span(how, samples, span, next, rows);
         else
-            light_span(how, how->curve, samples, span, rows);
+            light_span(how, how->curve, samples, span, next, rows);
     }
 }

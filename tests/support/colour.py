@@ -133,3 +133,13 @@ def convert(frame, depth, chroma, source, target):
         for planes in (at_luma, at_chroma)
     )
     return [fine[..., 0], coarse[..., 1], coarse[..., 2]]
+
+
+def light_of_frame(frame, depth, chroma, colours):
+    """As metrics read it: in cd/m² and BT.2020 primaries, with the components on the last axis."""
+    luma, *rest = frame
+    planes = [luma, *(chroma_at_luma(plane, luma.shape, CHROMA_SHIFT[chroma]) for plane in rest)]
+    span, zero = colours.spans_and_zeros(depth)
+    signal = (np.stack(planes, -1) - zero) / span @ colours.to_signal().T
+    light = light_of(signal if colours.trc in GAMMAS else np.minimum(signal, 1), colours.trc)
+    return light @ np.linalg.solve(Colours(primaries="bt2020").to_xyz(), colours.to_xyz()).T

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/exact_math.h"
+
 typedef struct ItpOptions {
     const char *transfer;
     const char *matrix;
@@ -43,12 +45,17 @@ static Colours forced_colours(const ItpOptions *given)
 
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
-    static const double to_cones[3][3] = {{1688.0 / 4096, 2146.0 / 4096, 262.0 / 4096},
-                                          {683.0 / 4096, 2951.0 / 4096, 462.0 / 4096},
-                                          {99.0 / 4096, 309.0 / 4096, 3688.0 / 4096}};
+    static const double to_cones[3][3] = {{1688.0 / 409600, 2146.0 / 409600, 262.0 / 409600},
+                                          {683.0 / 409600, 2951.0 / 409600, 462.0 / 409600},
+                                          {99.0 / 409600, 309.0 / 409600, 3688.0 / 409600}};
     const LightWish wish = {PRIMARIES_BT2020, to_cones,
                             .habit = {forced_colours(pass->options[0]), .transfer = TRANSFER_PQ}};
-    VX_TRY(vx_light_plan(pass, &wish, pass->plan, error));
+    ItpPlan *plan = pass->plan;
+    VX_TRY(vx_light_plan(pass, &wish, &plan->cones, error));
+    for (int i = 0; i < OCTAVES; i++) {
+        plan->roots.low[i] = (float)vx_pow(2, i * PQ_M1);
+        plan->roots.high[i] = (float)vx_pow(2, (OCTAVES * i - 127) * PQ_M1);
+    }
     pass->measure = VX_PICK_FORM(pass->isa, vx_delta_e_itp_measure);
     pass->parts = vx_strip_count(pass, pass->format.height[0], 8);
     pass->sums_size = pass->inputs * sizeof(uint64_t);
@@ -67,7 +74,7 @@ const Metric vx_metric_delta_e_itp = {
     .options = options,
     .options_size = sizeof(ItpOptions),
     .outputs = (const Output[]){{.name = "delta_e_itp", .flags = OUTPUT_LOWER_IS_BETTER}, {0}},
-    .plan_size = sizeof(LinearLight),
+    .plan_size = sizeof(ItpPlan),
     .reads_light = true,
     .plan = plan_pass,
     .plan_gpu = vx_delta_e_itp_plan_gpu,

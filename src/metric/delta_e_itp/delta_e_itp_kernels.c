@@ -1,7 +1,5 @@
 #include "metric/delta_e_itp/delta_e_itp_gpu.h"
 
-#include "metric/delta_e_itp/formula.h"
-
 GPU_KERNEL(delta_e_itp, ItpArguments, GpuNoLocal, ITP_THREADS)
 {
     const int x = t.group_x * ITP_TILE_WIDTH + t.index * ITP_RUN % ITP_TILE_WIDTH;
@@ -17,7 +15,7 @@ GPU_KERNEL(delta_e_itp, ItpArguments, GpuNoLocal, ITP_THREADS)
         for (int i = 0; i < ITP_RUN; i++) {
             GPU_UNROLL
             for (int c = 0; c < 3; c++)
-                own[i].c[c] = pq_signal(own[i].c[c]);
+                own[i].c[c] = itp_pq_signal(itp_pq_ratio(args->roots, own[i].c[c]));
             if (!side)
                 reference[i] = own[i];
             else if (inside && x + i < args->width)

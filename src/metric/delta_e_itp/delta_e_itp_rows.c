@@ -4,14 +4,16 @@
 
 enum { SPAN = 512 };
 
-static void load_signals(const Pass *pass, const Frames *frames, int side, int x, int y, int count,
-                         float (*cones)[SPAN])
+static void load_signals(const ItpPlan *restrict plan, const Frames *frames, int side, int x, int y,
+                         int count, float (*cones)[SPAN])
 {
-    vx_light_row(pass->plan, frames, side, x, y, count,
+    vx_light_row(&plan->cones, frames, side, x, y, count,
                  (float *const[]){cones[0], cones[1], cones[2]});
     for (int c = 0; c < 3; c++) {
         for (ptrdiff_t i = 0; i < count; i += LANES)
-            real_store(cones[c] + i, pq_signal(real_load(cones[c] + i)));
+            real_store(cones[c] + i, itp_pq_ratio(&plan->roots, real_load(cones[c] + i)));
+        for (ptrdiff_t i = 0; i < count; i += LANES)
+            real_store(cones[c] + i, itp_pq_signal(real_load(cones[c] + i)));
     }
 }
 
@@ -42,9 +44,9 @@ void LANE_FORM(vx_delta_e_itp_measure)(const Pass *pass, const Frames *frames, i
     for (int y = vx_part_start(pass->format.height[0], part, pass->parts); y < end; y++) {
         for (int x = 0; x < width; x += SPAN) {
             const int count = VX_MIN(SPAN, width - x);
-            load_signals(pass, frames, 0, x, y, count, reference);
+            load_signals(pass->plan, frames, 0, x, y, count, reference);
             for (int input = 0; input < pass->inputs; input++) {
-                load_signals(pass, frames, 1 + input, x, y, count, distorted);
+                load_signals(pass->plan, frames, 1 + input, x, y, count, distorted);
                 totals[input] += sum_distances(reference, distorted, count);
             }
         }

@@ -1,0 +1,3 @@
+#include "cases.h"
+
+KERNEL_CASES({"wpsnr", "", 1, 1, 20})
