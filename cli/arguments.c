@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/console.h"
 #include "os/file.h"
 #include "values.h"
 #include "words.h"
@@ -95,10 +96,19 @@ static VmafxLogFormat format_by_extension(const char *path)
     return VMAFX_LOG_XML;
 }
 
+bool shows_all(const Arguments *arguments, int stream)
+{
+    return arguments->table ? !strcmp(arguments->table, "full") : vx_is_terminal(stream);
+}
+
 static VmafxStatus settle_outputs(Arguments *arguments, VmafxError *error)
 {
     VmafxLogConfig *log = &arguments->log;
-    if (!log->path && (log->format != NO_FORMAT || log->pool) && !arguments->quiet)
+    log->questions = &arguments->questions;
+    log->full_table = arguments->table && !strcmp(arguments->table, "full");
+    arguments->questions.require = *arguments->rules ? arguments->rules : NULL;
+    const bool pools_unseen = log->pool && !shows_all(arguments, VX_STANDARD_OUTPUT);
+    if (!log->path && (log->format != NO_FORMAT || pools_unseen) && !arguments->quiet)
         print_line(stderr, "vmaf: no log is written without -o; `-o -` prints it");
     if (log->format == NO_FORMAT)
         log->format = format_by_extension(log->path);
@@ -155,6 +165,7 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
         .reference = {.size = sizeof arguments->reference},
         .log = VMAFX_INIT(VmafxLogConfig, .format = NO_FORMAT),
         .min_score = NAN,
+        .questions = {.size = sizeof arguments->questions},
     };
     TRY(take_words(arguments, (Words){.next = words + (count > 0), .end = words + count}, error));
     if (arguments->action != ACTION_SCORE)

@@ -97,6 +97,9 @@ typedef struct Arguments {
     double min_score; /* NaN: none */
     const char *summary;
     const char *report;
+    const char *ladder;
+    const char *table;
+    VmafxQuestions questions;
     char excluded_backends[32];
 
     /* These go into the fields above after the last flag. */
@@ -106,10 +109,14 @@ typedef struct Arguments {
     unsigned gpu_mask;
     bool excluded[GPU_COUNT];
     const char *implied_backend;
+    char rules[MAX_VALUE]; /* of every --require */
 } Arguments;
 
 VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error);
 void free_arguments(Arguments *arguments);
+
+/* Whether what is printed on that standard stream also lists features and poolings. */
+bool shows_all(const Arguments *arguments, int stream);
 
 /* ---- help.c, listing.c ---- */
 
@@ -143,7 +150,7 @@ typedef struct Invocation {
     unsigned input_count;
     Distorted *inputs;
     const VmafxInput **sources; /* theirs, as `files` wants them */
-    VmafxLog **logs;            /* one for each, the summary and the report */
+    VmafxLog **logs;            /* one for each, the summary, the ladder and the report */
     size_t log_count;
     atomic_bool warned; /* about the inputs */
     bool incomplete;    /* interrupted before the last frame */
@@ -156,7 +163,7 @@ void free_run(Invocation *run);
 /* The series of trained and learned models; NULL past the last one. */
 const char *model_series(const Invocation *run, unsigned position);
 
-/* NaN if there is no such series. */
+/* Or the aggregate that stands for it; NaN if there is no such series. */
 double mean_of(const Invocation *run, unsigned input, const char *series);
 
 /* ---- inputs.c ---- */

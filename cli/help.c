@@ -29,8 +29,8 @@ static const char *const headings[SECTION_HIDDEN] = {
 };
 
 static const char closing[] =
-    "Exit status: 0 success, 1 usage, 3 --strict, 4 --min_score, 100 the back end or decoder\n"
-    "cannot run, 130 interrupted, 234 a frame cannot be scored, 255 any other failure.\n";
+    "Exit status: 0 success, 1 usage, 3 --strict, 4 --require or --min_score, 100 the back end or\n"
+    "decoder cannot run, 130 interrupted, 234 a frame cannot be scored, 255 any other failure.\n";
 
 static void print_flag(const Flag *flag)
 {

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,7 +47,32 @@ static bool scores_too_low(const Invocation *run, unsigned input)
     return low;
 }
 
-static int verdict(const Invocation *run)
+/* Names each input and rule that fails. */
+static VmafxStatus apply_rules(const Invocation *run, bool *failed, VmafxError *error)
+{
+    const VmafxQuestions *questions = &run->arguments->questions;
+    if (run->incomplete || (!questions->require && !questions->anchor))
+        return VMAFX_OK;
+    char *text;
+    TRY(vmafx_decide(run->context, questions, &text, error));
+    json_t *answers = json_loads(text, 0, NULL);
+    vmafx_free(text);
+    if (!answers)
+        return out_of_memory(error);
+    for (unsigned input = 0; input < run->input_count; input++) {
+        const json_t *failures =
+            json_object_get(json_array_get(json_object_get(answers, "inputs"), input), "failures");
+        for (size_t i = 0; i < json_array_size(failures); i++) {
+            print_line(stderr, "vmaf: \"%s\" fails %s", name_of(&run->inputs[input]),
+                       json_string_value(json_object_get(json_array_get(failures, i), "message")));
+            *failed = true;
+        }
+    }
+    json_decref(answers);
+    return VMAFX_OK;
+}
+
+static int verdict(const Invocation *run, bool low)
 {
     const Arguments *arguments = run->arguments;
     if (vx_interrupted()) {
@@ -55,7 +81,6 @@ static int verdict(const Invocation *run)
               stderr);
         return EXIT_INTERRUPTED;
     }
-    bool low = false;
     for (unsigned i = 0; !isnan(arguments->min_score) && i < run->input_count; i++)
         low |= scores_too_low(run, i);
     if (!arguments->strict || !run->warned)
@@ -81,8 +106,11 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
     VmafxStatus status = score(&run, arguments, error);
     if (status == VMAFX_OK)
         status = print_scores(&run, error);
+    bool failed = false;
     if (status == VMAFX_OK)
-        *exit_status = verdict(&run);
+        status = apply_rules(&run, &failed, error);
+    if (status == VMAFX_OK)
+        *exit_status = verdict(&run, failed);
     free_run(&run);
     return status;
 }

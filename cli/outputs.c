@@ -136,6 +136,7 @@ static VmafxStatus add_outputs(Invocation *run, Destination *outputs, VmafxError
     const Arguments *arguments = run->arguments;
     TRY(add_output(run, outputs, arguments->summary, error));
     TRY(add_output(run, outputs, arguments->report, error));
+    TRY(add_output(run, outputs, arguments->ladder, error));
     for (size_t i = 0; arguments->log.path && i < run->input_count; i++) {
         Distorted *input = &run->inputs[i];
         input->log_path = fill_in_stem(arguments->log.path, input->stem);
@@ -153,7 +154,7 @@ VmafxStatus plan_outputs(Invocation *run, VmafxError *error)
         return usage_error(error,
                            "with several distorted inputs, -o needs {} for each file's stem, "
                            "as in -o '{}.json'");
-    Destination *outputs = calloc(run->input_count + 3, sizeof *outputs);
+    Destination *outputs = calloc(run->input_count + 4, sizeof *outputs);
     if (!outputs)
         return out_of_memory(error);
     const VmafxStatus status = add_outputs(run, outputs, error);

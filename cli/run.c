@@ -32,6 +32,14 @@ static VmafxStatus add_requests(const Invocation *run, VmafxError *error)
     return VMAFX_OK;
 }
 
+static VmafxStatus check_questions(const Invocation *run, VmafxError *error)
+{
+    char *answers;
+    TRY(vmafx_decide(run->context, &run->arguments->questions, &answers, error));
+    vmafx_free(answers);
+    return VMAFX_OK;
+}
+
 static VmafxStatus open_log(Invocation *run, const char *path, VmafxLogFormat format,
                             unsigned input, VmafxError *error)
 {
@@ -47,7 +55,7 @@ static VmafxStatus open_log(Invocation *run, const char *path, VmafxLogFormat fo
 static VmafxStatus open_logs(Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
-    run->logs = (VmafxLog **)calloc(run->input_count + 2, sizeof *run->logs);
+    run->logs = (VmafxLog **)calloc(run->input_count + 3, sizeof *run->logs);
     if (!run->logs)
         return out_of_memory(error);
     for (unsigned i = 0; i < run->input_count; i++)
@@ -55,6 +63,7 @@ static VmafxStatus open_logs(Invocation *run, VmafxError *error)
     const bool json = arguments->summary && has_extension(arguments->summary, "json");
     TRY(open_log(run, arguments->summary, json ? VMAFX_LOG_TABLE_JSON : VMAFX_LOG_TABLE_CSV, 0,
                  error));
+    TRY(open_log(run, arguments->ladder, VMAFX_LOG_LADDER, 0, error));
     return open_log(run, arguments->report, VMAFX_LOG_HTML, 0, error);
 }
 
@@ -135,6 +144,7 @@ VmafxStatus score(Invocation *run, const Arguments *arguments, VmafxError *error
     TRY(load_models(run, error));
     TRY(vmafx_create(&run->context, &config, error));
     TRY(add_requests(run, error));
+    TRY(check_questions(run, error));
     TRY(open_logs(run, error));
     TRY(score_files(run, error));
     for (size_t i = 0; i < run->log_count; i++)
@@ -165,6 +175,11 @@ const char *model_series(const Invocation *run, unsigned position)
 
 double mean_of(const Invocation *run, unsigned input, const char *series)
 {
+    VmafxSeries found = {.size = sizeof found};
+    for (unsigned i = 0; vmafx_series(run->context, input, i, &found); i++) {
+        if (!strcmp(found.name, series) && !isnan(found.aggregate))
+            return found.aggregate;
+    }
     double value;
     const VmafxStatus status =
         vmafx_pool(run->context, input, series, "mean", VMAFX_ALL_FRAMES, &value, NULL);

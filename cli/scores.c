@@ -91,11 +91,23 @@ static VmafxStatus print_models(const Invocation *run, FILE *file, VmafxError *e
     return VMAFX_OK;
 }
 
-static VmafxStatus print_table(const Invocation *run, const char *path, VmafxError *error)
+static void print_listed(const Invocation *run, FILE *file, bool all)
 {
-    const VmafxLogConfig config =
-        VMAFX_INIT(VmafxLogConfig, .path = path, .format = VMAFX_LOG_TABLE,
-                   .precision = run->arguments->log.precision);
+    VmafxSeries series = {.size = sizeof series};
+    for (unsigned i = 0; vmafx_series(run->context, 0, i, &series); i++) {
+        if (series.kind == VMAFX_SERIES_FEATURE &&
+            series.listing >= (all ? VMAFX_LISTED_IN_FULL : VMAFX_LISTED_ALWAYS))
+            print_mean(run, file, series.name, series.name);
+    }
+}
+
+static VmafxStatus print_table(const Invocation *run, const char *path, bool full,
+                               VmafxError *error)
+{
+    VmafxLogConfig config = run->arguments->log;
+    config.path = path;
+    config.format = VMAFX_LOG_TABLE;
+    config.full_table = full;
     VmafxLog *log;
     TRY(vmafx_log_open(&log, run->context, &config, error));
     const VmafxStatus status = vmafx_log_write(log, error);
@@ -108,19 +120,31 @@ static bool is_standard_output(const char *path)
     return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"));
 }
 
+/* One input's means take a line each, unless there is more to say. */
+static bool needs_table(const Invocation *run, bool all)
+{
+    const Arguments *arguments = run->arguments;
+    return run->input_count > 1 || arguments->log.full_table || (all && arguments->log.pool) ||
+           vmafx_segment(run->context, 0, 0, &VMAFX_INIT(VmafxSegment, .first_frame = 0));
+}
+
 VmafxStatus print_scores(const Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
-    const bool several = run->input_count > 1;
-    const bool aside = (arguments->log.path && !several) ||
-                       is_standard_output(arguments->summary) ||
-                       is_standard_output(arguments->report);
+    const bool aside =
+        (arguments->log.path && run->input_count == 1) || is_standard_output(arguments->summary) ||
+        is_standard_output(arguments->ladder) || is_standard_output(arguments->report);
     if (aside && (arguments->quiet || !vx_is_terminal(VX_STANDARD_ERROR)))
         return VMAFX_OK;
-    if (several)
-        return print_table(run, aside ? "/dev/stderr" : "-", error);
-    if (!arguments->no_prediction && model_series(run, 0))
-        return print_models(run, aside ? stderr : stdout, error);
-    print_features(run, aside ? stderr : stdout);
+    FILE *file = aside ? stderr : stdout;
+    const bool all = shows_all(arguments, aside ? VX_STANDARD_ERROR : VX_STANDARD_OUTPUT);
+    if (needs_table(run, all))
+        return print_table(run, aside ? "/dev/stderr" : "-", all, error);
+    if (arguments->no_prediction || !model_series(run, 0)) {
+        print_features(run, file);
+        return VMAFX_OK;
+    }
+    TRY(print_models(run, file, error));
+    print_listed(run, file, all);
     return VMAFX_OK;
 }

@@ -52,6 +52,16 @@ VmafxStatus take_text(const Given *given, void *field, VmafxError *error)
     return VMAFX_OK;
 }
 
+VmafxStatus take_rules(const Given *given, void *field, VmafxError *error)
+{
+    char *list = field;
+    const size_t used = strlen(list);
+    if (!*given->value || used + 1 + strlen(given->value) >= MAX_VALUE)
+        return refuse_value(given, "a few rules such as 'mean>=93'", error);
+    snprintf(list + used, MAX_VALUE - used, "%s%s", used ? "," : "", given->value);
+    return VMAFX_OK;
+}
+
 VmafxStatus take_choice(const Given *given, void *field, VmafxError *error)
 {
     for (const char *at = given->flag->value; *at; at += *at == '|') {

@@ -7,6 +7,7 @@ Take take_nothing;
 Take take_switch;      /* bool */
 Take take_constant;    /* an enumeration */
 Take take_text;        /* const char * */
+Take take_rules;       /* char[MAX_VALUE]: a list that each use lengthens */
 Take take_choice;      /* const char *: one of the flag's choices */
 Take take_unsigned;    /* unsigned */
 Take take_positive;    /* unsigned */

@@ -440,6 +440,13 @@ typedef enum VmafxSeriesKind {
     VMAFX_SERIES_AGGREGATE, /* one value for the whole video */
 } VmafxSeriesKind;
 
+/* Whether tables list a feature beside the models. */
+typedef enum VmafxListing {
+    VMAFX_LISTED_NEVER,   /* only a model asked for it */
+    VMAFX_LISTED_IN_FULL, /* see VmafxLogConfig */
+    VMAFX_LISTED_ALWAYS,
+} VmafxListing;
+
 typedef struct VmafxSeries {
     size_t size;
     const char *name; /* in logs; both strings live as long as the context */
@@ -447,8 +454,12 @@ typedef struct VmafxSeries {
     VmafxSeriesKind kind;
     uint32_t first_frame; /* its values lie in first_frame to end_frame - 1 */
     uint64_t end_frame;
-    double aggregate; /* of VMAFX_SERIES_AGGREGATE, after vmafx_finish; else NaN */
+
+    /* After vmafx_finish: the value of VMAFX_SERIES_AGGREGATE; or that of the aggregate with this
+     * series' name, which stands for its mean. Else NaN. */
+    double aggregate;
     bool lower_is_better;
+    VmafxListing listing;
 } VmafxSeries;
 
 /* The series at `position` in log order; false past the last one. A run's own series exist from
@@ -485,6 +496,54 @@ VMAFX_API VmafxStatus vmafx_predict(VmafxContext *context, unsigned input, const
 VMAFX_API VmafxStatus vmafx_receipt(VmafxContext *context, unsigned input, char **json,
                                     VmafxError *error);
 
+/* ---- Decisions ---- */
+
+typedef struct VmafxSegment {
+    size_t size;
+    uint32_t first_frame;
+    uint64_t end_frame;
+    double start;    /* in seconds, by the reference's clock; NaN if unknown */
+    double bit_rate; /* of the distorted input; NaN if unknown */
+} VmafxSegment;
+
+/* What the option "segments" of vmafx_score_files made, in order; false past the last one. */
+VMAFX_API bool vmafx_segment(VmafxContext *context, unsigned input, unsigned position,
+                             VmafxSegment *segment);
+
+/* The values of the program's flags; each may be NULL. */
+typedef struct VmafxQuestions {
+    size_t size;
+    const char *require; /* rules such as "mean>=93,psnr_y.min>=30,coverage>=100" */
+    const char *group;   /* "codec", "size", or a regular expression for the labels */
+    const char *anchor;  /* the group against which BD-rates are taken */
+} VmafxQuestions;
+
+/* The answers, as JSON text for vmafx_free: {"inputs": [{"pass", "failures", "group", "hull"}],
+ * "groups": {NAME: {"hull", "bd_rate"}}}. Before scoring, it only checks the questions. */
+VMAFX_API VmafxStatus vmafx_decide(VmafxContext *context, const VmafxQuestions *questions,
+                                   char **json, VmafxError *error);
+
+typedef struct VmafxPoint {
+    double rate;
+    double score; /* higher is better */
+} VmafxPoint;
+
+/* By how many percent the test ladder's rate exceeds the anchor's at equal scores. `method` is
+ * "pchip" (NULL) or "cubic". */
+VMAFX_API VmafxStatus vmafx_bd_rate(const VmafxPoint *anchor, size_t anchor_count,
+                                    const VmafxPoint *test, size_t test_count, const char *method,
+                                    double *percent, VmafxError *error);
+
+/* What vmafx_score_files learned beside the scores, as JSON text for vmafx_free: the frames' times,
+ * types and sizes, the cuts, and the segments. */
+VMAFX_API VmafxStatus vmafx_timeline(VmafxContext *context, unsigned input, char **json,
+                                     VmafxError *error);
+
+/* Replaces an input's scores, timeline and receipt by those of a result that the Python package
+ * saved, for decisions and logs. The context can score nothing afterwards. */
+VMAFX_API VmafxStatus vmafx_restore(VmafxContext *context, unsigned input, const char *json,
+                                    VmafxError *error);
+
 /* ---- Logs ---- */
 
 typedef struct VmafxLog VmafxLog;
@@ -500,7 +559,8 @@ typedef enum VmafxLogFormat {
     VMAFX_LOG_TABLE, /* for people: size, bit rate, mean, low percentiles and minimum */
     VMAFX_LOG_TABLE_CSV,
     VMAFX_LOG_TABLE_JSON,
-    VMAFX_LOG_HTML, /* one page with charts, which needs no other file */
+    VMAFX_LOG_HTML,   /* one page with charts, which needs no other file */
+    VMAFX_LOG_LADDER, /* JSON: the "groups" of vmafx_decide */
 } VmafxLogFormat;
 
 typedef struct VmafxLogConfig {
@@ -514,6 +574,10 @@ typedef struct VmafxLogConfig {
     /* What was scored, for the worst frames in HTML; or NULL. It must last until the log is
      * written. */
     const VmafxFiles *files;
+
+    /* What tables, the page and the ladder answer; or NULL. It must last as long. */
+    const VmafxQuestions *questions;
+    bool full_table; /* tables also list the features that were asked for, and `pool` */
 } VmafxLogConfig;
 
 /* Checks that the log can be written. An existing file is untouched until vmafx_log_write, or

@@ -18,6 +18,7 @@ LEVELS = [
     ["twin", "learned"],
     ["engine"],
     ["comparison"],
+    ["analysis"],
     ["report"],
     ["compat"],
     ["cli"],

@@ -182,6 +182,7 @@ class VmafxSeries(Sized):
         end_frame=c_uint64,
         aggregate=c_double,
         lower_is_better=c_bool,
+        listing=c_int,
     )
 
 

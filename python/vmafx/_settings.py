@@ -65,6 +65,7 @@ class PairSettings(TypedDict, total=False):
     ref_stream: int | None
     dist_stream: int | None
     rate: str | float | Fraction | None
+    segments: str | None
 
 
 class FileSettings(Settings, PairSettings, total=False):

@@ -117,6 +117,18 @@ uint64_t vx_index_from_time(const Input *input, int64_t nanoseconds)
     return vx_paced_index(input, vx_frame_from_time(input, nanoseconds));
 }
 
+double vx_time_of_index(const Input *input, uint64_t index)
+{
+    const Treatment *treatment = input->treatment;
+    if (!vx_has_clock(input))
+        return NAN;
+    const int64_t time = !treatment->pace.numerator ? time_after_skip(input, index)
+                         : treatment->follows_times
+                             ? time_after_skip(input->opposite, index)
+                             : time_of_half_ticks(treatment->pace, 2 * index);
+    return (double)(time_of(input, treatment->skip) + time) / VX_NANOSECONDS;
+}
+
 bool vx_rate_varies(const Input *input)
 {
     const Times *times = &input->media.times;

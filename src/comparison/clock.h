@@ -24,6 +24,9 @@ uint64_t vx_frame_from_time(const Input *input, int64_t nanoseconds);
 /* The same as an index. */
 uint64_t vx_index_from_time(const Input *input, int64_t nanoseconds);
 
+/* When a side's frame `index` is shown, in seconds; NaN without a clock. */
+double vx_time_of_index(const Input *input, uint64_t index);
+
 /* Whether a frame lies more than half a frame from where the stated rate would have it. */
 bool vx_rate_varies(const Input *input);
 

@@ -54,6 +54,10 @@ static VmafxStatus take_files(Comparison *comparison, const VmafxFiles *given, V
     if (reference.path) {
         comparison->reference = comparison->inputs;
         *comparison->end++ = (Input){.number = VX_WHOLE_RUN, .place = -1, .given = reference};
+    } else if (settings->segments.kind == SEGMENTS_SHOTS) {
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "%s needs a reference: give the video itself as that",
+                       vx_spell(settings, "segments", "shots").text);
     } else {
         settings->align = ALIGN_OFF;
         settings->reference.crop.automatic = false;
@@ -294,8 +298,9 @@ static VmafxStatus read_times(Comparison *comparison, VmafxError *error)
         int64_t until = vx_settings_of(comparison, input)->start.nanoseconds;
         if (input == comparison->inputs)
             until = VX_MAX(until, VX_MAX(settings->start.nanoseconds, settings->end.nanoseconds));
-        VX_TRY(vx_media_read_times(&input->media, settings->fps == FPS_ORDER ? until : INT64_MAX,
-                                   error));
+        if (settings->fps != FPS_ORDER || (input == comparison->inputs && settings->segments.kind))
+            until = INT64_MAX;
+        VX_TRY(vx_media_read_times(&input->media, until, error));
     }
     return VMAFX_OK;
 }

@@ -1,6 +1,7 @@
 #include "comparison/feeder.h"
 
 #include "comparison/matcher.h"
+#include "comparison/moments.h"
 
 enum { SETTLING_FRAMES = 3 };
 
@@ -162,6 +163,8 @@ static VmafxStatus step(Feeder *feeder, Assignment *assignment, uint64_t index, 
         return VMAFX_OK;
     VX_TRY(lend(feeder, &hand, index, primer ? PURPOSE_PRIME : assignment->purpose, error));
     const bool counts = scores && !primer && in_range(&comparison->files, index);
+    if (counts)
+        VX_TRY(vx_note_moments(comparison, feeder->tracks, index, error));
     assignment->done += counts;
     comparison->done += counts;
     return VMAFX_OK;

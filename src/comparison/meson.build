@@ -19,6 +19,7 @@ core_sources += files(
   'list_inputs.c',
   'matcher.c',
   'model_checks.c',
+  'moments.c',
   'overlay.c',
   'paint.c',
   'passes.c',

@@ -4,6 +4,7 @@
 #include "comparison/align.h"
 #include "comparison/checks.h"
 #include "comparison/decoders.h"
+#include "comparison/moments.h"
 #include "comparison/passes.h"
 #include "comparison/prepare.h"
 #include "comparison/provenance.h"
@@ -25,7 +26,8 @@ static VmafxStatus begin(Comparison *comparison, VmafxError *error)
                       .spelling = comparison->settings.spelling,
                       .screen = comparison->settings.display.screen,
                       .scale = comparison->settings.scale,
-                      .signs = comparison->settings.align != ALIGN_OFF,
+                      .signs = comparison->settings.align != ALIGN_OFF ||
+                               comparison->settings.segments.kind == SEGMENTS_SHOTS,
                       .signs_unselected = comparison->settings.align == ALIGN_AUTO,
                       .frame_count = comparison->total,
                       .decoding_seconds = vx_hardware_saving(comparison)};
@@ -100,6 +102,7 @@ static VmafxStatus score(Comparison *comparison, Alignment **check, VmafxError *
     uint64_t end = files->frame_limit ? files->frame_limit : UINT32_MAX;
     if (files->end_frame)
         end = VX_MIN(end, (uint64_t)files->end_frame + (uint64_t)plan->frames_after);
+    VX_TRY(vx_open_chronicles(comparison, error));
     vx_check_descriptions(comparison);
     comparison->is_watched = comparison->settings.align == ALIGN_CHECK;
     if (comparison->is_watched)
@@ -128,6 +131,7 @@ static VmafxStatus conclude(Comparison *comparison, Alignment *check, VmafxStatu
         VX_TRY(vx_align_end(check, error));
         vx_align_announce(check);
     }
+    VX_TRY(vx_close_chronicles(comparison, error));
     VX_TRY(vx_record_provenance(comparison, error));
     return status;
 }

@@ -129,6 +129,22 @@ static bool parse_display(const char *text, void *field)
            screen->height > 1;
 }
 
+static bool parse_segments(const char *text, void *field)
+{
+    Segmenting *segments = field;
+    *segments = (Segmenting){.kind = strcmp(text, "shots") == 0       ? SEGMENTS_SHOTS
+                                     : strcmp(text, "keyframes") == 0 ? SEGMENTS_KEYFRAMES
+                                                                      : SEGMENTS_TIMED};
+    if (segments->kind != SEGMENTS_TIMED)
+        return true;
+    char time[32];
+    const size_t length = vx_format(time, sizeof time, "%s", text);
+    if (!length || text[length] || time[length - 1] != 's')
+        return false;
+    time[length - 1] = '\0';
+    return parse_time(time, &segments->length) && segments->length.nanoseconds > 0;
+}
+
 /* ---- The table ---- */
 
 typedef struct Word {
@@ -163,6 +179,8 @@ static const Kind areas = {.parse = parse_area, .form = "W:H:X:Y, such as 1920:8
 static const Kind crops = {.parse = parse_crop,
                            .form = "auto, off or W:H:X:Y, such as 1920:800:0:140"};
 static const Kind displays = {.parse = parse_display, .form = "1080p, 2160p, phone or WxH"};
+static const Kind stretches = {.parse = parse_segments,
+                               .form = "shots, keyframes or a length such as 2s"};
 static const Kind fps_modes = WORDS({"order", FPS_ORDER}, {"match", FPS_MATCH}, {"hold", FPS_HOLD});
 static const Kind deinterlacing = WORDS({"off", DEINTERLACE_OFF}, {"auto", DEINTERLACE_AUTO});
 static const Kind colour_modes = WORDS({"off", COLOUR_OFF}, {"match", COLOUR_MATCH});
@@ -222,6 +240,7 @@ static const Setting table[] = {
     {"ref_stream", &streams, AT(reference.stream), "which of the reference's video streams"},
     {"dist_stream", &streams, AT(distorted.stream), "which of the encodes' video streams"},
     {"rate", &rates, AT(rate), "the frame rate of inputs that state none"},
+    {"segments", &stretches, AT(segments), "also pool each stretch of the video"},
 };
 
 static const VmafxOption what_match_means[] = {{"crop", "auto"},

@@ -27,6 +27,11 @@ typedef struct Time {
     int64_t nanoseconds;
 } Time;
 
+typedef struct Segmenting {
+    enum { SEGMENTS_NONE, SEGMENTS_SHOTS, SEGMENTS_KEYFRAMES, SEGMENTS_TIMED } kind;
+    Time length;
+} Segmenting;
+
 typedef struct CropChoice {
     bool automatic;
     VmafxArea area; /* of the picture as it is shown */
@@ -62,6 +67,7 @@ typedef struct Settings {
     Colours colour;
     ChromaChoice score_chroma;
     VmafxRatio rate; /* of inputs that state none */
+    Segmenting segments;
     SideSettings reference;
     SideSettings distorted;
     VmafxSpelling spelling;

@@ -12,8 +12,8 @@ bool vx_rates_differ(VmafxRatio reference, VmafxRatio distorted)
     return a && b && fabs(b / a - 1) > (a > 61 ? 0.0015 : 0.0005);
 }
 
-static VmafxStatus need_clock(const Settings *settings, const Input *input, const char *option,
-                              VmafxError *error)
+VmafxStatus vx_need_clock(const Settings *settings, const Input *input, const char *option,
+                          VmafxError *error)
 {
     if (vx_has_clock(input))
         return VMAFX_OK;
@@ -26,7 +26,7 @@ static VmafxStatus need_clock(const Settings *settings, const Input *input, cons
 static VmafxStatus find_start(const Settings *settings, const Input *input, const char *option,
                               Time time, uint64_t *frame, VmafxError *error)
 {
-    VX_TRY(need_clock(settings, input, option, error));
+    VX_TRY(vx_need_clock(settings, input, option, error));
     *frame = vx_frame_from_time(input, time.nanoseconds);
     const bool counted = input->media.in_place || input->media.times.whole;
     if (counted && vx_frames_in(input) && *frame >= vx_frames_in(input))
@@ -104,8 +104,8 @@ VmafxStatus vx_choose_timing(Comparison *comparison, const Input *input, VmafxEr
     if (!reference || settings->fps == FPS_ORDER)
         return VMAFX_OK;
     if (settings->fps_named) {
-        VX_TRY(need_clock(settings, reference, "fps", error));
-        VX_TRY(need_clock(settings, input, "fps", error));
+        VX_TRY(vx_need_clock(settings, reference, "fps", error));
+        VX_TRY(vx_need_clock(settings, input, "fps", error));
     }
     if (!vx_has_clock(reference) || !vx_has_clock(input))
         return VMAFX_OK;
@@ -128,7 +128,7 @@ VmafxStatus vx_choose_range(Comparison *comparison, VmafxError *error)
         files->first_frame = (uint32_t)VX_MIN(first, UINT32_MAX - 1);
     }
     if (settings->end.given) {
-        VX_TRY(need_clock(settings, leader, "end", error));
+        VX_TRY(vx_need_clock(settings, leader, "end", error));
         const uint64_t end = vx_index_from_time(leader, settings->end.nanoseconds);
         files->end_frame = (uint32_t)VX_MIN(end, UINT32_MAX);
         if (end <= files->first_frame)

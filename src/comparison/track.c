@@ -50,6 +50,14 @@ static void note(Track *track)
     vx_findings_add(&track->findings, &found);
 }
 
+/* Frames that the pace drops count towards the next one. */
+static void add_coding(Coding *sum, Coding coding)
+{
+    sum->bytes += coding.bytes;
+    if (sum->type != 'K')
+        sum->type = coding.type;
+}
+
 VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, Partner *partner,
                            VmafxError *error)
 {
@@ -60,6 +68,8 @@ VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, Partner 
     if (*partner == PARTNER_NONE)
         return VMAFX_OK;
     const uint64_t number = vx_paced_frame(input, own_index);
+    const uint64_t due = own_index ? vx_paced_frame(input, own_index - 1) + 1 : number;
+    track->coding = (Coding){0};
     while (!track->findings.ended && (!track->frame || track->frame->number < number)) {
         if (track->frame && track->frame->number + 1 < number)
             VX_TRY(vx_streams_check(input->media.stream->group, error));
@@ -67,6 +77,8 @@ VmafxStatus vx_track_frame(Track *track, uint64_t index, Frame **frame, Partner 
         track->frame = NULL;
         VX_TRY(vx_reader_next(track->reader, &track->frame, error));
         note(track);
+        if (track->frame && track->frame->number >= due)
+            add_coding(&track->coding, track->frame->coding);
     }
     *frame = track->frame;
     return VMAFX_OK;

@@ -8,6 +8,7 @@ typedef struct Track {
     Reader *reader;
     Frame *frame;      /* the latest one read */
     size_t segment;    /* of the input's path */
+    Coding coding;     /* of what was read for the latest index: 0 bytes if a frame is held */
     bool left;         /* it has no more part in the span */
     Findings findings; /* since the last seek */
 } Track;

@@ -110,6 +110,7 @@ void vmafx_destroy(VmafxContext *context)
     for (unsigned i = 0; context->records && i <= context->config.inputs; i++) {
         json_decref(context->records[i].ran);
         json_decref(context->records[i].provenance);
+        json_decref(context->records[i].restored);
     }
     if (context->kept)
         context->free_kept(context->kept);

@@ -39,6 +39,14 @@ const void *vx_context_kept(const VmafxContext *context);
 /* The receipt of one input; NULL if out of memory. */
 json_t *vx_context_receipt(VmafxContext *context, unsigned input);
 
+/* Refuses a series, or with NULL the want of any model, that a context which has yet to start will
+ * not have. */
+VmafxStatus vx_context_expects(const VmafxContext *context, const char *series, VmafxError *error);
+
+/* For a saved result: gives an input this receipt, and an empty table to fill. */
+VmafxStatus vx_context_start_over(VmafxContext *context, unsigned input, json_t *receipt,
+                                  Table **table, VmafxError *error);
+
 /* The first input's; all zero before the start. */
 Format vx_context_format(const VmafxContext *context);
 

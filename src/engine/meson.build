@@ -20,5 +20,6 @@ core_sources += files(
   'scores/ledger.c',
   'scores/pooling.c',
   'scores/predictor.c',
+  'scores/shots.c',
   'scores/table.c',
 )

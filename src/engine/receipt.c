@@ -173,6 +173,8 @@ static json_t *provenance_of(const VmafxContext *context, unsigned input, const 
 
 json_t *vx_context_receipt(VmafxContext *context, unsigned input)
 {
+    if (context->records[1 + input].restored)
+        return json_incref(context->records[1 + input].restored);
     json_t *ran = what_ran(context, input);
     json_t *receipt =
         json_pack("{s:O,s:O,s:o,s:o,s:o,s:o*}", "backend_used", json_object_get(ran, "backend"),

@@ -1,5 +1,6 @@
 /* The public calls that read and write the score tables. */
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "engine/scores/pooling.h"
@@ -56,20 +57,85 @@ void vx_context_stop_listening(VmafxContext *context, unsigned input, const List
     vx_context_unlock_table(context);
 }
 
+VmafxStatus vx_context_start_over(VmafxContext *context, unsigned input, json_t *receipt,
+                                  Table **table, VmafxError *error)
+{
+    if (context->stage == STAGE_FRAMES)
+        return vx_fail(error, VMAFX_ERROR_USAGE, "the context is still scoring");
+    context->stage = STAGE_FINISHED;
+    json_decref(context->records[1 + input].restored);
+    context->records[1 + input].restored = json_incref(receipt);
+    *table = &context->books[input].table;
+    for (Column *column = (*table)->columns; column; column = column->next)
+        vx_column_clear(column);
+    (*table)->columns = NULL;
+    vx_chronicle_clear(&(*table)->chronicle);
+    return VMAFX_OK;
+}
+
+/* A collection's series begin with its name. */
+static bool predicts(const Requests *requests, const char *series)
+{
+    for (const ModelRequest *request = requests->models; request; request = request->next) {
+        const VmafxModel *model = request->model;
+        const size_t length = strlen(model->name);
+        if (request->predict && (!series || (strncmp(series, model->name, length) == 0 &&
+                                             (!series[length] || model->entry_count > 1))))
+            return true;
+    }
+    for (const Learned *learned = requests->learned; learned; learned = learned->next) {
+        if (!series || strcmp(series, learned->sidecar.name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool extracts(const Requests *requests, const char *series)
+{
+    for (const Instance *instance = requests->instances; instance; instance = instance->next) {
+        for (const Output *output = instance->metric->outputs; output->name; output++) {
+            char key[VX_KEY_SIZE];
+            char name[VX_KEY_SIZE];
+            vx_output_names(instance, output, key, name);
+            if (strcmp(series, key) == 0 || strcmp(series, name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+VmafxStatus vx_context_expects(const VmafxContext *context, const char *series, VmafxError *error)
+{
+    const Requests *requests = &context->requests;
+    if (context->stage != STAGE_REQUESTS || predicts(requests, series) ||
+        (series && extracts(requests, series)))
+        return VMAFX_OK;
+    if (!series)
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "this run has no model: name a series, as in psnr_y.mean");
+    return vx_fail(error, VMAFX_ERROR_NAME,
+                   "'%s' is neither a pooling method nor a series of this run: check its "
+                   "spelling, and ask for its feature",
+                   series);
+}
+
 bool vmafx_series(VmafxContext *context, unsigned input, unsigned position, VmafxSeries *series)
 {
     if (!series || vx_check_input(context, input, NULL) != VMAFX_OK)
         return false;
-    const Column *column = lock_table(context, input)->columns;
+    const Table *table = lock_table(context, input);
+    const Column *column = table->columns;
     for (; column && position; position--)
         column = column->next;
     if (column) {
         VmafxSeries found =
             VMAFX_INIT(VmafxSeries, .name = column->name, .key = column->key, .kind = column->kind,
-                       .aggregate = NAN, .lower_is_better = column->lower_is_better);
-        if (column->kind == VMAFX_SERIES_AGGREGATE) {
-            vx_column_read(column, 0, &found.aggregate);
-        } else {
+                       .aggregate = NAN, .lower_is_better = column->lower_is_better,
+                       .listing = column->listing);
+        const Column *aggregate = vx_table_aggregate(table, column);
+        if (aggregate)
+            vx_column_read(aggregate, 0, &found.aggregate);
+        if (column->kind != VMAFX_SERIES_AGGREGATE) {
             found.first_frame = column->first_frame;
             found.end_frame = column->end_frame;
         }

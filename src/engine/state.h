@@ -8,6 +8,7 @@
 typedef struct Record {
     json_t *ran; /* once the plan of its run is gone */
     json_t *provenance;
+    json_t *restored; /* the whole receipt of a saved result */
 } Record;
 
 struct VmafxContext {

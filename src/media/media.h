@@ -100,6 +100,12 @@ size_t vx_reader_bytes(const Media *media, const ReaderSetup *setup);
 
 typedef struct Reader Reader; /* for one thread at a time */
 
+/* How a frame was coded; all zero if it was not, or if filters made it. */
+typedef struct Coding {
+    uint32_t bytes;
+    char type; /* 'K' for a key frame, else 'I', 'P' or 'B' */
+} Coding;
+
 typedef struct Frame {
     /* Ready for the engine: `data`, or `read`, which fills planes at the stored size. Its `release`
      * is vx_frame_drop with the frame as `user`. */
@@ -111,6 +117,7 @@ typedef struct Frame {
     bool repeats_field; /* a player is told to show its first field again */
     bool retagged;      /* its range, matrix or transfer is not the first frame's */
     bool as_decoded;    /* `owner` is the decoder's AVFrame, and `surface` is not to be read */
+    Coding coding;
 
     Reader *reader;
     atomic_uint holders;

@@ -25,22 +25,10 @@ struct Page {
     VmafxStill stills[];
 };
 
-/* Beside the models, the measures that people read on their own. */
 static void choose_series(Page *page)
 {
-    static const char *const wanted[] = {"psnr_y",        "psnr_hvs",  "float_ssim",
-                                         "float_ms_ssim", "ciede2000", "cambi"};
-    const char *name;
-    while (page->series_count < MOST_SERIES &&
-           (name = vx_headline(page->overview, page->series_count)))
-        page->series[page->series_count++] = name;
-    for (size_t i = 0; i < VX_COUNT(wanted) && page->series_count < MOST_SERIES; i++) {
-        bool skip = isnan(vx_overview_pool(page->overview, 0, wanted[i], "mean"));
-        for (size_t k = 0; k < page->series_count; k++)
-            skip |= !strcmp(page->series[k], wanted[i]);
-        if (!skip)
-            page->series[page->series_count++] = wanted[i];
-    }
+    for (size_t i = 0; i < VX_MIN(page->overview->listed_count, MOST_SERIES); i++)
+        page->series[page->series_count++] = page->overview->listed[i].series.name;
 }
 
 /* The frame with the worst score among those not near a chosen one; VX_NO_FRAME if none is left. */
@@ -67,10 +55,10 @@ static uint64_t worst_frame(const Table *table, const Column *column, const uint
 
 static void choose_stills(Page *page, unsigned input)
 {
-    VmafxContext *context = page->overview->context;
+    VmafxContext *context = page->overview->study.context;
     const Format format = vx_context_format(context);
     const bool shrunk = VX_MAX(format.width[0], format.height[0]) > OVERVIEW_SIDE;
-    const unsigned inputs = page->overview->inputs;
+    const unsigned inputs = page->overview->study.inputs;
     const size_t wanted = inputs == 1 ? MOST_WORST : inputs <= 8 ? 2 : 1;
     uint64_t chosen[MOST_WORST];
     const Table *table = vx_context_lock_table(context, input);
@@ -132,10 +120,10 @@ static void put_series(const Overview *overview, unsigned input, const char *nam
     fputc('{', out);
     for (size_t i = 0; i < VX_COUNT(methods); i++) {
         fprintf(out, "\"%s\":", methods[i]);
-        put_score(out, vx_overview_pool(overview, input, name, methods[i]));
+        put_score(out, vx_study_figure(&overview->study, input, name, methods[i]));
         fputc(',', out);
     }
-    const Table *table = vx_context_lock_table(overview->context, input);
+    const Table *table = vx_context_lock_table(overview->study.context, input);
     const Column *column = vx_table_find(table, name);
     const uint64_t first = column ? vx_column_next(table, column, 0) : VX_NO_FRAME;
     fprintf(out, "\"first\":%u,\"step\":%u,\"values\":[", (uint32_t)first, table->subsample);
@@ -144,7 +132,7 @@ static void put_series(const Overview *overview, unsigned input, const char *nam
         fputs(frame > first ? "," : "", out);
         put_score(out, vx_column_read(column, (uint32_t)frame, &value) ? value : NAN);
     }
-    vx_context_unlock_table(overview->context);
+    vx_context_unlock_table(overview->study.context);
     fputs("]}", out);
 }
 
@@ -170,9 +158,9 @@ static void put_data(const Page *page)
         put_text(out, page->series[i]);
     }
     fputs("],\n\"inputs\":[", out);
-    for (unsigned input = 0; input < overview->inputs; input++) {
+    for (unsigned input = 0; input < overview->study.inputs; input++) {
         fputs(input ? ",\n{\"receipt\":" : "{\"receipt\":", out);
-        put_json(out, overview->receipts[input]);
+        put_json(out, overview->study.receipts[input]);
         fputs(",\"series\":[", out);
         for (size_t i = 0; i < page->series_count; i++) {
             fputs(i ? ",\n" : "\n", out);
@@ -194,16 +182,17 @@ static void put_data(const Page *page)
 
 Page *vx_page_prepare(const Overview *overview)
 {
-    Page *page = vx_alloc(sizeof *page + overview->inputs * sizeof(VmafxStill[2 * MOST_WORST]));
+    Page *page =
+        vx_alloc(sizeof *page + overview->study.inputs * sizeof(VmafxStill[2 * MOST_WORST]));
     if (!page)
         return NULL;
     page->overview = overview;
     choose_series(page);
-    for (unsigned input = 0; input < overview->inputs; input++)
+    for (unsigned input = 0; input < overview->study.inputs; input++)
         choose_stills(page, input);
     /* The scores are worth a page even without pictures, so it only says why they are missing. */
     if (overview->config->files)
-        vmafx_read_stills(overview->context, overview->config->files, page->stills,
+        vmafx_read_stills(overview->study.context, overview->config->files, page->stills,
                           page->still_count, &page->still_error);
     return page;
 }

@@ -1,6 +1,7 @@
 /* JSON in libvmaf's layout, and NDJSON, which is the same without the line breaks. */
 #include <math.h>
 
+#include "analysis/segments.h"
 #include "report/escape.h"
 #include "report/sheet.h"
 
@@ -91,6 +92,40 @@ static void put_start(Json *json)
         fputs("null", json->sheet->out);
 }
 
+/* With the log's own layout and precision. */
+static void put_tree(Json *json, const char *key, json_t *tree) // NOLINT(misc-no-recursion)
+{
+    const char *name;
+    json_t *member;
+    if (json_is_object(tree)) {
+        open_container(json, key, '{');
+        json_object_foreach (tree, name, member)
+            put_tree(json, name, member);
+        close_container(json, '}');
+    } else if (json_is_array(tree)) {
+        open_container(json, key, '[');
+        for (size_t i = 0; i < json_array_size(tree); i++)
+            put_tree(json, NULL, json_array_get(tree, i));
+        close_container(json, ']');
+    } else if (json_is_integer(tree)) {
+        put_key(json, key);
+        fprintf(json->sheet->out, "%" JSON_INTEGER_FORMAT, json_integer_value(tree));
+    } else {
+        put_number(json, key, json_is_real(tree) ? json_real_value(tree) : NAN);
+    }
+}
+
+static VmafxStatus put_segments(Json *json, VmafxError *error)
+{
+    json_t *segments = vx_segments_json(json->sheet->table);
+    if (!segments)
+        return vx_out_of_memory(error);
+    if (json_array_size(segments))
+        put_tree(json, "segments", segments);
+    json_decref(segments);
+    return VMAFX_OK;
+}
+
 static VmafxStatus put_end(Json *json, VmafxError *error)
 {
     const Sheet *sheet = json->sheet;
@@ -112,6 +147,7 @@ static VmafxStatus put_end(Json *json, VmafxError *error)
             put_number(json, column->name, value);
     }
     close_container(json, '}');
+    VX_TRY(put_segments(json, error));
 
     const char *key;
     json_t *fact;

@@ -72,7 +72,8 @@ static VmafxStatus stream_frame(void *user, const Table *table, uint32_t frame, 
 static VmafxStatus open_log(VmafxLog *log, VmafxError *error)
 {
     const VmafxLogConfig *config = &log->config;
-    VX_TRY(add_methods(log, "min,max,mean,harmonic_mean", error));
+    if (config->format < VMAFX_LOG_TABLE)
+        VX_TRY(add_methods(log, "min,max,mean,harmonic_mean", error));
     VX_TRY(add_methods(log, config->pool ? config->pool : "", error));
     VX_TRY(vx_output_prepare(&log->file, config->path, error));
     if (config->format != VMAFX_LOG_NDJSON)
@@ -94,7 +95,7 @@ VmafxStatus vmafx_log_open(VmafxLog **result, VmafxContext *context, const Vmafx
     VmafxLogConfig config;
     VX_TRY(vx_take_struct(&config, sizeof config, given, error));
     VX_TRY(vx_check_input(context, config.input, error));
-    if (!config.path || (unsigned)config.format > VMAFX_LOG_HTML || config.precision > 17)
+    if (!config.path || (unsigned)config.format > VMAFX_LOG_LADDER || config.precision > 17)
         return vx_fail(error, VMAFX_ERROR_USAGE,
                        "a log needs a path, a known format and at most 17 digits");
     VmafxLog *log = vx_alloc(sizeof *log);
@@ -143,14 +144,17 @@ static VmafxStatus write_overview(VmafxLog *log, VmafxError *error)
         status = begin(log, error);
     if (status == VMAFX_OK) {
         overview.out = log->file.stream;
+        overview.methods = log->methods;
+        overview.method_count = log->method_count;
         Locale *previous = vx_enter_c_locale();
         if (page)
             vx_page_write(page);
         else
-            vx_write_summary(&overview);
+            status = vx_write_summary(&overview, error);
         vx_leave_c_locale(previous);
-        status = vx_output_commit(&log->file, error);
     }
+    if (status == VMAFX_OK)
+        status = vx_output_commit(&log->file, error);
     vx_page_free(page);
     vx_overview_free(&overview);
     return status;

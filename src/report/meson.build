@@ -1,5 +1,6 @@
 core_sources += files(
   'escape.c',
+  'grid.c',
   'html.c',
   'json.c',
   'log.c',

@@ -1,54 +1,60 @@
 #include "report/overview.h"
 
-#include <math.h>
+#include <string.h>
 
-#include "report/sheet.h"
+#include "analysis/decide.h"
+
+static bool list(Overview *overview, const VmafxSeries *series)
+{
+    for (size_t i = 0; i < overview->listed_count; i++) {
+        if (overview->listed[i].series.name == series->name)
+            return true;
+    }
+    if (!vx_reserve(&overview->listed, &overview->listed_capacity, overview->listed_count,
+                    sizeof(Listed)))
+        return false;
+    Listed *listed = &overview->listed[overview->listed_count++];
+    *listed = (Listed){*series, vx_answers(&overview->study, series)};
+    return listed->answers != NULL;
+}
+
+/* A model's features that people also read on their own. */
+static bool is_well_known(const VmafxSeries *series)
+{
+    return strcmp(series->name, "cambi") == 0 || strcmp(series->name, "psnr_y") == 0;
+}
 
 VmafxStatus vx_overview_init(Overview *overview, VmafxContext *context,
                              const VmafxLogConfig *config, VmafxError *error)
 {
-    *overview = (Overview){
-        .context = context, .config = config, .inputs = vx_context_config(context)->inputs};
-    overview->receipts = vx_alloc(overview->inputs * sizeof(json_t *));
-    if (!overview->receipts)
-        return vx_out_of_memory(error);
-    for (unsigned i = 0; i < overview->inputs; i++) {
-        overview->receipts[i] = vx_context_receipt(context, i);
-        if (!overview->receipts[i])
+    *overview = (Overview){.config = config};
+    const Study *study = &overview->study;
+    VX_TRY(vx_study_init(&overview->study, context, config->questions, error));
+    VX_TRY(vx_check_questions(study, error));
+    for (unsigned i = 0; i < study->inputs; i++)
+        overview->incomplete |= vx_is_incomplete(study->receipts[i]);
+    const bool page = config->format == VMAFX_LOG_HTML;
+    VmafxSeries series;
+    for (unsigned i = 0; vx_study_series(study, page || config->full_table, i, &series); i++) {
+        if (!list(overview, &series))
             return vx_out_of_memory(error);
-        overview->incomplete |= vx_is_incomplete(overview->receipts[i]);
+    }
+    for (unsigned i = 0; page && vmafx_series(context, 0, i, &series); i++) {
+        if (is_well_known(&series) && !list(overview, &series))
+            return vx_out_of_memory(error);
     }
     return VMAFX_OK;
 }
 
 void vx_overview_free(Overview *overview)
 {
-    for (unsigned i = 0; overview->receipts && i < overview->inputs; i++)
-        json_decref(overview->receipts[i]);
-    vx_free((void *)overview->receipts);
+    for (size_t i = 0; i < overview->listed_count; i++)
+        json_decref(overview->listed[i].answers);
+    vx_free(overview->listed);
+    vx_study_free(&overview->study);
 }
 
-static const char *series_of_kind(const Overview *overview, VmafxSeriesKind kind, unsigned position)
+const json_t *vx_answer(const Listed *listed, unsigned input, const char *key)
 {
-    VmafxSeries series = {.size = sizeof series};
-    for (unsigned i = 0; vmafx_series(overview->context, 0, i, &series); i++) {
-        if (series.kind == kind && !position--)
-            return series.name;
-    }
-    return NULL;
-}
-
-const char *vx_headline(const Overview *overview, unsigned position)
-{
-    const bool models = series_of_kind(overview, VMAFX_SERIES_MODEL, 0);
-    return series_of_kind(overview, models ? VMAFX_SERIES_MODEL : VMAFX_SERIES_FEATURE, position);
-}
-
-double vx_overview_pool(const Overview *overview, unsigned input, const char *series,
-                        const char *method)
-{
-    double value;
-    const VmafxStatus status =
-        vmafx_pool(overview->context, input, series, method, VMAFX_ALL_FRAMES, &value, NULL);
-    return status == VMAFX_OK ? value : NAN;
+    return json_object_get(json_array_get(json_object_get(listed->answers, "inputs"), input), key);
 }

@@ -1,28 +1,32 @@
-/* All of a run's inputs side by side. Writers run in the C locale. */
+/* All of a run's inputs side by side, with the answers. Writers run in the C locale. */
 #pragma once
 
 #include <stdio.h>
 
-#include "engine/context.h"
+#include "analysis/study.h"
+#include "report/sheet.h"
+
+typedef struct Listed {
+    VmafxSeries series;
+    json_t *answers; /* see vx_answers */
+} Listed;
 
 typedef struct Overview {
     FILE *out;
-    VmafxContext *context;
+    Study study;
     const VmafxLogConfig *config;
-    unsigned inputs;
+    const Method *methods; /* those that the config adds */
+    size_t method_count;
     bool incomplete;
-    json_t **receipts; /* of each input */
+    Listed *listed;
+    size_t listed_count;
+    size_t listed_capacity;
 } Overview;
 
-/* Fills all but `out`. Free it whatever the result. */
+/* Fills all but `out` and the methods. Free it whatever the result. */
 VmafxStatus vx_overview_init(Overview *overview, VmafxContext *context,
                              const VmafxLogConfig *config, VmafxError *error);
 void vx_overview_free(Overview *overview);
 
-/* The series that sum a run up: the models' scores, or without any the features. NULL at the end.
- */
-const char *vx_headline(const Overview *overview, unsigned position);
-
-/* NaN if there is no such value. */
-double vx_overview_pool(const Overview *overview, unsigned input, const char *series,
-                        const char *method);
+/* One of an input's answers, such as "hull"; NULL if there is none. */
+const json_t *vx_answer(const Listed *listed, unsigned input, const char *key);

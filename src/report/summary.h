@@ -1,6 +1,6 @@
-/* The table of several inputs: as text, CSV and JSON. */
+/* The table of several inputs: as text, CSV and JSON; and the ladder's file. */
 #pragma once
 
 #include "report/overview.h"
 
-void vx_write_summary(const Overview *overview);
+VmafxStatus vx_write_summary(const Overview *overview, VmafxError *error);

@@ -105,6 +105,19 @@ def make_clip(pattern, side, width=352, height=288, depth=8, chroma="420", frame
     return Clip([[plane(time, i) for i in range(3)] for time in range(frames)], depth, chroma)
 
 
+def make_film(lengths, side, width=96, height=64):
+    """Shots of these lengths, each a slow pan over another place."""
+    y, x = np.indices((height, width))
+    grey = [np.full((height // 2, width // 2), 128)] * 2
+    return Clip(
+        [
+            [np.clip(natural(y + 500 * shot, x - 2 * time, time, 0, side), 0, 65535) >> 8, *grey]
+            for shot, length in enumerate(lengths)
+            for time in range(10, 10 + length)
+        ]
+    )
+
+
 def make_pair(name):
     """The pair named PATTERN[_WxH][_Nbit][_420|_422|_444][_Nframes], such as noise_64x48_10bit."""
     form = r"([a-z]+)(?:_(\d+)x(\d+))?(?:_(\d+)bit)?(?:_(42[02]|444))?(?:_(\d+)frames)?"

@@ -119,6 +119,7 @@ static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError 
         return VMAFX_OK;
     }
     instance->rust |= draft->instance.rust;
+    instance->asked |= draft->instance.asked;
     instance->only_for_v1 &= draft->instance.only_for_v1;
     instance->absent_bits &= draft->instance.absent_bits;
     for (const Option *option = metric->options; option && option->name; option++) {
@@ -185,6 +186,7 @@ VmafxStatus vx_request_feature(Requests *requests, const char *extractor,
     for (size_t i = 0; i < option_count; i++)
         VX_TRY(draft_set(&draft, options[i], error));
     VX_TRY(draft_end(&draft, error));
+    draft.instance.asked = true;
     return add_draft(requests, &draft, error);
 }
 

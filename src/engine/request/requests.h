@@ -14,6 +14,7 @@ typedef struct Instance {
     void *options;
     char suffix[VX_KEY_SIZE];
     bool rust;
+    bool asked;           /* for as a feature, and not only by a model */
     bool only_for_v1;     /* nothing but v1 models asks for it */
     bool at_420;          /* whatever chroma the pair is scored at */
     uint32_t absent_bits; /* of the run's inputs that do not get it */

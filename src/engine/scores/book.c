@@ -54,6 +54,18 @@ static VmafxStatus open_account(Book *book, const Instance *instance, VmafxError
     return account->totals ? VMAFX_OK : vx_out_of_memory(error);
 }
 
+/* Scripts read the tables of the first release, so its metrics are listed only on demand. */
+static VmafxListing listing_of(const Instance *instance)
+{
+    static const char *const newer[] = {"ssimulacra2", "butteraugli", "xpsnr", "cvvdp",
+                                        "pu21",        "delta_e_itp", "wpsnr"};
+    for (size_t i = 0; instance->asked && i < VX_COUNT(newer); i++) {
+        if (strncmp(instance->metric->name, newer[i], strlen(newer[i])) == 0)
+            return VMAFX_LISTED_ALWAYS;
+    }
+    return instance->asked ? VMAFX_LISTED_IN_FULL : VMAFX_LISTED_NEVER;
+}
+
 static VmafxStatus add_columns(Book *book, Account *account, int rank, VmafxError *error)
 {
     const Instance *instance = account->measurement->instances[account->variant];
@@ -73,6 +85,7 @@ static VmafxStatus add_columns(Book *book, Account *account, int rank, VmafxErro
         account->columns[i] = vx_table_column(&book->table, key, name, kind);
         VX_TRY(claim(account->columns[i], error));
         account->columns[i]->lower_is_better = output->flags & OUTPUT_LOWER_IS_BETTER;
+        account->columns[i]->listing = listing_of(instance);
     }
     return VMAFX_OK;
 }
@@ -253,6 +266,10 @@ VmafxStatus vx_book_enter(Book *book, uint32_t frame, Presence presence, const u
                 account->totals[i] += ((const uint64_t *)(sums + measurement->sums_at))[i];
         }
     }
+    const View *view = book->plan->first_view[book->input];
+    if (view->signs)
+        VX_TRY(vx_shots_add(&book->shots, frame, (const Patches *)(sums + view->patches_at),
+                            view->format.depth, &book->table.chronicle, error));
     memmove(book->scored, book->scored + 1, BOOK_WINDOW - 1);
     book->scored[BOOK_WINDOW - 1] = presence == INPUT_SCORED;
     book->frames_summed += presence != INPUT_NEIGHBOUR;
@@ -277,6 +294,8 @@ void vx_book_clear(Book *book)
             memset(account->totals, 0, 2 * account->measurement->pass.sums_size);
     }
     memset(book->scored, 0, sizeof book->scored);
+    vx_chronicle_clear(&book->table.chronicle);
+    book->shots.count = 0;
     book->table.frames_scored = book->frames_summed = book->untold_count = 0;
     book->last_frame = book->age = book->waiting = 0;
     book->ended = false;
@@ -296,6 +315,7 @@ VmafxStatus vx_book_end(Book *book, VmafxError *error)
     if (book->ended)
         return VMAFX_OK;
     book->ended = true;
+    VX_TRY(vx_shots_end(&book->shots, &book->table.chronicle, error));
     VX_TRY(complete_waiting_frames(book, error));
     for (int i = 0; i < book->account_count && book->frames_summed; i++) {
         const Account *account = &book->accounts[i];

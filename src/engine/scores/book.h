@@ -4,6 +4,7 @@
 
 #include "engine/request/plan.h"
 #include "engine/scores/predictor.h"
+#include "engine/scores/shots.h"
 
 typedef enum Presence {
     INPUT_ABSENT,
@@ -33,6 +34,7 @@ typedef struct Book {
     uint32_t *untold; /* the frames completed meanwhile */
     size_t untold_count;
     size_t untold_capacity;
+    Shots shots;
     Arena arena;
 } Book;
 

@@ -27,6 +27,15 @@ Column *vx_table_find(const Table *table, const char *series)
     return found;
 }
 
+const Column *vx_table_aggregate(const Table *table, const Column *series)
+{
+    const Column *column = table->columns;
+    while (column &&
+           (column->kind != VMAFX_SERIES_AGGREGATE || strcmp(column->name, series->name) != 0))
+        column = column->next;
+    return column;
+}
+
 Column *vx_table_column(Table *table, const char *key, const char *name, VmafxSeriesKind kind)
 {
     Column *column = find_key(table, key);
@@ -59,6 +68,7 @@ void vx_table_free(Table *table)
 {
     for (Column *column = table->columns; column; column = column->next)
         vx_column_clear(column);
+    vx_chronicle_clear(&table->chronicle);
     vx_arena_free(&table->arena);
 }
 

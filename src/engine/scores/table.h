@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/picture.h"
+#include "engine/scores/chronicle.h"
 
 typedef struct Column {
     struct Column *next;
@@ -11,6 +12,7 @@ typedef struct Column {
     const char *name;
     VmafxSeriesKind kind;
     bool lower_is_better;
+    VmafxListing listing;
     bool planned; /* a metric or a model of the run writes it */
     uint32_t first_frame;
     uint64_t end_frame; /* 0 while it is empty; an aggregate is its frame 0 */
@@ -23,6 +25,7 @@ typedef struct Table {
     Format format; /* in which its frames were scored */
     uint32_t subsample;
     uint64_t frames_scored; /* a series with fewer values has gaps */
+    Chronicle chronicle;
     Arena arena;
 } Table;
 
@@ -35,6 +38,9 @@ typedef struct Listener {
 
 /* By key, else by name; NULL if there is none. */
 Column *vx_table_find(const Table *table, const char *series);
+
+/* The aggregate that has a series' name, and so stands for its mean; or NULL. */
+const Column *vx_table_aggregate(const Table *table, const Column *series);
 
 /* The column with this key, added at the end if it is new; NULL if out of memory. */
 Column *vx_table_column(Table *table, const char *key, const char *name, VmafxSeriesKind kind);

@@ -255,6 +255,20 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
     return code ? code : weigh_alarms(decoder);
 }
 
+static char type_of(const AVFrame *frame, const Sent *sent)
+{
+#ifdef AV_FRAME_FLAG_KEY
+    const bool key = frame->flags & AV_FRAME_FLAG_KEY;
+#else
+    const bool key = frame->key_frame;
+#endif
+    if (key || sent->is_key)
+        return 'K';
+    return (char)(frame->pict_type == AV_PICTURE_TYPE_I   ? 'I'
+                  : frame->pict_type == AV_PICTURE_TYPE_B ? 'B'
+                                                          : 'P');
+}
+
 /* Decodes on to that frame. */
 static int decode(Decoder *decoder, uint64_t number, Decoded *decoded, const Sent **sent)
 {
@@ -271,6 +285,7 @@ static int decode(Decoder *decoder, uint64_t number, Decoded *decoded, const Sen
             decoder->reported |= touched;
             decoded->damaged = touched || decoder->number == decoder->owed_at;
             decoded->pts = (*sent)->key.place.pts;
+            decoded->coding = (Coding){(*sent)->bytes, type_of(decoded->frame, *sent)};
             vx_correct_tags(coded, (*sent)->signal, decoded->frame);
             if (decoder->number++ == number)
                 return 0;
@@ -415,6 +430,7 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
     }
     frame->time_stamp = vx_has_own_times(coded) ? decoded->pts : INT64_MIN;
     frame->damaged = decoded->damaged;
+    frame->coding = decoded->coding;
     frame->fallback = decoder->fallback;
     frame->owner = decoded->frame;
     decoded->frame = NULL;

@@ -9,6 +9,7 @@ typedef struct Decoded {
     AVFrame *frame;
     int64_t pts;
     bool damaged;
+    Coding coding;
 } Decoded;
 
 typedef struct Decoder {

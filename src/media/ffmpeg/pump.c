@@ -132,6 +132,16 @@ static int make_packet(Pump *pump, const Unit *unit, int64_t tag)
     return VX_MIN(code, 0);
 }
 
+static void count_bytes(Pump *pump, Sent *sent, const Unit *unit, bool begins_frame)
+{
+    Sent *before = sent->tag > pump->first_tag ? sent_as(pump, sent->tag - 1) : NULL;
+    sent->bytes = (uint32_t)unit->packet->size;
+    if (before && unit->traits.fields && !begins_frame)
+        before->bytes += sent->bytes;
+    else if (before && before->hidden)
+        sent->bytes += before->bytes;
+}
+
 static int remember(Pump *pump, const Unit *unit, int64_t tag, bool excused)
 {
     Sent *sent = &pump->sent[tag % REMEMBERED_PACKETS];
@@ -141,10 +151,12 @@ static int remember(Pump *pump, const Unit *unit, int64_t tag, bool excused)
     *sent = (Sent){.tag = tag,
                    .is_key = unit->is_key,
                    .half = unit->traits.fields == 1 && unit->is_key,
+                   .hidden = !unit->traits.fields,
                    .excused = excused,
                    .due = begins_frame && !excused && !(unit->packet->flags & AV_PKT_FLAG_DISCARD),
                    .fields_before_if_first = unit->fields_before_if_first,
                    .signal = unit->traits.signal};
+    count_bytes(pump, sent, unit, begins_frame);
     Expectation expected = vx_codec_expectation(&pump->feed.syntax, unit);
     expected.tag = tag;
     expected.ignored |= excused;

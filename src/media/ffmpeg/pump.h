@@ -14,11 +14,13 @@ typedef struct Sent {
     Key key; /* `place` and `before` hold for any packet */
     bool is_key;
     bool half;    /* of a frame */
+    bool hidden;  /* it shows no frame */
     bool excused; /* it leads the key at which the codec began, so it cannot be decoded */
     bool faulty;
     bool due; /* its frame has yet to come out */
     int64_t fields_before_if_first;
     uint32_t signal;
+    uint32_t bytes; /* with its second field, and the hidden pictures before it */
 } Sent;
 
 enum { REMEMBERED_PACKETS = 256 };
