@@ -58,7 +58,7 @@ static bool environment_names(const char *backend)
 
 static VmafxStatus settle_backend(Arguments *arguments, VmafxError *error)
 {
-    static const char *const gpu_names[GPU_COUNT] = {"cuda", "hip", "sycl"};
+    static const char *const gpu_names[GPU_COUNT] = {"cuda", "hip", "sycl", "opencl"};
     VmafxConfig *config = &arguments->config;
     char *excluded = arguments->excluded_backends;
     const char *impl = config->feature_impl ? config->feature_impl : getenv("VMAF_FEATURE_IMPL");

@@ -77,7 +77,7 @@ typedef enum Action {
     ACTION_LIST_BACKENDS,
 } Action;
 
-enum { GPU_CUDA, GPU_HIP, GPU_SYCL, GPU_COUNT };
+enum { GPU_CUDA, GPU_HIP, GPU_SYCL, GPU_OPENCL, GPU_COUNT };
 
 typedef struct Arguments {
     Action action;

@@ -23,7 +23,7 @@ def test_the_entry_point_reports_each_back_end_and_runs_the_rest(vmaf, pair, tmp
             command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
         )
         verdicts = re.findall(r"^(\w+): (works|unusable): \S", done.stderr, re.MULTILINE)
-        assert [name for name, _ in verdicts] == ["cpu", "cuda", "hip", "sycl"]
+        assert [name for name, _ in verdicts] == ["cpu", "cuda", "hip", "sycl", "opencl"]
         assert verdicts[0] == ("cpu", "works")
         outputs.append(done.stdout)
     assert outputs == [vmaf.run(*files).stdout, "vmafx mcp /data\n", ""]

@@ -41,7 +41,7 @@ def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: the local cores)")
     add("--frames-per-task", type=int, metavar="N", help="split videos into ranges of N or more")
     add("--threads", type=int, metavar="N", help="in all; on a cluster, for each task")
-    add("--backend", metavar="NAME", help="auto, cpu, cuda, hip or sycl")
+    add("--backend", metavar="NAME", help="auto, cpu, cuda, hip, sycl or opencl")
     add("--device", metavar="N[,N...]|all", help="which of the back end's devices")
     add("--decoder", choices=["auto", "software", "hardware"])
     add("--memory", metavar="SIZE", help="a cap such as 2G, in all; on a cluster, for each task")

@@ -58,7 +58,7 @@ class Options(PairOptions):
         max_length=16,
         description='further metrics, such as "psnr" or "psnr=enable_chroma=false"',
     )
-    backend: Literal["auto", "cpu", "cuda", "hip", "sycl"] | None = None
+    backend: Literal["auto", "cpu", "cuda", "hip", "sycl", "opencl"] | None = None
     device: int | list[int] | str | None = Field(None, description='GPU numbers, or "all"')
     decoder: Literal["auto", "software", "hardware"] = "auto"
     memory: int | str | None = Field(None, description='a cap in bytes, or such as "2G"')

@@ -18,6 +18,10 @@ bool vx_environment_read(Environment *environment, Arena *arena)
            read_variable("VMAF_FORCE_BACKEND", &environment->backend, arena) &&
            read_variable("VMAF_FEATURE_IMPL", &environment->feature_impl, arena) &&
            read_variable("TMPDIR", &environment->temporary_folder, arena) &&
+           read_variable("HOME", &environment->home, arena) &&
+           read_variable("LOCALAPPDATA", &environment->cache_folder, arena) &&
+           read_variable("XDG_CACHE_HOME", &environment->cache_folder, arena) &&
+           read_variable("VMAF_OPENCL_OPTIONS", &environment->opencl_options, arena) &&
            read_variable("SSL_CERT_FILE", &environment->certificates, arena) &&
            read_variable("VMAF_ONNX_RUNTIME", &environment->onnx_runtime, arena) &&
            read_variable("VMAF_CUDA_DISPATCH", &environment->cuda_dispatch, arena) &&

@@ -11,6 +11,9 @@ typedef struct Environment {
     const char *cuda_dispatch;
     const char *hip_dispatch;
     const char *sycl_dispatch;
+    const char *opencl_options;
+    const char *cache_folder;
+    const char *home;
     const char *temporary_folder;
     const char *certificates;
 } Environment;

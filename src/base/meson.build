@@ -8,5 +8,7 @@ core_sources += files(
   'memory.c',
   'options.c',
   'spelling.c', 'text.c',
+  'sha256.c',
+  'text.c',
   'warnings.c',
 )

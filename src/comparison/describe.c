@@ -41,8 +41,9 @@ static json_t *describe_metric(const Metric *metric)
         if (!(output->flags & OUTPUT_HIDDEN) && !repeated)
             outputs = vx_json_append(outputs, json_string(output->name));
     }
-    json_t *backends = metric->plan_gpu ? json_pack("[s,s,s,s]", "cpu", "cuda", "hip", "sycl")
-                                        : json_pack("[s]", "cpu");
+    json_t *backends = metric->plan_gpu
+                           ? json_pack("[s,s,s,s,s]", "cpu", "cuda", "hip", "sycl", "opencl")
+                           : json_pack("[s]", "cpu");
     return json_pack("{s:s,s:s?,s:o,s:o,s:o,s:b}", "name", metric->name, "summary", metric->summary,
                      "options", options, "outputs", outputs, "backends", backends, "rust",
                      vx_has_twin(metric));

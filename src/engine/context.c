@@ -14,7 +14,7 @@ const char *vmafx_version(void)
 
 static VmafxStatus choose_backend(VmafxContext *context, VmafxError *error)
 {
-    static const char *const names[] = {"auto", "cpu", "cuda", "hip", "sycl"};
+    static const char *const names[] = {"auto", "cpu", "cuda", "hip", "sycl", "opencl"};
     VmafxConfig *config = &context->config;
     const char *name = config->backend ? config->backend : context->environment.backend;
     const bool from_environment = !config->backend && name;

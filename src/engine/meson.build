@@ -4,6 +4,7 @@ core_sources += files(
   'lane/devices.c',
   'lane/gpu_frames.c',
   'lane/gpu_setup.c',
+  'lane/gpu_survey.c',
   'lane/intake.c',
   'lane/lane.c',
   'lane/ring.c',

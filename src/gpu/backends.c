@@ -4,10 +4,11 @@
 
 #include "gpu/cuda/cuda.h"
 #include "gpu/diagnosis.h"
+#include "gpu/opencl/opencl.h"
 #include "os/devices.h"
 #include "os/module.h"
 
-const char *const vx_gpu_backends[] = {"cuda", "hip", "sycl", NULL};
+const char *const vx_gpu_backends[] = {"cuda", "hip", "sycl", "opencl", NULL};
 
 static ModuleResult find_driver(const char *name, const GpuDriver **driver, VmafxError *error)
 {
@@ -19,6 +20,10 @@ static ModuleResult find_driver(const char *name, const GpuDriver **driver, Vmaf
             error, GPU_NOT_BUILT
             "build again with nvcc on the PATH and with nv-codec-headers (libffmpeg-nvenc-dev)");
         return MODULE_ABSENT;
+    }
+    if (strcmp(name, "opencl") == 0) {
+        *driver = &vx_opencl_driver;
+        return MODULE_LOADED;
     }
     char reason[600];
     void *address = NULL;
@@ -42,9 +47,16 @@ bool vx_gpu_backend_built(const char *name)
 
 /* The modules' run times weigh up to 110 MB and cannot be unloaded. CUDA's is there only with a
  * driver. HIP may be built for NVIDIA's platform. */
-static bool may_find_gpu(const char *name)
+static bool may_find_gpu(const char *name, unsigned excluded_vendors)
 {
     DeviceFile file;
+    if (strcmp(name, "opencl") == 0) {
+        for (GpuVendor vendor = VENDOR_AMD; vendor <= VENDOR_NVIDIA; vendor++) {
+            if (!(excluded_vendors >> vendor & 1) && vx_find_gpu(vendor, &file))
+                return true;
+        }
+        return false;
+    }
     if (strcmp(name, "sycl") == 0)
         return vx_find_gpu(VENDOR_INTEL, &file);
     if (strcmp(name, "hip") == 0)
@@ -54,7 +66,7 @@ static bool may_find_gpu(const char *name)
 
 static VmafxStatus start(Gpu *gpu, const char *name, GpuRequest request, VmafxError *error)
 {
-    if (request.only_gpus && !may_find_gpu(name))
+    if (request.only_gpus && !may_find_gpu(name, request.excluded_vendors))
         return vx_gpu_fail(error, GPU_NO_DEVICE "the machine shows no GPU for this back end");
     const GpuDriver *driver = NULL;
     if (find_driver(name, &driver, error) != MODULE_LOADED)

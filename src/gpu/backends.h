@@ -17,5 +17,8 @@ VmafxStatus vx_gpu_start(Gpu *gpu, const char *name, GpuRequest request, VmafxEr
  * and becomes VMAFX_ERROR_BACKEND, in `error` too. The host's stays what it is. */
 VmafxStatus vx_gpu_final_status(VmafxStatus status, VmafxError *error);
 
-/* Also sets facts.lacks_graphs if graphs replay wrongly. */
+/* Also tests graphs, unless the device avoids them. */
 VmafxStatus vx_gpu_self_test(Gpu *gpu, VmafxError *error);
+
+/* Sets facts.lacks_graphs if graphs replay wrongly or, on a device that is not trusted, fail. */
+VmafxStatus vx_gpu_test_graphs(Gpu *gpu, VmafxError *error);

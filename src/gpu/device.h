@@ -11,18 +11,25 @@ typedef struct GpuRequest {
     unsigned index;
     void *context; /* the caller's own, to borrow; or NULL */
     bool only_gpus;
+    unsigned excluded_vendors; /* with `only_gpus`: a bit for each GpuVendor to pass over */
 } GpuRequest;
 
 typedef struct GpuFacts {
     char name[256];
-    size_t memory;         /* bytes in all */
-    size_t free_memory;    /* when it was opened; all of it where the back end cannot tell */
-    unsigned device_count; /* of this back end: its GPUs, or its other devices if it has none */
-    void *native_context;  /* CUDA's CUcontext, for a decoder to share; else NULL */
-    bool is_unusable;      /* set by a failed vx_gpu_start, if there is a GPU all the same */
-    bool is_cpu;           /* a processor that poses as a device */
+    char driver[128];       /* its version, where the back end knows it */
+    size_t memory;          /* bytes in all */
+    size_t free_memory;     /* when it was opened; all of it where the back end cannot tell */
+    unsigned device_count;  /* of this back end: its GPUs, or its other devices if it has none */
+    void *native_context;   /* CUDA's CUcontext, for a decoder to share; else NULL */
+    bool is_unusable;       /* set by a failed vx_gpu_start, if there is a GPU all the same */
+    bool is_cpu;            /* a processor that poses as a device */
+    bool is_trusted;        /* its sums need no checking against the CPU's */
+    bool is_private;        /* callers cannot have frames in its memory */
+    bool compiles_at_start; /* its run time compiles kernels, and cannot tell if it has kept them */
+    bool lacks_pinning;     /* only GPU_PINNED is quick to copy, and there is no `pin` */
     bool lacks_graphs;
-    bool has_matrices; /* gpu_matrix_add works */
+    bool avoids_graphs; /* unless they are asked for */
+    bool has_matrices;  /* gpu_matrix_add works */
 } GpuFacts;
 
 typedef enum GpuObject {
@@ -47,6 +54,9 @@ typedef struct GpuImport {
     int fd; /* stays the caller's */
     size_t bytes;
 } GpuImport;
+
+/* What it takes to run a kernel. */
+typedef enum GpuPrice { PRICE_READY, PRICE_COMPILE, PRICE_TOO_LARGE } GpuPrice;
 
 /* Any thread may call these, but one at a time on each stream. Work on a stream runs in order,
  * and the calls that queue it do not wait. Lack of memory is VMAFX_ERROR_MEMORY. A device may be
@@ -88,6 +98,9 @@ typedef struct GpuDriver {
 
     /* The card's video decoding engines. NULL in a back end that knows of none. */
     unsigned (*count_decoders)(GpuDevice *device);
+
+    /* NULL in a back end whose kernels fit all its devices. */
+    GpuPrice (*price)(GpuDevice *device, const char *name);
 } GpuDriver;
 
 /* The functions PREFIX_open, PREFIX_close and so on, which every back end has. */
@@ -98,5 +111,5 @@ typedef struct GpuDriver {
         prefix##_follow, prefix##_wait
 #define GPU_DRIVER_TABLE(prefix)                                                                   \
     {                                                                                              \
-        GPU_OPERATIONS(prefix), NULL                                                               \
+        GPU_OPERATIONS(prefix), NULL, NULL                                                         \
     }

@@ -9,6 +9,7 @@
 #define GPU_NO_PERMISSION "no permission: "
 #define GPU_MISMATCH "version mismatch: "
 #define GPU_NO_MEMORY "out of memory: "
+#define GPU_WRONG_ANSWER "wrong answer: "
 
 #define vx_gpu_fail(error, ...) vx_fail(error, VMAFX_ERROR_BACKEND, __VA_ARGS__)
 

@@ -1,6 +1,7 @@
 /*
- * The dialect in which GPU kernels are written once, for nvcc, hipcc, icpx and the emulator.
- * docs/gpu-kernels.md explains it. Include it first: it makes VX_INLINE functions device code.
+ * The dialect in which GPU kernels are written once, for nvcc, hipcc, icpx, OpenCL and the
+ * emulator. docs/gpu-kernels.md explains it. Include it first: it makes VX_INLINE functions device
+ * code.
  *
  * Host code may include it too, to share arguments and arithmetic with its kernels.
  */
@@ -8,7 +9,9 @@
 
 #include "base/common.h"
 
-#define GPU_MAX_THREADS 512
+#ifndef GPU_MAX_THREADS
+#define GPU_MAX_THREADS 512 /* 256 in OpenCL, so only kernels may depend on it */
+#endif
 #define GPU_MAX_LOCAL_BYTES 45056
 #define GPU_MAX_ARGUMENT_BYTES 1024
 #define GPU_MAX_GROUP_SUMS 16
@@ -51,6 +54,11 @@ typedef struct __attribute__((aligned(16), may_alias)) GpuWords4 {
 /* For members of local memory that wide loads and stores touch. */
 #define GPU_ALIGNED __attribute__((aligned(16)))
 
+#if defined(__cplusplus) || defined(VX_OPENCL)
+#define GPU_ON_DEVICE
+#endif
+
+#ifndef VX_OPENCL
 /* A compiled kernel, as a back end knows it. */
 typedef struct GpuKernel {
     const char *name;
@@ -59,6 +67,7 @@ typedef struct GpuKernel {
     size_t local_size;
     void (*code)(void); /* its real type is the back end's */
 } GpuKernel;
+#endif
 
 /* The linker gathers each binary's kernels in one section, so that there is no list to keep. */
 #define GPU_REGISTER(name, Arguments, Local, threads, code)                                        \
@@ -71,6 +80,8 @@ typedef struct GpuKernel {
 #include "gpu/dialect/cuda_hip.h"
 #elif defined(SYCL_LANGUAGE_VERSION)
 #include "gpu/dialect/sycl.h"
+#elif defined(VX_OPENCL)
+#include "gpu/dialect/opencl.h"
 #else
 #include "gpu/dialect/host.h"
 #endif

@@ -2,6 +2,7 @@ core_sources += files('backends.c', 'gpu.c', 'program.c', 'self_test.c')
 kernel_sources += files('ingest_kernels.c', 'self_test_kernels.c')
 kernel_flags = ['-I' + meson.project_source_root() / 'src',
                 '-I' + meson.project_source_root() / 'include']
+subdir('opencl')
 
 nv_headers = dependency('ffnvcodec', version: '>= 11.1', required: get_option('cuda').enabled(),
   include_type: 'system')

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 static GpuPlane plane_of(const GpuProgram *program, int picture, int plane, int age)
 {
     const GpuLayout *layout = program->layout;
@@ -45,6 +47,8 @@ static bool allocated(GpuProgram *program, bool success)
 /* The next buffer or table: a new one, or the one that the twin got at this point. */
 static void *next_block(GpuProgram *program, bool shared, size_t bytes)
 {
+    if (program->survey)
+        return GPU_NOWHERE;
     if (!allocated(program, vx_reserve(&program->blocks, &program->block_capacity,
                                        program->block_count, sizeof *program->blocks)))
         return NULL;
@@ -65,7 +69,7 @@ void *vx_gpu_buffer(GpuProgram *program, size_t bytes)
 const void *vx_gpu_table(GpuProgram *program, const void *data, size_t bytes)
 {
     void *table = next_block(program, program->twin != NULL, bytes);
-    if (!table || program->twin || bytes == 0)
+    if (!table || program->twin || program->survey || bytes == 0)
         return table;
     /* If the wait fails, the device may read its source until it is closed. */
     void *source = vx_arena_alloc(&program->arena, bytes);
@@ -88,11 +92,25 @@ void vx_gpu_clear(GpuProgram *program, void *memory, size_t bytes)
         append(program, (GpuStep){.data = memory, .bytes = bytes});
 }
 
+void vx_gpu_survey_add(GpuSurvey *survey, const char *name)
+{
+    for (int i = 0; i < survey->count; i++) {
+        if (strcmp(survey->names[i], name) == 0)
+            return;
+    }
+    if (survey->count < (int)VX_COUNT(survey->names))
+        vx_format(survey->names[survey->count++], sizeof *survey->names, "%s", name);
+}
+
 void vx_gpu_launch(GpuProgram *program, const char *kernel, const void *arguments, size_t size,
                    int x, int y, int z)
 {
     if (x <= 0 || y <= 0 || z <= 0)
         return;
+    if (program->survey) {
+        vx_gpu_survey_add(program->survey, kernel);
+        return;
+    }
     GpuStep step = {
         .grid = {x, y, z}, .data = vx_arena_alloc(&program->arena, size), .bytes = size};
     if (!allocated(program, step.data != NULL))

@@ -44,35 +44,49 @@ static VmafxStatus run(const GpuProgram *program, uint64_t *sums, VmafxError *er
     return vx_gpu_copy_now(gpu, GPU_TO_HOST, sums, program->sums, BYTES, error);
 }
 
-static VmafxStatus test(Gpu *gpu, GpuProgram *program, GpuProgram *decoy, VmafxError *error)
+/* Some versions of ROCm give a kernel the arguments of its latest graph in all its graphs. */
+static VmafxStatus record(GpuProgram *program, GpuProgram *decoy, VmafxError *error)
+{
+    VX_TRY(plan(decoy, SEED + 1, error));
+    VX_TRY(vx_gpu_program_record(program, program->gpu->stream, error));
+    return vx_gpu_program_record(decoy, program->gpu->stream, error);
+}
+
+static VmafxStatus test(Gpu *gpu, bool as_graph, int *wrong, VmafxError *error)
 {
     uint64_t *sums;
     VX_TRY(vx_gpu_create(gpu, GPU_PINNED, BYTES, &sums, error));
-    VX_TRY(plan(program, SEED, error));
-    VX_TRY(run(program, sums, error));
-    if (first_wrong(sums)) {
-        return vx_gpu_fail(error,
-                           "wrong answer: %s failed part %d of the self-test, so its scores could "
-                           "not be trusted; update its driver",
-                           gpu->facts.name, first_wrong(sums));
-    }
+    GpuProgram program = {.gpu = gpu}, decoy = {.gpu = gpu};
+    VmafxStatus status = plan(&program, SEED, error);
+    if (status == VMAFX_OK && as_graph)
+        status = record(&program, &decoy, error);
+    if (status == VMAFX_OK)
+        status = run(&program, sums, error);
+    *wrong = status == VMAFX_OK ? first_wrong(sums) : 0;
+    vx_gpu_program_free(&program);
+    vx_gpu_program_free(&decoy);
+    return status;
+}
+
+VmafxStatus vx_gpu_test_graphs(Gpu *gpu, VmafxError *error)
+{
     if (gpu->facts.lacks_graphs)
         return VMAFX_OK;
-
-    /* Some versions of ROCm give a kernel the arguments of its latest graph in all its graphs. */
-    VX_TRY(plan(decoy, SEED + 1, error));
-    VX_TRY(vx_gpu_program_record(program, gpu->stream, error));
-    VX_TRY(vx_gpu_program_record(decoy, gpu->stream, error));
-    VX_TRY(run(program, sums, error));
-    gpu->facts.lacks_graphs = first_wrong(sums) != 0;
-    return VMAFX_OK;
+    int wrong = 0;
+    const VmafxStatus status = test(gpu, true, &wrong, error);
+    gpu->facts.lacks_graphs = status != VMAFX_OK || wrong;
+    return gpu->facts.is_trusted ? status : VMAFX_OK;
 }
 
 VmafxStatus vx_gpu_self_test(Gpu *gpu, VmafxError *error)
 {
-    GpuProgram program = {.gpu = gpu}, decoy = {.gpu = gpu};
-    const VmafxStatus status = test(gpu, &program, &decoy, error);
-    vx_gpu_program_free(&program);
-    vx_gpu_program_free(&decoy);
-    return status;
+    int wrong;
+    VX_TRY(test(gpu, false, &wrong, error));
+    if (wrong) {
+        return vx_gpu_fail(error,
+                           GPU_WRONG_ANSWER "%s failed part %d of the self-test, so its scores "
+                                            "could not be trusted; update its driver",
+                           gpu->facts.name, wrong);
+    }
+    return gpu->facts.avoids_graphs ? VMAFX_OK : vx_gpu_test_graphs(gpu, error);
 }

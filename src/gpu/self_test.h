@@ -33,6 +33,7 @@ VX_INLINE void self_test_terms(uint32_t a, uint32_t b, uint32_t c, uint64_t term
     terms[5] = SELF_TEST_DOTS(uu, a, b) ^ SELF_TEST_DOTS(us, b, c) ^ SELF_TEST_DOTS(su, c, a) ^
                SELF_TEST_DOTS(ss, a, b);
     terms[6] = gpu_permute(a, b, c >> 8 & 0x7777) ^ gpu_funnel(b, c, (int)(a >> 27)) ^
-               (uint32_t)gpu_clz32(a >> (b >> 27));
+               (uint32_t)gpu_clz32(a >> (b >> 27)) ^
+               (uint32_t)gpu_clz64((uint64_t)a * b >> (c >> 26)) << 8;
     terms[7] = gpu_distance_x4(a, b) ^ gpu_min_x2(b, c) ^ gpu_max_x2(c, a);
 }

@@ -16,6 +16,17 @@ typedef struct GpuStep {
     size_t bytes;
 } GpuStep;
 
+/* The names of kernels, each once. Starts as {0}. */
+typedef struct GpuSurvey {
+    char names[256][48];
+    int count;
+} GpuSurvey;
+
+void vx_gpu_survey_add(GpuSurvey *survey, const char *name);
+
+/* Stands for all device memory in a survey. */
+#define GPU_NOWHERE ((void *)(uintptr_t)4096)
+
 struct GpuProgram {
     /* Given before plan_gpu. */
     Gpu *gpu;
@@ -24,6 +35,7 @@ struct GpuProgram {
     void *sums;
     const GpuProgram *twin; /* the same pass for another frame, whose tables serve here; or NULL */
     bool shares_buffers;    /* the twin's buffers serve too, since the two run on one stream */
+    GpuSurvey *survey; /* or NULL. With one, launches only go there, and the device is left alone */
 
     GpuStep *steps;
     size_t step_count, step_capacity;

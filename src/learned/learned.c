@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/sha256.h"
 #include "base/text.h"
 #include "model/file.h"
-#include "model/sha256.h"
 
 static VmafxStatus read_files(Learned *learned, VmafxError *error)
 {

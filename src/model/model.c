@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/sha256.h"
 #include "model/built_in.h"
 #include "model/file.h"
 #include "model/regression.h"
-#include "model/sha256.h"
 
 typedef struct ModelData {
     atomic_uint owners;

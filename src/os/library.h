@@ -6,6 +6,7 @@ typedef struct Library Library;
 /* The names by which this system knows them. */
 #define VX_ZLIB "libz.so.1"
 #define VX_CUDA_DRIVER "libcuda.so.1"
+#define VX_OPENCL_LOADER "libOpenCL.so.1"
 #define VX_NVDEC_DRIVER "libnvcuvid.so.1"
 
 /* NULL on failure, and vx_library_failure then says why, once, on the same thread. */

@@ -1,4 +1,5 @@
 core_sources += files(
+  'cache.c',
   'console.c',
   'devices.c',
   'file.c',

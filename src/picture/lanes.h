@@ -69,7 +69,7 @@ LANE_OP(Mask, real_at_least, (Real a, Real b), a >= b)
 LANE_OP(Real, real_select, (Mask mask, Real a, Real b), mask ? a : b)
 LANE_OP(Real, real_keep, (Mask mask, Real a), mask ? a : 0.0f)
 LANE_OP(Real, real_from_whole, (Whole a), a)
-#ifdef __cplusplus /* a device */
+#ifdef GPU_ON_DEVICE
 LANE_OP(Whole, real_round, (Real a), gpu_rint(a))
 #else
 LANE_OP(Whole, real_round, (Real a), __builtin_lrintf(a)) /* one instruction even in SSE2 */

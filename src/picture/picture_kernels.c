@@ -168,20 +168,32 @@ typedef struct PatchColumns {
     int32_t sum[PATCH_COLUMNS * PATCH_WIDTH];
 } PatchColumns;
 
-GPU_KERNEL(sum_patches, PatchArguments, PatchColumns, (PATCH_COLUMNS * PATCH_WIDTH))
+enum {
+    PATCH_TURNS = VX_CEIL_DIV(PATCH_COLUMNS * PATCH_WIDTH, GPU_MAX_THREADS),
+    PATCH_THREADS = PATCH_COLUMNS * PATCH_WIDTH / PATCH_TURNS,
+};
+
+VX_INLINE int sum_column(GpuThread t, const PatchArguments *args, int column)
 {
-    const int band = t.group_y;
-    const int x = patch_left(band, t.index / PATCH_WIDTH, args->width) + t.index % PATCH_WIDTH;
-    const int top = patch_top(band, args->height);
+    const int x = patch_left(t.group_y, column / PATCH_WIDTH, args->width) + column % PATCH_WIDTH;
+    const int top = patch_top(t.group_y, args->height);
     int sum = 0;
     GPU_UNROLL
     for (int y = 0; y < PATCH_HEIGHT; y++)
         sum += gpu_sample(gpu_row(args->luma, t.group_x, top + y), x, args->depth > 8);
-    local->sum[t.index] = sum;
+    return sum;
+}
+
+GPU_KERNEL(sum_patches, PatchArguments, PatchColumns, PATCH_THREADS)
+{
+    const int band = t.group_y;
+    GPU_UNROLL
+    for (int first = 0; first < PATCH_TURNS * PATCH_THREADS; first += PATCH_THREADS)
+        local->sum[first + t.index] = sum_column(t, args, first + t.index);
     gpu_barrier(t);
     if (t.index >= PATCH_COLUMNS)
         return;
-    sum = 0;
+    int sum = 0;
     for (int i = 0; i < PATCH_WIDTH; i++)
         sum += local->sum[t.index * PATCH_WIDTH + i];
     args->sums[(t.group_x * PATCH_BANDS + band) * PATCH_COLUMNS + t.index] = sum;

@@ -66,7 +66,8 @@ static const char *receipt_of(VmafxConfig config, uint64_t frames)
 {
     VmafxContext *context;
     config.size = sizeof config;
-    config.excluded_backends = config.excluded_backends ? config.excluded_backends : "hip,sycl";
+    config.excluded_backends =
+        config.excluded_backends ? config.excluded_backends : "hip,sycl,opencl";
     assert_ok(vmafx_create(&context, &config, NULL));
     assert_ok(vmafx_add_feature(context, "psnr", NULL, 0, NULL));
     char *receipt = NULL;
@@ -92,7 +93,7 @@ UNIT_TEST(auto_takes_a_gpu_only_where_it_pays)
     assert_false(takes_gpu(plain, 10));
     assert_false(takes_gpu(plain, 0));
     assert_false(takes_gpu((VmafxConfig){.cpu_mask = 16}, 100000));
-    assert_false(takes_gpu((VmafxConfig){.excluded_backends = "hip,cuda,sycl"}, 100000));
+    assert_false(takes_gpu((VmafxConfig){.excluded_backends = "hip,cuda,sycl,opencl"}, 100000));
     assert_int_equal(mock_cuda.calls, 0);
     assert_true(takes_gpu(plain, 100000));
 

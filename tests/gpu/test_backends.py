@@ -43,7 +43,7 @@ def parity(*arguments, program=BUILD / "vmaf", **variables):
 
 def test_a_named_back_end_runs_or_exits_100_with_the_listed_reason(vmaf, pair):
     backends = listing(vmaf)
-    assert list(backends) == ["cpu", "cuda", "hip", "sycl"]
+    assert list(backends) == ["cpu", "cuda", "hip", "sycl", "opencl"]
     for name, entry in backends.items():
         done = vmaf.run(*pair("natural_64x48"), "-n", "--feature=psnr", "--backend", name)
         assert done.returncode == (0 if entry["usable"] else 100)

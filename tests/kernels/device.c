@@ -129,7 +129,8 @@ static VmafxStatus time_steps(Run *run, size_t steps, int lanes, double *best, V
     for (int lane = 0; lane < lanes; lane++) {
         heads[lane] = run->programs[lane];
         heads[lane].step_count = steps;
-        VX_TRY(vx_gpu_program_record(&heads[lane], run->streams[lane], error));
+        if (!run->gpu.facts.lacks_graphs)
+            VX_TRY(vx_gpu_program_record(&heads[lane], run->streams[lane], error));
     }
     *best = INFINITY;
     for (int round = 0; round < rounds; round++) {

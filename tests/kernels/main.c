@@ -10,7 +10,7 @@
 static const char usage[] =
     "usage: kernels [FLAGS] [METRIC]...\n"
     "  --seed N  --trials N  --isa NAME  --verbose\n"
-    "  --backend NAME           only the GPU kernels, on: emulator, cuda, hip or sycl\n"
+    "  --backend NAME           only the GPU kernels, on: emulator, cuda, hip, sycl or opencl\n"
     "  --options 'a=1:b=2|a=3'  these variants, in place of the metric's cases\n"
     "  --limits                 the largest frames, most inputs and variants, and options' ends\n"
     "  --census                 every GPU kernel is used, and is in every back end\n"

@@ -277,7 +277,7 @@ int main(int count, char **arguments)
         backend = NULL;
         only_isa = arguments[2];
     } else if (count != 1) {
-        fprintf(stderr, "usage: forms [--backend emulator|cuda|hip|sycl | --isa NAME]\n");
+        fprintf(stderr, "usage: forms [--backend emulator|cuda|hip|sycl|opencl | --isa NAME]\n");
         return 2;
     }
     int forms = backend != NULL;

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/exact_math.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "model/built_in.h"
 #include "model/model.h"
-#include "model/sha256.h"
 
 /* Model texts here have ' for ". A key given again replaces the one in BASE. */
 #define SVR(header, vectors)                                                                       \

@@ -5,12 +5,15 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/lane/gpu_survey.h"
 #include "gpu/backends.h"
 #include "gpu/cuda/cuda.h"
+#include "os/devices.h"
 #include "twin/twin.h"
 
 /* "auto" weighs a GPU's start against the work that it saves the cores. */
 #define START_SECONDS 0.5
+#define COMPILE_SECONDS 1.0 /* for each kernel that is not in a cache */
 
 static Dispatch dispatch_named(const char *text, size_t length)
 {
@@ -79,13 +82,13 @@ static bool is_listed(const char *list, const char *name)
     return false;
 }
 
-static bool repays_start(const Plan *plan, const DeviceWish *wish)
+static bool repays_start(const Plan *plan, const DeviceWish *wish, double start_seconds)
 {
     const VmafxConfig *config = wish->config;
     const double saved =
         vx_plan_frame_seconds(plan, true) / config->subsample + wish->decoding_seconds;
     const unsigned cores = VX_CLAMP(config->threads, 1, vmafx_core_count());
-    return wish->insists || saved * (double)wish->frame_count / cores > START_SECONDS;
+    return wish->insists || saved * (double)wish->frame_count / cores > start_seconds;
 }
 
 static bool wants_rust(const Plan *plan, const VmafxConfig *config)
@@ -124,6 +127,15 @@ static VmafxStatus parse_devices(const VmafxConfig *config, DeviceList *list, Vm
                    VX_MAX_DEVICES, config->devices);
 }
 
+/* Whoever rules out a vendor's own back end does not want its cards used through another. */
+static unsigned excluded_vendors(const VmafxConfig *config)
+{
+    const char *list = config->excluded_backends;
+    return (unsigned)is_listed(list, "cuda") << VENDOR_NVIDIA |
+           (unsigned)is_listed(list, "hip") << VENDOR_AMD |
+           (unsigned)is_listed(list, "sycl") << VENDOR_INTEL;
+}
+
 static VmafxStatus start_devices(Devices *devices, DeviceList list, const VmafxConfig *config,
                                  VmafxError *error)
 {
@@ -132,7 +144,7 @@ static VmafxStatus start_devices(Devices *devices, DeviceList list, const VmafxC
     while (devices->count < list.count) {
         const unsigned place = devices->count++;
         const GpuRequest request = {list.all ? place : list.numbers[place], config->device_context,
-                                    devices->automatic};
+                                    devices->automatic, excluded_vendors(config)};
         VX_TRY(vx_gpu_start(&devices->gpus[place], devices->backend, request, error));
         if (list.all && !config->device_context)
             list.count = VX_MIN(devices->gpus[0].facts.device_count, VX_MAX_DEVICES);
@@ -140,38 +152,68 @@ static VmafxStatus start_devices(Devices *devices, DeviceList list, const VmafxC
     return VMAFX_OK;
 }
 
-static const Gpu *one_without_graphs(const Devices *devices)
+static bool takes_graphs(const Devices *devices)
 {
     for (unsigned i = 0; i < devices->count; i++) {
-        if (devices->gpus[i].facts.lacks_graphs)
-            return &devices->gpus[i];
+        if (devices->gpus[i].facts.lacks_graphs || devices->gpus[i].facts.avoids_graphs)
+            return false;
     }
-    return NULL;
+    return true;
+}
+
+static VmafxStatus require_graphs(Devices *devices, VmafxError *error)
+{
+    for (Gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++) {
+        if (gpu->facts.avoids_graphs)
+            VX_TRY(vx_gpu_test_graphs(gpu, error));
+        if (gpu->facts.lacks_graphs)
+            return vx_fail(error, VMAFX_ERROR_BACKEND,
+                           "%s cannot replay graphs correctly; use direct dispatch",
+                           gpu->facts.name);
+    }
+    return VMAFX_OK;
 }
 
 static VmafxStatus ask_dispatch(Devices *devices, const Plan *plan, const Environment *environment,
                                 VmafxError *error)
 {
-    const Gpu *lacking = one_without_graphs(devices);
     devices->asked = vx_alloc((size_t)plan->measurement_count * sizeof *devices->asked);
     if (!devices->asked)
         return vx_out_of_memory(error);
+    bool graphs = false;
     for (int i = 0; i < plan->measurement_count; i++) {
         VX_TRY(choose_dispatch(environment, devices->backend, plan->measurements[i].pass.metric,
                                &devices->asked[i], error));
-        if (devices->asked[i] == DISPATCH_GRAPH && lacking)
-            return vx_fail(error, VMAFX_ERROR_BACKEND,
-                           "%s cannot replay graphs correctly; use direct dispatch",
-                           lacking->facts.name);
+        graphs |= devices->asked[i] == DISPATCH_GRAPH;
     }
-    return VMAFX_OK;
+    return graphs ? require_graphs(devices, error) : VMAFX_OK;
+}
+
+/* Leaves what does not fit the devices to the CPU, and counts the kernels to be compiled. */
+static int survey(Devices *devices, const Plan *plan)
+{
+    if (!devices->gpus[0].driver->price && !devices->gpus[0].facts.compiles_at_start)
+        return 0;
+    GpuSurvey kernels = {0};
+    for (int i = 0; i < plan->measurement_count; i++) {
+        const int before = kernels.count;
+        for (Gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++) {
+            vx_survey_measurement(&plan->measurements[i], gpu, &kernels);
+            if (vx_survey_count(&kernels, before, gpu, PRICE_TOO_LARGE))
+                devices->asked[i] = DISPATCH_NONE;
+        }
+        if (devices->asked[i] == DISPATCH_NONE)
+            kernels.count = before;
+    }
+    vx_survey_pictures(plan, devices->gpus, &kernels);
+    return vx_survey_count(&kernels, 0, devices->gpus, PRICE_COMPILE);
 }
 
 static void dispatch_by_default(const Devices *devices, Plan *plan, Dispatch usual)
 {
     for (int i = 0; i < plan->measurement_count; i++) {
         Measurement *measurement = &plan->measurements[i];
-        if (!measurement->pass.metric->plan_gpu)
+        if (!measurement->pass.metric->plan_gpu || devices->asked[i] == DISPATCH_NONE)
             continue;
         const Dispatch dispatch = devices->asked[i] ? devices->asked[i] : usual;
         measurement->backend = devices->backend;
@@ -188,16 +230,33 @@ void vx_devices_avoid_graphs(const Devices *devices, Plan *plan)
 
 static void take_measurements(Devices *devices, Plan *plan, Warnings *warnings)
 {
-    dispatch_by_default(devices, plan,
-                        one_without_graphs(devices) ? DISPATCH_DIRECT : DISPATCH_GRAPH);
+    dispatch_by_default(devices, plan, takes_graphs(devices) ? DISPATCH_GRAPH : DISPATCH_DIRECT);
     for (int i = 0; i < plan->measurement_count; i++) {
         const Measurement *measurement = &plan->measurements[i];
         devices->measurements_taken += measurement->dispatch != NULL;
-        if (!measurement->dispatch)
+        if (devices->asked[i] == DISPATCH_NONE)
+            vx_warn(warnings, VX_WHOLE_RUN, "no_kernels",
+                    "%s needs more local memory or threads than %s has, and runs on the CPU",
+                    measurement->pass.metric->name, devices->gpus[0].facts.name);
+        else if (!measurement->dispatch)
             vx_warn(warnings, VX_WHOLE_RUN, "no_kernels",
                     "%s has no GPU kernels%s and runs on the CPU", measurement->pass.metric->name,
                     measurement->instances[0]->rust ? " in Rust" : "");
     }
+}
+
+static void take_if_repaid(Devices *devices, Plan *plan, const DeviceWish *wish)
+{
+    const int cold = survey(devices, plan);
+    if (devices->automatic && !repays_start(plan, wish, START_SECONDS + cold * COMPILE_SECONDS)) {
+        vx_devices_close(devices, NULL);
+        return;
+    }
+    if (cold && devices->gpus[0].driver->price)
+        vx_note(wish->warnings, VX_WHOLE_RUN, "compiling",
+                "the driver of %s compiles %d kernel%s first, which later runs find in the cache",
+                devices->gpus[0].facts.name, cold, cold > 1 ? "s" : "");
+    take_measurements(devices, plan, wish->warnings);
 }
 
 static VmafxStatus try_backend(Devices *devices, const char *backend, DeviceList list, Plan *plan,
@@ -208,7 +267,7 @@ static VmafxStatus try_backend(Devices *devices, const char *backend, DeviceList
     if (status == VMAFX_OK)
         status = ask_dispatch(devices, plan, wish->environment, error);
     if (status == VMAFX_OK) {
-        take_measurements(devices, plan, wish->warnings);
+        take_if_repaid(devices, plan, wish);
         return VMAFX_OK;
     }
     vx_prefix_error(error, "back end %s", backend);
@@ -232,7 +291,7 @@ VmafxStatus vx_devices_open(Devices *devices, Plan *plan, const DeviceWish *wish
         return try_backend(devices, config->backend, list, plan, wish, error);
     /* Only a named back end can know what kind of context it is lent. */
     if (config->cpu_mask || wants_rust(plan, config) || config->device_context ||
-        !repays_start(plan, wish))
+        !repays_start(plan, wish, START_SECONDS))
         return VMAFX_OK;
     for (const char *const *name = vx_gpu_backends; *name && !devices->count; name++) {
         if (!is_listed(config->excluded_backends, *name))

@@ -10,7 +10,12 @@
 
 enum { VX_MAX_DEVICES = 16 };
 
-typedef enum Dispatch { DISPATCH_DEFAULT, DISPATCH_DIRECT, DISPATCH_GRAPH } Dispatch;
+typedef enum Dispatch {
+    DISPATCH_DEFAULT,
+    DISPATCH_DIRECT,
+    DISPATCH_GRAPH,
+    DISPATCH_NONE, /* a kernel is too large for a device */
+} Dispatch;
 
 /* Starts as {0}, which is the CPU. */
 typedef struct Devices {
@@ -18,7 +23,7 @@ typedef struct Devices {
     bool automatic;
     Gpu gpus[VX_MAX_DEVICES];
     unsigned count;
-    Dispatch *asked; /* by the environment, for each measurement */
+    Dispatch *asked; /* for each measurement */
     int measurements_taken;
 } Devices;
 

@@ -16,9 +16,14 @@ static bool checks_range(const GpuLane *lane, int source)
     return lane->check_range && lane->plan->sources[source].stored.depth % 8;
 }
 
-static VmafxStatus stage(Staging *staging, const GpuPlace *place, Picture *picture,
+static VmafxStatus stage(GpuLane *lane, Staging *staging, const GpuPlace *place, Picture *picture,
                          VmafxError *error)
 {
+    if (!staging->pages && lane->gpu.facts.lacks_pinning) {
+        VX_TRY(vx_gpu_create(&lane->gpu, GPU_PINNED, place->bytes, &staging->pages, error));
+        memset(staging->pages, 0, place->bytes);
+        staging->pinning_tried = true;
+    }
     if (!staging->pages) {
         /* Whole huge pages, unless frames are small. */
         const size_t page = place->bytes > 1 << 20 ? 2 << 20 : 64 << 10;
@@ -133,12 +138,12 @@ VmafxStatus vx_gpu_lane_admit(GpuLane *lane, Slot *slot, VmafxError *error)
         arrival->fetches = arrival->route == ROUTE_HOST;
         arrival->has_task = arrival->fetches && arrival->frame.release;
         if (arrival->fetches)
-            VX_TRY(stage(&own->uploads[source], &lane->sources[source].place, &arrival->stored,
-                         error));
+            VX_TRY(stage(lane, &own->uploads[source], &lane->sources[source].place,
+                         &arrival->stored, error));
     }
     for (int i = 0; lane->host_measures && i < lane->plan->rendition_count; i++) {
         const GpuPlace place = place_of_rendition(lane, i);
-        VX_TRY(stage(&own->downloads[i], &place, &slot->pictures[i], error));
+        VX_TRY(stage(lane, &own->downloads[i], &place, &slot->pictures[i], error));
     }
     return ingest(lane, slot, error);
 }

@@ -269,7 +269,7 @@ void vx_gpu_lane_close(GpuLane *lane)
         for (int i = 0; slot->measurements && i < program_count(lane->plan); i++)
             vx_gpu_program_free(&slot->measurements[i]);
         for (int i = 0; slot->uploads && i < staging_count(lane->plan); i++) {
-            if (slot->uploads[i].pages)
+            if (slot->uploads[i].pages && slot->uploads[i].bytes)
                 vx_pages_unmap(slot->uploads[i].pages, slot->uploads[i].bytes);
         }
     }

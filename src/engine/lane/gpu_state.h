@@ -27,10 +27,10 @@ typedef struct GpuView {
     size_t start;
 } GpuView;
 
-/* Mapped on first use, and pinned once it is filled. */
+/* Mapped on first use, and pinned once it is filled; or the device's own pinned memory. */
 typedef struct Staging {
     uint8_t *pages;
-    size_t bytes;
+    size_t bytes; /* that are mapped */
     bool pinning_tried;
 } Staging;
 

@@ -194,6 +194,10 @@ static VmafxStatus check_frames(const Lane *lane, uint32_t index, const VmafxFra
         if (frames[i].on_device && !lane->ring.gpu)
             return vx_fail(error, VMAFX_ERROR_BACKEND,
                            "frame %u is on a device, but the back end is the CPU", index);
+        if (frames[i].on_device && lane->setup.devices->gpus[0].facts.is_private)
+            return vx_fail(error, VMAFX_ERROR_BACKEND,
+                           "frame %u is on a device, but the back end %s takes only host memory",
+                           index, lane->setup.devices->backend);
         VX_TRY(
             vx_frame_check(&frames[i], &plan->sources[i].stored, plan->sources[i].planes, error));
         any |= i > 0;

@@ -145,7 +145,7 @@ static Draft new_draft(Requests *requests)
 static VmafxStatus find_extractor(const char *name, const Metric **metric, bool *rust,
                                   VmafxError *error)
 {
-    static const char *const endings[] = {"", "_cuda", "_hip", "_sycl", "_rust"};
+    static const char *const endings[] = {"", "_cuda", "_hip", "_sycl", "_opencl", "_rust"};
     Nearest nearest = {.typed = name};
     for (const Metric *const *each = vx_metrics; *each; each++) {
         const size_t length = strlen((*each)->name);

@@ -66,6 +66,7 @@ static VmafxStatus cuda_open(GpuDevice **opened, GpuRequest request, GpuFacts *f
     VX_TRY(CALL_BARE(cuDeviceGetCount, &count));
     facts->device_count = (unsigned)count;
     VX_TRY(take_context(device, request, count, error));
+    facts->is_trusted = true;
     facts->native_context = device->context;
     int lanes = 0;
     VX_TRY(
@@ -338,4 +339,4 @@ static unsigned cuda_count_decoders(GpuDevice *device)
     return engines;
 }
 
-const GpuDriver vx_cuda_driver = {GPU_OPERATIONS(cuda), cuda_count_decoders};
+const GpuDriver vx_cuda_driver = {GPU_OPERATIONS(cuda), cuda_count_decoders, NULL};

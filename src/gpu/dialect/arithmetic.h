@@ -26,7 +26,7 @@ VX_INLINE int gpu_clz32(uint32_t x)
 
 VX_INLINE int gpu_clz64(uint64_t x)
 {
-    return GPU_EITHER(__clzll((long long)x), x ? __builtin_clzll(x) : 64);
+    return GPU_EITHER(__clzll((int64_t)x), x ? __builtin_clzll(x) : 64);
 }
 
 /* Trailing zeros of an x that is not 0. */

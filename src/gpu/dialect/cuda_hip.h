@@ -16,7 +16,7 @@
 #define GPU_LANES 32
 #endif
 #if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__) ||    \
-    defined(__gfx1030__)
+    defined(__gfx1030__) || defined(__gfx1031__) || defined(__gfx1032__)
 #define GPU_AMD_DOTS
 #endif
 #define GPU_BOUNDS(threads, groups) __launch_bounds__(threads)
@@ -86,14 +86,7 @@ VX_INLINE uint32_t gpu_wave_sum32(GpuThread, uint32_t value)
     return __reduce_add_sync(~0u, value);
 }
 
-/* Three limbs, each with room for the carries of 32 lanes. */
-VX_INLINE uint64_t gpu_wave_sum64(GpuThread t, uint64_t value)
-{
-    const uint64_t low = gpu_wave_sum32(t, (uint32_t)value & 0xffffff);
-    const uint64_t middle = gpu_wave_sum32(t, (uint32_t)(value >> 24) & 0xffffff);
-    const uint64_t high = gpu_wave_sum32(t, (uint32_t)(value >> 48));
-    return low + (middle << 24) + (high << 48);
-}
+#include "gpu/dialect/limbs.h"
 
 #else
 

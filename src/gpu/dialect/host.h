@@ -13,12 +13,14 @@
 
 typedef void EmulatedKernel(const GpuThread *t, const void *args, void *local);
 
+#ifndef GPU_ENTRY
 #define GPU_ENTRY(name, Arguments, Local, threads, groups)                                         \
     static void name##_emulated(const GpuThread *t, const void *args, void *local)                 \
     {                                                                                              \
         name##_body(*t, args, local);                                                              \
     }                                                                                              \
     GPU_REGISTER(name, Arguments, Local, threads, name##_emulated)
+#endif
 
 /* What the lanes of a wave offered each other. */
 typedef struct EmulatedExchange {

@@ -12,7 +12,7 @@
 
 #define GPU_MATRIX_LANES 32
 
-#if defined(GPU_NVIDIA)
+#if defined(__CUDACC__)
 #define GPU_HAS_MATRICES
 
 VX_INLINE GpuWords4 gpu_matrix_add(GpuThread, GpuWords4 c, GpuWords4 a, GpuWords2 b)
@@ -35,7 +35,7 @@ VX_INLINE GpuWords4 gpu_matrix_add(GpuThread, GpuWords4 c, GpuWords4 a, GpuWords
     return c;
 }
 
-#elif !defined(__cplusplus)
+#elif !defined(GPU_ON_DEVICE)
 #define GPU_HAS_MATRICES
 
 static inline GpuWords4 gpu_matrix_add(GpuThread t, GpuWords4 c, GpuWords4 a, GpuWords2 b)

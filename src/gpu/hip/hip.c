@@ -126,6 +126,7 @@ static VmafxStatus hip_open(GpuDevice **opened, GpuRequest request, GpuFacts *fa
     hipDeviceProp_t properties;
     VX_TRY(CALL(hipGetDeviceProperties, &properties, device->number));
     snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+    facts->avoids_graphs = true; /* those of ROCm may replay stale memory */
     facts->device_count = (unsigned)count;
     VX_TRY(CALL(hipMemGetInfo, &facts->free_memory, &facts->memory));
 #ifdef GPU_NVIDIA

@@ -7,7 +7,8 @@ if get_option('hip') == 'amd'
   objcopy = find_program('objcopy')
   amd_targets = get_option('amd_targets')
   foreach target : amd_targets.length() > 0 ? [] : [
-    'gfx90a', 'gfx942', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1101', 'gfx1200', 'gfx1201']
+    'gfx90a', 'gfx942', 'gfx950', 'gfx1030', 'gfx1031', 'gfx1032', 'gfx1100', 'gfx1101', 'gfx1102',
+    'gfx1150', 'gfx1151', 'gfx1200', 'gfx1201']
     if run_command(hipcc, '--offload-arch=' + target, '--cuda-device-only', '-E', '-xhip',
                    '/dev/null', '-o', '/dev/null', check: false).returncode() == 0
       amd_targets += target

@@ -100,6 +100,7 @@ VmafxStatus sycl_open(GpuDevice **opened, GpuRequest request, GpuFacts *facts, V
         facts->free_memory = facts->memory;
         facts->device_count = request.context ? 1 : count_best_devices();
         facts->is_cpu = !device.is_gpu();
+        facts->compiles_at_start = true;
         facts->lacks_graphs = !device.has(sycl::aspect::ext_oneapi_limited_graph);
         if (device.has(sycl::aspect::usm_device_allocations) && device.has(sycl::aspect::atomic64))
             return VMAFX_OK;

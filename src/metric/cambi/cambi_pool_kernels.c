@@ -1,6 +1,9 @@
 /* CAMBI's pooling on a GPU. Mostly all values but 0 are pooled, and their total is at hand. */
 #include "metric/cambi/cambi_gpu.h"
 
+/* A thread for each digit, or as many turns as that takes. */
+enum { THREADS = VX_MIN(CAMBI_DIGITS, GPU_MAX_THREADS), TURNS = CAMBI_DIGITS / THREADS };
+
 typedef struct PoolLocal {
     uint32_t tally[CAMBI_DIGITS];
     uint32_t digit;
@@ -11,15 +14,20 @@ typedef struct PoolLocal {
 VX_INLINE uint32_t known_digits(GpuThread t, const CambiPool *pool, PoolLocal *local, int rounds,
                                 uint32_t *wanted)
 {
-    const uint32_t digit = CAMBI_DIGITS - 1 - t.index;
     uint32_t known = 0;
     for (int round = 0; round < rounds; round++) {
-        uint32_t all;
-        const uint32_t here = pool->tally[round][digit];
-        const uint32_t higher = gpu_group_scan32(t, here, &all);
-        if (higher < *wanted && higher + here >= *wanted) {
-            local->digit = digit;
-            local->wanted = *wanted - higher;
+        uint32_t above = 0;
+        GPU_UNROLL
+        for (int turn = 0; turn < TURNS; turn++) {
+            uint32_t all;
+            const uint32_t digit = CAMBI_DIGITS - 1 - turn * THREADS - t.index;
+            const uint32_t here = pool->tally[round][digit];
+            const uint32_t higher = above + gpu_group_scan32(t, here, &all);
+            if (higher < *wanted && higher + here >= *wanted) {
+                local->digit = digit;
+                local->wanted = *wanted - higher;
+            }
+            above += all;
         }
         gpu_barrier(t);
         known = known << CAMBI_DIGIT_BITS | local->digit;
@@ -28,12 +36,12 @@ VX_INLINE uint32_t known_digits(GpuThread t, const CambiPool *pool, PoolLocal *l
     return known;
 }
 
-GPU_KERNEL(cambi_pool, CambiPoolArguments, PoolLocal, CAMBI_DIGITS)
+GPU_KERNEL(cambi_pool, CambiPoolArguments, PoolLocal, THREADS)
 {
     const CambiScale *scale = &args->scale[t.group_y];
     CambiPool *pool = args->pools + t.group_z * CAMBI_SCALES + t.group_y;
     uint64_t *result = args->sums + t.group_z * CAMBI_SCALES + t.group_y;
-    const uint32_t first = t.group_x * CAMBI_DIGITS + t.index, count = pool->count;
+    const uint32_t first = t.group_x * THREADS + t.index, count = pool->count;
     const bool summing = args->round == CAMBI_KEY_DIGITS;
     if (count <= scale->pooled && summing && first == 0)
         *result = pool->total;
@@ -47,20 +55,26 @@ GPU_KERNEL(cambi_pool, CambiPoolArguments, PoolLocal, CAMBI_DIGITS)
     if (summing) {
         const float last = gpu_bits_float(CAMBI_KEY_ORIGIN + known);
         uint64_t sum = first == 0 ? wanted * vx_cambi_in_units(last) : 0;
-        for (uint32_t i = first; i < count; i += args->groups * CAMBI_DIGITS)
+        for (uint32_t i = first; i < count; i += args->groups * THREADS)
             sum += values[i] > last ? vx_cambi_in_units(values[i]) : 0;
         gpu_group_add(t, result, &sum, 1);
         return;
     }
-    local->tally[t.index] = 0;
+    GPU_UNROLL
+    for (int turn = 0; turn < TURNS; turn++)
+        local->tally[turn * THREADS + t.index] = 0;
     gpu_barrier(t);
-    for (uint32_t i = first; i < count; i += args->groups * CAMBI_DIGITS) {
+    for (uint32_t i = first; i < count; i += args->groups * THREADS) {
         const uint32_t key = gpu_float_bits(values[i]) - CAMBI_KEY_ORIGIN;
         if (key >> unknown_bits == known)
             gpu_atomic_add32(
                 &local->tally[(key >> (unknown_bits - CAMBI_DIGIT_BITS)) % CAMBI_DIGITS], 1);
     }
     gpu_barrier(t);
-    if (local->tally[t.index])
-        gpu_atomic_add32(&pool->tally[args->round][t.index], local->tally[t.index]);
+    GPU_UNROLL
+    for (int turn = 0; turn < TURNS; turn++) {
+        const int digit = turn * THREADS + t.index;
+        if (local->tally[digit])
+            gpu_atomic_add32(&pool->tally[args->round][digit], local->tally[digit]);
+    }
 }

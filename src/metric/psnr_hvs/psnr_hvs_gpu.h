@@ -3,7 +3,7 @@
 
 #include "metric/psnr_hvs/formula.h"
 
-enum { HVS_TERM_THREADS = 64, HVS_SUM_THREADS = 512 };
+enum { HVS_TERM_THREADS = 64, HVS_SUM_THREADS = GPU_MAX_THREADS };
 
 typedef struct HvsArguments {
     GpuPlane reference[3];

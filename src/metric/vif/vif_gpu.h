@@ -49,7 +49,7 @@ typedef struct VifArguments {
     VifLimit limits[VIF_MOST_VARIANTS];
 } VifArguments;
 
-#if !defined(__cplusplus)
+#ifndef GPU_ON_DEVICE
 static inline VifLimit vif_limit_of(double limit)
 {
     const double square = limit * limit;

@@ -1,4 +1,4 @@
-/* SHA-256 (FIPS 180-4), which identifies a model in the receipt. */
+/* SHA-256 (FIPS 180-4), which identifies models and compiled kernels. */
 #pragma once
 
 #include "base/common.h"
