@@ -30,6 +30,9 @@ static VmafxStatus begin(Comparison *comparison, VmafxError *error)
                                comparison->settings.segments.kind == SEGMENTS_SHOTS,
                       .signs_unselected = comparison->settings.align == ALIGN_AUTO,
                       .frame_count = comparison->total,
+                      .is_excerpt =
+                          (comparison->files.first_frame || comparison->files.end_frame) &&
+                          comparison->inputs[0].media.frame_count != 1,
                       .decoding_seconds = vx_hardware_saving(comparison)};
     setup.insists_on_gpu =
         comparison->settings.decoder == DECODER_HARDWARE && setup.decoding_seconds;

@@ -41,6 +41,7 @@ typedef struct Lot {
     double cores;
     uint64_t hardware_bits; /* of the inputs, in their order, that a GPU decodes */
     bool lean;              /* one frame in flight, whatever it costs in time */
+    int frames;             /* in flight; 0: as many as are of use */
 } Lot;
 
 static LaneShape shape_for(const Comparison *comparison, Lot lot)
@@ -48,8 +49,8 @@ static LaneShape shape_for(const Comparison *comparison, Lot lot)
     const Run *run = &comparison->run;
     const int threads = lot.lanes > 1 ? (int)ceil(lot.cores) : (int)lot.cores;
     const int wanted = vx_frames_wanted(run->plan, run->devices, threads, comparison->total);
-    if (lot.lean)
-        return (LaneShape){.in_flight = 1};
+    if (lot.lean || lot.frames)
+        return (LaneShape){.in_flight = lot.lean ? 1 : lot.frames};
     if (lot.hardware_bits || (run->devices->count && lot.lanes > (int)run->devices->count))
         return (LaneShape){.in_flight = GPU_SMALL_LANE};
     return (LaneShape){.in_flight = lot.lanes > 1 ? VX_MAX(wanted, 3) : wanted};
@@ -161,10 +162,8 @@ static Bytes bytes_of(const Comparison *comparison, const Post *post)
             (double)vx_reader_bytes(&input->media, reader);
     }
     bytes.host += (double)vx_lane_bytes(run->plan, run->devices, post->shape.in_flight, fetched);
-    /* The metrics' own buffers take about as much again. */
     if (run->devices->count)
-        bytes.device += 2.0 * (double)vx_gpu_slot_bytes(run->plan) *
-                        (post->shape.in_flight + run->plan->history);
+        bytes.device += (double)vx_gpu_lane_bytes(run->plan, post->shape.in_flight);
     return bytes;
 }
 
@@ -199,6 +198,13 @@ static int fit_lanes(const Comparison *comparison, int threads, int most_lanes, 
             *post = post_for(comparison, (Lot){lanes, .cores = (double)cores / lanes});
             if (take_from(budget, comparison, post, lanes))
                 return lanes;
+        }
+        /* Shorter batches cost less time than fewer cores do. */
+        const bool batches = comparison->run.plan->batch && !comparison->run.devices->count;
+        for (int frames = post->shape.in_flight - 1; batches && frames > 1; frames--) {
+            *post = post_for(comparison, (Lot){1, .cores = cores, .frames = frames});
+            if (take_from(budget, comparison, post, 1))
+                return 1;
         }
     }
     return 0;
@@ -274,9 +280,10 @@ VmafxStatus vx_staff(Comparison *comparison, uint64_t first, uint64_t end, bool 
     }
     const bool insists = hardware && comparison->settings.decoder == DECODER_HARDWARE;
     *staff = (Staff){0};
+    const int most = vx_most_lanes(comparison->run.plan, comparison->run.devices, threads);
     if (!insists)
-        staff->lanes = fit_lanes(comparison, threads, VX_MAX(spans / SPANS_PER_LANE, 1), &budget,
-                                 &staff->usual);
+        staff->lanes = fit_lanes(comparison, threads, VX_CLAMP(spans / SPANS_PER_LANE, 1, most),
+                                 &budget, &staff->usual);
     return staff->lanes
                ? VMAFX_OK
                : staff_leanly(comparison, insists ? division.hardware_bits : 0, staff, error);

@@ -92,6 +92,9 @@ static json_t *light_of(const Plan *plan, int input, bool *failed)
                                        json_pack("{s:o,s:o}", "reference",
                                                  vx_colours_json(pass->sides[0].used), "distorted",
                                                  vx_colours_json(own->used))) != 0;
+        if (pass->metric->describe)
+            *failed |= json_object_update_new(json_object_get(metrics, pass->metric->name),
+                                              pass->metric->describe(pass)) != 0;
     }
     return metrics;
 }

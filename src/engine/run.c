@@ -49,6 +49,8 @@ static VmafxStatus begin(VmafxContext *context, const RunSetup *setup, VmafxErro
                         .as_given = setup->as_given,
                         .signs = setup->signs,
                         .signs_unselected = setup->signs_unselected,
+                        .threads = (int)config->threads,
+                        .one_frame = setup->frame_count == 1 && !setup->is_excerpt,
                         .isa = vx_best_isa(config->cpu_mask),
                         .parts_wanted =
                             vx_parts_wanted(&format, (int)config->threads, setup->frame_count)};
@@ -131,6 +133,7 @@ VmafxStatus vx_run_open_lane(VmafxContext *context, LaneShape shape, Lane **lane
                              .crew = context->crew,
                              .devices = &context->devices,
                              .names = context->names,
+                             .threads = (int)context->config.threads,
                              .subsample = context->config.subsample,
                              .check_range = !context->config.lenient,
                              .shape = shape};

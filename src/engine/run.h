@@ -16,6 +16,7 @@ typedef struct RunSetup {
     bool as_given; /* see PlanSetup */
     bool signs;
     bool signs_unselected;
+    bool is_excerpt;      /* the videos may have frames before and after those counted */
     uint64_t frame_count; /* these three: see DeviceWish */
     double decoding_seconds;
     bool insists_on_gpu;

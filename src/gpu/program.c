@@ -7,7 +7,8 @@
 static GpuPlane plane_of(const GpuProgram *program, int picture, int plane, int age)
 {
     const GpuLayout *layout = program->layout;
-    return (GpuPlane){program->pictures[age] + vx_gpu_plane_offset(layout, picture, plane),
+    return (GpuPlane){program->pictures + vx_gpu_plane_offset(layout, picture, plane) +
+                          gpu_ring_offset(program->ring, age),
                       picture > 0 ? layout->picture_bytes[1] : 0, layout->stride[plane]};
 }
 
@@ -19,6 +20,17 @@ GpuPlane vx_gpu_reference(const GpuProgram *program, int plane, int age)
 GpuPlane vx_gpu_distorted(const GpuProgram *program, int plane, int age)
 {
     return plane_of(program, 1, plane, age);
+}
+
+GpuRing vx_gpu_ring(const GpuProgram *program)
+{
+    return program->ring;
+}
+
+const int32_t *vx_gpu_reach(GpuProgram *program)
+{
+    program->reads_reach = true;
+    return program->reach;
 }
 
 bool vx_gpu_has_matrices(const GpuProgram *program)

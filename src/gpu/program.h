@@ -7,13 +7,19 @@
  */
 #pragma once
 
-#include "gpu/kernel.h"
+#include "gpu/ring.h"
 
 typedef struct GpuProgram GpuProgram;
 
 /* A plane of the frame `age` earlier, within the planes and history that the pass asked for. */
 GpuPlane vx_gpu_reference(const GpuProgram *program, int plane, int age);
 GpuPlane vx_gpu_distorted(const GpuProgram *program, int plane, int age);
+
+/* For a kernel that goes through a long history itself, with gpu_earlier. */
+GpuRing vx_gpu_ring(const GpuProgram *program);
+
+/* The frame's Frames.reach. */
+const int32_t *vx_gpu_reach(GpuProgram *program);
 
 /* Whether kernels that use gpu_matrix_add can run. */
 bool vx_gpu_has_matrices(const GpuProgram *program);

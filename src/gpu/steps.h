@@ -7,8 +7,6 @@
 
 #include "base/memory.h"
 
-#define GPU_MAX_AGE 32
-
 typedef struct GpuStep {
     const GpuKernel *kernel; /* NULL: clears `bytes` of device memory at `data` */
     GpuGrid grid;
@@ -31,12 +29,15 @@ struct GpuProgram {
     /* Given before plan_gpu. */
     Gpu *gpu;
     const GpuLayout *layout;
-    const uint8_t *pictures[1 + GPU_MAX_AGE]; /* blocks in that layout, by age */
+    const uint8_t *pictures; /* the first of the ring's blocks, each in that layout */
+    GpuRing ring;
+    const int32_t *reach;
     void *sums;
     const GpuProgram *twin; /* the same pass for another frame, whose tables serve here; or NULL */
     bool shares_buffers;    /* the twin's buffers serve too, since the two run on one stream */
     GpuSurvey *survey; /* or NULL. With one, launches only go there, and the device is left alone */
 
+    bool reads_reach; /* so it has to be kept up to date */
     GpuStep *steps;
     size_t step_count, step_capacity;
     void **blocks; /* its buffers and tables, in the order of asking */

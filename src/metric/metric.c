@@ -1,5 +1,7 @@
 #include "metric/metric.h"
 
+#include <string.h>
+
 VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError *error)
 {
     if (pass->format.width[0] >= width && pass->format.height[0] >= height)
@@ -35,11 +37,32 @@ VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error)
     if (!pass->plan)
         return vx_out_of_memory(error);
     pass->parts = 1;
+    pass->cost = 1;
     VX_TRY(pass->metric->plan(pass, error));
     pass->sums_size = VX_ROUND_UP(pass->sums_size, sizeof(uint64_t));
     const int history = VX_MAX(pass->reference_history, pass->distorted_history);
     pass->frames_before = VX_MAX(pass->frames_before, history);
     return VMAFX_OK;
+}
+
+VmafxStatus vx_pass_measure(const Pass *pass, const Frames *frames, void *sums, VmafxError *error)
+{
+    Arena arena = {0};
+    Frames own = *frames;
+    own.handovers = vx_arena_alloc(&arena, pass->handover_at + pass->handover_size);
+    void *scratch = vx_arena_alloc(&arena, pass->scratch_size);
+    uint64_t *part_sums = vx_arena_alloc(&arena, pass->sums_size);
+    const bool good = own.handovers && scratch && part_sums;
+    for (int part = 0; good && part < pass->batch_parts; part++)
+        pass->measure_batch(pass, &(FrameBatch){1, {&own}}, part, scratch);
+    for (int part = 0; good && pass->measure && part < pass->parts; part++) {
+        memset(part_sums, 0, pass->sums_size);
+        pass->measure(pass, &own, part, scratch, part_sums);
+        for (size_t i = 0; i < pass->sums_size / sizeof *part_sums; i++)
+            ((uint64_t *)sums)[i] += part_sums[i];
+    }
+    vx_arena_free(&arena);
+    return good ? VMAFX_OK : vx_out_of_memory(error);
 }
 
 void vx_pass_close(Pass *pass)

@@ -18,7 +18,8 @@
 
 #define VX_MAX_VARIANTS 8
 #define VX_MAX_OUTPUTS 32
-#define VX_MAX_HISTORY 32
+#define VX_MAX_HISTORY 250
+#define VX_MAX_BATCH 16
 
 typedef struct Pass Pass;
 typedef struct Metric Metric;
@@ -32,6 +33,10 @@ typedef struct Frames {
     const Picture *reference[1 + VX_MAX_HISTORY];
     const Picture *distorted[1 + VX_MAX_HISTORY]; /* each has pass->inputs pictures */
     uint32_t index;                               /* the frame's number in logs */
+
+    /* Of each input: how many of the earlier frames are really its own; -1 if it lacks this one. */
+    int32_t reach[VMAFX_MAX_INPUTS];
+    uint8_t *handovers; /* of all passes: see vx_handover */
 } Frames;
 
 /* For kernels that treat all pictures alike: side 0 is the reference, and side 1 + i is input i. */
@@ -54,6 +59,19 @@ static inline Plane vx_luma_of_side(const Frames *frames, int side)
 typedef void MeasureFunction(const Pass *pass, const Frames *frames, int part, void *scratch,
                              void *sums);
 
+/* Frames that follow each other. One that is not measured is NULL, but never the first. */
+typedef struct FrameBatch {
+    int count;
+    const Frames *frames[VX_MAX_BATCH];
+} FrameBatch;
+
+/*
+ * A step before `measure`, on the CPU, for a metric whose frames share work: does one of
+ * pass->batch_parts pieces of several frames, and leaves the results in each frame's handover. They
+ * must not depend on how the video is cut into batches.
+ */
+typedef void BatchFunction(const Pass *pass, const FrameBatch *batch, int part, void *scratch);
+
 struct Pass {
     /* Given to plan(). */
     const Metric *metric;
@@ -66,6 +84,8 @@ struct Pass {
     int variant_count;
     const void *options[VX_MAX_VARIANTS];
     int parts_wanted; /* 1 unless there are threads to keep busy */
+    int threads;      /* that may work on the parts of one batch */
+    bool one_frame;   /* the videos are known to have no more */
     Warnings *warnings;
     Arena arena; /* for tables; freed with the pass */
     void *plan;  /* the metric's own: metric->plan_size zeroed bytes, constant after plan() */
@@ -81,8 +101,22 @@ struct Pass {
     int distorted_history;
     int frames_before; /* neighbours that a frame's outputs depend on, settle included */
     int frames_after;
-    bool every_frame; /* also runs on the unreported frames that settle or aggregate reads */
+    bool every_frame;    /* also runs on the unreported frames that settle or aggregate reads */
+    double cost;         /* its time on the CPU, as a multiple of a usual metric's; preset to 1 */
+    size_t device_bytes; /* of plan_gpu's buffers, if they are larger than the pictures */
+
+    BatchFunction *measure_batch; /* or NULL */
+    int batch;                    /* the most frames that it takes */
+    int batch_parts;
+    size_t handover_size;
+    size_t handover_at; /* set by the engine */
 };
+
+/* What measure_batch leaves of one frame for `measure`. It is aligned, and holds stale bytes. */
+static inline void *vx_handover(const Pass *pass, const Frames *frames)
+{
+    return frames->handovers + pass->handover_at;
+}
 
 /* Names one result of a frame. */
 typedef struct Subject {
@@ -165,6 +199,9 @@ struct Metric {
      * arrives with their sums, in order, over the reported frames, or all with every_frame. */
     void (*conclude)(const Pass *pass, uint64_t frames, Subject subject, double *values);
 
+    /* Optional, with reads_light: a new JSON object of further facts for the receipt. */
+    struct json_t *(*describe)(const Pass *pass);
+
     /* Optional: frees what plan() holds outside the arena, also after it failed. */
     void (*close)(Pass *pass);
 };
@@ -207,6 +244,9 @@ bool vx_always_shares(const void *options, const void *other_options);
 /* Plans a pass whose "given" fields are filled, but for `plan`. Close it even if this fails. */
 VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error);
 void vx_pass_close(Pass *pass);
+
+/* All steps and parts of one frame, on this thread and in memory of its own. `sums` is zeroed. */
+VmafxStatus vx_pass_measure(const Pass *pass, const Frames *frames, void *sums, VmafxError *error);
 
 /* Every metric of this build, ending with NULL. */
 extern const Metric *const vx_metrics[];

@@ -60,9 +60,7 @@ static bool plan_steps(const Pass *pass, bool matrices)
     Gpu gpu = {.driver = &driver, .facts.has_matrices = matrices};
     const GpuLayout layout = vx_gpu_layout(&pass->format, pass->inputs, PLANES_ALL, PLANES_ALL);
     GpuProgram program = {.gpu = &gpu, .layout = &layout};
-    uint8_t *memory = program.sums = vx_gpu_buffer(&program, 1);
-    for (int age = 0; age <= GPU_MAX_AGE; age++)
-        program.pictures[age] = memory;
+    program.pictures = program.sums = vx_gpu_buffer(&program, 1);
     VmafxError error;
     const bool good = pass->metric->plan_gpu(pass, &program, &error) == VMAFX_OK &&
                       vx_gpu_program_check(&program, &error) == VMAFX_OK;

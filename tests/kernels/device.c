@@ -25,9 +25,8 @@ typedef struct Run {
 static VmafxStatus upload(Run *run, const Frames *frames, int age, VmafxError *error)
 {
     const GpuLayout *layout = &run->layout;
-    uint8_t *block;
-    VX_TRY(vx_gpu_create(&run->gpu, GPU_MEMORY, layout->bytes, &block, error));
-    run->programs[0].pictures[age] = block;
+    const GpuProgram *program = &run->programs[0];
+    uint8_t *block = (uint8_t *)program->pictures + gpu_ring_offset(program->ring, age);
     uint8_t *staging = malloc(layout->bytes);
     if (!staging)
         return vx_out_of_memory(error);
@@ -50,16 +49,19 @@ static VmafxStatus upload(Run *run, const Frames *frames, int age, VmafxError *e
     return status;
 }
 
-static VmafxStatus plan_lane(Run *run, const Pass *pass, int lane, VmafxError *error)
+static VmafxStatus plan_lane(Run *run, const Trial *trial, int lane, VmafxError *error)
 {
+    const Pass *pass = &trial->pass;
     GpuProgram *program = &run->programs[lane];
     program->gpu = &run->gpu;
     program->layout = &run->layout;
     if (lane > 0) {
         program->twin = &run->programs[0];
-        memcpy(program->pictures, program->twin->pictures, sizeof program->pictures);
+        program->pictures = program->twin->pictures;
+        program->ring = program->twin->ring;
     }
     VX_TRY(vx_gpu_create(&run->gpu, GPU_STREAM, 0, &run->streams[lane], error));
+    program->reach = vx_gpu_table(program, trial->frames.reach, sizeof trial->frames.reach);
     program->sums = vx_gpu_buffer(program, pass->sums_size);
     vx_gpu_clear(program, program->sums, pass->sums_size);
     if (pass->measure)
@@ -83,9 +85,14 @@ static VmafxStatus start(Run *run, const Trial *trial, const char *backend, unsi
     const Pass *pass = &trial->pass;
     run->layout =
         vx_gpu_layout(&pass->format, pass->inputs, pass->reference_planes, pass->distorted_planes);
-    for (int age = 0; age <= VX_MAX(pass->reference_history, pass->distorted_history); age++)
+    const int count = 1 + VX_MAX(pass->reference_history, pass->distorted_history);
+    GpuProgram *program = &run->programs[0];
+    program->ring = (GpuRing){run->layout.bytes, count, (int)number % count};
+    VX_TRY(
+        vx_gpu_create(&run->gpu, GPU_MEMORY, count * run->layout.bytes, &program->pictures, error));
+    for (int age = 0; age < count; age++)
         VX_TRY(upload(run, &trial->frames, age, error));
-    return plan_lane(run, pass, 0, error);
+    return plan_lane(run, trial, 0, error);
 }
 
 static void finish(Run *run)
@@ -145,10 +152,11 @@ static VmafxStatus time_steps(Run *run, size_t steps, int lanes, double *best, V
 }
 
 /* Steps depend on their predecessors, so each one's time is what it adds to theirs. */
-static VmafxStatus print_times(Run *run, const Pass *pass, VmafxError *error)
+static VmafxStatus print_times(Run *run, const Trial *trial, VmafxError *error)
 {
+    const Pass *pass = &trial->pass;
     for (int lane = 1; lane < LANES; lane++)
-        VX_TRY(plan_lane(run, pass, lane, error));
+        VX_TRY(plan_lane(run, trial, lane, error));
     printf("%s on %s, microseconds: one frame at a time; %d in flight\n", pass->metric->name,
            run->gpu.facts.name, LANES);
     double alone = 0, together = 0;
@@ -172,7 +180,7 @@ VmafxStatus device_time(Trial *trial, const char *backend, VmafxError *error)
     Run run = {0};
     VmafxStatus status = start(&run, trial, backend, 0, error);
     if (status == VMAFX_OK && strcmp(backend, "emulator") != 0)
-        status = print_times(&run, &trial->pass, error);
+        status = print_times(&run, trial, error);
     if (status == VMAFX_OK)
         status = measure(&run, trial, 1, error);
     finish(&run);

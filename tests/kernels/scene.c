@@ -226,11 +226,15 @@ bool scene_read(Scene *scene, const char *reference, const char *distorted, int 
 
 Frames scene_frames(const Scene *scene, int first_input)
 {
-    Frames frames;
-    for (int time = 0; time <= SCENE_HISTORY; time++) {
-        frames.reference[time] = &scene->reference[time];
-        frames.distorted[time] = &scene->distorted[time][first_input];
+    Frames frames = {0};
+    for (int age = 0; age <= VX_MAX_HISTORY; age++) {
+        frames.reference[age] = &scene->reference[age % (1 + SCENE_HISTORY)];
+        frames.distorted[age] = &scene->distorted[age % (1 + SCENE_HISTORY)][first_input];
     }
+    /* Some inputs have only just begun. */
+    const int reaches[] = {VX_MAX_HISTORY, VX_MAX_HISTORY, 3, VX_MAX_HISTORY, 0};
+    for (int i = 0; first_input + i < scene->inputs; i++)
+        frames.reach[i] = reaches[(scene->format.height[0] + first_input + i) % VX_COUNT(reaches)];
     return frames;
 }
 

@@ -4,7 +4,7 @@
 #include "metric/metric.h"
 #include "metric/sides.h"
 
-/* Earlier frames: as many as any metric reads. */
+/* Earlier frames. A metric that reads more gets the same ones again. */
 enum { SCENE_HISTORY = 2 };
 
 typedef enum Pattern {

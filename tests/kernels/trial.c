@@ -58,6 +58,7 @@ VmafxStatus trial_plan(Trial *trial, const KernelCase *kernel, const Scene *scen
                               .inputs = setting.inputs,
                               .sides = trial->sides,
                               .parts_wanted = setting.parts,
+                              .threads = setting.parts,
                               .warnings = &trial->warnings},
                      .frames = scene_frames(scene, setting.first_input)};
     vx_warnings_init(&trial->warnings);
@@ -76,10 +77,12 @@ VmafxStatus trial_plan(Trial *trial, const KernelCase *kernel, const Scene *scen
 
     /* Exact sizes, so that a sanitizer sees an overrun; stale bytes, as in the engine. */
     if (posix_memalign(&trial->scratch, VX_ALIGNMENT, pass->scratch_size) ||
+        posix_memalign((void **)&trial->frames.handovers, VX_ALIGNMENT, pass->handover_size) ||
         posix_memalign((void **)&trial->sums, VX_ALIGNMENT, pass->sums_size) ||
         posix_memalign((void **)&trial->part_sums, VX_ALIGNMENT, pass->sums_size))
         return vx_out_of_memory(error);
     memset(trial->scratch, 0xA5 + 7 * (int)setting.isa, pass->scratch_size);
+    memset(trial->frames.handovers, 0x5A + 7 * (int)setting.isa, pass->handover_size);
     return VMAFX_OK;
 }
 
@@ -89,6 +92,8 @@ void trial_measure(Trial *trial)
     memset(trial->sums, 0, pass->sums_size);
     if (!pass->measure)
         return;
+    for (int part = 0; part < pass->batch_parts; part++)
+        pass->measure_batch(pass, &(FrameBatch){1, {&trial->frames}}, part, trial->scratch);
     pass->measure(pass, &trial->frames, 0, trial->scratch, trial->sums);
     for (int part = 1; part < pass->parts; part++) {
         memset(trial->part_sums, 0, pass->sums_size);
@@ -125,6 +130,7 @@ void trial_close(Trial *trial)
     vx_pass_close(&trial->pass);
     vx_warnings_free(&trial->warnings);
     free(trial->scratch);
+    free(trial->frames.handovers);
     free(trial->sums);
     free(trial->part_sums);
 }

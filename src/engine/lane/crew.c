@@ -151,7 +151,7 @@ void vx_crew_leave(Crew *crew, Ring *ring, Scratch *own)
 void vx_crew_submit(Crew *crew, Ring *ring)
 {
     vx_lock(&crew->lock);
-    ring->submitted++;
+    vx_ring_submit(ring);
     pass_on(crew);
     vx_unlock(&crew->lock);
 }
@@ -162,8 +162,10 @@ VmafxStatus vx_crew_wait(Crew *crew, Ring *ring, int frames, Scratch *own, Vmafx
     const bool joined = *link_to(crew, ring) != NULL;
     for (;;) {
         /* After a failure, older frames still finish, so that the earliest one is reported. */
-        const bool full =
-            ring->submitted - ring->retired > (ring->failure.status ? 0 : (uint64_t)frames);
+        const int most = ring->failure.status ? 0 : frames;
+        const bool full = ring->submitted - ring->retired > (uint64_t)most;
+        if (vx_ring_close_batch(ring, most))
+            pass_on(crew);
         const bool helps = own && (full || !joined || !has_free_seat(crew));
         const Task task = helps ? vx_ring_next_task(ring, full) : (Task){0};
         if (task.kind != TASK_NONE)

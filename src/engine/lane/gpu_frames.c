@@ -207,6 +207,21 @@ static VmafxStatus check_uploads(GpuLane *lane, const Slot *slot, VmafxError *er
     return flush(lane, &batch, error);
 }
 
+static VmafxStatus measure(GpuLane *lane, const Slot *slot, int which, VmafxError *error)
+{
+    const GpuSlot *own = &lane->slots[slot->number];
+    const GpuProgram *program = &own->measurements[which];
+    const ptrdiff_t view = lane->plan->measurements[which].view - lane->plan->views;
+    const int32_t *reach = slot->views[view].reach;
+    /* It changes only where an input begins or ends. */
+    if (program->reads_reach && memcmp(own->sent_reach[view], reach, sizeof(Reaches)) != 0) {
+        memcpy(own->sent_reach[view], reach, sizeof(Reaches));
+        VX_TRY(GPU_CALL(&lane->gpu, copy, own->stream, GPU_TO_DEVICE, own->reach[view],
+                        own->sent_reach[view], sizeof(Reaches), error));
+    }
+    return vx_gpu_program_run(program, own->stream, error);
+}
+
 VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error)
 {
     Gpu *gpu = &lane->gpu;
@@ -224,7 +239,7 @@ VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error
         VX_TRY(vx_gpu_program_run(&own->signatures[i], own->stream, error));
     for (int i = 0; i < plan->measurement_count; i++) {
         if (vx_slot_runs(slot, &plan->measurements[i]))
-            VX_TRY(vx_gpu_program_run(&own->measurements[i], own->stream, error));
+            VX_TRY(measure(lane, slot, i, error));
     }
     VX_TRY(GPU_CALL(gpu, copy, own->stream, GPU_TO_HOST, own->read_back, own->results,
                     lane->results_size, error));

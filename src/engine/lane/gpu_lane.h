@@ -28,9 +28,11 @@ int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
                          uint64_t frame_count);
 
 /* Of one slot: on the host, for the sources whose bit is set and, if the host measures too, for the
- * `downloads`; and its pictures on the device. */
+ * `downloads`. */
 size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources, bool downloads);
-size_t vx_gpu_slot_bytes(const Plan *plan);
+
+/* Of a whole lane, on the device. */
+size_t vx_gpu_lane_bytes(const Plan *plan, int in_flight);
 
 /* Close it even if this fails. Several lanes may be opened at the same time. */
 VmafxStatus vx_gpu_lane_open(GpuLane **result, const GpuLaneSetup *setup, VmafxError *error);

@@ -6,8 +6,6 @@
 #include "os/pages.h"
 #include "picture/signature.h"
 
-static_assert(VX_MAX_HISTORY <= GPU_MAX_AGE, "programs must reach every frame of history");
-
 static GpuLayout layout_of_view(const View *view)
 {
     return vx_gpu_layout(&view->format, view->inputs, view->planes[0], view->planes[1]);
@@ -36,7 +34,7 @@ static int verbatim_rendition(const Plan *plan, int number)
     return -1;
 }
 
-size_t vx_gpu_slot_bytes(const Plan *plan)
+static size_t slot_bytes(const Plan *plan)
 {
     size_t bytes = 0;
     for (int i = 0; i < plan->view_count; i++)
@@ -44,6 +42,27 @@ size_t vx_gpu_slot_bytes(const Plan *plan)
     for (int i = 0; i <= plan->inputs; i++)
         bytes += verbatim_rendition(plan, i) < 0 ? layout_of_source(&plan->sources[i]).bytes : 0;
     return bytes;
+}
+
+static size_t buffer_bytes(const Plan *plan)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < plan->measurement_count; i++)
+        bytes += plan->measurements[i].pass.device_bytes;
+    return bytes;
+}
+
+/* One of many lanes has few slots, and needs no streams side by side to fill the device. */
+static int streams_for(int in_flight)
+{
+    return in_flight > GPU_SMALL_LANE ? GPU_STREAMS : 1;
+}
+
+size_t vx_gpu_lane_bytes(const Plan *plan, int in_flight)
+{
+    /* The buffers that no metric announces take about as much as the pictures in flight. */
+    return slot_bytes(plan) * (size_t)(2 * in_flight + plan->history) +
+           buffer_bytes(plan) * (size_t)streams_for(in_flight);
 }
 
 size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources, bool downloads)
@@ -61,9 +80,10 @@ int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
                          uint64_t frame_count)
 {
     const size_t budget = VX_MIN(devices->gpus[0].facts.memory / 8, (size_t)512 << 20);
-    const size_t wanted = GPU_STREAMS + 2 + (size_t)VX_MIN(threads, 8);
-    const size_t slot_bytes = vx_gpu_slot_bytes(plan);
-    const size_t frames = VX_CLAMP(budget / VX_MAX(slot_bytes, 1), 2, wanted);
+    const bool streams_fit = GPU_STREAMS * buffer_bytes(plan) <= devices->gpus[0].facts.memory / 4;
+    const size_t wanted =
+        streams_fit ? GPU_STREAMS + 2 + (size_t)VX_MIN(threads, 8) : GPU_SMALL_LANE;
+    const size_t frames = VX_CLAMP(budget / VX_MAX(slot_bytes(plan), 1), 2, wanted);
     return (int)(frame_count ? VX_MIN(frames, frame_count) : frames);
 }
 
@@ -95,10 +115,9 @@ static int staging_count(const Plan *plan)
     return 1 + plan->inputs + plan->rendition_count;
 }
 
-/* One of many lanes has few slots, and needs no streams side by side to fill the device. */
 static int stream_count(const GpuLane *lane)
 {
-    return lane->slot_count - lane->plan->history > GPU_SMALL_LANE ? GPU_STREAMS : 1;
+    return streams_for(lane->slot_count - lane->plan->history);
 }
 
 static VmafxStatus create_streams(GpuLane *lane, VmafxError *error)
@@ -120,22 +139,35 @@ static VmafxStatus create_streams(GpuLane *lane, VmafxError *error)
     return vx_gpu_create(gpu, GPU_EVENT, 0, &lane->uploaded, error);
 }
 
+static size_t reach_bytes(const Plan *plan)
+{
+    return VX_ROUND_UP((size_t)plan->view_count * sizeof(Reaches), 256);
+}
+
+static size_t slot_step(const GpuLane *lane)
+{
+    return lane->picture_bytes + lane->results_size + reach_bytes(lane->plan);
+}
+
 /* In two blocks, since each allocation is slow, and holds up the other lanes. */
 static VmafxStatus allocate_slots(GpuLane *lane, VmafxError *error)
 {
     Gpu *gpu = &lane->gpu;
     const Plan *plan = lane->plan;
     const size_t count = (size_t)lane->slot_count;
-    const size_t step = lane->picture_bytes + lane->results_size;
+    const size_t step = slot_step(lane);
+    const size_t pinned_step = lane->results_size + reach_bytes(plan);
     uint8_t *memory;
     uint8_t *read_back;
     VX_TRY(vx_gpu_create(gpu, GPU_MEMORY, count * step, &memory, error));
-    VX_TRY(vx_gpu_create(gpu, GPU_PINNED, count * lane->results_size, &read_back, error));
+    VX_TRY(vx_gpu_create(gpu, GPU_PINNED, count * pinned_step, &read_back, error));
     for (size_t i = 0; i < count; i++) {
         GpuSlot *slot = &lane->slots[i];
         slot->pictures = memory + i * step;
         slot->results = slot->pictures + lane->picture_bytes;
-        slot->read_back = read_back + i * lane->results_size;
+        slot->reach = (Reaches *)(slot->results + lane->results_size);
+        slot->read_back = read_back + i * pinned_step;
+        slot->sent_reach = memset(slot->read_back + lane->results_size, 0, reach_bytes(plan));
         slot->uploads = vx_arena_alloc(&lane->arena, staging_count(plan) * sizeof(Staging));
         slot->measurements = vx_arena_alloc(&lane->arena, program_count(plan) * sizeof(GpuProgram));
         if (!slot->uploads || !slot->measurements)
@@ -168,10 +200,9 @@ static VmafxStatus plan_measurement(GpuLane *lane, int number, int which, VmafxE
     program->sums = slot->results + measurement->sums_at;
     if (!measurement->dispatch || !measurement->pass.measure)
         return VMAFX_OK;
-    for (int age = 0; age <= lane->plan->history; age++)
-        program->pictures[age] =
-            lane->slots[(number + lane->slot_count - age) % lane->slot_count].pictures +
-            view->start;
+    program->pictures = lane->slots[0].pictures + view->start;
+    program->ring = (GpuRing){slot_step(lane), lane->slot_count, number};
+    program->reach = slot->reach[measurement->view - lane->plan->views];
     VX_TRY(measurement->pass.metric->plan_gpu(&measurement->pass, program, error));
     VX_TRY(vx_gpu_program_check(program, error));
     const bool records = strcmp(measurement->dispatch, "graph") == 0;

@@ -34,12 +34,16 @@ typedef struct Staging {
     bool pinning_tried;
 } Staging;
 
+typedef int32_t Reaches[VMAFX_MAX_INPUTS];
+
 typedef struct GpuSlot {
     uint8_t *pictures; /* on the device: each view, then the sources that have to be converted */
     uint8_t *results;  /* on the device: the plan's sums, then each source's excess */
     uint8_t *read_back;
-    Staging *uploads;   /* of each source */
-    Staging *downloads; /* of each rendition, for metrics that run on the host */
+    Reaches *reach;      /* on the device: that of each view */
+    Reaches *sent_reach; /* pinned: the same */
+    Staging *uploads;    /* of each source */
+    Staging *downloads;  /* of each rendition, for metrics that run on the host */
     GpuProgram *measurements;
     GpuProgram *conversions; /* of each rendition */
     GpuProgram *signatures;  /* of each view */

@@ -16,6 +16,7 @@ struct Lane {
 
     /* A ring of buffers for each source and then each rendition, allocated on first use. */
     uint8_t **buffers;
+    uint8_t **handovers; /* the same, for the frames in flight */
     uint32_t ages[VMAFX_MAX_INPUTS];
     bool ended[VMAFX_MAX_INPUTS];
     uint64_t next_index;     /* 0 at a span's start */
@@ -34,16 +35,48 @@ static size_t rendition_bytes(const Rendition *rendition)
     return vx_buffer_size(&rendition->view->format, rendition->planes);
 }
 
+static size_t pictures_bytes(const Plan *plan)
+{
+    size_t bytes = 1;
+    for (int i = 0; i < plan->rendition_count; i++)
+        bytes += rendition_bytes(&plan->renditions[i]);
+    return bytes;
+}
+
+/* What the lanes together may hold for batches and their history, unless the shortest need more. */
+#define WINDOW_BYTES 1e9
+
+/* With several threads, the next batch gathers while one is measured. */
+static int frames_for_batches(const Plan *plan, int threads)
+{
+    enum { SHORTEST = 6 };
+    const double pictures = (double)pictures_bytes(plan);
+    const double affordable =
+        (WINDOW_BYTES - plan->history * pictures) / (pictures + (double)plan->handover_size);
+    const int wanted = threads > 1 ? 2 * plan->batch : plan->batch;
+    return (int)VX_MIN(VX_MAX(affordable, SHORTEST), wanted);
+}
+
+int vx_most_lanes(const Plan *plan, const Devices *devices, int threads)
+{
+    enum { THREADS_PER_LANE = 16 }; /* its decoders could not keep more of them busy */
+    if (!plan->batch || devices->count)
+        return INT32_MAX;
+    const double window = (double)pictures_bytes(plan) * (plan->history + 2 * plan->batch) +
+                          (double)plan->handover_size * 2 * plan->batch;
+    return (int)VX_MAX(VX_MIN(WINDOW_BYTES / window, threads),
+                       1 + (threads - 1) / THREADS_PER_LANE);
+}
+
 /* A frame for each thread while frames are small; large ones are split into strips instead. */
 int vx_frames_wanted(const Plan *plan, const Devices *devices, int threads, uint64_t frame_count)
 {
     if (devices->count)
         return vx_gpu_frames_wanted(plan, devices, threads, frame_count);
+    if (plan->batch > 1)
+        return frames_for_batches(plan, threads);
     const size_t budget = (size_t)256 << 20;
-    size_t bytes = 1;
-    for (int i = 0; i < plan->rendition_count; i++)
-        bytes += rendition_bytes(&plan->renditions[i]);
-    const int affordable = (int)VX_MIN(budget / bytes, INT32_MAX);
+    const int affordable = (int)VX_MIN(budget / pictures_bytes(plan), INT32_MAX);
     return threads ? VX_CLAMP(affordable, 2 + threads / 2, 2 + threads) : 1;
 }
 
@@ -55,6 +88,7 @@ size_t vx_lane_bytes(const Plan *plan, const Devices *devices, int in_flight, ui
         const bool downloads = devices->measurements_taken < plan->measurement_count;
         return bytes + slots * vx_gpu_staging_bytes(plan, fetched, downloads);
     }
+    bytes += (size_t)in_flight * plan->handover_size;
     for (int i = 0; i <= plan->inputs; i++) {
         const Source *source = &plan->sources[i];
         if (fetched >> i & 1)
@@ -91,14 +125,23 @@ static bool allocate(Lane *lane)
     const size_t rings = 1 + (size_t)plan->inputs + (size_t)plan->rendition_count;
     Slot *slots = vx_arena_alloc(&lane->arena, count * sizeof(Slot));
     lane->buffers = vx_arena_alloc(&lane->arena, rings * count * sizeof(uint8_t *));
-    bool good =
-        slots && lane->buffers && (!lane->own || vx_scratch_make(lane->own, plan, &lane->arena));
+    lane->handovers = vx_arena_alloc(&lane->arena, count * sizeof(uint8_t *));
+    bool good = slots && lane->buffers && lane->handovers &&
+                (!lane->own || vx_scratch_make(lane->own, plan, &lane->arena));
     for (size_t i = 0; good && i < count; i++) {
         slots[i].number = (int)i;
         good = allocate_slot(&slots[i], plan, &lane->arena);
     }
     lane->ring.slots = good ? slots : NULL;
     return good;
+}
+
+/* Some frames are left over for the workers to load meanwhile, and the decoders to fill. */
+static int batch_length(const LaneSetup *setup)
+{
+    const int in_flight = setup->shape.in_flight;
+    const bool side_by_side = setup->threads > 1;
+    return VX_MIN(setup->plan->batch, side_by_side ? in_flight - in_flight / 4 : in_flight);
 }
 
 VmafxStatus vx_lane_open(Lane **result, const LaneSetup *setup, VmafxError *error)
@@ -114,6 +157,7 @@ VmafxStatus vx_lane_open(Lane **result, const LaneSetup *setup, VmafxError *erro
                             .check_range = setup->check_range,
                             .in_flight = shape->in_flight,
                             .slot_count = shape->in_flight + setup->plan->history,
+                            .batch = batch_length(setup),
                             .changed = VX_CONDITION,
                             .wakes_feeder = shape->helps,
                             .failed_at = UINT64_MAX},
@@ -326,6 +370,11 @@ static void point_at_history(const Lane *lane, Slot *slot, uint64_t earlier_fram
         const View *view = &plan->views[i];
         Frames *frames = &slot->views[i];
         frames->index = slot->row.index;
+        for (int place = 0; place < view->inputs; place++) {
+            const int input = view->input_numbers[place];
+            const uint32_t reach = VX_MIN(slot->age[input], (uint32_t)plan->history);
+            frames->reach[place] = slot->present_bits >> input & 1 ? (int32_t)reach : -1;
+        }
         for (int back = 0; back <= plan->history; back++) {
             const Slot *earlier =
                 vx_ring_slot(ring, ring->submitted - VX_MIN((uint64_t)back, earlier_frames));
@@ -335,6 +384,19 @@ static void point_at_history(const Lane *lane, Slot *slot, uint64_t earlier_fram
                 (back <= view->history[1] ? earlier : slot)->pictures + view->first_rendition + 1;
         }
     }
+}
+
+static VmafxStatus place_handovers(Lane *lane, Slot *slot, VmafxError *error)
+{
+    const Plan *plan = lane->setup.plan;
+    uint8_t **block = &lane->handovers[lane->ring.submitted % (uint64_t)lane->ring.in_flight];
+    if (!vx_slot_needs_batch(slot, plan))
+        return VMAFX_OK;
+    if (!*block && !(*block = vx_arena_alloc(&lane->arena, plan->handover_size)))
+        return vx_out_of_memory(error);
+    for (int i = 0; i < plan->view_count; i++)
+        slot->views[i].handovers = *block;
+    return VMAFX_OK;
 }
 
 static void count_tasks(Slot *slot, const Plan *plan)
@@ -355,6 +417,7 @@ static VmafxStatus fill_slot(Lane *lane, Slot *slot, VmafxError *error)
     GpuLane *gpu = lane->ring.gpu;
     VX_TRY(gpu ? vx_gpu_lane_admit(gpu, slot, error) : place_on_host(lane, slot, error));
     VX_TRY(fetch_unlent(lane, slot, error));
+    VX_TRY(place_handovers(lane, slot, error));
     point_at_history(lane, slot, lane->ring.submitted - lane->first_sequence);
     count_tasks(slot, plan);
     memset(slot->sums, 0, plan->sums_size);

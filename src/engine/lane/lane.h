@@ -16,6 +16,7 @@ typedef struct LaneSetup {
     Crew *crew;
     const Devices *devices;
     const char *const *names; /* of each source, for messages */
+    int threads;              /* of the crew */
     uint32_t subsample;
     bool check_range;
     LaneShape shape;
@@ -28,6 +29,9 @@ int vx_parts_wanted(const VmafxFormat *format, int threads, uint64_t frame_count
 
 /* The frames in flight that keep the threads, or the first device, busy from a single lane. */
 int vx_frames_wanted(const Plan *plan, const Devices *devices, int threads, uint64_t frame_count);
+
+/* Each lane keeps its own history, so threads share few lanes where that is long. */
+int vx_most_lanes(const Plan *plan, const Devices *devices, int threads);
 
 /* The memory of a lane on the host. `fetched` has a bit for each source whose frames it copies. */
 size_t vx_lane_bytes(const Plan *plan, const Devices *devices, int in_flight, uint64_t fetched);

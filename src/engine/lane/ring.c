@@ -15,6 +15,29 @@ static void assert_in_order(const Ring *ring)
     (void)ring;
 }
 
+bool vx_ring_close_batch(Ring *ring, int frames)
+{
+    if (ring->submitted - ring->batched <= (uint64_t)frames)
+        return false;
+    Slot *first = vx_ring_slot(ring, ring->batched);
+    first->batch_length = (int)(ring->submitted - ring->batched);
+    first->batch_parts_left = ring->plan->batch_parts;
+    ring->batched = ring->submitted;
+    return true;
+}
+
+void vx_ring_submit(Ring *ring)
+{
+    Slot *slot = vx_ring_slot(ring, ring->submitted);
+    slot->batch_length = slot->next_batch_part = 0;
+    slot->awaits_batch = ring->batched < ring->submitted || vx_slot_needs_batch(slot, ring->plan);
+    ring->submitted++;
+    if (slot->awaits_batch)
+        vx_ring_close_batch(ring, ring->batch - 1);
+    else
+        ring->batched = ring->submitted;
+}
+
 static bool is_loaded(const Ring *ring, uint64_t sequence)
 {
     const uint64_t history = VX_MIN((uint64_t)ring->plan->history, sequence - ring->retired);
@@ -23,6 +46,19 @@ static bool is_loaded(const Ring *ring, uint64_t sequence)
             return false;
     }
     return true;
+}
+
+static Task batch_task_of(const Ring *ring, uint64_t sequence)
+{
+    const Slot *slot = vx_ring_slot(ring, sequence);
+    const uint64_t end = sequence + (uint64_t)slot->batch_length;
+    bool ready = slot->batch_length && slot->next_batch_part < ring->plan->batch_parts &&
+                 (!ring->gpu || end <= ring->collected);
+    for (uint64_t later = sequence + 1; ready && later < end; later++)
+        ready = !vx_ring_slot(ring, later)->loads_left;
+    /* A frame that failed has no pictures, and those before it still get their scores. */
+    const int sound = (int)(VX_CLAMP(ring->failed_at, sequence, end) - sequence);
+    return (Task){ready ? TASK_BATCH : TASK_NONE, sequence, sound, slot->next_batch_part};
 }
 
 static Task first_task_of(const Ring *ring, uint64_t sequence)
@@ -39,6 +75,8 @@ static Task first_task_of(const Ring *ring, uint64_t sequence)
         const bool issues = sequence == ring->issued && !ring->issuing;
         return (Task){issues ? TASK_ISSUE : TASK_NONE, sequence, 0, 0};
     }
+    if (slot->awaits_batch)
+        return batch_task_of(ring, sequence);
     for (int i = slot->next_measurement; i < plan->measurement_count; i++) {
         if (vx_slot_runs(slot, &plan->measurements[i]))
             return (Task){TASK_MEASURE, sequence, i, slot->next_part};
@@ -63,6 +101,8 @@ void vx_ring_claim(Ring *ring, Task task)
     Slot *slot = vx_ring_slot(ring, task.sequence);
     if (task.kind == TASK_LOAD) {
         slot->next_load = task.item + 1;
+    } else if (task.kind == TASK_BATCH) {
+        slot->next_batch_part++;
     } else if (task.kind == TASK_MEASURE) {
         const bool last =
             task.part + 1 == vx_measurement_parts(&ring->plan->measurements[task.item]);
@@ -124,6 +164,14 @@ static VmafxStatus collect(const Ring *ring, Slot *slot, VmafxError *error)
     return VMAFX_OK;
 }
 
+static void measure_batch(const Ring *ring, Task task, Scratch *scratch)
+{
+    const Slot *slots[VX_MAX_BATCH];
+    for (int i = 0; i < task.item; i++)
+        slots[i] = vx_ring_slot(ring, task.sequence + (uint64_t)i);
+    vx_slots_measure(slots, task.item, ring->plan, task.part, scratch);
+}
+
 /* The thread that ends a measurement's last part also scores it. */
 static VmafxStatus measure(const Ring *ring, Slot *slot, Task task, Scratch *scratch, bool dropped,
                            bool *complete, VmafxError *error)
@@ -157,7 +205,11 @@ static void finish(Ring *ring, Task task, bool complete)
     Slot *slot = vx_ring_slot(ring, task.sequence);
     slot->loads_left -= task.kind == TASK_LOAD;
     slot->measurements_left -= complete;
-    if (task.kind == TASK_ISSUE) {
+    if (task.kind == TASK_BATCH) {
+        slot->batch_parts_left--;
+        for (int i = 0; !slot->batch_parts_left && i < slot->batch_length; i++)
+            vx_ring_slot(ring, task.sequence + (uint64_t)i)->awaits_batch = false;
+    } else if (task.kind == TASK_ISSUE) {
         ring->issuing = false;
         ring->issued++;
     } else if (task.kind == TASK_COLLECT) {
@@ -191,6 +243,8 @@ void vx_ring_work(Ring *ring, Task task, Scratch *scratch, Mutex *lock)
     vx_unlock(lock);
     if (task.kind == TASK_MEASURE)
         status = measure(ring, slot, task, scratch, dropped, &complete, &error);
+    else if (task.kind == TASK_BATCH)
+        measure_batch(ring, task, scratch);
     else if (task.kind == TASK_RETIRE)
         status = retire(ring, task.sequence, dropped, &error);
     else if (task.kind == TASK_COLLECT)

@@ -42,6 +42,37 @@ void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch)
     }
 }
 
+static bool runs_batches(const Measurement *measurement)
+{
+    return measurement->pass.measure_batch && !measurement->dispatch;
+}
+
+bool vx_slot_needs_batch(const Slot *slot, const Plan *plan)
+{
+    for (int i = 0; i < plan->measurement_count; i++) {
+        if (runs_batches(&plan->measurements[i]) && vx_slot_runs(slot, &plan->measurements[i]))
+            return true;
+    }
+    return false;
+}
+
+void vx_slots_measure(const Slot *const *slots, int count, const Plan *plan, int part,
+                      Scratch *scratch)
+{
+    const Measurement *measurement = plan->measurements;
+    for (; part >= measurement->pass.batch_parts; measurement++)
+        part -= measurement->pass.batch_parts;
+    FrameBatch batch = {0};
+    for (int i = 0; i < count && runs_batches(measurement); i++) {
+        if (vx_slot_runs(slots[i], measurement))
+            batch.frames[batch.count++] = &slots[i]->views[measurement->view - plan->views];
+        else if (batch.count)
+            batch.count++;
+    }
+    if (batch.count)
+        measurement->pass.measure_batch(&measurement->pass, &batch, part, scratch->bytes);
+}
+
 void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
                      Scratch *scratch)
 {

@@ -37,6 +37,12 @@ typedef struct Slot {
     int next_part;
     int measurements_left;
     int *parts_left; /* of each measurement */
+
+    /* The first frame of a batch has the tasks of measure_batch for all. */
+    bool awaits_batch; /* until they are done */
+    int batch_length;  /* in that frame, once the batch is closed; else 0 */
+    int next_batch_part;
+    int batch_parts_left;
 } Slot;
 
 /* One thread's memory. */
@@ -76,6 +82,13 @@ bool vx_slot_reads(const Slot *slot, const Plan *plan, const Rendition *renditio
 
 /* From a source's stored picture to its renditions and their signatures' sums. */
 void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch);
+
+/* Whether a pass with measure_batch runs on it. */
+bool vx_slot_needs_batch(const Slot *slot, const Plan *plan);
+
+/* One of the plan's batch_parts, for `count` slots that follow each other. */
+void vx_slots_measure(const Slot *const *slots, int count, const Plan *plan, int part,
+                      Scratch *scratch);
 
 /* Parts of one measurement may run at the same time. */
 void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,

@@ -161,6 +161,14 @@ static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup 
     return VMAFX_OK;
 }
 
+static void plan_batches(Plan *plan, Pass *pass)
+{
+    pass->handover_at = plan->handover_size;
+    plan->handover_size += VX_ROUND_UP(pass->handover_size, VX_ALIGNMENT);
+    plan->batch = plan->batch ? VX_MIN(plan->batch, pass->batch) : pass->batch;
+    plan->batch_parts += pass->batch_parts;
+}
+
 static VmafxStatus plan_pass(Plan *plan, Measurement *measurement, const PlanSetup *setup,
                              Warnings *warnings, VmafxError *error)
 {
@@ -172,9 +180,13 @@ static VmafxStatus plan_pass(Plan *plan, Measurement *measurement, const PlanSet
     pass->inputs = view->inputs;
     pass->input_numbers = setup->numbers ? view->context_numbers : NULL;
     pass->parts_wanted = setup->parts_wanted;
+    pass->threads = setup->threads;
+    pass->one_frame = setup->one_frame;
     pass->warnings = warnings;
     VX_TRY(describe_sides(pass, view, setup, error));
     VX_TRY(vx_pass_plan(pass, error));
+    if (pass->measure_batch)
+        plan_batches(plan, pass);
 
     measurement->values_at = plan->value_count;
     plan->value_count = vx_values_at(measurement, view->inputs, 0);
@@ -306,7 +318,7 @@ double vx_plan_frame_seconds(const Plan *plan, bool on_gpu)
     for (int i = 0; i < plan->measurement_count; i++) {
         const Pass *pass = &plan->measurements[i].pass;
         if (!on_gpu || pass->metric->plan_gpu)
-            pixels += (double)pass->format.width[0] * pass->format.height[0] * pass->inputs;
+            pixels += pass->cost * pass->format.width[0] * pass->format.height[0] * pass->inputs;
     }
     return pixels * SECONDS_PER_PIXEL;
 }

@@ -38,6 +38,8 @@ typedef struct PlanSetup {
     bool signs_unselected; /* even distorted frames that subsampling drops */
     Isa isa;
     int parts_wanted;
+    int threads;
+    bool one_frame;
 } PlanSetup;
 
 /* One form in which pairs are measured. They share the reference's picture and the work on it. */
@@ -103,6 +105,9 @@ typedef struct Plan {
     size_t value_count;
     size_t scratch_size;
     size_t largest_split_sums; /* of a pass with several parts */
+    size_t handover_size;
+    int batch;       /* the most frames that all passes with measure_batch take; 0 if none has it */
+    int batch_parts; /* of those passes together */
     int history;
     int frames_before;
     int frames_after;
