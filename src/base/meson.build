@@ -7,7 +7,7 @@ core_sources += files(
   'logarithms.c',
   'memory.c',
   'options.c',
-  'spelling.c', 'text.c',
+  'spelling.c',
   'sha256.c',
   'text.c',
   'warnings.c',
