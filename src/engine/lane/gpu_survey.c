@@ -9,8 +9,9 @@ void vx_survey_measurement(const Measurement *measurement, Gpu *gpu, GpuSurvey *
     const GpuLayout layout =
         vx_gpu_layout(&view->format, view->inputs, view->planes[0], view->planes[1]);
     GpuProgram program = {.gpu = gpu, .layout = &layout, .sums = GPU_NOWHERE, .survey = kernels};
-    for (int age = 0; age <= GPU_MAX_AGE; age++)
-        program.pictures[age] = GPU_NOWHERE;
+    program.pictures = GPU_NOWHERE;
+    program.ring = (GpuRing){layout.bytes, 1 + VX_MAX_HISTORY, 0};
+    program.reach = GPU_NOWHERE;
     /* The real planning reports a failure. */
     if (pass->measure && pass->metric->plan_gpu)
         (void)pass->metric->plan_gpu(pass, &program, &program.failure);

@@ -105,6 +105,8 @@ VX_INLINE uint64_t gpu_wave_ballot(GpuThread t, bool vote)
                         : gpu_wave_sum32(t, (uint32_t)vote << t.lane);
 }
 
+/* For 64 bits in local memory Arc A takes a lock, whose set-up keeps all arrays out of registers.
+ */
 #define GPU_ATOMIC(name, Type, Atomic, operation)                                                  \
     VX_INLINE Type gpu_atomic_##name(Type *target, Type value)                                     \
     {                                                                                              \
@@ -112,7 +114,7 @@ VX_INLINE uint64_t gpu_wave_ballot(GpuThread t, bool vote)
                                                    memory_order_relaxed, memory_scope_device);     \
     }
 GPU_ATOMIC(add32, uint32_t, atomic_uint, add)
-GPU_ATOMIC(add64, uint64_t, __global atomic_ulong, add) /* Arc A would take a lock in local memory */
+GPU_ATOMIC(add64, uint64_t, __global atomic_ulong, add)
 GPU_ATOMIC(or32, uint32_t, atomic_uint, or)
 GPU_ATOMIC(min32, uint32_t, atomic_uint, min)
 GPU_ATOMIC(max32, uint32_t, atomic_uint, max)
