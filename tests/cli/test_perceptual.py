@@ -1,4 +1,4 @@
-"""SSIMULACRA 2 and XPSNR as users run them: ladders, ranges, still images and refusals."""
+"""SSIMULACRA 2, Butteraugli and XPSNR as users run them: ladders, ranges, images and refusals."""
 
 import json
 import math
@@ -19,7 +19,7 @@ def write_ppm(path, clip):
     return path
 
 
-@pytest.mark.parametrize("feature", ["ssimulacra2", "xpsnr", "xpsnr=fps=60"])
+@pytest.mark.parametrize("feature", ["ssimulacra2", "butteraugli", "xpsnr", "xpsnr=fps=60"])
 def test_ranges_spans_and_subsampling_change_no_value(vmaf, pair, feature):
     inputs = pair("natural_96x80_40frames")
     whole = scores(vmaf, feature, *inputs, "--threads", 0)
@@ -50,7 +50,7 @@ def test_an_identical_frame_leaves_xpsnr_of_the_video_finite(vmaf, tmp_path):
     assert min(found["xpsnr_y"][::2]) < found["xpsnr_y.aggregate"][0] < 100
 
 
-@pytest.mark.parametrize("feature", ["ssimulacra2", "xpsnr"])
+@pytest.mark.parametrize("feature", ["ssimulacra2", "butteraugli", "xpsnr"])
 def test_each_rung_of_a_ladder_scores_as_it_does_alone(vmaf, tmp_path, feature):
     reference, *rungs = (
         make_clip("natural", side, 130, 114, frames=4 - side // 2).write(tmp_path / f"{side}.y4m")
@@ -78,12 +78,31 @@ def test_identical_pictures_score_exactly_100(vmaf, pair):
     }
 
 
-def test_ssimulacra2_refuses_a_frame_below_8x8(vmaf, pair):
-    assert scores(vmaf, "ssimulacra2", *pair("noise_8x8_1frames"))
+@pytest.mark.parametrize("feature", ["ssimulacra2", "butteraugli"])
+def test_a_frame_below_8x8_is_refused(vmaf, pair, feature):
+    assert scores(vmaf, feature, *pair("noise_8x8_1frames"))
     for size in ("7x8", "8x7"):
-        done = vmaf.run(*pair(f"noise_{size}_1frames"), "-n", "--feature", "ssimulacra2")
+        done = vmaf.run(*pair(f"noise_{size}_1frames"), "-n", "--feature", feature)
         assert done.returncode == 234
         assert "at least 8x8" in done.stderr
+
+
+def test_butteraugli_of_identical_pictures_is_exactly_0(vmaf, pair):
+    found = scores(vmaf, "butteraugli", *pair("identical_131x115_2frames"))
+    assert list(found.values()) == [[0, 0]] * 3
+
+
+def test_butteraugli_takes_one_intensity_in_a_run(vmaf, pair):
+    features = ["--feature", "butteraugli", "--feature", "butteraugli=intensity_target=203"]
+    done = vmaf.run(*pair("noise_8x8_1frames"), "-n", *features)
+    assert done.returncode != 0
+    assert "intensity_target" in done.stderr
+
+
+def test_butteraugli_is_the_same_in_any_tiles_and_strips(vmaf, pair):
+    inputs = pair("natural_1300x200_1frames")
+    found = [scores(vmaf, "butteraugli", *inputs, "--threads", count) for count in (0, 8)]
+    assert found[0] == found[1]
 
 
 def test_xpsnr_needs_the_rate_of_raw_video(vmaf, pair):

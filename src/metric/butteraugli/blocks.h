@@ -20,14 +20,26 @@
 #define PIN(value) (void)0
 #endif
 
-/* Hides where a pointer came from, so that addresses stay constant offsets from it. */
-#define FORGET(pointer) __asm__ volatile("" : "+r"(pointer))
-
 enum {
     ROWS = 8,
     RUN = 4,                         /* outputs side by side that share their loads */
     DOWN_RUN = LANES == 8 ? 4 : ROWS /* the same one above the other; AVX2 has few registers */
 };
+
+/* base + offset, but the compiler forgets that, and so reaches what lies around it by constant
+ * offsets. Left alone, it computes each address ahead of the loop, and runs out of registers. */
+VX_INLINE Real *anchor(const Real *base, ptrdiff_t offset)
+{
+    Real *place = (Real *)base + offset;
+    __asm__ volatile("" : "+r"(place));
+    return place;
+}
+
+/* One vector more, so that the same column of different blocks takes different cache sets. */
+static inline ptrdiff_t block_stride(int length, int margin)
+{
+    return (length + 2 * margin) * ROWS + 1;
+}
 
 /* The latest blocks of a plane. A step that takes in rows y on writes this plane's y - lag on. */
 typedef struct Ring {

@@ -92,6 +92,8 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     /* A strip repeats about 50 rows' worth of its neighbours' work. */
     pass->parts = vx_strip_count(pass, height, 2 * BAND_ROWS);
     pass->sums_size = sizeof(uint64_t) * pass->inputs * sum_words(height);
+    pass->device_bytes = vx_butteraugli_device_bytes(plan);
+    pass->cost = 20;
     return VMAFX_OK;
 }
 

@@ -151,14 +151,16 @@ VX_INLINE void put_mid_bands(const ButteraugliArguments *args, BlurTile tile, Sp
         put_quad(tile.size, PLANE_RESTS + c, spot, rests[c]);
 }
 
-GPU_KERNEL(butteraugli_mid, ButteraugliArguments, HeldRows, THREADS)
+GPU_KERNEL_RESIDENT(butteraugli_mid, ButteraugliArguments, HeldRows, THREADS, 4)
 {
     const BlurTile tile = blur_tile(t, &args->sizes[t.group_z], BLUR_TILE_WIDTH, 3);
     if (!is_in_picture(tile.size, tile.left, tile.top))
         return;
-    GPU_NO_UNROLL
-    for (int c = 0; c < (args->side ? CHANNELS : CHANNEL_B); c++)
-        blur_down(t, tile, BLUR_MID, PLANE_DETAILS + c, local, c);
+    GPU_UNROLL
+    for (int c = 0; c < CHANNELS; c++) {
+        if (c != CHANNEL_B || args->side)
+            blur_down(t, tile, BLUR_MID, PLANE_DETAILS + c, local, c);
+    }
     gpu_barrier(t);
     GPU_NO_UNROLL
     for (int q = t.index; q < quad_count(tile); q += THREADS) {
@@ -317,9 +319,13 @@ VX_INLINE void mask_run(const GpuSize *size, Spot run, float *errors)
 {
     float activity[3][POOL_ROWS + 2 * MASK_RADIUS];
     GPU_UNROLL
-    for (int i = 0; i < 3; i++)
-        load_column(size, PLANE_P + BAND_ACTIVITY, run.x + (i - 1) * MASK_RADIUS,
-                    run.y - MASK_RADIUS, POOL_ROWS + 2 * MASK_RADIUS, NO_ACTIVITY, activity[i]);
+    for (int i = 0; i < 3; i++) {
+        const int x = run.x + (i - 1) * MASK_RADIUS;
+        /* A column outside the picture is read as rows outside it. */
+        const int y = is_in_picture(size, x, 0) ? run.y - MASK_RADIUS : size->rows.length;
+        load_column(size, PLANE_P + BAND_ACTIVITY, x, y, POOL_ROWS + 2 * MASK_RADIUS, NO_ACTIVITY,
+                    activity[i]);
+    }
     GPU_UNROLL
     for (int r = 0; r < POOL_ROWS; r++) {
         const float own = activity[1][MASK_RADIUS + r];

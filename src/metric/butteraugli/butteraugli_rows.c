@@ -19,17 +19,17 @@ typedef struct Tile {
     int left;       /* the first column that it reads; even */
     int first, end; /* the columns that it counts */
     Size sizes[2];
-    Bench bench;
     float *light[3];                       /* a row of each cone */
     Real *zeros, *no_activity, *discarded; /* the rings' blanks */
 } Tile;
 
 /* ---- Memory ---- */
 
-/* Narrow tiles repeat more work, and wide ones need more cache. */
-static int widest_tile(int inputs)
+/* Each tile repeats 2 OVERLAP columns, and takes 5 KiB of cache for each column. Together, the
+ * threads' tiles should stay within the last level: from memory, the work takes twice as long. */
+static int widest_tile(const Pass *pass)
 {
-    return inputs <= 2 ? 2048 : inputs <= 8 ? 1088 : 640;
+    return VX_CLAMP(4608 / VX_MAX(pass->threads, 1), 640, 1088);
 }
 
 /* The vectors in a row of `width` samples, enough for a run at the halved size. */
@@ -41,15 +41,8 @@ static int length_for(int width)
 static int tile_length(const Pass *pass)
 {
     const int width = pass->format.width[0];
-    const int tiles =
-        VX_MAX(VX_CEIL_DIV(width - 2 * OVERLAP, widest_tile(pass->inputs) - 2 * OVERLAP), 1);
+    const int tiles = VX_MAX(VX_CEIL_DIV(width - 2 * OVERLAP, widest_tile(pass) - 2 * OVERLAP), 1);
     return length_for(VX_CEIL_DIV(width + (tiles - 1) * 2 * OVERLAP, tiles));
-}
-
-/* One vector more, so that the same column of different blocks takes different cache sets. */
-static ptrdiff_t block_stride(int length, int margin)
-{
-    return (length + 2 * margin) * ROWS + 1;
 }
 
 static Real *carve_blocks(Carver *carver, int length, int margin, int count)
@@ -86,8 +79,9 @@ static Rings carve_side(const Tile *tile, Carver *carver, int length, bool disto
     for (int c = 0; c < 2; c++)
         side.rests[c] = carve_ring(plain, MID_LAG, HIGH_LAG + HIGH_RADIUS, 0);
     side.sharp_activity = carve_ring(plain, HIGH_LAG, ACTIVITY_LAG + ACTIVITY_RADIUS, 0);
+    const int waiting = !distorted && tile->pass->inputs > 1 ? TURN_STEPS * ROWS : 0;
     side.activity = carve_ring((RingMaker){carver, length, tile->no_activity}, ACTIVITY_LAG,
-                               REACH + MASK_RADIUS, MASK_RADIUS);
+                               REACH + MASK_RADIUS + waiting, MASK_RADIUS);
     if (!distorted)
         return side;
     side.low_error = carve_ring(plain, LOW_LAG, REACH, 0);
@@ -105,13 +99,14 @@ static void lay_out(Tile *tile, Carver *carver, int length)
 {
     const ButteraugliPlan *plan = tile->pass->plan;
     const int inputs = tile->pass->inputs;
+    Bench bench;
     for (int c = 0; c < 3; c++) {
         tile->light[c] = vx_carve(carver, sizeof(float) * VX_ROUND_UP(length * LANES, 16));
-        tile->bench.blurred[c] = carve_blocks(carver, length, LOW_RADIUS, 1);
+        bench.blurred[c] = carve_blocks(carver, length, LOW_RADIUS, 1);
     }
     for (int i = 0; i < 4; i++) {
-        tile->bench.p[i] = carve_blocks(carver, length, 0, 1);
-        tile->bench.q[i] = carve_blocks(carver, length, 0, 1);
+        bench.p[i] = carve_blocks(carver, length, 0, 1);
+        bench.q[i] = carve_blocks(carver, length, 0, 1);
     }
     tile->zeros = carve_blocks(carver, length, LINE_RADIUS, 1);
     tile->no_activity = carve_blocks(carver, length, LINE_RADIUS, 1);
@@ -120,8 +115,9 @@ static void lay_out(Tile *tile, Carver *carver, int length)
         Size *size = &tile->sizes[s];
         size->length = length >> s;
         size->rows = &plan->rows[s];
-        size->inputs = inputs;
-        size->bench = &tile->bench;
+        size->bench = bench;
+        size->kept =
+            inputs > 1 ? carve_blocks(carver, size->length, 0, TURN_STEPS * KEPT_BLOCKS) : NULL;
         size->weights = vx_carve(carver, sizeof(Real) * WEIGHTS * size->length);
         size->sides = vx_carve(carver, sizeof(Rings) * (1 + inputs));
         for (int i = 0; i <= inputs; i++) {
@@ -249,27 +245,35 @@ static void pool(const Tile *tile, int side, int y, uint64_t *words)
     raise_largest((float *)(words + MAP_OCTAVES * POWERS) + y / BAND_ROWS, largest);
 }
 
-static void measure_tile(const Tile *tile, uint64_t *sums)
+/* Two steps at the full size, and one at the halved size. */
+static void advance(Tile *tile, Turn turn, int y, uint64_t *sums)
 {
-    const ButteraugliPlan *plan = tile->pass->plan;
-    const Size *full = &tile->sizes[0];
-    const int height = plan->rows[0].length, inputs = full->inputs;
-    const bool has_halved = plan->size_count > 1;
-    const int last_needed = VX_MIN(full->bottom + OVERLAP, height);
-    for (int y = VX_MAX(full->top - POOL_LAG, 0); y - POOL_LAG < full->bottom; y += 2 * ROWS) {
-        for (int step = y; step < y + 2 * ROWS; step += ROWS) {
-            for (int side = 0; side <= inputs && step < last_needed; side++) {
-                load_cones(tile, side, step);
-                if (has_halved)
-                    halve_cones(tile, side, step);
-            }
-            run_step(full, step);
+    Size *full = &tile->sizes[0];
+    const bool has_halved = ((const ButteraugliPlan *)tile->pass->plan)->size_count > 1;
+    const int height = full->rows->length, last_read = VX_MIN(full->bottom + OVERLAP, height);
+    for (int step = y; step < y + 2 * ROWS; step += ROWS) {
+        for (int side = turn.first; side <= turn.last && step < last_read; side++) {
+            load_cones(tile, side, step);
+            if (has_halved)
+                halve_cones(tile, side, step);
         }
-        if (has_halved)
-            run_step(&tile->sizes[1], y / 2);
-        for (int top = y - POOL_LAG; top < y - POOL_LAG + 2 * ROWS; top += ROWS) {
-            for (int side = 1; side <= inputs && is_needed(full, REACH, top, ROWS); side++)
-                pool(tile, side, top, sums + (side - 1) * sum_words(height));
+        run_step(full, turn, step);
+    }
+    if (has_halved)
+        run_step(&tile->sizes[1], turn, y / 2);
+    for (int top = y - POOL_LAG; top < y - POOL_LAG + 2 * ROWS; top += ROWS) {
+        if (is_needed(full, REACH, top, ROWS))
+            pool(tile, turn.last, top, sums + (turn.last - 1) * sum_words(height));
+    }
+}
+
+static void measure_tile(Tile *tile, uint64_t *sums)
+{
+    const int end = tile->sizes[0].bottom + POOL_LAG;
+    for (int top = VX_MAX(tile->sizes[0].top - POOL_LAG, 0); top < end; top += TURN_STEPS * ROWS) {
+        for (int side = 1; side <= tile->pass->inputs; side++) {
+            for (int y = top; y < VX_MIN(top + TURN_STEPS * ROWS, end); y += 2 * ROWS)
+                advance(tile, (Turn){side == 1 ? 0 : side, side}, y, sums);
         }
     }
 }

@@ -12,6 +12,16 @@
 
 enum { CHANNEL_X, CHANNEL_Y, CHANNEL_B, CHANNELS };
 
+/* Floats of which at most one is negative compare as their bits do. That takes one instruction on
+ * GPUs and NEON, and relieves the adders elsewhere. */
+#if LANES_ARE_VECTORS
+LANE_OP(Real, lesser, (Real a, Real b), v_min_i32(real_bits(a), real_bits(b)))
+LANE_OP(Real, greater, (Real a, Real b), v_max_i32(real_bits(a), real_bits(b)))
+#else
+LANE_OP(Real, lesser, (Real a, Real b), real_from_bits(VX_MIN(real_bits(a), real_bits(b))))
+LANE_OP(Real, greater, (Real a, Real b), real_from_bits(VX_MAX(real_bits(a), real_bits(b))))
+#endif
+
 /* ---- Blurs: down, then across. Samples outside the picture count as 0. ---- */
 
 typedef enum Blur { BLUR_LOW, BLUR_MID, BLUR_HIGH, BLUR_ACTIVITY, BLURS } Blur;
@@ -97,21 +107,21 @@ VX_INLINE Real felt_level(Real level)
     const Whole bits = real_bits(level + 9.9710635769299145f);
     const Whole exponent = (bits - (int)ROOT_OF_HALF) & (int)EXPONENT_BITS;
     return real_scale_add(real_from_whole(exponent),
-                          (float)(19.245013259874995 * 0.69314718055994531 / (1 << 23)),
+                          (float)(19.245013259874995 * 0.69314718055994531 / 8388608),
                           real_polynomial(real_from_bits(bits - exponent) - 1.0f, series, 9));
 }
 
 VX_INLINE Real adapted_cone(int cone, Real response, Real surroundings)
 {
     const Real dark = real(cone < 2 ? (float)DARK_CONE : (float)DARK_BLUE_CONE);
-    const Real level = real_max(surroundings, dark);
-    const Real gain = real_max(real_divide(felt_level(level), level), real(0.0001f));
-    return real_max(response * gain, dark);
+    const Real level = greater(surroundings, dark);
+    const Real gain = greater(real_divide(felt_level(level), level), real(0.0001f));
+    return greater(response * gain, dark);
 }
 
 VX_INLINE Real limited(Real x, float limit)
 {
-    return real_min(real_max(x, real(-limit)), real(limit));
+    return lesser(real_max(x, real(-limit)), real(limit));
 }
 
 VX_INLINE Real less_dead_zone(Real x, float limit)
@@ -244,7 +254,10 @@ VX_INLINE Real opposite_terms(Around around, int turn, int down, int right)
     const int row = turn & TRANSPOSED ? right : down;
     const int column =
         (turn & TRANSPOSED ? down : right) * (turn & MIRRORED ? -1 : 1) * around.step;
-    return around.rows[LINE_RADIUS + row][column] + around.rows[LINE_RADIUS - row][-column];
+    const Real one = around.rows[LINE_RADIUS + row][column];
+    const Real other = around.rows[LINE_RADIUS - row][-column];
+    /* The same bits either way. Lines are mostly additions, so the multipliers take a share. */
+    return LANES_ARE_VECTORS && down != 2 ? real_scale_add(one, 1, other) : one + other;
 }
 
 VX_INLINE Real plus_square(Real sum, Real line)
@@ -327,9 +340,9 @@ VX_INLINE Calmest calmest_of(Real activity)
 
 VX_INLINE Calmest with_neighbour(Calmest c, Real activity)
 {
-    const Calmest next = {{real_min(c.least[0], activity),
-                           real_min(c.least[1], real_max(c.least[0], activity)),
-                           real_min(c.least[2], real_max(c.least[1], activity))}};
+    const Calmest next = {{lesser(c.least[0], activity),
+                           lesser(c.least[1], greater(c.least[0], activity)),
+                           lesser(c.least[2], greater(c.least[1], activity))}};
     return next;
 }
 

@@ -39,14 +39,28 @@ VX_INLINE bool is_in_picture(const GpuSize *size, int x, int y)
            (uint32_t)y < (uint32_t)size->rows.length;
 }
 
-/* `count` samples down from row y, with `outside` for those that the picture lacks. */
+/* `count` samples down from row y, with `outside` for rows that the picture lacks. For a column
+ * that it lacks, they are the nearest one's. */
 VX_INLINE void load_column(const GpuSize *size, int plane, int x, int y, int count, float outside,
                            float *to)
 {
-    const float *first = sample_at(size, plane, 0, 0);
+    const int pitch = size->columns.pitch;
+    const float *column = sample_at(size, plane, VX_CLAMP(x, 0, size->columns.length - 1), 0);
+    if (y >= 0 && y + count <= size->rows.length) {
+        GPU_UNROLL
+        for (int i = 0; i < count; i++)
+            to[i] = column[(y + i) * pitch];
+        return;
+    }
     GPU_UNROLL
     for (int i = 0; i < count; i++)
-        to[i] = is_in_picture(size, x, y + i) ? first[(y + i) * size->columns.pitch + x] : outside;
+        to[i] = is_in_picture(size, 0, y + i) ? column[(y + i) * pitch] : outside;
+}
+
+/* Of four positions from a multiple of 4. Past the axis's pitch, those of some other positions. */
+VX_INLINE Quad axis_weights(const Axis *axis, int weight, int at)
+{
+    return load_quad(axis->weights + (weight * axis->pitch + VX_MIN(at, axis->pitch - 4)));
 }
 
 typedef struct HeldRows {
@@ -85,12 +99,18 @@ VX_INLINE void blur_down(GpuThread t, BlurTile tile, Blur blur, int plane, HeldR
 {
     const int radius = blur_radius(blur);
     float line[HELD_ROWS + 2 * LOW_RADIUS];
-    load_column(tile.size, plane, column_of_thread(t, tile), tile.top - radius,
-                tile.height + 2 * radius, 0.0f, line);
+    const int x = column_of_thread(t, tile);
+    load_column(tile.size, plane, x, tile.top - radius, tile.height + 2 * radius, 0.0f, line);
     GPU_UNROLL
-    for (int r = 0; r < tile.height; r++)
-        held->row[place * tile.height + r][t.index] =
-            blurred_at(blur, line + radius + r) * axis_weight(&tile.size->rows, blur, tile.top + r);
+    for (int top = 0; top < tile.height; top += 4) {
+        const Quad weights = axis_weights(&tile.size->rows, blur, tile.top + top);
+        GPU_UNROLL
+        for (int r = top; r < top + 4; r++)
+            held->row[place * tile.height + r][t.index] =
+                is_in_picture(tile.size, x, 0)
+                    ? blurred_at(blur, line + radius + r) * weights.at[r - top]
+                    : 0.0f;
+    }
 }
 
 /* The first pixel of one of a tile's quads. */
@@ -124,24 +144,30 @@ VX_INLINE void load_held(BlurTile tile, Spot spot, const HeldRows *held, int pla
     }
 }
 
-VX_INLINE Quad column_weights(const GpuSize *size, int weight, int x)
-{
-    return load_quad(size->columns.weights + (weight * size->columns.pitch + x));
-}
-
 VX_INLINE Quad blur_across(BlurTile tile, Spot spot, Blur blur, const HeldRows *held, int place)
 {
     const int reach = VX_ROUND_UP(blur_radius(blur), 4);
     float line[4 + 2 * LOW_RADIUS];
     load_held(tile, spot, held, place, reach, line);
-    Quad quad = column_weights(tile.size, blur, spot.x);
+    Quad quad = axis_weights(&tile.size->columns, blur, spot.x);
     GPU_UNROLL
     for (int i = 0; i < 4; i++)
         quad.at[i] *= blurred_at(blur, line + reach + i);
     return quad;
 }
 
-/* The same two halves of the near blur, for the three cones. */
+VX_INLINE void load_near_taps(const Axis *axis, int at, float (*taps)[NEAR_TAPS])
+{
+    GPU_UNROLL
+    for (int k = 0; k < NEAR_TAPS; k++) {
+        const Quad quad = axis_weights(axis, WEIGHT_NEAR + k, at);
+        GPU_UNROLL
+        for (int i = 0; i < 4; i++)
+            taps[i][k] = quad.at[i];
+    }
+}
+
+/* The same two halves of the near blur, for the three cones. Its taps are 0 outside the picture. */
 VX_INLINE void near_down(GpuThread t, BlurTile tile, HeldRows *held)
 {
     float lines[3][HELD_ROWS / 3 + 2 * NEAR_RADIUS];
@@ -149,28 +175,21 @@ VX_INLINE void near_down(GpuThread t, BlurTile tile, HeldRows *held)
     for (int c = 0; c < 3; c++)
         load_column(tile.size, PLANE_CONES + c, column_of_thread(t, tile), tile.top - NEAR_RADIUS,
                     tile.height + 2 * NEAR_RADIUS, 0.0f, lines[c]);
+    float taps[4][NEAR_TAPS];
     GPU_UNROLL
     for (int r = 0; r < tile.height; r++) {
-        float taps[NEAR_TAPS];
-        GPU_UNROLL
-        for (int k = 0; k < NEAR_TAPS; k++)
-            taps[k] = axis_weight(&tile.size->rows, WEIGHT_NEAR + k, tile.top + r);
+        if (r % 4 == 0)
+            load_near_taps(&tile.size->rows, tile.top + r, taps);
         GPU_UNROLL
         for (int c = 0; c < 3; c++)
-            held->row[c * tile.height + r][t.index] = near_blur(lines[c] + r, taps);
+            held->row[c * tile.height + r][t.index] = near_blur(lines[c] + r, taps[r % 4]);
     }
 }
 
 VX_INLINE void near_across(BlurTile tile, Spot spot, const HeldRows *held, Quad *blurred)
 {
     float taps[4][NEAR_TAPS];
-    GPU_UNROLL
-    for (int k = 0; k < NEAR_TAPS; k++) {
-        const Quad quad = column_weights(tile.size, WEIGHT_NEAR + k, spot.x);
-        GPU_UNROLL
-        for (int i = 0; i < 4; i++)
-            taps[i][k] = quad.at[i];
-    }
+    load_near_taps(&tile.size->columns, spot.x, taps);
     GPU_UNROLL
     for (int c = 0; c < 3; c++) {
         float line[12];
