@@ -11,7 +11,7 @@
 /* Until a flag names the log's format. No flag names this one. */
 #define NO_FORMAT VMAFX_LOG_TABLE
 
-static VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
+VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
 {
     static const char *const chromas[] = {[VMAFX_CHROMA_420] = "420",
                                           [VMAFX_CHROMA_422] = "422",
@@ -56,7 +56,7 @@ static bool environment_names(const char *backend)
     return name && !strcmp(name, backend);
 }
 
-static VmafxStatus settle_backend(Arguments *arguments, VmafxError *error)
+VmafxStatus settle_backend(Arguments *arguments, VmafxError *error)
 {
     static const char *const gpu_names[GPU_COUNT] = {"cuda", "hip", "sycl", "opencl"};
     VmafxConfig *config = &arguments->config;
@@ -156,7 +156,7 @@ static VmafxStatus take_words(Arguments *arguments, Words words, VmafxError *err
     return VMAFX_OK;
 }
 
-VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error)
+void default_arguments(Arguments *arguments)
 {
     *arguments = (Arguments){
         .config = VMAFX_INIT(VmafxConfig, .threads = vmafx_core_count()),
@@ -167,7 +167,12 @@ VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, Vmafx
         .min_score = NAN,
         .questions = {.size = sizeof arguments->questions},
     };
-    TRY(take_words(arguments, (Words){.next = words + (count > 0), .end = words + count}, error));
+}
+
+VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error)
+{
+    default_arguments(arguments);
+    TRY(take_words(arguments, (Words){flags, .next = words + (count > 0), .end = words + count}, error));
     if (arguments->action != ACTION_SCORE)
         return VMAFX_OK;
     if (!arguments->requests.model_count && !arguments->no_prediction && !arguments->no_reference)

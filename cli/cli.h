@@ -1,6 +1,7 @@
 /* The `vmaf` program: what the command line asks for, and the parts that act on it. */
 #pragma once
 
+#include <jansson.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -118,6 +119,17 @@ void free_arguments(Arguments *arguments);
 /* Whether what is printed on that standard stream also lists features and poolings. */
 bool shows_all(const Arguments *arguments, int stream);
 
+/* The steps of parse_arguments that a search takes too. */
+void default_arguments(Arguments *arguments);
+VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error);
+VmafxStatus settle_backend(Arguments *arguments, VmafxError *error);
+
+/* ---- values.c ---- */
+
+/* Those of `files`. NULL if it is not set. */
+const char *option_of(const Arguments *arguments, const char *name);
+void set_option(Arguments *arguments, const char *name, const char *value);
+
 /* ---- help.c, listing.c ---- */
 
 void print_help(void);
@@ -128,6 +140,8 @@ VmafxStatus print_listing(Action action, VmafxError *error);
 /* Catches interruptions, and SIGBUS from an input that shrinks while it is mapped. */
 void watch_signals(void);
 void start_progress(bool shown);
+void begin_step(const char *label); /* the bar starts again, with the label before it */
+void clear_progress(void);
 void end_progress(void);
 bool on_progress(void *user, uint64_t done, uint64_t total);
 void print_warning(const char *code, const char *message);
@@ -160,6 +174,12 @@ typedef struct Invocation {
 VmafxStatus score(Invocation *run, const Arguments *arguments, VmafxError *error);
 void free_run(Invocation *run);
 
+/* Gives a run that has only its arguments a context with their models and features. */
+VmafxStatus create_context(Invocation *run, const VmafxConfig *config, VmafxError *error);
+
+/* That of the first input. */
+VmafxStatus read_receipt(VmafxContext *context, json_t **receipt, VmafxError *error);
+
 /* The series of trained and learned models; NULL past the last one. */
 const char *model_series(const Invocation *run, unsigned position);
 
@@ -171,6 +191,7 @@ double mean_of(const Invocation *run, unsigned input, const char *series);
 /* Fills the run's inputs and those of its `files`. A playlist gives one for each rendition. */
 VmafxStatus list_inputs(Invocation *run, VmafxError *error);
 const char *name_of(const Distorted *input);
+char *stem_of_path(const char *path); /* for free() */
 void free_inputs(Invocation *run);
 
 /* ---- outputs.c ---- */
@@ -182,3 +203,8 @@ VmafxStatus plan_outputs(Invocation *run, VmafxError *error);
 
 /* The means of one input, or the table of several, where the logs leave room for them. */
 VmafxStatus print_scores(const Invocation *run, VmafxError *error);
+
+/* ---- search/ ---- */
+
+/* `vmaf search`, with the words after those two. `missed`: a target cannot be reached. */
+VmafxStatus search_for_setting(int count, char **words, bool *missed, VmafxError *error);

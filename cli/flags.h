@@ -47,3 +47,6 @@ struct Flag {
 
 /* In the order of --help; a row without a name ends it. */
 extern const Flag flags[];
+
+/* Its lines of --help. */
+void print_flag(const Flag *flag);

@@ -29,10 +29,14 @@ static const char *const headings[SECTION_HIDDEN] = {
 };
 
 static const char closing[] =
+    "Commands (each has its own --help):\n"
+    "  vmaf search finds the CRF, or the ladder, that reaches a score.\n"
+    "  vmaf batch, vmaf train and vmaf mcp are those of the Python package.\n"
+    "\n"
     "Exit status: 0 success, 1 usage, 3 --strict, 4 --require or --min_score, 100 the back end or\n"
     "decoder cannot run, 130 interrupted, 234 a frame cannot be scored, 255 any other failure.\n";
 
-static void print_flag(const Flag *flag)
+void print_flag(const Flag *flag)
 {
     int column = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name)
                               : printf("  --%s", flag->name);

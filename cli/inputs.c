@@ -14,7 +14,7 @@ static char *stem_of_label(const char *label)
     return stem;
 }
 
-static char *stem_of_path(const char *path)
+char *stem_of_path(const char *path)
 {
     char *plain = new_text("%.*s", (int)(is_url(path) ? strcspn(path, "?#") : strlen(path)), path);
     if (!plain)
@@ -65,21 +65,12 @@ static VmafxStatus add_renditions(Invocation *run, const VmafxInput *given, Vmaf
     return status;
 }
 
-static bool names_a_stream(const Arguments *arguments)
-{
-    for (size_t i = 0; i < arguments->files.option_count; i++) {
-        if (!strcmp(arguments->options[i].name, "dist_stream"))
-            return true;
-    }
-    return false;
-}
-
 VmafxStatus list_inputs(Invocation *run, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
     for (unsigned i = 0; i < arguments->distorted_count; i++) {
         const VmafxInput *given = &arguments->distorted[i];
-        TRY(names_a_stream(arguments) ? add_input(run, given, NULL, error)
+        TRY(option_of(arguments, "dist_stream") ? add_input(run, given, NULL, error)
                                       : add_renditions(run, given, error));
     }
     run->sources = (const VmafxInput **)calloc(run->input_count + 1, sizeof *run->sources);

@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "os/console.h"
 #include "os/interrupt.h"
+#include "os/process.h"
 
 enum { EXIT_WARNED = 3, EXIT_LOW_SCORE = 4, EXIT_INTERRUPTED = 130 };
 
@@ -115,19 +116,46 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
     return status;
 }
 
+static VmafxStatus hand_over_to_python(char **words, VmafxError *error)
+{
+    static char program[] = "vmafx";
+    words[0] = program;
+    const int cause = vx_hand_over((const char *const *)words);
+    return fail(error, VMAFX_ERROR_NAME,
+                "`vmaf %s` needs the Python package's `vmafx` command, which cannot be run: %s. "
+                "Install it with `pip install` and vmafx's wheel or source folder, and have its "
+                "commands on the PATH",
+                words[1], strerror(cause));
+}
+
+static VmafxStatus obey(int count, char **words, int *exit_status, VmafxError *error)
+{
+    const char *command = count > 1 ? words[1] : "";
+    if (!strcmp(command, "batch") || !strcmp(command, "train") || !strcmp(command, "mcp"))
+        return hand_over_to_python(words, error);
+    if (!strcmp(command, "search")) {
+        bool missed = false;
+        const VmafxStatus status = search_for_setting(count - 2, words + 2, &missed, error);
+        *exit_status = missed ? EXIT_LOW_SCORE : 0;
+        return status;
+    }
+    static Arguments arguments;
+    VmafxStatus status = parse_arguments(&arguments, count, words, error);
+    if (status == VMAFX_OK)
+        status = act(&arguments, exit_status, error);
+    free_arguments(&arguments);
+    return status;
+}
+
 int main(int count, char **words)
 {
-    static Arguments arguments;
     VmafxError error = {0};
     int exit_status = 0;
     vx_plug_closed_streams();
-    VmafxStatus status = parse_arguments(&arguments, count, words, &error);
-    if (status == VMAFX_OK)
-        status = act(&arguments, &exit_status, &error);
+    VmafxStatus status = obey(count, words, &exit_status, &error);
     if (status == VMAFX_OK && (fflush(stdout) || ferror(stdout)))
         status = fail(&error, VMAFX_ERROR_OUTPUT, "cannot write to standard output: %s",
                       strerror(errno));
-    free_arguments(&arguments);
     if (status != VMAFX_OK)
         exit_status = report_failure(status, &error);
     vx_end_if_terminated();

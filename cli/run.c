@@ -40,6 +40,22 @@ static VmafxStatus check_questions(const Invocation *run, VmafxError *error)
     return VMAFX_OK;
 }
 
+VmafxStatus create_context(Invocation *run, const VmafxConfig *config, VmafxError *error)
+{
+    TRY(load_models(run, error));
+    TRY(vmafx_create(&run->context, config, error));
+    return add_requests(run, error);
+}
+
+VmafxStatus read_receipt(VmafxContext *context, json_t **receipt, VmafxError *error)
+{
+    char *text;
+    TRY(vmafx_receipt(context, 0, &text, error));
+    *receipt = json_loads(text, 0, NULL);
+    vmafx_free(text);
+    return *receipt ? VMAFX_OK : out_of_memory(error);
+}
+
 static VmafxStatus open_log(Invocation *run, const char *path, VmafxLogFormat format,
                             unsigned input, VmafxError *error)
 {
@@ -141,9 +157,7 @@ VmafxStatus score(Invocation *run, const Arguments *arguments, VmafxError *error
     config.on_note = on_note;
     config.user = run;
     TRY(plan_outputs(run, error));
-    TRY(load_models(run, error));
-    TRY(vmafx_create(&run->context, &config, error));
-    TRY(add_requests(run, error));
+    TRY(create_context(run, &config, error));
     TRY(check_questions(run, error));
     TRY(open_logs(run, error));
     TRY(score_files(run, error));

@@ -1,5 +1,4 @@
 /* What a run prints when it is done. */
-#include <jansson.h>
 #include <string.h>
 
 #include "cli.h"
@@ -53,12 +52,8 @@ static void print_features(const Invocation *run, FILE *file)
 /* Each is called after the model that ran, and the display that it was for. */
 static VmafxStatus print_trained_models(const Invocation *run, FILE *file, VmafxError *error)
 {
-    char *text;
-    TRY(vmafx_receipt(run->context, 0, &text, error));
-    json_t *receipt = json_loads(text, 0, NULL);
-    vmafx_free(text);
-    if (!receipt)
-        return out_of_memory(error);
+    json_t *receipt;
+    TRY(read_receipt(run->context, &receipt, error));
     const json_t *facts = json_object_get(receipt, "provenance");
     const char *display =
         json_string_value(json_object_get(json_object_get(facts, "display"), "name"));

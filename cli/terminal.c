@@ -12,6 +12,7 @@
 
 static struct {
     bool shown;
+    const char *label;
     double start;
     double drawn;
     uint64_t done;
@@ -31,8 +32,9 @@ static void draw(double now)
     enum { BAR = 24, TEXT = 56 };
     const double rate = (double)progress.done / (now - progress.start);
     progress.drawn = now;
+    fprintf(stderr, CLEAR_LINE "%s%s", progress.label ? progress.label : "", progress.label ? ": " : "");
     if (progress.total < progress.done || !progress.total || !progress.done) {
-        fprintf(stderr, CLEAR_LINE "%" PRIu64 " frames  %.2f FPS", progress.done, rate);
+        fprintf(stderr, "%" PRIu64 " frames  %.2f FPS", progress.done, rate);
         return;
     }
     char bar[BAR + 4] = "";
@@ -42,15 +44,21 @@ static void draw(double now)
         memset(bar + 1, '=', progress.done * BAR / progress.total);
     }
     const long left = (long)((double)(progress.total - progress.done) / rate + 0.5);
-    fprintf(stderr, CLEAR_LINE "%s%" PRIu64 "/%" PRIu64 " frames  %.2f FPS  %ld:%02ld left", bar,
+    fprintf(stderr, "%s%" PRIu64 "/%" PRIu64 " frames  %.2f FPS  %ld:%02ld left", bar,
             progress.done, progress.total, rate, left / 60, left % 60);
+}
+
+void begin_step(const char *label)
+{
+    progress.label = label;
+    progress.start = progress.drawn = vx_seconds();
+    progress.done = 0;
 }
 
 void start_progress(bool shown)
 {
     progress.shown = shown && vx_is_terminal(VX_STANDARD_ERROR);
-    progress.start = progress.drawn = vx_seconds();
-    progress.done = 0;
+    begin_step(NULL);
     if (progress.shown)
         fprintf(stderr, "VMAF version %s\n", vmafx_version());
 }
@@ -74,7 +82,7 @@ bool on_progress(void *user, uint64_t done, uint64_t total)
     return !vx_interrupted();
 }
 
-static void clear_progress(void)
+void clear_progress(void)
 {
     if (progress.shown)
         fputs(CLEAR_LINE, stderr);

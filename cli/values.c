@@ -236,16 +236,31 @@ VmafxStatus take_label(const Given *given, void *field, VmafxError *error)
     return take_text(given, (void *)&arguments->last_input->label, error);
 }
 
+static size_t place_of_option(const Arguments *arguments, const char *name)
+{
+    size_t at = 0;
+    while (at < arguments->files.option_count && strcmp(arguments->options[at].name, name) != 0)
+        at++;
+    return at;
+}
+
+const char *option_of(const Arguments *arguments, const char *name)
+{
+    const size_t at = place_of_option(arguments, name);
+    return at < arguments->files.option_count ? arguments->options[at].value : NULL;
+}
+
+void set_option(Arguments *arguments, const char *name, const char *value)
+{
+    const size_t at = place_of_option(arguments, name);
+    arguments->options[at] = (VmafxOption){name, value};
+    arguments->files.option_count += at == arguments->files.option_count;
+}
+
 VmafxStatus take_option(const Given *given, void *field, VmafxError *error)
 {
     (void)error;
-    Arguments *arguments = field;
-    size_t at = 0;
-    while (at < arguments->files.option_count && arguments->options[at].name != given->flag->name)
-        at++;
-    arguments->options[at] =
-        (VmafxOption){given->flag->name, given->flag->value ? given->value : "true"};
-    arguments->files.option_count += at == arguments->files.option_count;
+    set_option(field, given->flag->name, given->flag->value ? given->value : "true");
     return VMAFX_OK;
 }
 

@@ -39,10 +39,10 @@ static size_t edits(const char *typed, size_t length, const char *name)
     return row[columns];
 }
 
-static VmafxStatus refuse_unknown(const char *typed, size_t length, VmafxError *error)
+static VmafxStatus refuse_unknown(const Flag *table, const char *typed, size_t length, VmafxError *error)
 {
-    const char *nearest = flags[0].name;
-    for (const Flag *flag = flags; flag->name; flag++) {
+    const char *nearest = table->name;
+    for (const Flag *flag = table; flag->name; flag++) {
         if (*flag->name && edits(typed, length, flag->name) < edits(typed, length, nearest))
             nearest = flag->name;
     }
@@ -50,11 +50,11 @@ static VmafxStatus refuse_unknown(const char *typed, size_t length, VmafxError *
                        nearest);
 }
 
-static VmafxStatus find_long(const char *typed, size_t length, Given *given, VmafxError *error)
+static VmafxStatus find_long(const Flag *table, const char *typed, size_t length, Given *given, VmafxError *error)
 {
     const Flag *found = NULL;
     const Flag *rival = NULL;
-    for (const Flag *flag = flags; flag->name; flag++) {
+    for (const Flag *flag = table; flag->name; flag++) {
         if (!abbreviates(typed, length, flag->name))
             continue;
         if (!flag->name[length]) {
@@ -69,7 +69,7 @@ static VmafxStatus find_long(const char *typed, size_t length, Given *given, Vma
         }
     }
     if (!found)
-        return refuse_unknown(typed, length, error);
+        return refuse_unknown(table, typed, length, error);
     if (rival)
         return usage_error(error, "--%.*s could be --%s or --%s", (int)length, typed, found->name,
                            rival->name);
@@ -93,7 +93,7 @@ static VmafxStatus find_value(Words *words, const char *attached, Given *given, 
 static VmafxStatus next_short(Words *words, Given *given, VmafxError *error)
 {
     const char letter = *words->bundle++;
-    const Flag *flag = flags;
+    const Flag *flag = words->flags;
     while (flag->name && flag->letter != letter)
         flag++;
     if (!flag->name)
@@ -126,6 +126,6 @@ VmafxStatus next_flag(Words *words, Given *given, VmafxError *error)
         return next_short(words, given, error);
     }
     const size_t length = strcspn(word + 2, "=");
-    TRY(find_long(word + 2, length, given, error));
+    TRY(find_long(words->flags, word + 2, length, given, error));
     return find_value(words, word[2 + length] ? word + 3 + length : NULL, given, error);
 }

@@ -4,6 +4,7 @@
 #include "flags.h"
 
 typedef struct Words {
+    const Flag *flags;
     char **next;
     char **end;
     const char *bundle; /* the rest of a word of short flags */

@@ -97,7 +97,7 @@ def test_every_room_has_a_level():
 
 @each_room
 def test_a_room_includes_only_lower_ones(room):
-    below = ["os"] if room in CLIENTS else [r for r in LEVEL if LEVEL[r] < LEVEL[room]]
+    below = ["base", "os"] if room in CLIENTS else [r for r in LEVEL if LEVEL[r] < LEVEL[room]]
     found = includes(room, r'"(?:\.\./)*(\w+)/')
     assert not [f for f in found if f[1] not in (room, *below, "libvmaf")]
 
@@ -117,7 +117,7 @@ def test_a_room_calls_only_lower_ones(room):
         if name == "vx_metric_tad":  # a build with Rust adds it to the list of metrics
             return True
         if room in CLIENTS:
-            return other == "os" or name.startswith("vmafx_")
+            return other in ("base", "os") or name.startswith("vmafx_")
         return LEVEL[other] < LEVEL[room]
 
     own = {source: callees for source, callees in calls().items() if room_of(source) == room}

@@ -47,6 +47,8 @@ static json_t *describe(const Comparison *comparison, Input *side, const Input *
         side->treatment->skip, "seekable",
         media->stream->reopens && vx_media_entry_from(&side->media, 1) != VX_NO_ENTRY, "decoder",
         vx_is_coded(side) ? decoder : NULL, "ffmpeg", text_if_any(side->media.library));
+    if (media->stream_count > 1)
+        json_object_set_new(facts, "stream", json_integer(media->stream_number));
     json_t *colours = vx_describe_colours(vx_video_of(side), &distorted->recipe->target);
     if (json_object_update_new(facts, colours) == 0)
         return facts;

@@ -60,6 +60,17 @@ int vx_hand_over(const char *const *arguments)
     return errno;
 }
 
+void vx_print_quoted(FILE *file, const char *word)
+{
+    fputc('\'', file);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\'", file);
+        fputc(*word, file);
+    }
+    fputc('\'', file);
+}
+
 uint64_t vx_child_input_read(int input)
 {
     const off_t position = lseek(input, 0, SEEK_CUR);

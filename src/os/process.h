@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "os/path.h"
 
@@ -22,6 +23,9 @@ int vx_child_finish(Child *child, bool at_once);
 
 /* The other program takes this one's place. It returns only on failure. */
 int vx_hand_over(const char *const *arguments);
+
+/* As this system's shell reads it back. The word holds no control character. */
+void vx_print_quoted(FILE *file, const char *word);
 
 /* How far a child has read its `input`. */
 uint64_t vx_child_input_read(int input);
