@@ -172,7 +172,8 @@ void default_arguments(Arguments *arguments)
 VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error)
 {
     default_arguments(arguments);
-    TRY(take_words(arguments, (Words){flags, .next = words + (count > 0), .end = words + count}, error));
+    TRY(take_words(arguments, (Words){flags, .next = words + (count > 0), .end = words + count},
+                   error));
     if (arguments->action != ACTION_SCORE)
         return VMAFX_OK;
     if (!arguments->requests.model_count && !arguments->no_prediction && !arguments->no_reference)

@@ -71,7 +71,7 @@ VmafxStatus list_inputs(Invocation *run, VmafxError *error)
     for (unsigned i = 0; i < arguments->distorted_count; i++) {
         const VmafxInput *given = &arguments->distorted[i];
         TRY(option_of(arguments, "dist_stream") ? add_input(run, given, NULL, error)
-                                      : add_renditions(run, given, error));
+                                                : add_renditions(run, given, error));
     }
     run->sources = (const VmafxInput **)calloc(run->input_count + 1, sizeof *run->sources);
     if (!run->sources)

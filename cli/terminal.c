@@ -32,7 +32,8 @@ static void draw(double now)
     enum { BAR = 24, TEXT = 56 };
     const double rate = (double)progress.done / (now - progress.start);
     progress.drawn = now;
-    fprintf(stderr, CLEAR_LINE "%s%s", progress.label ? progress.label : "", progress.label ? ": " : "");
+    fprintf(stderr, CLEAR_LINE "%s%s", progress.label ? progress.label : "",
+            progress.label ? ": " : "");
     if (progress.total < progress.done || !progress.total || !progress.done) {
         fprintf(stderr, "%" PRIu64 " frames  %.2f FPS", progress.done, rate);
         return;

@@ -39,7 +39,8 @@ static size_t edits(const char *typed, size_t length, const char *name)
     return row[columns];
 }
 
-static VmafxStatus refuse_unknown(const Flag *table, const char *typed, size_t length, VmafxError *error)
+static VmafxStatus refuse_unknown(const Flag *table, const char *typed, size_t length,
+                                  VmafxError *error)
 {
     const char *nearest = table->name;
     for (const Flag *flag = table; flag->name; flag++) {
@@ -50,7 +51,8 @@ static VmafxStatus refuse_unknown(const Flag *table, const char *typed, size_t l
                        nearest);
 }
 
-static VmafxStatus find_long(const Flag *table, const char *typed, size_t length, Given *given, VmafxError *error)
+static VmafxStatus find_long(const Flag *table, const char *typed, size_t length, Given *given,
+                             VmafxError *error)
 {
     const Flag *found = NULL;
     const Flag *rival = NULL;

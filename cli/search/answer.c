@@ -18,7 +18,8 @@ static Line describe(const Order *order, const char *series, const json_t *probe
 {
     char place[64] = "";
     if (json_object_get(probe, "width"))
-        snprintf(place, sizeof place, "%.0fx%.0f  ", number_in(probe, "width"), number_in(probe, "height"));
+        snprintf(place, sizeof place, "%.0fx%.0f  ", number_in(probe, "width"),
+                 number_in(probe, "height"));
     if (json_object_get(probe, "end_frame"))
         snprintf(place, sizeof place, "frames %.0f:%.0f  ", number_in(probe, "first_frame"),
                  number_in(probe, "end_frame"));
@@ -26,8 +27,8 @@ static Line describe(const Order *order, const char *series, const json_t *probe
     const bool mean = !strcmp(pool, "mean");
     Line line;
     snprintf(line.text, sizeof line.text, "%s%s %.10g  %s%s%s %.5g  %.0f kb/s", place,
-             order->encoder.option, number_in(probe, "crf"), series, mean ? "" : " ", mean ? "" : pool,
-             number_in(probe, "score"), number_in(probe, "bit_rate") / 1000);
+             order->encoder.option, number_in(probe, "crf"), series, mean ? "" : " ",
+             mean ? "" : pool, number_in(probe, "score"), number_in(probe, "bit_rate") / 1000);
     return line;
 }
 
@@ -71,7 +72,7 @@ static void print_command(const json_t *command)
 {
     size_t i;
     const json_t *word;
-    json_array_foreach(command, i, word) {
+    json_array_foreach (command, i, word) {
         print_word(json_string_value(word));
         putchar(i + 1 < json_array_size(command) ? ' ' : '\n');
     }
@@ -114,7 +115,8 @@ bool report_misses(const Order *order, const json_t *answer)
         if (json_is_true(json_object_get(choice, "reached")))
             continue;
         print_line(stderr, "vmaf: the target %g cannot be reached; the nearest is: %s",
-                   number_in(choice, "target"), describe(order, text_in(answer, "metric"), choice).text);
+                   number_in(choice, "target"),
+                   describe(order, text_in(answer, "metric"), choice).text);
         missed = true;
     }
     return missed;
@@ -148,7 +150,7 @@ VmafxStatus write_zones(const Order *order, const json_t *shots, VmafxError *err
     char *end = text;
     size_t i;
     const json_t *shot;
-    json_array_foreach(shots, i, shot)
+    json_array_foreach (shots, i, shot)
         end += snprintf(end, LINE, "%.0f %.0f %s %s%.10g\n", number_in(shot, "first_frame"),
                         number_in(shot, "end_frame"), order->encoder.zone_name,
                         order->encoder.zone_option, number_in(shot, "crf"));

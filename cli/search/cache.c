@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/cache.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path.h"
@@ -48,21 +49,18 @@ uint64_t fingerprint_value(const Fingerprint *fingerprint)
     return mixed(fingerprint->state + fingerprint->bytes, fingerprint->rest);
 }
 
-VmafxStatus open_cache(char **folder, const Order *order, VmafxError *error)
+VmafxStatus open_cache(char folder[VX_PATH_BYTES], const char *asked, VmafxError *error)
 {
-    const char *asked = order->cache;
-    const char *usual = order->environment.cache_folder;
-    *folder = NULL;
-    if (asked && !strcmp(asked, "none"))
-        return VMAFX_OK;
-    if (!asked && !usual)
-        return usage_error(error, "you have no cache folder: give --cache FOLDER or --cache none");
-    *folder = asked ? new_text("%s", asked) : new_text("%s/search", usual);
-    if (!*folder)
-        return out_of_memory(error);
-    const int cause = vx_folders_create(*folder);
+    if (!asked)
+        return vx_cache_folder("search", folder)
+                   ? VMAFX_OK
+                   : fail(
+                         error, VMAFX_ERROR_OUTPUT,
+                         "cannot make a folder in your cache: give --cache FOLDER or --cache none");
+    snprintf(folder, VX_PATH_BYTES, "%s", strcmp(asked, "none") ? asked : "");
+    const int cause = *folder ? vx_folder_create(folder) : 0;
     return cause ? fail(error, VMAFX_ERROR_OUTPUT,
-                        "cannot make the folder \"%s\": %s; give --cache another, or none", *folder,
+                        "cannot make the folder \"%s\": %s; give --cache another, or none", folder,
                         strerror(cause))
                  : VMAFX_OK;
 }
@@ -74,7 +72,7 @@ static char *entry_path(const char *folder, uint64_t key)
 
 json_t *recall(const char *folder, uint64_t key)
 {
-    char *path = folder ? entry_path(folder, key) : NULL;
+    char *path = *folder ? entry_path(folder, key) : NULL;
     FILE *file = NULL;
     json_t *entry = NULL;
     if (path && !vx_stdio_open(path, &file, NULL)) {
@@ -87,7 +85,7 @@ json_t *recall(const char *folder, uint64_t key)
 
 VmafxStatus remember(const char *folder, uint64_t key, const json_t *entry, VmafxError *error)
 {
-    if (!folder)
+    if (!*folder)
         return VMAFX_OK;
     char *path = entry_path(folder, key);
     char *text = json_dumps(entry, JSON_COMPACT);

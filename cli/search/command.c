@@ -8,8 +8,9 @@
 /* What Y4M can hold. FFmpeg picks the nearest to the master's. */
 #define DEEP(format) format "9|" format "10|" format "12|" format "14|" format "16|"
 #define Y4M_FORMATS                                                                                \
-    DEEP("yuv420p") DEEP("yuv422p") DEEP("yuv444p")                                                \
-    "yuv420p|yuv422p|yuv444p|yuvj420p|yuvj422p|yuvj444p|gray|gray10|gray12|gray16"
+    DEEP("yuv420p")                                                                                \
+    DEEP("yuv422p") DEEP(                                                                          \
+        "yuv444p") "yuv420p|yuv422p|yuv444p|yuvj420p|yuvj422p|yuvj444p|gray|gray10|gray12|gray16"
 
 static void add(Command *command, const char *word)
 {
@@ -110,8 +111,9 @@ void decoding_command(Command *command, const Order *order, const Title *title, 
     const VmafxRatio rate = title->rate;
     begin_quietly(command, order);
     if (stretch.first_frame) /* a little early, since time stamps are rounded */
-        add_pair(command, "-ss",
-                 formatted(command, "%.6f", stretch.start - 0.25 * rate.denominator / rate.numerator));
+        add_pair(
+            command, "-ss",
+            formatted(command, "%.6f", stretch.start - 0.25 * rate.denominator / rate.numerator));
     add_master(command, order, title);
     add_stream(command, title);
     if (stretch.end_frame < title->frames)
@@ -163,9 +165,9 @@ void encoding_command(Command *command, const Order *order, const Title *title, 
     add_encoder(command, order, rung);
     const Encoder *encoder = &order->encoder;
     const unsigned side = rung.width < rung.height ? rung.width : rung.height;
-    const char *ending =
-        formatted(command, "%s%.*s%.10g", side ? formatted(command, "%up_", side) : "",
-                  (int)strcspn(encoder->option, ":/"), encoder->option, value_of(encoder, rung.setting));
+    const char *ending = formatted(
+        command, "%s%.*s%.10g", side ? formatted(command, "%up_", side) : "",
+        (int)strcspn(encoder->option, ":/"), encoder->option, value_of(encoder, rung.setting));
     add(command, output_name(command, order, ending));
 }
 

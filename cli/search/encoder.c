@@ -5,8 +5,14 @@
 
 #include "search.h"
 
-#define TENTHS(low, high, slope) {10 * (low), 10 * (high), 10, slope, true}
-#define WHOLE(low, high, slope) {low, high, 1, slope, true}
+#define TENTHS(low, high, slope)                                                                   \
+    {                                                                                              \
+        10 * (low), 10 * (high), 10, slope, true                                                   \
+    }
+#define WHOLE(low, high, slope)                                                                    \
+    {                                                                                              \
+        low, high, 1, slope, true                                                                  \
+    }
 
 /* x264 is lossless below 1, in a profile that few players have. */
 static const Encoder known[] = {

@@ -23,7 +23,8 @@ VmafxStatus append_to(int file, uint64_t *size, const void *data, size_t bytes, 
 {
     const int cause = vx_file_write_at(file, data, bytes, *size);
     *size += bytes;
-    return cause ? fail(error, VMAFX_ERROR_OUTPUT, "cannot write a temporary file: %s; set TMPDIR", strerror(cause))
+    return cause ? fail(error, VMAFX_ERROR_OUTPUT, "cannot write a temporary file: %s; set TMPDIR",
+                        strerror(cause))
                  : VMAFX_OK;
 }
 
@@ -67,11 +68,12 @@ static VmafxStatus run_with(const Errand *errand, int messages, VmafxError *erro
 {
     const char *program = errand->words[0];
     Child child;
-    const int cause = vx_child_start(errand->words, errand->input ? errand->input->file : VX_NO_FILE,
-                                     messages, &child);
+    const int cause = vx_child_start(
+        errand->words, errand->input ? errand->input->file : VX_NO_FILE, messages, &child);
     if (cause)
-        return fail(error, VMAFX_ERROR_INPUT, "cannot run \"%s\": %s; install FFmpeg, or name it with --ffmpeg",
-                    program, strerror(cause));
+        return fail(error, VMAFX_ERROR_INPUT,
+                    "cannot run \"%s\": %s; install FFmpeg, or name it with --ffmpeg", program,
+                    strerror(cause));
     const VmafxStatus status = take_output(errand, &child, error);
     const int exit_status = vx_child_finish(&child, status != VMAFX_OK);
     if (status != VMAFX_OK || !exit_status)

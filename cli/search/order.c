@@ -65,11 +65,12 @@ static bool is_listed(const char *name, const char *const *names)
 /* The flags of `vmaf` that describe the master, or say how a probe is scored. */
 static bool is_borrowed(const Flag *flag)
 {
-    static const char *const also[] = {"reference", "ref_stream", "rate",  "width", "height",
-                                       "pixel_format", "bitdepth", "scale", "quiet", "help",  NULL};
-    static const char *const except[] = {"start",       "end",           "ref_start",
-                                         "dist_start",  "no-reference",  "list-models",
-                                         "list-features", "list-backends", "check-device", NULL};
+    static const char *const also[] = {"reference", "ref_stream",   "rate",     "width",
+                                       "height",    "pixel_format", "bitdepth", "scale",
+                                       "quiet",     "help",         NULL};
+    static const char *const except[] = {
+        "start",       "end",           "ref_start",     "dist_start",   "no-reference",
+        "list-models", "list-features", "list-backends", "check-device", NULL};
     const Section section = flag->section;
     return section == SECTION_PAIRING || section == SECTION_COLOUR || section == SECTION_METRICS ||
                    section == SECTION_HARDWARE
@@ -111,7 +112,8 @@ static VmafxStatus settle_encoder(Order *order, VmafxError *error)
 {
     if (!order->encoder_name)
         return usage_error(error, "the encoder is missing: give it as in --encoder libx264");
-    char *given = order->quality_option ? vx_arena_string(&order->arena, order->quality_option) : NULL;
+    char *given =
+        order->quality_option ? vx_arena_string(&order->arena, order->quality_option) : NULL;
     if (order->quality_option && !given)
         return out_of_memory(error);
     Encoder *encoder = &order->encoder;
@@ -172,7 +174,8 @@ VmafxStatus parse_order(Order *order, int count, char **words, VmafxError *error
     for (int i = 0; order->json && i < count; i++) {
         json_t *word = json_string(words[i]);
         if (!word)
-            return usage_error(error, "\"%s\" is not UTF-8, so JSON cannot hold the command", words[i]);
+            return usage_error(error, "\"%s\" is not UTF-8, so JSON cannot hold the command",
+                               words[i]);
         json_decref(word);
     }
     return vx_environment_read(&order->environment, &order->arena) ? settle_order(order, error)

@@ -27,10 +27,10 @@ static bool is_choice(const json_t *options, const char *name, const char *value
     size_t k;
     const json_t *option;
     const json_t *choice;
-    json_array_foreach(json_object_get(options, "options"), i, option) {
+    json_array_foreach (json_object_get(options, "options"), i, option) {
         if (strcmp(text_in(option, "name"), name) != 0)
             continue;
-        json_array_foreach(json_object_get(option, "choices"), k, choice) {
+        json_array_foreach (json_object_get(option, "choices"), k, choice) {
             if (!strcmp(json_string_value(choice), value))
                 return true;
         }
@@ -89,7 +89,8 @@ static VmafxStatus check_pooling(const Invocation *run, VmafxError *error)
 }
 
 /* This also refuses a bad request before anything is encoded. */
-static VmafxStatus add_scoring(Fingerprint *fingerprint, const Arguments *scoring, VmafxError *error)
+static VmafxStatus add_scoring(Fingerprint *fingerprint, const Arguments *scoring,
+                               VmafxError *error)
 {
     Invocation run = {.arguments = scoring};
     json_t *receipt = NULL;
@@ -105,8 +106,9 @@ static VmafxStatus add_scoring(Fingerprint *fingerprint, const Arguments *scorin
     free_run(&run);
 
     const Selection *requests = &scoring->requests;
-    const VmafxRequest *request = requests->model_count ? requests->models[0]
-                                  : requests->feature_count ? requests->features[0] : NULL;
+    const VmafxRequest *request = requests->model_count     ? requests->models[0]
+                                  : requests->feature_count ? requests->features[0]
+                                                            : NULL;
     fingerprint_text(fingerprint, request ? request->subject : requests->learned[0]);
     if (request)
         add_options(fingerprint, request->items, request->item_count);
@@ -126,8 +128,9 @@ VmafxStatus open_prober(Prober *prober, const Order *order, const Title *title, 
     TRY(describe_sample(prober, error));
     TRY(add_scoring(&prober->circumstances, &prober->scoring, error));
     const char *const version[] = {order->ffmpeg, "-version", NULL};
-    TRY(run_ffmpeg(order, &(Errand){version, NULL, take_into_fingerprint, &prober->circumstances}, error));
-    return open_cache(&prober->cache, order, error);
+    TRY(run_ffmpeg(order, &(Errand){version, NULL, take_into_fingerprint, &prober->circumstances},
+                   error));
+    return open_cache(prober->cache, order->cache, error);
 }
 
 static VmafxStatus take_encode(void *user, const uint8_t *data, size_t bytes, VmafxError *error)
@@ -165,7 +168,8 @@ static VmafxStatus sum_up(const Invocation *run, json_t **result, VmafxError *er
     if (isnan(score) || strcmp(method, "mean") != 0)
         TRY(vmafx_pool(run->context, 0, series.name, method, VMAFX_ALL_FRAMES, &score, error));
     if (isnan(score))
-        return fail(error, VMAFX_ERROR_NO_SCORE, "the %s of %s is not a number", method, series.name);
+        return fail(error, VMAFX_ERROR_NO_SCORE, "the %s of %s is not a number", method,
+                    series.name);
     json_t *receipt;
     TRY(read_receipt(run->context, &receipt, error));
     const json_t *encode = json_object_get(json_object_get(receipt, "provenance"), "distorted");
@@ -206,7 +210,8 @@ static VmafxStatus encode_and_score(const Prober *prober, const Sample *sample,
     Encode encode = {0};
     TRY(open_temporary(prober->order, &encode.file, error));
     begin_step("encoding");
-    VmafxStatus status = run_ffmpeg(prober->order, &(Errand){command->words, sample, take_encode, &encode}, error);
+    VmafxStatus status =
+        run_ffmpeg(prober->order, &(Errand){command->words, sample, take_encode, &encode}, error);
     if (status == VMAFX_OK && !encode.bytes)
         status = fail(error, VMAFX_ERROR_INPUT, "\"%s\" wrote no video", command->words[0]);
     begin_step("scoring");
@@ -222,7 +227,7 @@ static void print_remarks(Prober *prober, const json_t *remarks,
 {
     size_t i;
     json_t *remark;
-    json_array_foreach(remarks, i, remark) {
+    json_array_foreach (remarks, i, remark) {
         const char *code = text_in(remark, "code");
         const char *message = text_in(remark, "message");
         if (code && message && !json_object_get(prober->remarks, code)) {
@@ -273,6 +278,5 @@ VmafxStatus make_probe(Prober *prober, const Sample *sample, Rung rung, Probe *p
 
 void close_prober(Prober *prober)
 {
-    free(prober->cache);
     json_decref(prober->remarks);
 }

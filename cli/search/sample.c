@@ -88,7 +88,8 @@ static size_t pieces_wanted(const Title *title, const Order *order, uint32_t fra
     const uint64_t room = vx_disk_available(vx_temporary_folder(&order->environment)) / 2;
     const uint64_t piece_bytes = piece_frames(title) * title->frame_bytes;
     const size_t count = frames / piece_frames(title);
-    if (count <= FEWEST_PIECES || (count <= USUAL_PIECES * 3 / 2 && frames * title->frame_bytes <= room))
+    if (count <= FEWEST_PIECES ||
+        (count <= USUAL_PIECES * 3 / 2 && frames * title->frame_bytes <= room))
         return 0;
     size_t wanted = MOST_PIECES;
     while (wanted > USUAL_PIECES && (wanted > count / SHARE || wanted * piece_bytes > MODEST_BYTES))

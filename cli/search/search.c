@@ -71,7 +71,8 @@ static VmafxStatus seek_goal(Search *search, Curve *curve, Goal *goal, Probe *be
 {
     const Encoder *encoder = &search->order->encoder;
     int setting;
-    for (int tries = 0; next_setting(&encoder->dial, goal, curve->probes, tries, &setting); tries++) {
+    for (int tries = 0; next_setting(&encoder->dial, goal, curve->probes, tries, &setting);
+         tries++) {
         TRY(add_probe(search, curve, setting, error));
         goal->lower_is_better = search->prober.lower_is_better;
     }
@@ -119,9 +120,10 @@ static size_t plan_curves(const Search *search, Curve *curves)
         while (at < count && curves[at].rung.height != rung.height)
             at++;
         if (at == count)
-            curves[count++] = (Curve){
-                rung, .place = json_pack("{si si}", "width", rung.width ? rung.width : sample->width,
-                                         "height", rung.height ? rung.height : sample->height)};
+            curves[count++] =
+                (Curve){rung, .place = json_pack("{si si}", "width",
+                                                 rung.width ? rung.width : sample->width, "height",
+                                                 rung.height ? rung.height : sample->height)};
     }
     return count ? count : 1;
 }
@@ -218,8 +220,9 @@ static double mean_over_shots(const json_t *shots, const char *name, uint32_t fr
     double sum = 0;
     size_t i;
     const json_t *shot;
-    json_array_foreach(shots, i, shot)
-        sum += number_in(shot, name) * (number_in(shot, "end_frame") - number_in(shot, "first_frame"));
+    json_array_foreach (shots, i, shot)
+        sum +=
+            number_in(shot, name) * (number_in(shot, "end_frame") - number_in(shot, "first_frame"));
     return sum / frames;
 }
 
@@ -252,7 +255,8 @@ static VmafxStatus find_answer(Search *search, json_t *answer, VmafxError *error
     TRY(check_zones(order, error));
     TRY(open_title(&search->title, order, error));
     TRY(open_prober(&search->prober, order, &search->title, error));
-    TRY(order->per_shot ? search_shots(search, answer, error) : search_ladder(search, answer, error));
+    TRY(order->per_shot ? search_shots(search, answer, error)
+                        : search_ladder(search, answer, error));
     return json_object_set_new(answer, "metric", json_string(search->prober.series)) ||
                    json_object_set(answer, "probes", search->probes)
                ? out_of_memory(error)

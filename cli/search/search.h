@@ -6,6 +6,7 @@
 #include "../flags.h"
 #include "base/environment.h"
 #include "next.h"
+#include "os/path.h"
 #include "pieces.h"
 
 enum { MAX_LISTED = 16, MAX_EXTRA_WORDS = 256 };
@@ -161,8 +162,8 @@ void fingerprint_add(Fingerprint *fingerprint, const void *data, size_t bytes);
 void fingerprint_text(Fingerprint *fingerprint, const char *text);
 uint64_t fingerprint_value(const Fingerprint *fingerprint);
 
-/* `*folder` is for free(), and NULL if nothing is kept. */
-VmafxStatus open_cache(char **folder, const Order *order, VmafxError *error);
+/* `folder` is empty if nothing is kept. */
+VmafxStatus open_cache(char folder[VX_PATH_BYTES], const char *asked, VmafxError *error);
 json_t *recall(const char *folder, uint64_t key);
 VmafxStatus remember(const char *folder, uint64_t key, const json_t *entry, VmafxError *error);
 
@@ -175,7 +176,7 @@ typedef struct Prober {
     const Order *order;
     const Title *title;
     Arguments scoring;
-    char *cache;
+    char cache[VX_PATH_BYTES];
     Fingerprint circumstances; /* all that decides a probe but its sample and its command */
     char series[128];          /* these two are known after the first probe */
     bool lower_is_better;

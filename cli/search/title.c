@@ -24,11 +24,12 @@ static VmafxStatus read_title(Title *title, const Order *order, bool survey, Vma
 {
     const Arguments *given = &order->scoring;
     const VmafxInput *master = &given->reference;
-    Arguments reading = {.files = VMAFX_INIT(VmafxFiles, .raw_format = given->files.raw_format,
-                                             .frame_limit = !survey, .align = "off",
-                                             .decoder = given->files.decoder, .map_files = true,
-                                             .on_progress = on_progress, .reference_input = master,
-                                             .distorted_inputs = &master, .options = reading.options)};
+    Arguments reading = {.files =
+                             VMAFX_INIT(VmafxFiles, .raw_format = given->files.raw_format,
+                                        .frame_limit = !survey, .align = "off",
+                                        .decoder = given->files.decoder, .map_files = true,
+                                        .on_progress = on_progress, .reference_input = master,
+                                        .distorted_inputs = &master, .options = reading.options)};
     add_option(&reading, "rate", option_of(given, "rate"));
     add_option(&reading, "ref_stream", option_of(given, "ref_stream"));
     add_option(&reading, "dist_stream", option_of(given, "ref_stream"));
@@ -59,7 +60,8 @@ VmafxStatus open_title(Title *title, const Order *order, VmafxError *error)
     const char *path = order->scoring.reference.path;
     FileFacts file;
     if (!strcmp(path, "-") || (!vx_path_facts(path, &file) && file.kind == KIND_PIPE))
-        return usage_error(error, "a search reads the master more than once, so it cannot be a pipe");
+        return usage_error(error,
+                           "a search reads the master more than once, so it cannot be a pipe");
     TRY(read_title(title, order, false, error));
     json_t *receipt;
     TRY(read_receipt(title->survey, &receipt, error));
@@ -69,13 +71,13 @@ VmafxStatus open_title(Title *title, const Order *order, VmafxError *error)
 
     title->rate = ratio_near(number_in(facts, "frame_rate"));
     if (!title->rate.numerator)
-        return usage_error(error, "\"%s\" states no frame rate, on which a CRF depends: give --rate",
-                           path);
+        return usage_error(
+            error, "\"%s\" states no frame rate, on which a CRF depends: give --rate", path);
     title->frames = (uint32_t)number_in(facts, "frames");
     const char *chroma = text_in(facts, "chroma");
     const double planes = !strcmp(chroma, "4:2:0") ? 1.5 : !strcmp(chroma, "4:2:2") ? 2 : 3;
-    title->frame_bytes = (uint64_t)(number_in(facts, "width") * number_in(facts, "height") * planes *
-                                    ceil(number_in(facts, "depth") / 8));
+    title->frame_bytes = (uint64_t)(number_in(facts, "width") * number_in(facts, "height") *
+                                    planes * ceil(number_in(facts, "depth") / 8));
     const char *matrix = text_in(facts, "color_matrix");
     title->matrix = matrix && strcmp(matrix, "gbr") != 0 ? matrix : NULL;
     return VMAFX_OK;
