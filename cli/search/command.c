@@ -9,8 +9,8 @@
 #define DEEP(format) format "9|" format "10|" format "12|" format "14|" format "16|"
 #define Y4M_FORMATS                                                                                \
     DEEP("yuv420p")                                                                                \
-    DEEP("yuv422p") DEEP(                                                                          \
-        "yuv444p") "yuv420p|yuv422p|yuv444p|yuvj420p|yuvj422p|yuvj444p|gray|gray10|gray12|gray16"
+    DEEP("yuv422p")                                                                                \
+    DEEP("yuv444p") "yuv420p|yuv422p|yuv444p|yuvj420p|yuvj422p|yuvj444p|gray|gray10|gray12|gray16"
 
 static void add(Command *command, const char *word)
 {

@@ -5,8 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A fractional setting is good enough this near the target, in units and in parts of the scale. */
-#define NEAR_UNITS 0.3
+/* A finely divided option is set well enough this near the target, in parts of its range (0.3 of
+ * x264's CRF) and of the score's scale. */
+#define NEAR_SETTING 0.006
 #define NEAR_SCORE 0.003
 
 enum { TRIES_BEFORE_HALVING = 5 };
@@ -98,6 +99,8 @@ static bool rises(Point a, Point b)
 static double estimate(const Dial *dial, const Point *points, size_t count)
 {
     const Point a = points[0];
+    if (a.miss == 0) /* as where scores are clipped to the target */
+        return NAN;
     if (count == 1)
         return a.place - a.miss / dial->usual_slope * dial->steps_per_unit;
     const Point b = points[1];
@@ -139,6 +142,11 @@ static Bracket bracket_of(const Dial *dial, const Goal *goal, Probes probes, int
     return bracket;
 }
 
+static bool is_fine(const Dial *dial)
+{
+    return NEAR_SETTING * (dial->high - dial->low) >= 1;
+}
+
 static bool is_settled(const Dial *dial, const Goal *goal, Bracket bracket, double expected)
 {
     if (bracket.fails - bracket.passes <= 1)
@@ -146,9 +154,36 @@ static bool is_settled(const Dial *dial, const Goal *goal, Bracket bracket, doub
     if (bracket.failing && goal->bit_rate_to_beat > 0 &&
         bracket.failing->bit_rate >= goal->bit_rate_to_beat)
         return true;
-    return dial->steps_per_unit > 1 && bracket.passing &&
-           expected - bracket.passes <= NEAR_UNITS * dial->steps_per_unit &&
+    return is_fine(dial) && bracket.passing &&
+           fmin(expected, bracket.fails) - bracket.passes <=
+               NEAR_SETTING * (dial->high - dial->low) &&
            fabs(bracket.passing->score - goal->target) <= NEAR_SCORE * scale_of(goal);
+}
+
+/* Until two bit rates show which way an unknown option runs: a step, and then its two ends. */
+static bool explore(const Dial *dial, Probes probes, int *setting)
+{
+    const int first = probes.list->setting;
+    const int step = (dial->high - dial->low + 7) / 8;
+    const int places[] = {first - step >= dial->low ? first - step : first + step, dial->low,
+                          dial->high};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        size_t at = 0;
+        while (at < probes.count && probes.list[at].setting != places[i])
+            at++;
+        *setting = places[i];
+        if (at == probes.count)
+            return true;
+    }
+    return false;
+}
+
+bool are_alike(Probes probes)
+{
+    bool alike = true;
+    for (size_t i = 1; i < probes.count; i++)
+        alike &= probes.list[i].bit_rate == probes.list->bit_rate;
+    return alike;
 }
 
 bool next_setting(const Dial *dial, const Goal *goal, Probes probes, int tries, int *setting)
@@ -156,25 +191,23 @@ bool next_setting(const Dial *dial, const Goal *goal, Probes probes, int tries, 
     *setting = goal->first_setting;
     if (!probes.count)
         return true;
-    if (!dial->known && probes.count == 1) { /* a second one shows which way the option runs */
-        const int first = probes.list->setting;
-        const int step = (dial->high - dial->low + 7) / 8;
-        *setting = first - step >= dial->low ? first - step : first + step;
-        return true;
-    }
+    if (!dial->known && are_alike(probes))
+        return explore(dial, probes, setting);
     const int direction = direction_of(dial, probes);
     const Bracket bracket = bracket_of(dial, goal, probes, direction);
     Point nearest[3];
     double expected = estimate(dial, nearest, nearest_points(goal, probes, direction, nearest));
-    if (is_settled(dial, goal, bracket, expected))
+    if (is_settled(dial, goal, bracket, probes.count > 1 ? expected : NAN))
         return false;
 
     const bool astray = (bracket.passing && expected < bracket.passes) ||
                         (bracket.failing && expected > bracket.fails);
     const bool slow = tries >= TRIES_BEFORE_HALVING && tries % 2;
-    if (isnan(expected) || astray || slow)
+    if (isnan(expected) && probes.count > 2 && !(bracket.passing && bracket.failing))
+        expected = bracket.passing ? bracket.fails : bracket.passes; /* to the plateau's far end */
+    else if (isnan(expected) || astray || slow)
         expected = 0.5 * (bracket.passes + bracket.fails);
-    else if (dial->steps_per_unit > 1)
+    else if (is_fine(dial))
         expected -= 0.5; /* a little to the side that passes */
     *setting = direction * (int)fmin(fmax(floor(expected), bracket.passes + 1), bracket.fails - 1);
     return true;

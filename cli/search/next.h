@@ -33,6 +33,9 @@ typedef struct Goal {
 
 bool reaches(const Goal *goal, const Probe *probe);
 
+/* Whether all have one bit rate. */
+bool are_alike(Probes probes);
+
 /* False when the probes settle the matter. `tries` of them were made for this goal. */
 bool next_setting(const Dial *dial, const Goal *goal, Probes probes, int tries, int *setting);
 

@@ -55,11 +55,7 @@ static VmafxStatus add_probe(Search *search, Curve *curve, int setting, VmafxErr
 /* FFmpeg passes over an option that the encoder lacks. */
 static VmafxStatus check_effect(const Encoder *encoder, Probes probes, VmafxError *error)
 {
-    bool same = probes.count > 2;
-    for (size_t i = 1; i < probes.count; i++)
-        same &= probes.list[i].bit_rate == probes.list->bit_rate &&
-                probes.list[i].score == probes.list->score;
-    return same && !encoder->dial.known
+    return are_alike(probes) && !encoder->dial.known
                ? fail(error, VMAFX_ERROR_OPTION,
                       "-%s changes nothing in %s: give --quality_option another", encoder->option,
                       encoder->name)

@@ -9,7 +9,6 @@ import subprocess
 import sys
 
 import pytest
-from support.clips import make_clip
 
 X264 = "--encoder libx264 --preset ultrafast"
 SPY = """#!{python} -S
@@ -17,7 +16,7 @@ import json, os, sys
 with open("{calls}", "a") as calls:
     print(json.dumps(sys.argv[1:]), file=calls)
 if "HANG_AT" in os.environ and open("{calls}").read().count("-crf") == int(os.environ["HANG_AT"]):
-    os.kill(os.getppid(), {interrupt})
+    os.kill(os.getppid(), 2)
     os.execvp("sleep", ["sleep", "60"])
 os.execvp("ffmpeg", ["ffmpeg", *sys.argv[1:]])
 """
@@ -26,7 +25,7 @@ os.execvp("ffmpeg", ["ffmpeg", *sys.argv[1:]])
 class Bench:
     def __init__(self, desk, tools):
         self.desk, self.spy, self.log = desk, tools / "spy", tools / "calls"
-        self.spy.write_text(SPY.format(python=sys.executable, calls=self.log, interrupt=2))
+        self.spy.write_text(SPY.format(python=sys.executable, calls=self.log))
         self.spy.chmod(0o755)
 
     def run(self, line, status=0, **options):
@@ -85,27 +84,21 @@ def test_an_interrupted_search_goes_on_and_changes_are_noticed(bench, clips):
     assert not bench.answer(line)["probes"][0]["cached"]
 
 
-@pytest.mark.parametrize(
-    ("flags", "series", "target", "cheaper"),
-    [
-        ("--feature psnr --encoder mpeg4 --quality_option q:v:2:31", "psnr_y", 33, 1),
-        ("--feature psnr --encoder mpeg4 --quality_option b:v:20000:900000", "psnr_y", 33, -1),
-    ],
-)
-def test_any_encoder_and_feature(bench, flags, series, target, cheaper):
-    found = bench.answer(f"ref.y4m --target {target} {flags} --cache none")
+def test_any_encoder_and_feature(bench):
+    line = "ref.y4m --target 38 --feature psnr --encoder mpeg4 --cache none --quality_option"
+    found = bench.answer(f"{line} q:v:2:31")
     scores = {probe["crf"]: probe["score"] for probe in found["probes"]}
-    assert found["metric"] == series and len(scores) < 30
-    assert scores[found["crf"]] >= target > scores[found["crf"] + cheaper]
+    assert found["metric"] == "psnr_y" and scores[found["crf"]] >= 38 > scores[found["crf"] + 1]
+    found = bench.answer(
+        f"{line} b:v:20000:900000 --target 43"
+    )  # lower is cheaper; the top is flat
+    assert 43 <= found["score"] < 43.5 and len(found["probes"]) < 15
 
 
 def test_a_lower_score_may_be_the_better(bench):
-    flags = "--feature speed_temporal"
-    make_clip("natural", 0, 96, 96, frames=6).write(bench.desk / "a.y4m")
-    bench.desk.ffmpeg("-i a.y4m -c:v libx264 -preset ultrafast -crf 33 b.mkv")
-    target = bench.desk.log(f"-r a.y4m -d b.mkv {flags}")["pooled_metrics"]["speed_temporal"]
-    found = bench.answer(f"a.y4m --target {target['mean']} {flags} {X264}")
-    assert found["score"] <= target["mean"] and found["crf"] >= 30
+    found = bench.answer(f"ref.y4m --target 2.5 --feature butteraugli {X264}")
+    dearer = [probe["score"] for probe in found["probes"] if probe["crf"] <= found["crf"]]
+    assert 2.2 < found["score"] <= 2.5 and max(dearer) < 2.6
 
 
 def test_a_target_out_of_reach_says_how_near_it_got(bench):
