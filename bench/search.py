@@ -62,10 +62,8 @@ def trial(asked: argparse.Namespace, clip: Path, encoder: str, folder: Path) -> 
     if not lands and isinstance(found["crf"], int):
         neighbour = min(found["crf"] + (1 if miss > 0 else -1), 63)
         lands = miss * (real_score(neighbour) - asked.target) <= 0
-    line = f"{clip.name:24}{encoder:12}crf {found['crf']:<6}{miss:+.2f} {'lands' if lands else 'MISSES'}"
-    line += (
-        f"  {len(found['probes'])} probes{' of samples' * found['sampled']}  {seconds:.1f} CPU s"
-    )
+    line = f"{clip.name:24}{encoder:12}crf {found['crf']:<6}{miss:+.2f}{' MISSES' * (not lands):8}"
+    line += f"{len(found['probes'])} probes{' of samples' * found['sampled']}, {seconds:.1f} CPU s"
     if asked.libvmaf:
         started = children_seconds()
         bisect(asked.libvmaf, clip, found["command"], asked.target, folder)

@@ -144,8 +144,34 @@ static VmafxStatus name_input(VmafxInput *input, int file, char path[VX_PATH_BYT
 {
     *input = VMAFX_INIT(VmafxInput, .path = path, .label = label);
     const int cause = vx_temporary_name(file, path);
-    return cause ? fail(error, VMAFX_ERROR_INPUT, "cannot read %s: %s", label, strerror(cause))
+    return cause ? fail(error, VMAFX_ERROR_INPUT, "cannot read the %s: %s", label, strerror(cause))
                  : VMAFX_OK;
+}
+
+/* The names of temporary files say nothing, so messages get their labels. */
+static void put_labels(char *message, size_t size, const VmafxInput inputs[2])
+{
+    for (const VmafxInput *input = inputs; input < inputs + 2; input++) {
+        char *name = new_text("\"%s\"", input->path);
+        for (char *at; name && (at = strstr(message, name));) {
+            char *rest = new_text("%s", at + strlen(name));
+            snprintf(at, size - (size_t)(at - message), "\"%s\"%s", input->label, rest ? rest : "");
+            free(rest);
+        }
+        free(name);
+    }
+}
+
+static void label_remarks(const json_t *remarks, const VmafxInput inputs[2])
+{
+    size_t i;
+    json_t *remark;
+    json_array_foreach (remarks, i, remark) {
+        char message[MAX_VALUE];
+        snprintf(message, sizeof message, "%s", text_in(remark, "message"));
+        put_labels(message, sizeof message, inputs);
+        json_object_set_new(remark, "message", json_string(message));
+    }
 }
 
 /* A model's, or without one the feature's first. */
@@ -186,8 +212,8 @@ static VmafxStatus score_encode(const Prober *prober, const Sample *sample, cons
 {
     char paths[2][VX_PATH_BYTES];
     VmafxInput inputs[2];
-    TRY(name_input(&inputs[0], sample->file, paths[0], "the master", error));
-    TRY(name_input(&inputs[1], encode->file, paths[1], "the probe", error));
+    TRY(name_input(&inputs[0], sample->file, paths[0], "master", error));
+    TRY(name_input(&inputs[1], encode->file, paths[1], "probe", error));
     const VmafxInput *distorted = &inputs[1];
     VmafxFiles files = prober->scoring.files;
     files.reference_input = &inputs[0];
@@ -200,6 +226,12 @@ static VmafxStatus score_encode(const Prober *prober, const Sample *sample, cons
         status = vmafx_score_files(run.context, &files, error);
     if (status == VMAFX_OK)
         status = sum_up(&run, result, error);
+    if (status == VMAFX_OK) {
+        label_remarks(json_object_get(*result, "warnings"), inputs);
+        label_remarks(json_object_get(*result, "notes"), inputs);
+    } else {
+        put_labels(error->message, sizeof error->message, inputs);
+    }
     free_run(&run);
     return status;
 }

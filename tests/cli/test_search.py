@@ -108,6 +108,13 @@ def test_a_target_out_of_reach_says_how_near_it_got(bench):
     assert bench.answer(f"ref.y4m --target 0 {X264}")["crf"] == 51
 
 
+def test_a_probes_warnings_are_given_once_and_again_from_the_cache(bench):
+    for _ in range(2):
+        done = bench.run(f"ref.y4m --target 0 {X264} -- -r 10")
+        assert done.stderr.count('[frame_rate]: "probe" has 10 frames per second') == 1
+    assert not bench.calls("-crf")
+
+
 def test_names_stay_text(bench):
     name = "-a:b $(touch x) 'é'.y4m"
     shutil.copy(bench.desk / "ref.y4m", bench.desk / name)
