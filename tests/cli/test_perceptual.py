@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from support.clips import make_clip, make_pair
+from support.clips import Clip, make_clip, make_pair
 from support.program import series_of
 
 
@@ -76,6 +76,24 @@ def test_identical_pictures_score_exactly_100(vmaf, pair):
     assert scores(vmaf, "ssimulacra2", *pair("identical_131x115_2frames")) == {
         "ssimulacra2": [100, 100]
     }
+
+
+def test_flat_colours_one_step_apart_keep_ssimulacra2s_precision(vmaf, tmp_path):
+    """Nothing averages out here, so the cube root's and the curve's own errors show."""
+    exact = {
+        (520, 540, 564): 98.79433,
+        (203, 548, 563): 98.14408,
+        (348, 554, 500): 98.60716,
+        (791, 480, 499): 98.91679,
+        (552, 460, 453): 98.76104,
+        (728, 550, 514): 98.91082,
+        (363, 504, 544): 98.63163,
+    }
+    for side in (0, 1):
+        frames = [[np.full((114, 120), code) for code in (y + side, u, v)] for y, u, v in exact]
+        Clip(frames, 10, "444").write(tmp_path / f"{side}.y4m")
+    found = scores(vmaf, "ssimulacra2", "-r", tmp_path / "0.y4m", "-d", tmp_path / "1.y4m")
+    assert found["ssimulacra2"] == pytest.approx(list(exact.values()), abs=1e-3)
 
 
 @pytest.mark.parametrize("feature", ["ssimulacra2", "butteraugli"])

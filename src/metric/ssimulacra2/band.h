@@ -113,12 +113,22 @@ VX_INLINE Mask lanes_inside(int pixels, int phase)
     return first_lanes((pixels - phase + S2_QUAD - 1) / S2_QUAD);
 }
 
+/* A band's blocks have left the first cache, and often the second. */
+VX_INLINE void prefetch_row(const Band *band, ptrdiff_t group, ptrdiff_t row)
+{
+    VX_UNROLL
+    for (ptrdiff_t i = 0; i < GROUP / 16 * 4; i++)
+        __builtin_prefetch(band->blocks[i % 2][i / 2 % 2] + group * BLOCK + row * GROUP +
+                           i / 4 * 16);
+}
+
 VX_INLINE void sum_group(const Band *band, ptrdiff_t group, unsigned wanted)
 {
     const int pixels = band->width - (int)group * GROUP;
     Real sums[S2_SUMS] = {0};
     for (int row = 0; row < band->rows; row++) {
         S2Errors quad[S2_QUAD];
+        prefetch_row(band, group + 2, row);
         find_errors(band, group, row, wanted, quad);
         if (VX_UNLIKELY(pixels < GROUP)) {
             VX_UNROLL

@@ -22,10 +22,10 @@ typedef struct S2Pyramid {
     unsigned wanted[S2_SCALES][S2_CHANNELS]; /* the sums that have a weight */
 } S2Pyramid;
 
-/* Within 3.5 % of x^(-1/3), from the upper half of x's bits, which are nearly its logarithm. */
+/* Within 8 % of x^(-1/3), from the upper half of x's bits, which are nearly its logarithm. */
 VX_INLINE Real s2_rough_inverse_root(Real x)
 {
-    enum { BIAS = 0x54A1A720, THIRD = 21845 };
+    enum { BIAS = 0x54A8552D, THIRD = 21845 };
 #if LANES_ARE_VECTORS && !defined(SIMD_NEON)
     return (Real)v_dot2_add(v_set_i32(BIAS), (vi16)x, v_set_pair(0, -THIRD));
 #else
@@ -33,24 +33,44 @@ VX_INLINE Real s2_rough_inverse_root(Real x)
 #endif
 }
 
-/* For any r, x^(1/3) = x r^2 (1 - e)^(-2/3) with e = 1 - x r^3. The floor stands for 0. */
-VX_INLINE Real s2_cube_root(Real x)
+/* The product of the two is S2_ROOT_GAIN times a cube root, to 2e-7. */
+typedef struct S2Root {
+    Real rough, factor;
+} S2Root;
+
+#define S2_ROOT_GAIN 3.99992346
+
+/*
+ * For any r, x^(1/3) = x r^2 t^(-2/3) with t = x r^3. That power of t is a minimax quintic, which
+ * the bias of r lets us write as ((w^2 + b)^2 + w + c) w + d. The floor stands for 0.
+ */
+VX_INLINE S2Root s2_cube_root(Real x)
 {
-    const float series[] = {1, 0.666650891f, 0.555537462f, 0.49962008f, 0.458535969f};
     x = real_max(x, real(0x1p-90f));
     const Real r = s2_rough_inverse_root(x);
     const Real rough = x * r * r;
-    return rough * real_polynomial(real_fma(-rough, r, real(1)), series, 5);
+    const Real w = real_fma(-rough, r, real(1.33628511f));
+    const Real inner = real_fma(w, w, real(0.417153835f));
+    const Real quartic = real_fma(inner, inner, w + 1.47304142f);
+    const S2Root root = {rough, real_fma(quartic, w, real(3.29692531f))};
+    return root;
 }
 
-/* From the responses of the three kinds of cone to X, Y and B. */
+VX_INLINE Real s2_add_root(S2Root root, Real addend)
+{
+    return real_fma(root.rough, root.factor, addend);
+}
+
+/* X, Y and B from the responses of the three kinds of cone. Those come scaled so that their roots
+ * lose the gain, and the first two are halved. */
 VX_INLINE Triple s2_channels(Triple cones)
 {
-    const Real l = s2_cube_root(cones.c[0]), m = s2_cube_root(cones.c[1]);
-    const Real sum = l + m;
-    const Triple channels = {{real_line(l - m, 7, 0.42f),
-                              real_line(sum, 0.5f, (float)(0.01 - 0.15595420054924863)),
-                              real_scale_add(sum, -0.5f, s2_cube_root(cones.c[2])) + 0.55f}};
+    const float y_offset = -0.145954201f; /* 0.01, less the cube root of the cones' bias */
+    const S2Root long_cone = s2_cube_root(cones.c[0]), middle_cone = s2_cube_root(cones.c[1]);
+    const Real middle = middle_cone.rough * middle_cone.factor;
+    const Real y = s2_add_root(long_cone, middle + y_offset);
+    const Triple channels = {{real_line(s2_add_root(long_cone, -middle), 14, 0.42f), y,
+                              s2_add_root(s2_cube_root(cones.c[2]), (0.55f + y_offset) - y)}};
     return channels;
 }
 

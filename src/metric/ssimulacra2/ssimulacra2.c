@@ -51,20 +51,29 @@ static S2Pyramid pyramid_of(int width, int height)
     return pyramid;
 }
 
-static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
+/* The step from light to the cones is linear, so it can come before the pyramid's means. */
+static VmafxStatus plan_cones(Pass *pass, LinearLight *cones, VmafxError *error)
 {
-    /* This step is linear, so it can come before the pyramid's means. */
-    static const double to_cones[3][3] = {
+    static const double mix[3][3] = {
         {0.30, 0.622, 0.078},
         {0.23, 0.692, 0.078},
         {0.24342268924547819, 0.20476744424496821, 0.55180986650955360}};
-    const double bias = 0.0037930732552754493;
-    const LightWish wish = {
-        .primaries = PRIMARIES_BT709, .matrix = to_cones, .bias = {bias, bias, bias}};
+    double matrix[3][3];
+    LightWish wish = {.primaries = PRIMARIES_BT709, .matrix = matrix};
+    for (int cone = 0; cone < 3; cone++) {
+        const double root = (cone < 2 ? 0.5 : 1) / S2_ROOT_GAIN, scale = root * root * root;
+        for (int i = 0; i < 3; i++)
+            matrix[cone][i] = scale * mix[cone][i];
+        wish.bias[cone] = scale * 0.0037930732552754493;
+    }
+    return vx_light_plan(pass, &wish, cones, error);
+}
 
+static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
+{
     S2Plan *plan = pass->plan;
     VX_TRY(vx_require_size(pass, 8, 8, error));
-    VX_TRY(vx_light_plan(pass, &wish, &plan->cones, error));
+    VX_TRY(plan_cones(pass, &plan->cones, error));
     plan->pyramid = pyramid_of(pass->format.width[0], pass->format.height[0]);
 
     const S2Form *form = VX_PICK_FORM(pass->isa, vx_ssimulacra2);
@@ -73,6 +82,8 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     /* Neighbouring strips both convert the light of one step's rows. */
     pass->parts = vx_strip_count(pass, pass->format.height[0], 4 * s2_strip_step(&plan->pyramid));
     pass->sums_size = (size_t)s2_sum_at(pass->inputs, 0, 0, 0) * sizeof(uint64_t);
+    pass->cost = 5;
+    pass->device_bytes = 2 * vx_ssimulacra2_side_bytes(&plan->pyramid);
     return VMAFX_OK;
 }
 

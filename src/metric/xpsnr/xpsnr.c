@@ -141,6 +141,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     pass->reference_planes = pass->distorted_planes = plan->planes > 1 ? PLANES_ALL : PLANES_LUMA;
     pass->reference_history = pass->frames_before = plan->order;
     pass->every_frame = true;
+    pass->cost = 0.25;
     return VMAFX_OK;
 }
 
