@@ -70,8 +70,8 @@ class Result:
 
     @property
     def mean(self) -> float:
-        """The mean of the first model or, without one, of the first feature."""
-        return self.pool("mean")
+        """The mean of the first model or, without one, of the first feature; or its aggregate."""
+        return self._figure(None)
 
     @property
     def warnings(self) -> list[dict[str, str]]:
@@ -93,7 +93,7 @@ class Result:
         return _view(self._find(name).values)
 
     def __repr__(self) -> str:
-        means = "".join(f", {name} {self.pool('mean', name):f}" for name in self._headlines())
+        means = "".join(f", {name} {self._figure(name):f}" for name in self._headlines())
         return f"<vmafx.Result: {len(self)} frames{means}>"
 
     def pool(self, method: str, name: str | None = None) -> float:
@@ -158,6 +158,11 @@ class Result:
         if not found:
             raise Error(f"there is no series '{name}'; there are {', '.join(self)}", "no_score")
         return found
+
+    def _figure(self, name: str | None) -> float:
+        """As in tables, an aggregate of a series' own name stands for its mean."""
+        mean = self.pool("mean", name)
+        return self.aggregates.get(name or self._headlines()[0], mean)
 
     def _pool(self, methods: list[str], name: str | None) -> list[float]:
         """The library pools, so that the doubles are the program's."""

@@ -395,3 +395,10 @@ def test_a_network_without_a_reference(tmp_path, paths, lumas):
         result = vmafx.score(None, video, tiny_model=tmp_path / "peak.onnx")
         assert result["peak"] == pytest.approx(lumas[1].max(axis=(1, 2)) / 255, rel=1e-6)
         assert result.mean == result.pool("mean", "peak")
+
+
+def test_an_aggregate_of_the_series_name_stands_for_its_mean(paths):
+    result = vmafx.score(*paths, model=None, features=["xpsnr", "ssimulacra2"])
+    assert result.mean == result.aggregates["xpsnr_y"] < result.pool("mean")
+    assert f"xpsnr_y {result.mean:f}" in repr(result)
+    assert len(result["xpsnr_y"]) == len(result["ssimulacra2"]) == 6
