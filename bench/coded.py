@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Times vmafx on compressed files: the whole process, start to exit.
 
-    bench/coded.py --clips FOLDER [--suite seeking report cores memory gpu] [--older PROGRAM]
+    bench/coded.py --clips FOLDER [--suite seeking report cores memory gpu hdr] [--older PROGRAM]
 
 FOLDER holds hd_master.mp4 with hd_{1080,720,540,432,360}.mp4 (H.264), and uhd_master.mp4 with
-uhd_{2160,1080}.mp4 (HEVC, 10 bits), best in memory. The suite `gpu` also fails unless each job's
-scores equal those of the CPU with software decoding.
+uhd_{2160,1080}.mp4 (HEVC, 10 bits), best in memory. The suite `hdr` reads the latter as HDR10, on
+a GPU. It and `gpu` also fail unless the scores equal those of the CPU with software decoding.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import print_head, print_row
+from compare import HDR10, print_head, print_row
 
 LADDER = [f"hd_{height}" for height in (1080, 720, 540, 432, 360)]
 JOBS = {
@@ -194,6 +194,22 @@ class Bench:
             if self.scores([*gpu, *pair, *flags.split()]) != expected:
                 raise SystemExit(f"with {flags}, the GPU's scores are not the CPU's")
 
+    def hdr(self) -> None:
+        print_head("job", "model", "frames a second", "of vmaf_v0.6.1's")
+        gpu = [*shlex.split(self.options.vmafx), "--backend", "cuda"]
+        for name in ("2160p pair", "2160p against 1080p"):
+            frames = self.length(JOBS[name][0])
+            job = [*self.job(name), *HDR10.split(), "-m"]
+            usual = self.median([*gpu, *job, "vmaf_v0.6.1"]).seconds
+            print_row(name, "vmaf_v0.6.1", f"{frames / usual:.0f}", "")
+            for model in ("hdr_vmaf_v1.1.8_1d5h_2160", "hdr_vmaf_v1.1.8_3d0h"):
+                seconds = self.median([*gpu, *job, model]).seconds
+                checked = [*job, model, "--frame_cnt", str(self.options.checked_frames or GOP)]
+                hardware = self.scores([*gpu, *checked, "--decoder", "hardware"])
+                if hardware != self.scores([*self.cpu, *checked]):
+                    raise SystemExit(f"{name}, {model}: the GPU's scores are not the CPU's")
+                print_row(name, model, f"{frames / seconds:.0f}", f"{usual / seconds:.0%}")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(
@@ -201,7 +217,7 @@ def main() -> None:
     )
     suites = ["seeking", "report", "cores", "memory"]
     parser.add_argument("--clips", required=True, type=Path)
-    parser.add_argument("--suite", nargs="*", choices=[*suites, "gpu"], default=suites)
+    parser.add_argument("--suite", nargs="*", choices=[*suites, "gpu", "hdr"], default=suites)
     parser.add_argument("--vmafx", default=str(Path(__file__).parents[1] / "build" / "vmaf"))
     parser.add_argument("--older", help="an earlier vmafx, to time short clips and pipes beside it")
     parser.add_argument("--ffmpeg", default="ffmpeg")

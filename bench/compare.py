@@ -21,6 +21,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+BUILD = Path(__file__).parents[1] / "build"
+HDR10 = "--color_range tv --color_matrix bt2020nc --color_trc pq --color_primaries bt2020"
+# With these, an SDR v1 model does the work of its HDR twin.
+AS_HDR = "cambi.cambi_eotf=pq:adm.adm_csf_mode=3:adm.adm_skip_scale0=true"
 V0 = "-m version=vmaf_v0.6.1"
 SUITES = {
     "v0": [V0],
@@ -39,23 +43,25 @@ class Cost:
     seconds: float
     megabytes: float
     frames: int
+    cpu_seconds: float
 
 
 def run_once(command: Sequence[str]) -> Cost:
     """GNU time measures the memory: a child of Python would start with Python's own peak."""
     with tempfile.TemporaryDirectory() as folder:
-        memory = Path(folder, "memory")
+        usage = Path(folder, "usage")
         log = Path(folder, "log0.json")
         several = command.count("-d") > 1
         output = ["-q", "--json", "-o", str(Path(folder, "log{}.json") if several else log)]
         start = time.perf_counter()
-        timed = ["time", "-f", "%M", "-o", str(memory), *command, *output]
+        timed = ["time", "-f", "%M %U %S", "-o", str(usage), *command, *output]
         done = subprocess.run(timed, capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
         if done.returncode:
             raise SystemExit(f"{shlex.join(command)} failed: {done.stderr}")
         frames = json.loads(next(Path(folder).glob("log*")).read_text())["frames"]
-        return Cost(seconds, int(memory.read_text()) / 1024, len(frames))
+        kilobytes, user, system = map(float, usage.read_text().split())
+        return Cost(seconds, kilobytes / 1024, len(frames), user + system)
 
 
 def run_in_turn(commands: Sequence[Sequence[str]], repeats: int) -> list[Cost]:
@@ -65,6 +71,7 @@ def run_in_turn(commands: Sequence[Sequence[str]], repeats: int) -> list[Cost]:
             statistics.median(cost.seconds for cost in costs),
             statistics.median(cost.megabytes for cost in costs),
             costs[0].frames,
+            statistics.median(cost.cpu_seconds for cost in costs),
         )
         for costs in zip(*rounds, strict=True)
     ]
@@ -117,6 +124,42 @@ class Bench:
                     memory = (f"{theirs.megabytes:.0f}", f"{ours.megabytes:.0f}")
                     print_row(f"`{job}`", clip, threads, *times, *memory)
 
+    def converted(self, clip: str, display: int, folder: str) -> tuple[list[str], float]:
+        """libvmaf's arguments for the pair as zimg converts it, and the seconds that zimg took."""
+        arguments, seconds = ["-p", "420", "-b", "16"], 0.0
+        for flag, side in (("-r", "ref"), ("-d", "dis")):
+            result = f"{folder}/{side}.yuv"
+            command = [self.options.zimg, str(display), str(self.options.frames)]
+            printed = subprocess.check_output([*command, self.path(clip, side), result], text=True)
+            width, height, spent = printed.split()
+            arguments += [flag, result, "-w", width, "-h", height]
+            seconds += float(spent)
+        return arguments, seconds
+
+    def hdr(self) -> None:
+        """Reads the clips of 4:2:0 at 10 bits as HDR10. Its figures are CPU time, on one core."""
+        print_head("model", "clip", "zimg ms", "libvmaf ms", "vmafx ms", "ratio")
+        for clip in self.clips:
+            with open(self.path(clip, "ref"), "rb") as file:
+                tags = file.readline().decode().split()
+            models = {"3d0h": 1080} | ({"1d5h_2160": 2160} if "H2160" in tags else {})
+            for model, display in models.items() if "C420p10" in tags else ():
+                common = self.arguments(clip, 0)
+                ours = [*self.ours, *common, "-d", self.path(clip, "dis"), *HDR10.split()]
+                ours += ["-m", f"hdr_vmaf_v1.1.8_{model}"]
+                theirs = [*shlex.split(self.options.libvmaf), *common]
+                theirs += ["-m", f"version=vmaf_v1.0.16_{model}:{AS_HDR}"]
+                rounds = []
+                for _ in range(self.options.repeats):
+                    with tempfile.TemporaryDirectory() as folder:
+                        pair, spent = self.converted(clip, display, folder)
+                        costs = run_in_turn([[*theirs, *pair], ours], 1)
+                    times = (spent, *(cost.cpu_seconds for cost in costs))
+                    rounds.append([1000 * seconds / costs[1].frames for seconds in times])
+                zimg, libvmaf, vmafx = map(statistics.median, zip(*rounds, strict=True))
+                figures = (zimg, libvmaf, vmafx, (zimg + libvmaf) / vmafx)
+                print_row(model, clip, *(f"{figure:.2f}" for figure in figures))
+
     def sharing(self) -> None:
         print_head("clip", "threads", "with NEG / alone", "five encodes / five runs")
         for clip in self.clips:
@@ -139,10 +182,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--libvmaf", required=True, help="libvmaf's vmaf program")
-    parser.add_argument("--vmafx", default=str(Path(__file__).parents[1] / "build" / "vmaf"))
+    parser.add_argument("--vmafx", default=str(BUILD / "vmaf"))
+    parser.add_argument("--zimg", default=str(BUILD / "bench/zimg_convert"), help="for `hdr`")
     parser.add_argument("--clips", required=True, type=Path)
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these pairs; default: all")
-    parser.add_argument("--suite", nargs="+", choices=[*SUITES, "sharing"], default=["v0", "v1"])
+    suites = [*SUITES, "sharing", "hdr"]
+    parser.add_argument("--suite", nargs="+", choices=suites, default=["v0", "v1"])
     parser.add_argument("--threads", nargs="+", type=int, default=[0, 2])
     parser.add_argument("--cpumask", type=int, default=0, help="for both programs; 48 gives AVX2")
     parser.add_argument("--frames", type=int, default=0, help="most frames; default: all")
@@ -155,6 +200,8 @@ def main() -> None:
         bench.against_libvmaf(jobs)
     if "sharing" in options.suite:
         bench.sharing()
+    if "hdr" in options.suite:
+        bench.hdr()
 
 
 if __name__ == "__main__":

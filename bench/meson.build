@@ -5,3 +5,7 @@ executable('gpu_frames', 'gpu_frames.c', '../tests/kernels/scene.c',
 if have_ffmpeg and get_option('tests')
   executable('scaler', 'scaler.c', dependencies: [picture_harness, ffmpeg_libraries])
 endif
+
+if get_option('tests') and zimg.found()
+  executable('zimg_convert', 'zimg_convert.c', dependencies: zimg_peer)
+endif

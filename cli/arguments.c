@@ -11,6 +11,17 @@
 /* Until a flag names the log's format. No flag names this one. */
 #define NO_FORMAT VMAFX_LOG_TABLE
 
+static bool sizes_a_side(const Arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->files.option_count; i++) {
+        const char *name = arguments->options[i].name;
+        if (!strncmp(name, "width_", strlen("width_")) ||
+            !strncmp(name, "height_", strlen("height_")))
+            return true;
+    }
+    return false;
+}
+
 VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
 {
     static const char *const chromas[] = {[VMAFX_CHROMA_420] = "420",
@@ -19,9 +30,10 @@ VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
                                           [VMAFX_CHROMA_400] = "400"};
     VmafxFormat *raw = &arguments->files.raw_format;
     const char *chroma = arguments->pixel_format;
-    if (!raw->width && !raw->height && !raw->depth && !chroma)
+    const bool by_side = sizes_a_side(arguments);
+    if (!by_side && !raw->width && !raw->height && !raw->depth && !chroma)
         return VMAFX_OK;
-    if (!raw->width || !raw->height || !raw->depth || !chroma)
+    if ((!by_side && (!raw->width || !raw->height)) || !raw->depth || !chroma)
         return usage_error(error, "raw video needs all of --width (-w), --height (-h), "
                                   "--pixel_format (-p) and --bitdepth (-b)");
     for (size_t i = 0; i < COUNT(chromas); i++) {

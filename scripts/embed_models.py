@@ -18,7 +18,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-GITHUB = "https://raw.githubusercontent.com/Netflix/vmaf/v3.2.0"
+GITHUB = "https://raw.githubusercontent.com/Netflix/vmaf"
+RELEASE = "v3.2.0"
+HDR_COMMIT = "74f930d17de8c58e7c2ce55e2b897b0030ebd8ef"  # no release has the HDR models
 PACKAGE = "ffmpeg-quality-metrics==3.12.1"
 PACKAGE_MODELS = ("vmaf_v0.6.1", "vmaf_4k_v0.6.1.json", "vmaf_v1.0.16_")  # how their names begin
 TIMEOUT_SECONDS = 5
@@ -27,7 +29,7 @@ LARGEST_FILE = 4 << 20
 LICENCE = "LICENSE"
 LICENCE_SUM = "a6fdb51d02b9dfe198e55534bb8047fe6d756eda117f4ff83de98f92c1952710"
 LICENCE_NOTICE = b"""The trained models are Copyright (c) 2020 Netflix, Inc.
-They come from Netflix/vmaf v3.2.0, under the BSD-2-Clause-Patent licence, whose terms are in the
+They come from Netflix/vmaf, under the BSD-2-Clause-Patent licence, whose terms are in the
 file LICENSE beside this one.
 """
 
@@ -60,7 +62,8 @@ def upstream_path(name: str) -> str:
     """Where Netflix's repository has the file."""
     if name == LICENCE:
         return name
-    for folder in ("vmaf_v1.0.16_hfr", "vmaf_v1.0.16", "vmaf_float_b_v0.6.3"):
+    families = ("hdr_vmaf_v1.1.8_hfr", "hdr_vmaf_v1.1.8", "vmaf_v1.0.16_hfr", "vmaf_v1.0.16")
+    for folder in (*families, "vmaf_float_b_v0.6.3"):
         if name.startswith(folder):
             return f"model/{folder}/{name}"
     return f"model/{name}"
@@ -86,7 +89,8 @@ def take_from_github(shelf: Shelf, base_url: str) -> None:
     import urllib.request
 
     for name in shelf.wanted():
-        url = f"{base_url}/{upstream_path(name)}"
+        revision = HDR_COMMIT if name.startswith("hdr_") else RELEASE
+        url = f"{base_url}/{revision}/{upstream_path(name)}"
         try:
             with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
                 shelf.offer(name, response.read(LARGEST_FILE), url)

@@ -117,3 +117,13 @@ def test_small_frames_are_refused(vmaf, pair, name, feature, least):
     done = vmaf.run(*pair(name + "_1frames"), "-n", "--feature", feature)
     assert done.returncode != 0
     assert f"at least {least}" in done.stderr
+
+
+def test_adm_at_an_extra_distance_is_adm_asked_for_twice(vmaf, pair):
+    common = [*pair("natural_96x64"), "-n", "--precision", "max", "--feature"]
+    both = series_of(vmaf.log(*common, "adm=adm_norm_view_dist_extra=5"))
+    assert "integer_adm2_nvd_5" in both
+    assert both == series_of(vmaf.log(*common, "adm", "--feature", "adm=adm_norm_view_dist=5"))
+    assert (
+        "adm_norm_view_dist_extra" in vmaf.run(*common, "adm=adm_norm_view_dist_extra=0.5").stderr
+    )

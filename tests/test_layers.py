@@ -25,6 +25,7 @@ LEVELS = [
 ]
 LEVEL = {room: level for level, rooms in enumerate(LEVELS) for room in rooms}
 CLIENTS = ("compat", "cli")
+BELOW_THE_API = "src/compat/conversion.c"  # libvmaf converts single pictures, and vmafx.h does not
 
 ISO_C = """assert complex ctype errno fenv float inttypes iso646 limits math setjmp stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string time uchar wchar wctype"""
@@ -99,7 +100,7 @@ def test_every_room_has_a_level():
 def test_a_room_includes_only_lower_ones(room):
     below = ["base", "os"] if room in CLIENTS else [r for r in LEVEL if LEVEL[r] < LEVEL[room]]
     found = includes(room, r'"(?:\.\./)*(\w+)/')
-    assert not [f for f in found if f[1] not in (room, *below, "libvmaf")]
+    assert not [f for f in found if f[1] not in (room, *below, "libvmaf") and f[0] != BELOW_THE_API]
 
 
 @each_room
@@ -121,6 +122,7 @@ def test_a_room_calls_only_lower_ones(room):
         return LEVEL[other] < LEVEL[room]
 
     own = {source: callees for source, callees in calls().items() if room_of(source) == room}
+    own.pop(BELOW_THE_API, None)
     assert not [(s, *call) for s in own for call in own[s].items() if not allowed(*call)]
 
 

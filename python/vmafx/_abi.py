@@ -96,6 +96,26 @@ class VmafxFormat(Structure):
     _fields_ = members(width=c_uint, height=c_uint, depth=c_uint, chroma=c_int)
 
 
+class VmafxVideo(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        format=VmafxFormat,
+        chroma_width=c_uint,
+        chroma_height=c_uint,
+        rgb=c_bool,
+        interlaced=c_bool,
+        range=c_int,
+        matrix=c_uint,
+        transfer=c_uint,
+        primaries=c_uint,
+        siting=c_uint,
+        crop=c_uint * 4,
+        orientation=c_uint,
+        sample_aspect=c_uint * 2,
+        frame_rate=c_uint * 2,
+    )
+
+
 class VmafxNeeds(Sized):
     _fields_ = members(
         size=c_size_t,
@@ -200,6 +220,10 @@ FALLIBLE: dict[str, list[Any]] = {
     "add_feature": [_handle, c_char_p, POINTER(VmafxOption), c_size_t],
     "add_learned_model": [_handle, POINTER(VmafxLearnedConfig)],
     "start": [_handle, POINTER(VmafxFormat), c_uint64, POINTER(VmafxNeeds)],
+    "start_videos": [
+        *(_handle, POINTER(VmafxVideo), POINTER(POINTER(VmafxVideo))),
+        *(c_uint64, POINTER(VmafxNeeds)),
+    ],
     "submit": [_handle, c_uint32, POINTER(VmafxFrame), POINTER(POINTER(VmafxFrame))],
     "wait": [_handle],
     "finish": [_handle],

@@ -50,8 +50,8 @@ class Options(PairOptions):
 
     model: str | None = Field(
         None,
-        description='a name from list_models, "v1" or a JSON file; by default vmaf_v0.6.1, or its '
-        "form for the display",
+        description='a name from list_models, "v1" (which suits HDR too) or a JSON file; by '
+        "default vmaf_v0.6.1, or its form for the display",
     )
     features: list[str] = Field(
         [],

@@ -13,6 +13,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
 from . import _abi
+from ._colours import SIDES, colours_of, video_of
 from ._context import FORKED, Context
 from ._files import Range, list_videos, score_files
 from ._frames import FORMS, Frame, Layout
@@ -20,8 +21,8 @@ from ._library import Error, Path, c_count
 from ._result import Result, read_result
 from ._settings import (
     FileSettings,
+    FrameSettings,
     Progress,
-    Settings,
     check_keywords,
     count_of,
     devices_of,
@@ -50,8 +51,8 @@ class Scorer:
 
     __module__ = "vmafx"
 
-    def __init__(self, *, copy: bool = True, **settings: Unpack[Settings]) -> None:
-        check_keywords(settings, Settings, "frames in memory")
+    def __init__(self, *, copy: bool = True, **settings: Unpack[FrameSettings]) -> None:
+        check_keywords(settings, FrameSettings, "frames in memory")
         self._settings = with_default_model(settings)
         self._copy = copy
         self._lent: deque[Loan] = deque()
@@ -130,7 +131,14 @@ class Scorer:
         video = _abi.VmafxFormat(layout.width, layout.height, depth, chroma)
         needs = _abi.VmafxNeeds()
         # Frames that are on a GPU already repay its start, so "auto" is told of a long video.
-        self._context.call("start", video, _abi.LAST_FRAME if tensor else self._expected, needs)
+        count = _abi.LAST_FRAME if tensor else self._expected
+        sides = [colours_of(self._settings, side) for side in SIDES]
+        if any(any(side.values()) for side in sides):
+            reference, distorted = (ctypes.pointer(video_of(side, video)) for side in sides)
+            original = reference if len(frames) > 1 else None
+            self._context.call("start_videos", original, distorted, count, needs)
+        else:
+            self._context.call("start", video, count, needs)
         self._layout = layout
         self._frames_held = needs.frames_held
         number = next(iter(devices_of(self._settings)), 0)
@@ -273,6 +281,8 @@ def score(
     backend, threads, subsample, scale, align, decoder: as the program's flags.
     match, display, crop, fps, start, end, ...: make a pair of files comparable, as the program's
         flags do. `describe("options")` lists them.
+    color_range, color_matrix, color_trc, color_primaries, each also with _ref or _dist: describe
+        untagged files, and arrays.
     frame_skip_ref, frame_skip_dist, frame_cnt: as the program's flags.
     label: a name for each distorted file, for the receipt.
     device: a GPU's number, a list of them, or "all".

@@ -7,9 +7,11 @@ from datetime import timedelta
 from fractions import Fraction
 from typing import Any, TypedDict, TypeVar
 
+from ._colours import is_called_pq
 from ._library import Error, Path, c_count
 
 DEFAULT_MODEL = "vmaf_v0.6.1"
+DEFAULT_FOR_PQ = "hdr_vmaf_v1.1.8_3d0h"
 MODEL_FOR_DISPLAY = "name=vmaf"  # neither a version nor a path, so the library chooses
 
 REQUESTS = ("model", "features", "tiny_model")  # the keywords that say what is measured
@@ -33,7 +35,26 @@ class Settings(TypedDict, total=False):
     depth: int | None
 
 
-class PairSettings(TypedDict, total=False):
+class ColourSettings(TypedDict, total=False):
+    color_range: str | None
+    color_range_ref: str | None
+    color_range_dist: str | None
+    color_matrix: str | None
+    color_matrix_ref: str | None
+    color_matrix_dist: str | None
+    color_trc: str | None
+    color_trc_ref: str | None
+    color_trc_dist: str | None
+    color_primaries: str | None
+    color_primaries_ref: str | None
+    color_primaries_dist: str | None
+
+
+class FrameSettings(Settings, ColourSettings, total=False):
+    pass
+
+
+class PairSettings(ColourSettings, total=False):
     """The types of the library's options. A test holds the names to its list."""
 
     match: bool | None
@@ -49,21 +70,13 @@ class PairSettings(TypedDict, total=False):
     ref_filter: str | None
     dist_filter: str | None
     color: str | None
-    color_range: str | None
-    color_range_ref: str | None
-    color_range_dist: str | None
-    color_matrix: str | None
-    color_matrix_ref: str | None
-    color_matrix_dist: str | None
-    color_trc: str | None
-    color_trc_ref: str | None
-    color_trc_dist: str | None
-    color_primaries: str | None
-    color_primaries_ref: str | None
-    color_primaries_dist: str | None
     score_chroma: str | int | None
     ref_stream: int | None
     dist_stream: int | None
+    width_ref: int | None
+    height_ref: int | None
+    width_dist: int | None
+    height_dist: int | None
     rate: str | float | Fraction | None
     segments: str | None
 
@@ -81,7 +94,7 @@ class FileSettings(Settings, PairSettings, total=False):
     label: str | Sequence[str | None] | None
 
 
-AnySettings = TypeVar("AnySettings", Settings, FileSettings)
+AnySettings = TypeVar("AnySettings", FrameSettings, FileSettings)
 
 
 def check_keywords(given: Mapping[str, object], known: Any, where: str) -> None:
@@ -131,7 +144,8 @@ def listed(value: Path | Sequence[Path] | None) -> list[Path]:
 def with_default_model(settings: AnySettings, has_reference: bool = True) -> AnySettings:
     """A copy, in which `model` is spelled out."""
     complete = settings.copy()
-    default = MODEL_FOR_DISPLAY if complete.get("display") else DEFAULT_MODEL
+    usual = DEFAULT_FOR_PQ if is_called_pq(complete) else DEFAULT_MODEL
+    default = MODEL_FOR_DISPLAY if complete.get("display") else usual
     complete.setdefault("model", default if has_reference else None)
     if not (complete["model"] or complete.get("features") or complete.get("tiny_model")):
         raise Error('there is nothing to measure: give a model, or features such as "cambi"')

@@ -300,7 +300,7 @@ static void check_descriptions(const Pair *pair)
         check_geometry(pair);
         if (pair->settings->align != ALIGN_AUTO)
             check_rate(pair);
-        if (!vx_context_reads_only_light(pair->comparison->context))
+        if (!vx_reads_own_colours(pair->comparison, pair->input))
             check_colours(pair);
     }
     check_subsampling(pair);

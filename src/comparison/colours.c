@@ -38,16 +38,16 @@ const char *vx_range_in_pair(const Input *side, const Input *distorted)
 
 /* Deep video without a tag may be anything, but HDR does not come in 8 bits. Linear light can be
  * given either kind of transfer. */
-static bool is_sdr(const VmafxVideo *video)
+bool vx_is_sdr(const VmafxVideo *video)
 {
     if (!video->transfer)
         return video->format.depth == 8;
     return !vx_is_hdr(video->transfer) && !vx_is_linear(video->transfer);
 }
 
-static bool mixes_sdr_and_hdr(const VmafxVideo *a, const VmafxVideo *b)
+bool vx_mixes_sdr_and_hdr(const VmafxVideo *a, const VmafxVideo *b)
 {
-    return (is_sdr(a) && vx_is_hdr(b->transfer)) || (is_sdr(b) && vx_is_hdr(a->transfer));
+    return (vx_is_sdr(a) && vx_is_hdr(b->transfer)) || (vx_is_sdr(b) && vx_is_hdr(a->transfer));
 }
 
 /* ---- What is converted ---- */
@@ -196,7 +196,7 @@ VmafxStatus vx_choose_colours(const Comparison *comparison, const Input *input, 
     Recipe *recipe = input->recipe;
     const VmafxVideo *reference = &recipe->reference.video;
     const VmafxVideo *distorted = &recipe->distorted.video;
-    if (vx_context_reads_only_light(comparison->context)) {
+    if (vx_reads_own_colours(comparison, input)) {
         keep_floats(input, vx_colours_of(distorted), &recipe->distorted.video);
         if (comparison->reference)
             keep_floats(comparison->reference, vx_colours_of(reference), &recipe->reference.video);
@@ -205,7 +205,7 @@ VmafxStatus vx_choose_colours(const Comparison *comparison, const Input *input, 
     if (!comparison->reference || comparison->settings.colour_mode != COLOUR_MATCH)
         return VMAFX_OK;
     match_coding(reference, distorted, &recipe->target);
-    if (!mixes_sdr_and_hdr(reference, distorted))
+    if (!vx_mixes_sdr_and_hdr(reference, distorted))
         match_light(reference, distorted, &recipe->target);
     VX_TRY(refuse_unsupported(comparison, input, error));
     note_conversions(comparison, input);

@@ -24,6 +24,10 @@ int vx_colour_steps(const VmafxVideo *video, const Target *target, ColourStep *s
 /* The values that were stated, or assumed for a conversion, by the names of their options. */
 json_t *vx_describe_colours(const VmafxVideo *video, const Target *target);
 
+/* By its transfer, or else by its depth. */
+bool vx_is_sdr(const VmafxVideo *video);
+bool vx_mixes_sdr_and_hdr(const VmafxVideo *a, const VmafxVideo *b);
+
 /* "SDR", "PQ" or "HLG"; NULL if the video does not say. */
 const char *vx_transfer_family(const VmafxVideo *video);
 

@@ -35,20 +35,41 @@ VmafxStatus vx_given_input(const VmafxFiles *files, int number, VmafxInput *give
     return VMAFX_OK;
 }
 
+static VmafxFormat raw_format_of(const Comparison *comparison, const SideSettings *side)
+{
+    VmafxFormat format = comparison->files.raw_format;
+    format.width = side->width ? side->width : format.width;
+    format.height = side->height ? side->height : format.height;
+    return format;
+}
+
+static VmafxStatus check_raw_format(const Comparison *comparison, const SideSettings *side,
+                                    VmafxError *error)
+{
+    const Settings *settings = &comparison->settings;
+    const VmafxFormat raw = raw_format_of(comparison, side);
+    const bool is_reference = side == &settings->reference;
+    if ((side->width || side->height) && !(raw.width && raw.height))
+        return vx_fail(error, VMAFX_ERROR_USAGE, "raw video needs both %s and %s",
+                       vx_spell(settings, is_reference ? "width_ref" : "width_dist", NULL).text,
+                       vx_spell(settings, is_reference ? "height_ref" : "height_dist", NULL).text);
+    if (raw.width && (raw.depth < 8 || raw.depth > 16 || (unsigned)raw.chroma > VMAFX_CHROMA_400))
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "raw video needs a depth of 8 to 16 bits and a known chroma format");
+    return VMAFX_OK;
+}
+
 static VmafxStatus take_files(Comparison *comparison, const VmafxFiles *given, VmafxError *error)
 {
     VmafxFiles *files = &comparison->files;
     Settings *settings = &comparison->settings;
     VX_TRY(vx_take_struct(files, sizeof *files, given, error));
-    const VmafxFormat *raw = &files->raw_format;
-    if (raw->width &&
-        (raw->depth < 8 || raw->depth > 16 || (unsigned)raw->chroma > VMAFX_CHROMA_400))
-        return vx_fail(error, VMAFX_ERROR_USAGE,
-                       "raw video needs a depth of 8 to 16 bits and a known chroma format");
     if (files->end_frame && files->end_frame <= files->first_frame)
         return vx_fail(error, VMAFX_ERROR_USAGE, "the range of frames %u:%u is empty",
                        files->first_frame, files->end_frame);
     VX_TRY(vx_settings_parse(settings, files, error));
+    VX_TRY(check_raw_format(comparison, &settings->reference, error));
+    VX_TRY(check_raw_format(comparison, &settings->distorted, error));
     VmafxInput reference;
     VX_TRY(vx_given_input(files, VX_WHOLE_RUN, &reference, error));
     if (reference.path) {
@@ -172,7 +193,7 @@ static void probe(Probing *probing, size_t i)
     VmafxError *outcome = &probing->outcomes[i];
     const SideSettings *side = vx_settings_of(comparison, input);
     const MediaSetup setup = {
-        .raw = comparison->files.raw_format,
+        .raw = raw_format_of(comparison, side),
         .threads = vx_context_config(comparison->context)->threads,
         .stream = input->given.stream ? input->given.stream : side->stream,
         .rate = comparison->settings.rate,

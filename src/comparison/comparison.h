@@ -5,6 +5,7 @@
 #include "comparison/recipe.h"
 #include "comparison/settings.h"
 #include "engine/context.h"
+#include "engine/request/suit.h"
 #include "engine/run.h"
 #include "media/media.h"
 
@@ -102,6 +103,21 @@ static inline const SideSettings *vx_settings_of(const Comparison *comparison, c
 static inline const VmafxVideo *vx_video_of(const Input *input)
 {
     return &input->treatment->video;
+}
+
+/* Of the pair that a distorted input makes, once its format is chosen. */
+static inline Viewing vx_viewing_in(const Comparison *comparison, const Input *input)
+{
+    const Recipe *recipe = input->recipe;
+    return vx_viewing_of(&comparison->settings.display.screen,
+                         comparison->reference ? &recipe->reference.video : NULL,
+                         &recipe->distorted.video, recipe->target.format);
+}
+
+static inline bool vx_reads_own_colours(const Comparison *comparison, const Input *input)
+{
+    const Viewing viewing = vx_viewing_in(comparison, input);
+    return vx_context_reads_own_colours(comparison->context, &viewing);
 }
 
 /* The engine's number for an input. */

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
+#include "comparison/colours.h"
 #include "comparison/framing.h"
-#include "model/viewing.h"
-#include "picture/description.h"
 
 static const Input *leader_of(const Pair *pair)
 {
@@ -65,12 +64,45 @@ static void check_model_transfer(const Pair *pair, const VmafxModel *model)
 {
     const Input *side =
         vx_is_hdr(vx_video_of(leader_of(pair))->transfer) ? leader_of(pair) : pair->input;
+    const ModelName better =
+        vx_hdr_counterpart(model, vx_viewing_in(pair->comparison, pair->input));
     if (vx_is_hdr(vx_video_of(side)->transfer))
         vx_warn(pair->warnings, side->number, "model_fit",
                 "the model %s was trained on SDR video, but \"%s\" is HDR (%s): its scores rank "
-                "encodes only roughly",
-                model->source, side->media.name,
-                vx_video_of(side)->transfer == TRANSFER_PQ ? "PQ" : "HLG");
+                "encodes only roughly. Use %s",
+                model->source, side->media.name, vx_transfer_family(vx_video_of(side)),
+                vx_spell(pair->settings, "model", better.text).text);
+}
+
+/* Such a model scales by its own rule, and converts SDR too. */
+static void check_hdr_model(const Pair *pair, const VmafxModel *model)
+{
+    const Input *leader = leader_of(pair);
+    const VmafxVideo *theirs = vx_video_of(leader);
+    const VmafxVideo *ours = vx_video_of(pair->input);
+    const VmafxFormat own = vx_shown_format(theirs);
+    const VmafxFormat shown = vx_target_format(model->target.display, own);
+    if (own.width != shown.width || own.height != shown.height)
+        vx_note(pair->warnings, VX_WHOLE_RUN, "viewing",
+                "the model %s is for a %up display, so %ux%u is scaled to %ux%u", model->source,
+                model->target.display, own.width, own.height, shown.width, shown.height);
+    if (vx_is_sdr(theirs) && !vx_is_hdr(ours->transfer))
+        vx_warn(pair->warnings, leader->number, "model_fit",
+                "the model %s is for HDR video, but \"%s\" is SDR, which it shows at 100 cd/m2: "
+                "%s takes one that suits",
+                model->source, leader->media.name, vx_spell(pair->settings, "model", "v1").text);
+    if (!vx_mixes_sdr_and_hdr(theirs, ours) || !vx_reads_own_colours(pair->comparison, pair->input))
+        return;
+    if (!ours->transfer)
+        vx_warn(pair->warnings, pair->input->number, "transfer",
+                "\"%s\" has 8 bits and states no transfer, so it is probably not HDR as the "
+                "reference is: name its transfer with %s",
+                pair->input->media.name, vx_spell(pair->settings, "color_trc_dist", NULL).text);
+    else
+        vx_warn(pair->warnings, pair->input->number, "transfer",
+                "\"%s\" has the %s transfer and the reference has the %s one. SDR is shown at "
+                "100 cd/m2, so tone mapping counts as damage: compare inputs of one kind",
+                pair->input->media.name, vx_transfer_family(ours), vx_transfer_family(theirs));
 }
 
 static void check_model_chroma(const Pair *pair, const ModelRequest *request)
@@ -95,8 +127,12 @@ void vx_check_models(const Pair *pair)
         /* Nothing is known about a model of the user's. */
         if (vx_is_absent(request->absent_bits, pair->input->place) || !request->model->known_as)
             continue;
-        check_model_size(pair, request->model);
         check_model_rate(pair, request->model);
+        if (request->model->target.display) {
+            check_hdr_model(pair, request->model);
+            continue;
+        }
+        check_model_size(pair, request->model);
         check_model_transfer(pair, request->model);
         check_model_chroma(pair, request);
     }

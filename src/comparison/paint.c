@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 #include "comparison/png.h"
-#include "picture/description.h"
+#include "picture/reformat/colours.h"
+#include "picture/reformat/formula.h"
 
 typedef struct Area {
     int left;
@@ -78,8 +79,27 @@ static void to_rgb(const Sitting *sitting, const double ycbcr[3], uint8_t *rgb)
         rgb[i] = (uint8_t)(VX_CLAMP(channels[i], 0, 255) + 0.5);
 }
 
+/* Light is kept up to half of HDR's reference white, and above that nears the screen's white. All
+ * of a pixel's components are dimmed alike, so that it keeps its hue. */
+static void tone_map(const ColourPath *path, VmafxRange range, const double planes[3], uint8_t *rgb)
+{
+    const float white = 2.03F;
+    const bool full = range == VMAFX_RANGE_FULL;
+    const Triple signal = {{(float)(full ? planes[0] / 255 : (planes[0] - 16) / 219),
+                            (float)((planes[1] - 128) / (full ? 255 : 224)),
+                            (float)((planes[2] - 128) / (full ? 255 : 224))}};
+    const Triple light = new_light(path, signal, false);
+    const float peak = VX_MAX(VX_MAX(light.c[0], light.c[1]), light.c[2]) / white;
+    const float gain = (peak > 0.5F ? (1 - 0.25F / peak) / peak : 1) / white;
+    for (int i = 0; i < 3; i++)
+        rgb[i] = (uint8_t)rounded(255 * path->signal_table[signal_index(light.c[i] * gain)], 8);
+}
+
 static void paint(const Sitting *sitting, int side, Area area, uint8_t *rgb)
 {
+    const Colours screen = {VMAFX_RANGE_FULL, MATRIX_IDENTITY, TRANSFER_BT709, PRIMARIES_BT709};
+    const Colours *hdr = &sitting->hdr[side];
+    const ColourPath path = hdr->transfer ? vx_colour_path(hdr, &screen) : (ColourPath){0};
     const double unit = ldexp((double)area.factor * area.factor, sitting->format.depth - 8);
     for (int pixel = 0; pixel < area.width * area.height; pixel++) {
         const int left = area.left + pixel % area.width * area.factor;
@@ -93,7 +113,10 @@ static void paint(const Sitting *sitting, int side, Area area, uint8_t *rgb)
             }
             means[plane] = (double)sum / unit;
         }
-        to_rgb(sitting, means, rgb + 3 * (size_t)pixel);
+        if (hdr->transfer)
+            tone_map(&path, hdr->range, means, rgb + 3 * (size_t)pixel);
+        else
+            to_rgb(sitting, means, rgb + 3 * (size_t)pixel);
     }
 }
 

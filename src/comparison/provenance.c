@@ -1,6 +1,7 @@
 #include "comparison/provenance.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "comparison/checks.h"
@@ -108,7 +109,7 @@ static void add_preparation(Steps *steps, const Input *side, const Target *targe
     char to[48];
     if (media->source)
         add_filters(steps, media);
-    if (video->rgb ? !target->as_decoded : *media->decoded_as) {
+    if (video->rgb ? vx_compares_samples(target) : *media->decoded_as) {
         const char *matrix = target->matrix == MATRIX_BT709    ? "BT.709"
                              : target->matrix == MATRIX_BT2020 ? "BT.2020"
                                                                : "BT.601";
@@ -147,6 +148,8 @@ static void add_conversions(Steps *steps, const Comparison *comparison, const In
     char to[32];
     steps->role = side == comparison->reference ? "reference" : "distorted";
     add_preparation(steps, side, &view->target);
+    if (vx_reformats(&view->target))
+        return;
     if (own.width != wanted->width || own.height != wanted->height) {
         vx_format(from, sizeof from, "%ux%u", own.width, own.height);
         vx_format(to, sizeof to, "%ux%u", wanted->width, wanted->height);
@@ -168,6 +171,40 @@ static void add_conversions(Steps *steps, const Comparison *comparison, const In
     }
 }
 
+typedef struct CodingText {
+    char text[128];
+} CodingText;
+
+static CodingText coding_text(VmafxFormat format, Colours colours)
+{
+    CodingText coding;
+    vx_format(coding.text, sizeof coding.text, "%ux%u %s %u bits %s %s %s %s", format.width,
+              format.height, vx_chroma_name(format.chroma), format.depth,
+              vx_range_name(colours.range), vx_colour_name(PROPERTY_MATRIX, colours.matrix),
+              vx_colour_name(PROPERTY_TRANSFER, colours.transfer),
+              vx_colour_name(PROPERTY_PRIMARIES, colours.primaries));
+    return coding;
+}
+
+/* The ways of one input's pair to the targets of its models. */
+static void add_model_targets(Steps *steps, const Plan *plan, int place)
+{
+    for (const View *view = plan->views; view < plan->views + plan->view_count; view++) {
+        const View *first = plan->views;
+        while (first < view && !(first->input_bits >> place & 1 &&
+                                 !memcmp(&first->target, &view->target, sizeof view->target)))
+            first++;
+        for (int side = 0; first == view && view->input_bits >> place & 1 && side < 2; side++) {
+            const Conversion *way = &vx_rendition_of(plan, view, side * (1 + place))->conversion;
+            steps->role = side ? "distorted" : "reference";
+            if (way->reformatting)
+                add(steps, "model_target",
+                    coding_text(vx_shown_format(&way->video), vx_colours_of(&way->video)).text,
+                    coding_text(way->target.format, way->target.reformatted).text, NULL);
+        }
+    }
+}
+
 static json_t *conversions(const Comparison *comparison, const Input *input)
 {
     const View *view = vx_measured_view(comparison->run.plan, input->place);
@@ -175,6 +212,7 @@ static json_t *conversions(const Comparison *comparison, const Input *input)
     if (comparison->reference)
         add_conversions(&steps, comparison, comparison->reference, view);
     add_conversions(&steps, comparison, input, view);
+    add_model_targets(&steps, comparison->run.plan, input->place);
     if (!steps.failed)
         return steps.list;
     json_decref(steps.list);
@@ -195,7 +233,8 @@ static json_t *alignment(const Comparison *comparison, const Path *path)
 
 static json_t *display(const Comparison *comparison, const Input *input)
 {
-    const VmafxFormat *format = &input->recipe->target.format;
+    const VmafxFormat *format =
+        &vx_measured_view(comparison->run.plan, input->place)->target.format;
     return json_pack("{so si si}", "name", vx_json_string(comparison->settings.display.name),
                      "width", format->width, "height", format->height);
 }

@@ -12,10 +12,12 @@
 #include "comparison/staff.h"
 #include "comparison/timing.h"
 
-static SourceFacts facts_of(const Input *input)
+static SourceFacts facts_of(const Comparison *comparison, const Input *input)
 {
     const Media *file = input->media.source ? input->media.source : &input->media;
-    return (SourceFacts){input->media.name, file->image, file->image && file->frame_count <= 1};
+    return (SourceFacts){input->media.name, file->image, file->image && file->frame_count <= 1,
+                         input->media.range_assumed &&
+                             !vx_settings_of(comparison, input)->colour.range};
 }
 
 static VmafxStatus begin(Comparison *comparison, VmafxError *error)
@@ -38,7 +40,7 @@ static VmafxStatus begin(Comparison *comparison, VmafxError *error)
         comparison->settings.decoder == DECODER_HARDWARE && setup.decoding_seconds;
     for (const Input *input = comparison->inputs; input < comparison->end; input++) {
         setup.videos[vx_source_of(input)] = vx_video_of(input);
-        setup.facts[vx_source_of(input)] = facts_of(input);
+        setup.facts[vx_source_of(input)] = facts_of(comparison, input);
     }
     for (const Input *input = comparison->distorted; input < comparison->end; input++) {
         setup.numbers[input->place] = input->number;

@@ -57,6 +57,11 @@ static bool parse_stream(const char *text, void *field)
     return valid;
 }
 
+static bool parse_length(const char *text, void *field)
+{
+    return take_number(&text, 999999, field) && !*text && *(unsigned *)field;
+}
+
 static bool parse_time(const char *text, void *field)
 {
     int64_t seconds = 0;
@@ -113,9 +118,9 @@ static bool parse_crop(const char *text, void *field)
 
 static bool parse_display(const char *text, void *field)
 {
-    static const Display known[] = {{{1920, 1080, false}, "1080p"},
-                                    {{3840, 2160, false}, "2160p"},
-                                    {{1920, 1080, true}, "phone"}};
+    static const Display known[] = {{{.width = 1920, 1080}, "1080p"},
+                                    {{.width = 3840, 2160}, "2160p"},
+                                    {{.width = 1920, 1080, true}, "phone"}};
     Display *display = field;
     for (size_t i = 0; i < VX_COUNT(known); i++) {
         *display = known[i];
@@ -173,6 +178,7 @@ typedef struct Kind {
 static const Kind switches = {.parse = parse_switch, .form = "true or false"};
 static const Kind graphs = {.parse = parse_graph, .form = "a libavfilter graph, such as yadif"};
 static const Kind streams = {.parse = parse_stream, .form = "a number from 0"};
+static const Kind lengths = {.parse = parse_length, .form = "a number above 0"};
 static const Kind times = {.parse = parse_time, .form = "a time such as 90.5, 1:30.5 or 0:01:30.5"};
 static const Kind rates = {.parse = parse_rate, .form = "a rate such as 25 or 30000/1001"};
 static const Kind areas = {.parse = parse_area, .form = "W:H:X:Y, such as 1920:800:0:140"};
@@ -187,18 +193,19 @@ static const Kind colour_modes = WORDS({"off", COLOUR_OFF}, {"match", COLOUR_MAT
 static const Kind chromas =
     WORDS({"reference", SCORE_CHROMA_REFERENCE}, {"coarser", SCORE_CHROMA_COARSER},
           {"420", SCORE_CHROMA_420}, {"422", SCORE_CHROMA_422}, {"444", SCORE_CHROMA_444});
-static const Kind ranges = WORDS({"limited", VMAFX_RANGE_LIMITED}, {"tv", VMAFX_RANGE_LIMITED},
-                                 {"mpeg", VMAFX_RANGE_LIMITED}, {"full", VMAFX_RANGE_FULL},
-                                 {"pc", VMAFX_RANGE_FULL}, {"jpeg", VMAFX_RANGE_FULL});
-static const Kind matrices =
-    WORDS({"bt709", 1}, {"bt470bg", 5}, {"smpte170m", 6}, {"bt2020nc", 9}, {"bt2020_ncl", 9},
-          {"rgb", MATRIX_IDENTITY}, {"gbr", MATRIX_IDENTITY});
+static const Kind ranges =
+    WORDS({"limited", VMAFX_RANGE_LIMITED}, {"tv", VMAFX_RANGE_LIMITED},
+          {"mpeg", VMAFX_RANGE_LIMITED}, {"full", VMAFX_RANGE_FULL}, {"pc", VMAFX_RANGE_FULL},
+          {"jpeg", VMAFX_RANGE_FULL}, {"unknown", 0});
+static const Kind matrices = WORDS(
+    {"bt709", 1}, {"bt470bg", 5}, {"smpte170m", 6}, {"bt2020nc", 9}, {"bt2020_ncl", 9},
+    {"rgb", MATRIX_IDENTITY}, {"gbr", MATRIX_IDENTITY}, {"ictcp", MATRIX_ICTCP}, {"unknown", 0});
 static const Kind transfers =
     WORDS({"bt709", 1}, {"smpte170m", 6}, {"smpte240m", 7}, {"bt2020-10", 14}, {"bt2020-12", 15},
           {"iec61966-2-1", 13}, {"gamma22", 4}, {"bt470m", 4}, {"gamma28", 5}, {"bt470bg", 5},
-          {"linear", 8}, {"smpte2084", 16}, {"pq", 16}, {"arib-std-b67", 18});
+          {"linear", 8}, {"smpte2084", 16}, {"pq", 16}, {"arib-std-b67", 18}, {"unknown", 0});
 static const Kind primaries = WORDS({"bt709", 1}, {"bt2020", 9}, {"bt470bg", 5}, {"smpte170m", 6},
-                                    {"smpte240m", 7}, {"smpte432", 12});
+                                    {"smpte240m", 7}, {"smpte432", 12}, {"unknown", 0});
 
 typedef struct Setting {
     const char *name;
@@ -239,6 +246,10 @@ static const Setting table[] = {
     {"score_chroma", &chromas, AT(score_chroma), "the chroma format that is scored"},
     {"ref_stream", &streams, AT(reference.stream), "which of the reference's video streams"},
     {"dist_stream", &streams, AT(distorted.stream), "which of the encodes' video streams"},
+    {"width_ref", &lengths, AT(reference.width), "a raw reference's width"},
+    {"height_ref", &lengths, AT(reference.height), "a raw reference's height"},
+    {"width_dist", &lengths, AT(distorted.width), "raw encodes' width"},
+    {"height_dist", &lengths, AT(distorted.height), "raw encodes' height"},
     {"rate", &rates, AT(rate), "the frame rate of inputs that state none"},
     {"segments", &stretches, AT(segments), "also pool each stretch of the video"},
 };
@@ -255,12 +266,18 @@ json_t *vx_settings_describe(void)
     for (const Setting *row = table; row < table + VX_COUNT(table); row++) {
         const Kind *kind = row->kind;
         json_t *choices = kind->words ? json_array() : NULL;
-        for (const Word *word = kind->words; word && word->text; word++)
+        json_t *codes = strncmp(row->name, "color_", 6) == 0 ? json_array() : NULL;
+        for (const Word *word = kind->words; word && word->text; word++) {
             choices = vx_json_append(choices, json_string(word->text));
-        const char *type = kind == &switches ? "bool" : kind == &streams ? "int" : "string";
-        list = vx_json_append(list, json_pack("{ss ss so* ss* ss sb}", "name", row->name, "type",
-                                              type, "choices", choices, "form", kind->form, "help",
-                                              row->help, "plain", kind != &graphs));
+            codes = codes ? vx_json_append(codes, json_integer(word->value)) : NULL;
+        }
+        const char *type = kind == &switches                      ? "bool"
+                           : kind == &streams || kind == &lengths ? "int"
+                                                                  : "string";
+        list = vx_json_append(list,
+                              json_pack("{ss ss so* so* ss* ss sb}", "name", row->name, "type",
+                                        type, "choices", choices, "codes", codes, "form",
+                                        kind->form, "help", row->help, "plain", kind != &graphs));
     }
     return json_pack("{so}", "options", list);
 }
@@ -349,6 +366,11 @@ static void fill_in(Colours *own, const Colours *common)
     own->primaries = own->primaries ? own->primaries : common->primaries;
 }
 
+static bool is_pq_in_full(const Colours *colours)
+{
+    return vx_is_complete(colours) && colours->transfer == TRANSFER_PQ;
+}
+
 static VmafxStatus check_together(const Settings *settings, const VmafxFiles *files,
                                   VmafxError *error)
 {
@@ -382,6 +404,8 @@ VmafxStatus vx_settings_parse(Settings *settings, const VmafxFiles *files, Vmafx
     }
     fill_in(&settings->reference.colour, &settings->colour);
     fill_in(&settings->distorted.colour, &settings->colour);
+    settings->display.screen.called_pq =
+        is_pq_in_full(&settings->reference.colour) && is_pq_in_full(&settings->distorted.colour);
     VX_TRY(take_fields(settings, files, error));
     return check_together(settings, files, error);
 }

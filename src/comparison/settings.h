@@ -48,7 +48,9 @@ typedef struct SideSettings {
     Time start;
     const char *filter;
     unsigned stream; /* plus 1; 0: the default */
-    Colours colour;  /* with the options for both sides filled in */
+    unsigned width;  /* these two: of raw video, in place of the files' `raw_format`; or 0 */
+    unsigned height;
+    Colours colour; /* with the options for both sides filled in */
 } SideSettings;
 
 /* Its strings are the caller's. */
@@ -81,7 +83,8 @@ static inline bool vx_looks_at_pictures(const Settings *settings)
     return settings->align == ALIGN_AUTO || settings->reference.crop.automatic;
 }
 
-/* {"options": [{name, type, choices, form, help, plain}]}; NULL if out of memory. */
+/* {"options": [{name, type, choices, codes, form, help, plain}]}, where `codes` has the number in a
+ * VmafxVideo for each choice of a colour, and 256 for RGB. NULL if out of memory. */
 json_t *vx_settings_describe(void);
 
 static inline Spelt vx_spell(const Settings *settings, const char *name, const char *value)

@@ -1,12 +1,14 @@
 /* Reads chosen frames again, as the metrics saw them. */
 #include <string.h>
 
+#include "comparison/colours.h"
 #include "comparison/paint.h"
 #include "comparison/prepare.h"
 #include "comparison/track.h"
 #include "engine/lane/intake.h"
 #include "os/machine.h"
 #include "os/path.h"
+#include "picture/reformat/reformat.h"
 
 enum { MOST_THREADS = 16 };
 
@@ -67,6 +69,18 @@ static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Tar
     return VMAFX_OK;
 }
 
+/* What a side's samples mean after its conversion, if that is HDR of a known kind. */
+static Colours hdr_colours(const VmafxVideo *video, const VmafxVideo *other, const Target *target)
+{
+    Colours colours = vx_colours_filled(vx_change_to(target, video).to, vx_colours_of(video));
+    if (!vx_is_sdr(video) && !other->rgb)
+        colours = vx_colours_filled(colours, vx_colours_of(other));
+    colours = vx_colours_with_defaults(colours, 0);
+    const bool known =
+        vx_is_hdr(colours.transfer) && vx_unreformattable(&colours) == PROPERTY_COUNT;
+    return known ? colours : (Colours){0};
+}
+
 static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena *arena,
                          VmafxError *error)
 {
@@ -81,6 +95,8 @@ static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena 
     if (!reference->rgb && !reference->matrix && format->height > 576)
         sitting.matrix = MATRIX_BT709;
     for (int side = 0; side < 2; side++) {
+        sitting.hdr[side] =
+            hdr_colours(vx_video_of(sides[side]), vx_video_of(sides[!side]), &target);
         Frame *frame;
         VX_TRY(find_frame(studio, sides[side], still->frame, &frame, error));
         VX_TRY(render(frame, vx_video_of(sides[side]), &target, &sitting.pictures[side], arena,

@@ -30,7 +30,12 @@ struct VmafContext {
     bool started;
     bool has_frames;
     bool flushed;
-    VmafxFormat format; /* these two once started */
+    bool has_models;
+    bool assumes_colours; /* of untagged pictures */
+    unsigned target;      /* of all its models: see vx_compat_target_of */
+    uint8_t *indices;     /* a bit for each one that was submitted */
+    size_t index_bytes;
+    VmafxVideo videos[2]; /* these two once started; colours only with a target */
     VmafxNeeds needs;
     struct Store *pool;
     struct Store *cuda_pool;

@@ -1,7 +1,7 @@
 /* Contexts, and what is registered with them. */
 #include <stdlib.h>
 
-#include "store.h"
+#include "conversion.h"
 
 const char *vmaf_version(void)
 {
@@ -68,6 +68,7 @@ int vmaf_close(VmafContext *context)
     vx_store_leave(context->cuda_pool);
     vx_store_leave(vx_store_shared());
     vx_driver_close(&context->cuda);
+    free(context->indices);
     free(context);
     return 0;
 }
@@ -81,10 +82,7 @@ int vmaf_use_features_from_model(VmafContext *context, VmafModel *model)
     if (result != 0)
         return result;
     context->in_use = true;
-    VmafxError error;
-    return vx_compat_result(
-        context, vmafx_add_model(context->native, model->native, VMAFX_PREDICT_NONE, &error),
-        &error);
+    return vx_compat_add_model(context, model);
 }
 
 int vmaf_use_features_from_model_collection(VmafContext *context, VmafModelCollection *collection)

@@ -1,8 +1,8 @@
 libvmaf_version = '3.2.0'
 
 compat = static_library('vmafx_compat',
-  'context.c', 'cuda.c', 'dictionary.c', 'log.c', 'model.c', 'picture.c', 'scores.c',
-  'store.c', 'submit.c', 'trial.c', nv_headers.found() ? 'driver.c' : 'no_driver.c',
+  'context.c', 'conversion.c', 'cuda.c', 'dictionary.c', 'log.c', 'model.c', 'picture.c',
+  'scores.c', 'store.c', 'submit.c', 'trial.c', nv_headers.found() ? 'driver.c' : 'no_driver.c',
   dependencies: nv_headers,
   include_directories: core_include,
   pic: true)

@@ -38,7 +38,7 @@ int vx_picture_take(VmafPicture *picture, const VmafPicture *shape, Store *store
     VmafRef *block = offsets[3] <= PTRDIFF_MAX ? vx_store_take(store, offsets[3], zeroed) : NULL;
     if (!block)
         return -ENOMEM;
-    *picture = *shape;
+    memcpy(picture, shape, VX_OLD_PICTURE_SIZE);
     picture->ref = block;
     for (int plane = 0; plane < (shape->pix_fmt == VMAF_PIX_FMT_YUV400P ? 1 : 3); plane++)
         picture->data[plane] = block->data + offsets[plane];
@@ -64,7 +64,22 @@ int vmaf_picture_unref(VmafPicture *picture)
     if (!picture || !picture->ref)
         return -EINVAL;
     vx_block_return(picture->ref);
-    memset(picture, 0, sizeof *picture);
+    memset(picture, 0, VX_OLD_PICTURE_SIZE);
+    return 0;
+}
+
+int vmaf_picture_wrap(VmafPicture *picture, VmafPictureWrapped wrapped)
+{
+    VmafPicture made;
+    if (!picture ||
+        !vx_picture_shape(&made, wrapped.pix_fmt, wrapped.bpc, wrapped.w, wrapped.h, false))
+        return -EINVAL;
+    memcpy(made.data, wrapped.data, sizeof made.data);
+    memcpy(made.stride, wrapped.stride, sizeof made.stride);
+    made.ref = vx_block_wrap(&made, wrapped.release_picture, wrapped.cookie);
+    if (!made.ref)
+        return -ENOMEM;
+    *picture = made;
     return 0;
 }
 

@@ -116,12 +116,38 @@ VmafRef *vx_store_take(Store *store, size_t bytes, bool zeroed)
     return block;
 }
 
+typedef struct Wrapping {
+    VmafRef block;
+    VmafPicture picture;
+    ReleasePicture *release;
+    void *cookie;
+} Wrapping;
+
+VmafRef *vx_block_wrap(const VmafPicture *picture, ReleasePicture *release, void *cookie)
+{
+    Wrapping *wrapping = malloc(sizeof *wrapping);
+    if (wrapping)
+        *wrapping = (Wrapping){{.owners = 1}, *picture, release, cookie};
+    return (VmafRef *)wrapping;
+}
+
+static void unwrap(Wrapping *wrapping)
+{
+    if (wrapping->release)
+        wrapping->release(&wrapping->picture, wrapping->cookie);
+    free(wrapping);
+}
+
 static void release(void *user)
 {
     VmafRef *block = user;
     if (atomic_fetch_sub(&block->owners, 1) > 1)
         return;
     Store *store = block->store;
+    if (!store) {
+        unwrap(user);
+        return;
+    }
     vx_lock(&store->lock);
     store->taken--;
     if (store->contexts && store->spare_count < MOST_SPARES) {
@@ -138,10 +164,12 @@ static void release(void *user)
 void vx_block_return(VmafRef *block)
 {
     Store *store = block->store;
-    vx_lock(&store->lock);
-    store->held--;
-    vx_wake_one(&store->returned);
-    vx_unlock(&store->lock);
+    if (store) {
+        vx_lock(&store->lock);
+        store->held--;
+        vx_wake_one(&store->returned);
+        vx_unlock(&store->lock);
+    }
     release(block);
 }
 

@@ -7,8 +7,8 @@
 #include "os/thread.h"
 
 struct VmafRef {
-    atomic_uint owners; /* the caller, and the engine while it reads */
-    struct Store *store;
+    atomic_uint owners;  /* the caller, and the engine while it reads */
+    struct Store *store; /* NULL: the planes are the caller's */
     VmafRef *next_spare;
     size_t bytes;
     uint8_t *data;
@@ -41,10 +41,14 @@ void vx_store_leave(Store *store);
 VmafRef *vx_store_take(Store *store, size_t bytes, bool zeroed);
 void vx_block_return(VmafRef *block);
 
+/* A block that stands for the caller's planes, and calls `release`, if any, when it goes. */
+typedef int ReleasePicture(VmafPicture *picture, void *cookie);
+VmafRef *vx_block_wrap(const VmafPicture *picture, ReleasePicture *release, void *cookie);
+
 /* A frame that keeps the picture's block alive until the engine releases it. */
 VmafxFrame vx_block_lend(const VmafPicture *picture);
 
 static inline bool vx_block_on_device(const VmafRef *block)
 {
-    return block->store->cuda.context != NULL;
+    return block->store && block->store->cuda.context;
 }

@@ -1,12 +1,12 @@
 /* vmaf_read_pictures: checks a pair, and lends it to the engine. */
+#include <stdlib.h>
 #include <string.h>
 
-#include "picture.h"
+#include "conversion.h"
 
 static bool is_picture(const VmafPicture *picture)
 {
-    return picture && picture->ref && picture->pix_fmt >= VMAF_PIX_FMT_YUV420P &&
-           picture->pix_fmt <= VMAF_PIX_FMT_YUV400P;
+    return picture && picture->ref && vx_has_pixel_format(picture);
 }
 
 static int require_format(const VmafContext *context, const VmafPicture *picture,
@@ -22,14 +22,20 @@ static int require_format(const VmafContext *context, const VmafPicture *picture
                             wanted.width, wanted.height, chroma[wanted.chroma], wanted.depth);
 }
 
-static int start(VmafContext *context, const VmafPicture *first)
+static int start(VmafContext *context, const VmafPicture *first, const VmafPicture *distorted)
 {
     VmafxError error;
     context->in_use = true;
-    context->format = vx_picture_format(first);
+    VmafxVideo *videos = context->videos;
+    videos[0].format = vx_picture_format(first);
+    for (int side = 0; context->target && side < 2; side++)
+        videos[side] = vx_picture_video(side ? distorted : first);
     context->needs = VMAFX_INIT(VmafxNeeds);
     const VmafxStatus status =
-        vmafx_start(context->native, &context->format, 0, &context->needs, &error);
+        context->target
+            ? vmafx_start_videos(context->native, videos, &(const VmafxVideo *){&videos[1]}, 0,
+                                 &context->needs, &error)
+            : vmafx_start(context->native, &videos->format, 0, &context->needs, &error);
     if (status != VMAFX_OK)
         return vx_compat_result(context, status, &error);
     context->started = true;
@@ -48,6 +54,50 @@ static int start(VmafContext *context, const VmafPicture *first)
     return vx_pool_replace(&context->pool, &shape, 2 * context->config.n_threads + 2, NULL);
 }
 
+static int require_alike(const VmafContext *context, const VmafPicture *reference,
+                         const VmafPicture *distorted)
+{
+    const int result =
+        require_format(context, distorted, vx_picture_format(reference), "its reference");
+    return result || !context->started
+               ? result
+               : require_format(context, reference, context->videos->format, "the first pair");
+}
+
+static int require_convertible(const VmafContext *context, const VmafPicture *reference,
+                               const VmafPicture *distorted)
+{
+    const int result = vx_compat_check_for_target(context, reference, distorted);
+    for (int side = 0; result == 0 && context->started && side < 2; side++) {
+        const VmafxVideo video = vx_picture_video(side ? distorted : reference);
+        if (!vx_same_video(&video, &context->videos[side]))
+            return vx_compat_refuse(context,
+                                    "a %s picture differs from the first in its format, size or "
+                                    "colours",
+                                    side ? "distorted" : "reference");
+    }
+    return result;
+}
+
+/* Without motion, indices come in any order, but each only once. */
+static int make_room_for(VmafContext *context, unsigned index)
+{
+    if (index / 8 < context->index_bytes)
+        return context->indices[index / 8] >> index % 8 & 1
+                   ? vx_compat_refuse(context, "frame %u was submitted before", index)
+                   : 0;
+    const size_t bytes = context->index_bytes + index / 8 + 1;
+    uint8_t *indices = calloc(bytes, 1);
+    if (!indices)
+        return -ENOMEM;
+    if (context->indices)
+        memcpy(indices, context->indices, context->index_bytes);
+    free(context->indices);
+    context->indices = indices;
+    context->index_bytes = bytes;
+    return 0;
+}
+
 static int admit(VmafContext *context, const VmafPicture *reference, const VmafPicture *distorted,
                  unsigned index)
 {
@@ -55,15 +105,14 @@ static int admit(VmafContext *context, const VmafPicture *reference, const VmafP
         return vx_compat_refuse(context, "a pair needs two pictures that the library made");
     if (vx_block_on_device(reference->ref) != vx_block_on_device(distorted->ref))
         return vx_compat_refuse(context, "only one picture of a pair is in device memory");
-    int result = require_format(context, distorted, vx_picture_format(reference), "its reference");
-    if (result == 0)
-        result = context->started
-                     ? require_format(context, reference, context->format, "the first pair")
-                     : start(context, reference);
+    int result =
+        (context->target ? require_convertible : require_alike)(context, reference, distorted);
+    if (result == 0 && !context->started)
+        result = start(context, reference, distorted);
     const bool temporal = context->needs.frames_before || context->needs.frames_after;
     if (result == 0 && temporal && !context->has_frames && index != 0)
         return vx_compat_refuse(context, "motion needs the first index to be 0, not %u", index);
-    return result;
+    return result ? result : make_room_for(context, index);
 }
 
 static int submit(VmafContext *context, const VmafPicture *reference, const VmafPicture *distorted,
@@ -131,9 +180,10 @@ int vmaf_read_pictures(VmafContext *context, VmafPicture *reference, VmafPicture
     if (result != 0)
         return result;
     context->has_frames = true;
+    context->indices[index / 8] |= 1U << index % 8;
     if (distorted->ref != reference->ref)
         vmaf_picture_unref(distorted);
     vmaf_picture_unref(reference);
-    memset(distorted, 0, sizeof *distorted);
+    memset(distorted, 0, VX_OLD_PICTURE_SIZE);
     return 0;
 }

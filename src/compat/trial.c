@@ -1,5 +1,5 @@
 /* Questions to a native context that is planned but never fed. */
-#include "picture.h"
+#include "conversion.h"
 
 int vx_compat_try_cuda(const VmafCudaState *cuda)
 {
@@ -20,6 +20,8 @@ int vx_compat_try_cuda(const VmafCudaState *cuda)
 /* The real context reports whatever fails here. */
 static bool reads_chroma(const VmafModel *model, VmafxFormat format)
 {
+    if (vx_compat_target_of(model))
+        return true;
     const VmafxConfig config = VMAFX_INIT(VmafxConfig, .backend = "cpu", .lenient = true);
     VmafxNeeds needs = VMAFX_INIT(VmafxNeeds);
     VmafxContext *trial;

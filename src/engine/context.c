@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "engine/request/suit.h"
 #include "engine/state.h"
 #include "twin/twin.h"
 
@@ -172,12 +173,13 @@ Warnings *vx_context_warnings(VmafxContext *context)
     return &context->warnings;
 }
 
-bool vx_context_reads_only_light(const VmafxContext *context)
+bool vx_context_reads_own_colours(const VmafxContext *context, const Viewing *viewing)
 {
     const Instance *instance = context->requests.instances;
-    while (instance && instance->metric->reads_light)
+    while (instance && (instance->metric->reads_light || instance->target))
         instance = instance->next;
-    return context->requests.instances && !instance;
+    return (context->requests.instances && !instance) ||
+           vx_common_target(&context->requests, viewing);
 }
 
 void vx_context_keep(VmafxContext *context, void *data, void (*free_data)(void *data))

@@ -6,8 +6,7 @@
 #include "base/picture.h"
 #include "base/warnings.h"
 #include "engine/scores/table.h"
-#include "model/model.h"
-#include "picture/description.h"
+#include "model/viewing.h"
 
 /* As given to vmafx_create, with `inputs` and `subsample` at least 1. */
 const VmafxConfig *vx_context_config(const VmafxContext *context);
@@ -18,8 +17,9 @@ VmafxStatus vx_check_input(const VmafxContext *context, unsigned input, VmafxErr
 Warnings *vx_context_warnings(VmafxContext *context);
 const Environment *vx_context_environment(const VmafxContext *context);
 
-/* Whether all that was asked for reads each side by its own colours, and none compares samples. */
-bool vx_context_reads_only_light(const VmafxContext *context);
+/* Whether all that was asked for reads each side of such a pair by its own colours, and none
+ * compares their samples. */
+bool vx_context_reads_own_colours(const VmafxContext *context, const Viewing *viewing);
 
 /* The known values, under the names of their options; NULL if out of memory. */
 json_t *vx_colours_json(Colours used);

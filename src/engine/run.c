@@ -179,6 +179,8 @@ static VmafxStatus open_own_lane(VmafxContext *context, uint64_t frame_count, in
         context->lane = NULL;
         VX_TRY(vx_run_give_up_gpu(context, &cause, error));
     }
+    context->ledger.any_order =
+        config->lenient && !plan->history && !plan->frames_before && !plan->frames_after;
     context->span = (Span){.ledger = &context->ledger, .open = true};
     vx_lane_begin(context->lane, &context->span);
     return VMAFX_OK;

@@ -39,6 +39,7 @@ typedef struct Media {
     char container[32];
     char codec[32];       /* empty for Y4M and raw video */
     bool image;           /* one image file or a sequence of them, not video */
+    bool range_assumed;   /* the file states none, and `video` has the usual one */
     bool floating;        /* the decoder gives floating-point RGB */
     char decoded_as[32];  /* the decoder's pixel format, if it is RGB or has to be rearranged */
     char library[32];     /* FFmpeg's version, if it reads the input */

@@ -158,7 +158,6 @@ static VmafxStatus notice_short_chroma(Media *media, uint64_t start, VmafxError 
 VmafxStatus vx_y4m_open(Media *media, VmafxError *error)
 {
     VmafxVideo *video = &media->video;
-    video->range = VMAFX_RANGE_LIMITED;
     vx_format(media->container, sizeof media->container, "y4m");
     char *line = vx_alloc(LONGEST_HEADER);
     if (!line)
@@ -168,6 +167,8 @@ VmafxStatus vx_y4m_open(Media *media, VmafxError *error)
     VmafxStatus status = read_line(media, &start, line, error);
     if (status == VMAFX_OK)
         status = parse(media, line, &alpha, error);
+    media->range_assumed = !video->range;
+    video->range = video->range ? video->range : VMAFX_RANGE_LIMITED;
     vx_free(line);
     VX_TRY(status);
 

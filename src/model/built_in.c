@@ -28,6 +28,15 @@ static const BuiltIn built_ins[] = {
     {"vmaf_v1.0.16_hfr_1d5h_2160", 2160, 1.5, "4K TV at 1.5 heights, high frame rate"},
     {"vmaf_v1.0.16_hfr_3d0h_2160", 2160, 3,
      "4K TV at 3 heights, high frame rate; scores reach 110"},
+    {"hdr_vmaf_v1.1.8_3d0h", 1080, 3, "HDR: 1080p TV at 3 heights"},
+    {"hdr_vmaf_v1.1.8_5d0h", 1080, 5, "HDR: 1080p phone at 5 heights"},
+    {"hdr_vmaf_v1.1.8_1d5h_2160", 2160, 1.5, "HDR: 4K TV at 1.5 heights"},
+    {"hdr_vmaf_v1.1.8_3d0h_2160", 2160, 3, "HDR: 4K TV at 3 heights; scores reach 110"},
+    {"hdr_vmaf_v1.1.8_hfr_3d0h", 1080, 3, "HDR: 1080p TV at 3 heights, high frame rate"},
+    {"hdr_vmaf_v1.1.8_hfr_5d0h", 1080, 5, "HDR: 1080p phone at 5 heights, high frame rate"},
+    {"hdr_vmaf_v1.1.8_hfr_1d5h_2160", 2160, 1.5, "HDR: 4K TV at 1.5 heights, high frame rate"},
+    {"hdr_vmaf_v1.1.8_hfr_3d0h_2160", 2160, 3,
+     "HDR: 4K TV at 3 heights, high frame rate; scores reach 110"},
     {"vmaf_float_v0.6.1", 1080, 3, "vmaf_v0.6.1 on floating-point features"},
     {"vmaf_float_v0.6.1neg", 1080, 3, "vmaf_v0.6.1neg on floating-point features"},
     {"vmaf_float_4k_v0.6.1", 2160, 1.5, "vmaf_4k_v0.6.1 on floating-point features"},
@@ -35,7 +44,7 @@ static const BuiltIn built_ins[] = {
 };
 
 #define REMEDY                                                                                     \
-    "put %s.json from Netflix/vmaf v3.2.0 in a folder, set VMAF_MODEL_DIR to it and build "        \
+    "put %s.json from Netflix/vmaf in a folder, set VMAF_MODEL_DIR to it and build "               \
     "again, or load the file by its path"
 
 static const EmbeddedModel *embedded(const char *name)

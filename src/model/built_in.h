@@ -5,6 +5,7 @@
 
 #define VX_DEFAULT_MODEL "vmaf_v0.6.1"
 #define VX_V1_MODELS "vmaf_v1.0.16_"
+#define VX_HDR_MODELS "hdr_vmaf_v1.1.8_"
 
 typedef struct EmbeddedModel {
     const char *name;

@@ -1,4 +1,5 @@
-core_sources += files('built_in.c', 'file.c', 'model.c', 'predict.c', 'read.c', 'svr.c', 'viewing.c')
+core_sources += files('built_in.c', 'file.c', 'model.c', 'predict.c', 'read.c', 'svr.c', 'target.c',
+                      'viewing.c')
 
 # The script looks at VMAF_MODEL_DIR again, for a build that is to add a missing model.
 model_dir_at_setup = run_command('sh', '-c', 'printf %s "$VMAF_MODEL_DIR"', check: true).stdout()

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "picture/description.h"
 
 #define VX_MAX_MODEL_FEATURES 64
 
@@ -24,6 +25,31 @@ typedef struct ModelOverload {
     VmafxOption option;
 } ModelOverload;
 
+/* The one conversion target that is defined, at 4:2:0. Its size follows from a display's height. */
+#define VX_TARGET_COLOURS                                                                          \
+    ((Colours){VMAFX_RANGE_LIMITED, MATRIX_ICTCP, TRANSFER_PQ, PRIMARIES_BT2020})
+enum { TARGET_DEPTH = 16, TARGET_UNSCALED = 1, TARGET_WIDEST_SHAPE = 4 };
+
+/* What both inputs are converted to before a model reads them. */
+typedef struct ModelTarget {
+    unsigned display; /* 1080, 2160 or TARGET_UNSCALED; 0 if they are not converted */
+    Colours assumed;  /* of an untagged pair; or all unknown */
+} ModelTarget;
+
+/* A picture's shorter side becomes the display's height, and its longer one stays in proportion,
+ * as an even number. */
+static inline VmafxFormat vx_target_format(unsigned display, VmafxFormat own)
+{
+    if (display == TARGET_UNSCALED)
+        return (VmafxFormat){own.width, own.height, TARGET_DEPTH, VMAFX_CHROMA_420};
+    const uint64_t shorter = VX_MIN(own.width, own.height);
+    const uint64_t longer = VX_MAX(own.width, own.height);
+    const unsigned side = (unsigned)(2 * ((longer * display + shorter) / (2 * shorter)));
+    const bool upright = own.width < own.height;
+    return (VmafxFormat){upright ? display : side, upright ? side : display, TARGET_DEPTH,
+                         VMAFX_CHROMA_420};
+}
+
 /* A model that was not named stands in for the one that will suit the videos. */
 typedef enum ModelChoice { MODEL_NAMED, MODEL_DEFAULT, MODEL_ANY_V1 } ModelChoice;
 
@@ -34,6 +60,7 @@ struct VmafxModel {
     ModelChoice choice;
     bool disable_clip;
     bool enable_transform;
+    ModelTarget target;
     char sha256[65];
     const char *known_as;      /* the built-in model that has these bytes; or NULL */
     unsigned display_height;   /* of the display that it was trained for; 0 if unknown */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/file.h"
 #include "model/regression.h"
+#include "model/target.h"
 
 /* A key whose value is null counts as absent. */
 static json_t *field(const json_t *object, const char *key)
@@ -239,10 +240,6 @@ static VmafxStatus read_entry(ModelEntry *entry, const json_t *object,
     if (type && !is_text(type, "LIBSVMNUSVR") && !is_bootstrap(type))
         return vx_bad_model(error, "model_type must be LIBSVMNUSVR, BOOTSTRAP_LIBSVMNUSVR or "
                                    "RESIDUEBOOTSTRAP_LIBSVMNUSVR");
-    if (field(dict, "conversion_target"))
-        return vx_bad_model(error,
-                            "it has a conversion_target: its scores are right only for video "
-                            "converted to that, which this version cannot do");
     Regression *regression = vx_arena_alloc(arena, sizeof *regression);
     if (!regression)
         return vx_out_of_memory(error);
@@ -274,6 +271,16 @@ static size_t count_entries(json_t *collection)
     return count;
 }
 
+static const json_t *target_of(const json_t *entry)
+{
+    return field(field(entry, "model_dict"), "conversion_target");
+}
+
+static bool have_one_target(const json_t *a, const json_t *b)
+{
+    return target_of(a) == target_of(b) || json_equal(target_of(a), target_of(b));
+}
+
 static VmafxStatus read_collection(ModelEntry *entries, size_t count, const json_t *root,
                                    const VmafxModelConfig *config, Arena *arena, VmafxError *error)
 {
@@ -288,6 +295,8 @@ static VmafxStatus read_collection(ModelEntry *entries, size_t count, const json
         if (status == VMAFX_OK && i > 0 &&
             (!is_bootstrap(type) || !json_equal(type, type_of(field(root, "1")))))
             status = vx_bad_model(error, "model_type must be one bootstrap type in all members");
+        if (status == VMAFX_OK && !have_one_target(object, field(root, "0")))
+            status = vx_bad_model(error, "conversion_target must be the same in all entries");
         if (status != VMAFX_OK) {
             vx_prefix_error(error, "entry \"%s\"", key);
             return status;
@@ -305,6 +314,8 @@ static VmafxStatus read_root(VmafxModel *model, json_t *root, const VmafxModelCo
     if (!entries)
         return vx_out_of_memory(error);
     model->entries = entries;
+    VX_TRY(
+        vx_model_target_read(&model->target, target_of(numbered ? field(root, "0") : root), error));
     return numbered ? read_collection(entries, numbered, root, config, arena, error)
                     : read_entry(entries, root, config, arena, error);
 }

@@ -11,7 +11,22 @@ typedef struct Viewing {
     bool phone;
     unsigned longer_side; /* of the screen, else of the reference */
     double frame_rate;    /* 0: unknown */
+    bool hdr;             /* a side is PQ or HLG */
+    bool called_pq;       /* options say so of both sides, and state all their colours */
 } Viewing;
+
+typedef struct ModelName {
+    char text[48];
+} ModelName;
+
+/* The v1 model that suits. */
+ModelName vx_v1_for(const Viewing *viewing);
+
+/* The HDR model for the same viewing as a built-in v1 model; for another, the one that suits. */
+ModelName vx_hdr_counterpart(const VmafxModel *model, Viewing viewing);
+
+/* The `display` of the target that the model of vx_model_for has. */
+unsigned vx_target_for(const VmafxModel *asked, const Viewing *viewing);
 
 /* A copy of the model; or, where the choice was left to us, the one that suits, with the same name
  * and options. For vmafx_model_destroy. */

@@ -16,7 +16,22 @@ typedef struct Target {
     /* Not 0: a video keeps its colours, RGB too, and its chroma, which is no finer than the
      * format's. Targets are compared as bytes, so it is no bool. */
     unsigned as_decoded;
+
+    /* If these are known, a video is brought to them and to the format, whatever its depth, as
+     * reformat/reformat.h says. Of the other fields only `method` then counts. */
+    Colours reformatted;
 } Target;
+
+static inline bool vx_reformats(const Target *target)
+{
+    return target->reformatted.matrix != 0;
+}
+
+/* Whether both sides of a pair are brought to one coding only as far as `matched` says. */
+static inline bool vx_compares_samples(const Target *target)
+{
+    return !target->as_decoded && !vx_reformats(target);
+}
 
 /* The chroma format of the planes that a video gets. */
 static inline VmafxChroma vx_chroma_in(const Target *target, const VmafxVideo *video)
@@ -29,7 +44,7 @@ static inline VmafxChroma vx_chroma_in(const Target *target, const VmafxVideo *v
 
 static inline ColourChange vx_change_to(const Target *target, const VmafxVideo *video)
 {
-    if (target->as_decoded)
+    if (!vx_compares_samples(target))
         return (ColourChange){0};
     Colours wanted = target->matched;
     if (video->rgb) {
@@ -56,6 +71,10 @@ typedef struct Conversion {
     Step step[3];           /* STEP_COPY for planes that it does not make */
     bool in_place;          /* the stored planes can be scored where they lie */
     size_t scratch_size;
+
+    /* For a target that reformats: crop and turn, then the rest. No field below counts then. */
+    const struct Conversion *showing;
+    const struct Reformatting *reformatting;
 
     /* These two are for luma and for chroma. */
     VmafxArea crop[2];

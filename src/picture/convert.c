@@ -1,7 +1,10 @@
 /* Plans a conversion. */
 #include "picture/convert.h"
 
+#include <string.h>
+
 #include "picture/colour.h"
+#include "picture/reformat/reformat.h"
 #include "picture/strip.h"
 
 static VmafxChroma scored_chroma(VmafxChroma chroma)
@@ -121,7 +124,7 @@ static VmafxStatus plan_step(Conversion *conversion, int plane, Arena *arena, Vm
     return VMAFX_OK;
 }
 
-VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
+static VmafxStatus plan_planes(Conversion *conversion, const VmafxVideo *video,
                                const Target *target, unsigned planes, Isa isa, Arena *arena,
                                VmafxError *error)
 {
@@ -154,6 +157,68 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
     return VMAFX_OK;
 }
 
+/* Room for the shown picture, unless it is read where it lies. */
+static Picture carve_shown(const Conversion *showing, Carver *carver)
+{
+    Picture picture = {0};
+    for (int plane = 0; plane < 3 && !showing->in_place; plane++) {
+        const size_t stride = VX_ROUND_UP(vx_row_bytes(&showing->to, plane), VX_ALIGNMENT);
+        if (showing->planes >> plane & 1)
+            picture.plane[plane] =
+                (Plane){vx_carve(carver, stride * showing->to.height[plane]), (ptrdiff_t)stride};
+    }
+    return picture;
+}
+
+static VmafxStatus plan_reformatting(Conversion *conversion, Isa isa, Arena *arena,
+                                     VmafxError *error)
+{
+    const VmafxVideo video = conversion->video;
+    Target shown = {vx_shown_format(&video), .as_decoded = true};
+    shown.format.chroma = VMAFX_CHROMA_420; /* for a grey video */
+    const PictureKind from = {vx_format_of((int)shown.format.width, (int)shown.format.height,
+                                           (int)shown.format.depth, vx_chroma_in(&shown, &video)),
+                              vx_colours_of(&video)};
+    const PictureKind to = {conversion->to, conversion->target.reformatted};
+    if (!vx_is_complete(&from.colours) || vx_unreformattable(&from.colours) != PROPERTY_COUNT ||
+        vx_unreformattable(&to.colours) != PROPERTY_COUNT)
+        return vx_fail(error, VMAFX_ERROR_INPUT, "the colours of a video cannot be converted");
+    if (!memcmp(&from, &to, sizeof to))
+        return plan_planes(conversion, &video, &shown, conversion->planes, isa, arena, error);
+    if (!from.format.width[1] || !from.format.height[1])
+        return vx_fail(error, VMAFX_ERROR_INPUT, "a picture of %ux%u is too small to convert",
+                       shown.format.width, shown.format.height);
+    Conversion *showing = vx_arena_alloc(arena, sizeof *showing);
+    Reformatting *rest = vx_arena_alloc(arena, sizeof *rest);
+    if (!showing || !rest ||
+        !vx_reformatting_make(rest, &from, &to, conversion->target.method, conversion->planes, isa,
+                              arena))
+        return vx_out_of_memory(error);
+    VX_TRY(plan_planes(showing, &video, &shown, rest->mixes ? PLANES_ALL : rest->planes, isa, arena,
+                       error));
+    Carver carver = {0};
+    carve_shown(showing, &carver);
+    conversion->scratch_size = carver.used + VX_MAX(showing->scratch_size, rest->scratch_size);
+    conversion->stored_planes = showing->stored_planes;
+    conversion->showing = showing;
+    conversion->reformatting = rest;
+    return VMAFX_OK;
+}
+
+VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
+                               const Target *target, unsigned planes, Isa isa, Arena *arena,
+                               VmafxError *error)
+{
+    if (!vx_reformats(target))
+        return plan_planes(conversion, video, target, planes, isa, arena, error);
+    const VmafxFormat *format = &target->format;
+    const Format to =
+        vx_format_of((int)format->width, (int)format->height, (int)format->depth, format->chroma);
+    *conversion = (Conversion){
+        *video, *target, to, .planes = to.width[1] && to.height[1] ? planes : planes & PLANES_LUMA};
+    return plan_reformatting(conversion, isa, arena, error);
+}
+
 Picture vx_converted_in_place(const Conversion *conversion, const Picture *stored)
 {
     Picture picture = *stored;
@@ -164,11 +229,28 @@ Picture vx_converted_in_place(const Conversion *conversion, const Picture *store
     return picture;
 }
 
-void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
-                void *scratch)
+static void convert_planes(const Conversion *conversion, const Picture *stored, const Picture *to,
+                           void *scratch)
 {
     for (int plane = 0; plane < 3; plane++) {
         if (conversion->planes >> plane & 1)
             vx_convert_plane(conversion, stored, plane, to->plane[plane], scratch);
     }
+}
+
+void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
+                void *scratch)
+{
+    const Conversion *showing = conversion->showing;
+    if (!showing) {
+        convert_planes(conversion, stored, to, scratch);
+        return;
+    }
+    Carver carver = {scratch, 0};
+    const Picture shown =
+        showing->in_place ? vx_converted_in_place(showing, stored) : carve_shown(showing, &carver);
+    void *rest = vx_carve(&carver, 0);
+    if (!showing->in_place)
+        convert_planes(showing, stored, &shown, rest);
+    vx_reformat(conversion->reformatting, &shown, to, rest);
 }

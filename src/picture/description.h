@@ -56,6 +56,11 @@ Colours vx_colours_with_defaults(Colours known, int height);
 /* What a video states, with what is usual for such a video in place of the unknown. */
 Colours vx_usual_colours(const VmafxVideo *video);
 
+static inline bool vx_is_complete(const Colours *colours)
+{
+    return colours->range && colours->matrix && colours->transfer && colours->primaries;
+}
+
 static inline bool vx_is_hdr(unsigned transfer)
 {
     return transfer == TRANSFER_PQ || transfer == TRANSFER_HLG;

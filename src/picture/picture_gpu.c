@@ -4,6 +4,7 @@
 #include "gpu/program.h"
 #include "picture/convert.h"
 #include "picture/patches.h"
+#include "picture/reformat/reformat.h"
 #include "picture/signature.h"
 
 /* Planes of one size and step, which share their launches. */
@@ -118,8 +119,8 @@ static void convert_planes(const PlaneSet *set, const Picture *to, GpuProgram *p
         show(set, planes, program);
 }
 
-void vx_convert_on_gpu(const Conversion *conversion, const Picture *stored, const Picture *to,
-                       GpuProgram *program)
+static void convert_picture(const Conversion *conversion, const Picture *stored, const Picture *to,
+                            GpuProgram *program)
 {
     const unsigned chroma = conversion->planes & PLANES_CHROMA;
     if (conversion->planes & PLANES_LUMA)
@@ -128,6 +129,33 @@ void vx_convert_on_gpu(const Conversion *conversion, const Picture *stored, cons
         convert_planes(
             &(PlaneSet){conversion, stored, __builtin_ctz(chroma), __builtin_popcount(chroma)}, to,
             program);
+}
+
+/* The picture after its crop and turn, with the alignment that a reformatting needs. */
+static Picture shown_picture(const Conversion *showing, const Picture *stored, GpuProgram *program)
+{
+    if (showing->in_place && showing->crop[0].left % 8 == 0)
+        return vx_converted_in_place(showing, stored);
+    Picture shown = {0};
+    for (int plane = 0; plane < 3; plane++) {
+        const size_t stride = VX_ROUND_UP(vx_row_bytes(&showing->to, plane), GPU_ROW_ALIGNMENT);
+        if (showing->planes >> plane & 1)
+            shown.plane[plane] = (Plane){vx_gpu_buffer(program, stride * showing->to.height[plane]),
+                                         (ptrdiff_t)stride};
+    }
+    convert_picture(showing, stored, &shown, program);
+    return shown;
+}
+
+void vx_convert_on_gpu(const Conversion *conversion, const Picture *stored, const Picture *to,
+                       GpuProgram *program)
+{
+    if (conversion->showing) {
+        const Picture shown = shown_picture(conversion->showing, stored, program);
+        vx_reformat_on_gpu(conversion->reformatting, &shown, to, program);
+    } else {
+        convert_picture(conversion, stored, to, program);
+    }
 }
 
 void vx_sum_patches_on_gpu(Patches *patches, Plane luma, size_t step, int count,

@@ -1,10 +1,7 @@
 /* Works out a recolouring's numbers, in float64. */
 #include "picture/recolour.h"
 
-#include "picture/matrices.h"
-
-/* The planes from R', G' and B'. Without a matrix, each plane stays itself. */
-static Matrix planes_of_signal(unsigned matrix)
+Matrix vx_planes_of_signal(unsigned matrix)
 {
     if (!matrix)
         return vx_matrix_identity();
@@ -30,7 +27,7 @@ static Matrix samples_of_signal(const Colours *colours, int depth, float zero[3]
         span[plane] = full ? 256 * step - 1 : (chroma ? 224 : 219) * step;
         zero[plane] = (float)((chroma ? 128 : 16 * !full) * step);
     }
-    return vx_matrix_product(vx_matrix_diagonal(span), planes_of_signal(colours->matrix));
+    return vx_matrix_product(vx_matrix_diagonal(span), vx_planes_of_signal(colours->matrix));
 }
 
 CurveKind vx_curve_kind(unsigned transfer)
@@ -51,7 +48,7 @@ CurveKind vx_curve_kind(unsigned transfer)
     }
 }
 
-static Curve curve_of(unsigned transfer, bool to_light)
+Curve vx_curve_of(unsigned transfer, bool to_light)
 {
     if (vx_curve_kind(transfer) != CURVE_POWER)
         return (Curve){.kind = vx_curve_kind(transfer)};
@@ -76,9 +73,9 @@ Recolouring vx_recolouring(const ColourChange *change, int depth)
     }
     how.reach = REACH_LIGHT;
     vx_matrix_round(how.to_signal, to_signal);
-    how.to_light = curve_of(from->transfer, true);
+    how.to_light = vx_curve_of(from->transfer, true);
     vx_matrix_round(how.gamut, vx_gamut_change(from->primaries, to->primaries));
-    how.from_light = curve_of(to->transfer, false);
+    how.from_light = vx_curve_of(to->transfer, false);
     vx_matrix_round(how.weight, to_samples);
     return how;
 }

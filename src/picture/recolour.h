@@ -5,9 +5,14 @@
 #include "base/memory.h"
 #include "picture/description.h"
 #include "picture/formula.h"
+#include "picture/matrices.h"
 #include "picture/recolouring.h"
 
 CurveKind vx_curve_kind(unsigned transfer);
+Curve vx_curve_of(unsigned transfer, bool to_light);
+
+/* The planes from R', G' and B'. Without a matrix, each plane stays itself. */
+Matrix vx_planes_of_signal(unsigned matrix);
 
 /* Both sides of the change must be supported. */
 Recolouring vx_recolouring(const ColourChange *change, int depth);

@@ -4,7 +4,13 @@
 #include "base/picture.h"
 
 /* H.273's numbers, as far as the code names them. */
-enum { MATRIX_BT709 = 1, MATRIX_BT470BG = 5, MATRIX_SMPTE170M = 6, MATRIX_BT2020 = 9 };
+enum {
+    MATRIX_BT709 = 1,
+    MATRIX_BT470BG = 5,
+    MATRIX_SMPTE170M = 6,
+    MATRIX_BT2020 = 9,
+    MATRIX_ICTCP = 14,
+};
 enum {
     TRANSFER_BT709 = 1,
     TRANSFER_GAMMA22 = 4,

@@ -76,7 +76,8 @@ static inline int submit_from(FetchFunction *fetch, VmafContext *context, unsign
     const int result = vmaf_read_pictures(context, &pair[0], &pair[1], index);
     for (int i = 0; i < 2; i++) {
         if (result == 0)
-            assert_memory_equal(&pair[i], &(VmafPicture){0}, sizeof pair[i]);
+            assert_memory_equal(&pair[i], &(VmafPicture){0},
+                                offsetof(VmafPicture, priv) + sizeof(void *));
         else
             assert_done(vmaf_picture_unref(&pair[i]));
     }

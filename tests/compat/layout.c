@@ -17,7 +17,7 @@ FIELD(VmafConfiguration, n_subsample, 8, 4);
 FIELD(VmafConfiguration, cpumask, 16, 8);
 FIELD(VmafConfiguration, gpumask, 24, 8);
 
-SAME(sizeof(VmafPicture), 96);
+SAME(sizeof(VmafPicture), 112);
 FIELD(VmafPicture, pix_fmt, 0, 4);
 FIELD(VmafPicture, bpc, 4, 4);
 FIELD(VmafPicture, w, 8, 12);
@@ -26,6 +26,17 @@ FIELD(VmafPicture, stride, 32, 24);
 FIELD(VmafPicture, data, 56, 24);
 FIELD(VmafPicture, ref, 80, 8);
 FIELD(VmafPicture, priv, 88, 8);
+FIELD(VmafPicture, color, 96, 16);
+
+SAME(sizeof(VmafPictureWrapped), 80);
+FIELD(VmafPictureWrapped, pix_fmt, 0, 4);
+FIELD(VmafPictureWrapped, bpc, 4, 4);
+FIELD(VmafPictureWrapped, w, 8, 4);
+FIELD(VmafPictureWrapped, h, 12, 4);
+FIELD(VmafPictureWrapped, data, 16, 24);
+FIELD(VmafPictureWrapped, stride, 40, 24);
+FIELD(VmafPictureWrapped, cookie, 64, 8);
+FIELD(VmafPictureWrapped, release_picture, 72, 8);
 
 SAME(sizeof(VmafModelConfig), 16);
 FIELD(VmafModelConfig, name, 0, 8);
@@ -41,6 +52,20 @@ FIELD(VmafModelCollectionScore, bootstrap.ci.p95.hi, 32, 8);
 SAME(sizeof(VmafCudaConfiguration), 8);
 FIELD(VmafCudaConfiguration, cu_ctx, 0, 8);
 #endif
+
+SAME(sizeof(VmafColor), 16);
+FIELD(VmafColor, range, 0, 4);
+FIELD(VmafColor, primaries, 4, 4);
+FIELD(VmafColor, trc, 8, 4);
+FIELD(VmafColor, matrix, 12, 4);
+
+SAME(sizeof(VmafPictureConvertTarget), 36);
+FIELD(VmafPictureConvertTarget, pix_fmt, 0, 4);
+FIELD(VmafPictureConvertTarget, bpc, 4, 4);
+FIELD(VmafPictureConvertTarget, w, 8, 4);
+FIELD(VmafPictureConvertTarget, h, 12, 4);
+FIELD(VmafPictureConvertTarget, color, 16, 16);
+FIELD(VmafPictureConvertTarget, resample_filter, 32, 4);
 
 #define PICTURE_CONFIGURATION(type, last)                                                          \
     SAME(sizeof(type), 20);                                                                        \
@@ -62,6 +87,11 @@ FROM_0_TO_4(VMAF_OUTPUT_FORMAT, _NONE, _XML, _JSON, _CSV, _SUB);
 FROM_0_TO_4(VMAF_POOL_METHOD, _UNKNOWN, _MIN, _MAX, _MEAN, _HARMONIC_MEAN);
 FROM_0_TO_4(VMAF_PIX_FMT, _UNKNOWN, _YUV420P, _YUV422P, _YUV444P, _YUV400P);
 FROM_0_TO_3(VMAF_CUDA_PICTURE_PREALLOCATION_METHOD, _NONE, _DEVICE, _HOST, _HOST_PINNED);
+FROM_0_TO_3(VMAF_COLOR_PRIMARIES, _UNKNOWN, _BT709, _BT2020, _SMPTE432);
+FROM_0_TO_3(VMAF_COLOR_MATRIX, _UNKNOWN, _BT709, _BT2020_NCL, _ICTCP);
+FROM_0_TO_3(VMAF_RESAMPLE, _DEFAULT, _BILINEAR, _BICUBIC, _LANCZOS);
+SAME(VMAF_COLOR_RANGE_LIMITED * 10 + VMAF_COLOR_RANGE_FULL, 12);
+SAME(VMAF_COLOR_TRC_BT709 * 10 + VMAF_COLOR_TRC_SMPTE2084, 12);
 SAME(VMAF_POOL_METHOD_NB, 5);
 SAME(VMAF_MODEL_FLAGS_DEFAULT, 0);
 SAME(VMAF_MODEL_FLAG_DISABLE_CLIP, 1);

@@ -174,7 +174,7 @@ UNIT_TEST(the_engine_lets_go_of_a_refused_picture_exactly_once)
     }
 }
 
-UNIT_TEST(indices_rise_and_motion_needs_them_all)
+UNIT_TEST(an_index_comes_once_and_motion_needs_them_all)
 {
     for (unsigned threads = 0; threads < 3; threads += 2) {
         VmafContext *context = context_for("motion", threads);
@@ -193,6 +193,23 @@ UNIT_TEST(indices_rise_and_motion_needs_them_all)
         double score;
         assert_done(vmaf_feature_score_at_index(context, "VMAF_integer_feature_vif_scale0_score",
                                                 &score, 9));
+        assert_done(vmaf_close(context));
+    }
+}
+
+UNIT_TEST(without_motion_indices_come_in_any_order)
+{
+    static const unsigned orders[][FRAMES] = {{0, 1, 2, 3}, {2, 3, 0, 1}, {3, 1, 2, 0}};
+    double scores[3][FRAMES];
+    for (unsigned i = 0; i < 3; i++) {
+        VmafContext *context = context_for("psnr", i);
+        for (unsigned k = 0; k < FRAMES; k++)
+            assert_done(submit(context, orders[i][k]));
+        assert_refused(submit(context, 2));
+        assert_done(flush(context));
+        for (unsigned index = 0; index < FRAMES; index++)
+            assert_done(vmaf_feature_score_at_index(context, "psnr_y", &scores[i][index], index));
+        assert_memory_equal(scores[i], scores[0], sizeof scores[0]);
         assert_done(vmaf_close(context));
     }
 }
@@ -233,7 +250,8 @@ int main(void)
         cmocka_unit_test(with_threads_the_first_pair_makes_a_pool_and_closing_needs_no_flush),
         cmocka_unit_test(a_pair_that_does_not_fit_is_refused_and_not_counted),
         cmocka_unit_test(the_engine_lets_go_of_a_refused_picture_exactly_once),
-        cmocka_unit_test(indices_rise_and_motion_needs_them_all),
+        cmocka_unit_test(an_index_comes_once_and_motion_needs_them_all),
+        cmocka_unit_test(without_motion_indices_come_in_any_order),
         cmocka_unit_test(calls_out_of_order_are_refused),
         cmocka_unit_test(a_picture_too_small_is_refused_when_it_comes),
     };

@@ -2,15 +2,35 @@
 
 A file is {"tolerances": {SERIES_REGEX: TOLERANCE}, "cases": {"PAIR ARGUMENTS": null}}; a series
 that matches no pattern must be equal. The program must be built to print 17 digits.
+
+No libvmaf that could be built has the HDR models. Their pairs, which must be HDR10, are converted
+by bench/zimg_convert and scored with the model's file from VMAF_MODEL_DIR.
 """
 
 import json
+import os
+import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support.program import Program, pair_arguments, series_of
+from support.program import BUILD, Program, pair_arguments, series_of
+
+
+def arguments_of(case, folder):
+    name, *arguments = case.split()
+    pair = pair_arguments(folder, name)
+    if not (model := re.search(r"hdr_vmaf\S+", case)):
+        return [*pair, *arguments]
+    display = "2160" if "_2160" in model[0] else "1080"
+    for i in (1, 3):
+        source, pair[i] = pair[i], folder / f"converted{i}.yuv"
+        command = [BUILD / "bench/zimg_convert", display, "0", source, pair[i]]
+        width, height, _ = subprocess.check_output(command, text=True).split()
+    path = Path(os.environ["VMAF_MODEL_DIR"], f"{model[0]}.json")
+    return [*pair, "-w", width, "-h", height, "-p", 420, "-b", 16, "-m", f"path={path}"]
 
 
 def record(libvmaf, path, folder):
@@ -18,9 +38,7 @@ def record(libvmaf, path, folder):
     lines = []
     for case, series in content["cases"].items():
         if series is None:
-            name, *arguments = case.split()
-            log = libvmaf.log(*pair_arguments(folder, name), *arguments, "--cpumask", 255)
-            series = series_of(log)
+            series = series_of(libvmaf.log(*arguments_of(case, folder), "--cpumask", 255))
         lines.append(f"{json.dumps(case)}: {json.dumps(series, separators=(',', ':'))}")
     cases = ",\n".join(lines)
     tolerances = json.dumps(content["tolerances"])

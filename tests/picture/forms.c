@@ -174,6 +174,63 @@ static void check_random_conversions(void)
     }
 }
 
+static Colours whole_colours(bool for_target)
+{
+    const Colours hdr10 = {VMAFX_RANGE_LIMITED, MATRIX_BT2020, TRANSFER_PQ, PRIMARIES_BT2020};
+    Colours colours = random_below(2) ? hdr10 : vx_colours_filled(random_colours(), hdr10);
+    if (for_target && colours.transfer != TRANSFER_PQ)
+        colours.transfer = TRANSFER_BT709;
+    if (random_below(8) < (for_target ? 5 : 1))
+        colours = (Colours){colours.range, MATRIX_ICTCP, TRANSFER_PQ, PRIMARIES_BT2020};
+    return colours;
+}
+
+static void check_reformatting(Case c, VmafxFormat to)
+{
+    const Colours own = whole_colours(false);
+    c.video.range = own.range;
+    c.video.matrix = own.matrix;
+    c.video.transfer = own.transfer;
+    c.video.primaries = own.primaries;
+    c.target = (Target){to, .method = random_below(4), .reformatted = whole_colours(true)};
+    check(&c);
+}
+
+static void check_random_reformattings(void)
+{
+    for (int i = 0; i < 250; i++) {
+        Case c = {.video = random_video(), .pattern = i % PATTERN_COUNT};
+        c.planes = random_below(4) ? PLANES_ALL : 1 + random_below(7);
+        VmafxFormat to = vx_shown_format(&c.video);
+        if (to.width < 2 || to.height < 2)
+            continue;
+        if (random_below(3))
+            to = (VmafxFormat){.width = random_side(300), .height = random_side(90)};
+        to.depth = random_below(2) ? 16 : 8 + random_below(9);
+        to.chroma = random_below(2) ? VMAFX_CHROMA_420 : random_below(4);
+        check_reformatting(c, to);
+    }
+}
+
+/* The ratios that have ways of their own, wider than a GPU's group and down to one chroma row. */
+static void check_usual_reformattings(void)
+{
+    static const unsigned sizes[][4] = {
+        {520, 38, 520, 38},       {258, 2, 258, 2},       {2, 36, 2, 36},
+        {540, 72, 270, 36},       {136, 18, 272, 36},     {180, 24, 270, 36},
+        {360, 48, 270, 36},       {90, 12, 270, 36},      {1920, 1080, 1920, 1080},
+        {3840, 2160, 1920, 1080}, {1280, 720, 1920, 1080}};
+    const bool real = backend && strcmp(backend, "emulator") != 0;
+    for (unsigned i = 0; i < 8 * (VX_COUNT(sizes) - (real ? 0 : 3)); i++) {
+        const unsigned *size = sizes[i / 8];
+        check_reformatting(
+            (Case){.video.format = {size[0], size[1], i % 8 ? 10 : 8, VMAFX_CHROMA_420},
+                   .planes = PLANES_ALL,
+                   .pattern = i % PATTERN_COUNT},
+            (VmafxFormat){size[2], size[3], 16, VMAFX_CHROMA_420});
+    }
+}
+
 static void check_sizes(const unsigned sizes[4], unsigned depth, ScaleMethod method)
 {
     check(&(Case){.video.format = {sizes[0], sizes[1], depth, VMAFX_CHROMA_420},
@@ -293,6 +350,8 @@ int main(int count, char **arguments)
     check_ends_of_the_ring();
     check_shared_taps_down();
     check_usual_sizes();
+    check_random_reformattings();
+    check_usual_reformattings();
     if (backend) {
         check_patch_sums();
         printf("checked %s\n", backend);

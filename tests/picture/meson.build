@@ -16,3 +16,11 @@ else
   test('libswscale', python, args: ['-c', 'print("skipped: built without FFmpeg"); exit(77)'],
     suite: 'unit')
 endif
+
+zimg = dependency('zimg', required: false)
+if zimg.found()
+  zimg_peer = declare_dependency(sources: files('zimg_peer.c'), dependencies: [picture_harness, zimg])
+  test('zimg', executable('zimg', 'zimg.c', dependencies: zimg_peer), suite: 'unit', timeout: 120)
+else
+  test('zimg', python, args: ['-c', 'print("skipped: built without zimg"); exit(77)'], suite: 'unit')
+endif

@@ -161,6 +161,13 @@ def test_every_kind_of_model(vmaf, pair, need_models, model):
 
 
 @needs_rust
+def test_an_hdr_model_with_a_second_viewing_distance(vmaf, pair, need_models):
+    need_models("hdr_vmaf_v1.1.8_3d0h")
+    flags = "--color_range tv --color_matrix bt2020nc --color_trc pq --color_primaries bt2020"
+    model = "--model=hdr_vmaf_v1.1.8_3d0h:adm.adm_norm_view_dist_extra=5"
+    assert assert_same(vmaf, *pair("natural_90x90_10bit_2frames"), model, *flags.split())
+
+
 def test_the_receipt_names_what_ran(vmaf, pair, need_models):
     need_models("vmaf_v0.6.1")
     job = pair("natural_96x64")

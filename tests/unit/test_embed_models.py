@@ -19,6 +19,8 @@ UPSTREAM = {
     "vmaf_v1.0.16_3d0h.json": "model/vmaf_v1.0.16",
     "vmaf_v1.0.16_hfr_3d0h.json": "model/vmaf_v1.0.16_hfr",
     "vmaf_float_b_v0.6.3.json": "model/vmaf_float_b_v0.6.3",
+    "hdr_vmaf_v1.1.8_3d0h.json": "model/hdr_vmaf_v1.1.8",
+    "hdr_vmaf_v1.1.8_hfr_3d0h.json": "model/hdr_vmaf_v1.1.8_hfr",
 }
 
 
@@ -93,7 +95,8 @@ class EmbedModels(unittest.TestCase):
 
     def test_wrong_bytes_give_way_to_a_download_which_is_kept(self):
         for name, folder in UPSTREAM.items():
-            put(self.root / "github" / folder, name)
+            revision = "74f930d17de8c58e7c2ce55e2b897b0030ebd8ef" if "hdr" in name else "v3.2.0"
+            put(self.root / "github" / revision / folder, name)
         put(self.root / "mine", "vmaf_v0.6.1.json", b"edited")
         self.assertEqual(self.embed("--folder=mine"), set(UPSTREAM))
         self.assertIn("SHA-256", self.messages)

@@ -84,7 +84,7 @@ UNIT_TEST(a_metric_gets_its_own_view_and_history_beside_others)
     const VmafxVideo small = video_of(WIDTH / 2, HEIGHT / 2, VMAFX_CHROMA_420);
     for (unsigned threads = 0; threads <= 3; threads += 3) {
         VmafxContext *context = psnr_context(threads, 2);
-        Instance instance = {.metric = &witness};
+        Instance instance = {.metric = &witness, .askers = ASKED_OTHERWISE};
         context->requests.instances->next = &instance;
         VmafxNeeds needs = {.size = sizeof needs};
         assert_ok(vmafx_start_videos(context, &whole, (const VmafxVideo *[]){&whole, &small}, 0,

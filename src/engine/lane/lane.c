@@ -221,7 +221,8 @@ static VmafxStatus check_frames(const Lane *lane, uint32_t index, const VmafxFra
     for (int i = 0; i < plan->inputs; i++)
         goes_on |= lane->ages[i] && frames[1 + i].size;
     const bool temporal = goes_on && (plan->frames_before || plan->frames_after);
-    if (index < lane->next_index || (temporal && index != lane->next_index))
+    const bool falls = index < lane->next_index && !lane->ring.span->ledger->any_order;
+    if (falls || (temporal && index != lane->next_index))
         return vx_fail(error, VMAFX_ERROR_USAGE,
                        "frame %u cannot follow frame %u: indices must rise%s", index,
                        (uint32_t)(lane->next_index - 1), temporal ? " by one" : "");

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "engine/request/pair.h"
+#include "engine/request/targets.h"
 #include "metric/sides.h"
 #include "picture/signature.h"
 #include "twin/twin.h"
@@ -24,6 +24,9 @@ Target vx_plan_target(const PlanSetup *setup, int input)
 static Target target_of(const PlanSetup *setup, const Instance *instance, int input)
 {
     Target target = vx_plan_target(setup, input);
+    if (instance && instance->target)
+        return vx_model_target(instance->target, &target,
+                               setup->videos[setup->videos[0] ? 0 : 1 + input]);
     if (instance && instance->at_420)
         target.format.chroma = VMAFX_CHROMA_420;
     if (instance && instance->metric->reads_light && setup->videos[0])
@@ -62,8 +65,8 @@ static View *view_for(Plan *plan, const PlanSetup *setup, const Instance *instan
     }
     /* Of views that are alike, the one in which most inputs share the reference. */
     const View *first = plan->first_view[input];
-    if (view->target.as_decoded)
-        return view; /* its first planes may not be alike enough to match frames by */
+    if (!vx_compares_samples(&view->target))
+        return view; /* its first planes may be too unlike, or too dear, to match frames by */
     if (!first || (same_target(first->target, view->target) && first->inputs < view->inputs))
         plan->first_view[input] = view;
     return view;
@@ -125,17 +128,6 @@ static VmafxStatus place_instances(Plan *plan, const Requests *requests, const P
     return VMAFX_OK;
 }
 
-static const char *name_of_source(const PlanSetup *setup, int source, Arena *arena)
-{
-    char name[512] = "the reference";
-    if (setup->facts[source].file)
-        vx_format(name, sizeof name, "\"%.500s\"", setup->facts[source].file);
-    else if (source)
-        vx_format(name, sizeof name, "distorted input %d",
-                  setup->numbers ? setup->numbers[source - 1] : 0);
-    return vx_arena_string(arena, name);
-}
-
 static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup *setup,
                                   VmafxError *error)
 {
@@ -147,14 +139,19 @@ static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup 
         const int source = side ? 1 + view->input_numbers[side - 1] : 0;
         /* Without a reference, a pass that reads one is refused once it is planned. */
         const VmafxVideo *video = setup->videos[setup->videos[source] ? source : 1];
-        pass->sides[side] = (Side){.name = name_of_source(setup, source, &pass->arena),
-                                   .stated = vx_colours_of(video),
-                                   .chroma = vx_chroma_in(&view->target, video),
-                                   .depth = (int)video->format.depth,
-                                   .height = (int)vx_shown_format(video).height,
-                                   .frame_rate = video->frame_rate,
-                                   .image = setup->facts[source].image,
-                                   .still = setup->facts[source].still};
+        pass->sides[side] =
+            (Side){.name = vx_arena_string(&pass->arena, vx_source_name(setup, source).text),
+                   .stated = vx_colours_of(video),
+                   .chroma = vx_chroma_in(&view->target, video),
+                   .depth = (int)video->format.depth,
+                   .height = (int)vx_shown_format(video).height,
+                   .frame_rate = video->frame_rate,
+                   .image = setup->facts[source].image,
+                   .still = setup->facts[source].still};
+        if (vx_reformats(&view->target)) {
+            pass->sides[side].stated = view->target.reformatted;
+            pass->sides[side].depth = view->format.depth;
+        }
         if (!pass->sides[side].name)
             return vx_out_of_memory(error);
     }
@@ -241,16 +238,19 @@ static void plan_signatures(Plan *plan)
     }
 }
 
-static VmafxStatus add_rendition(Plan *plan, const PlanSetup *setup, const View *view, int number,
-                                 VmafxError *error)
+static VmafxStatus add_rendition(Plan *plan, const Requests *requests, const PlanSetup *setup,
+                                 const View *view, int number, VmafxError *error)
 {
     Rendition *rendition = &plan->renditions[plan->rendition_count++];
     *rendition = (Rendition){number, view, .planes = view->planes[number > 0]};
     if (!rendition->planes)
         return VMAFX_OK;
     Conversion *conversion = &rendition->conversion;
-    VX_TRY(vx_conversion_make(conversion, setup->videos[number], &view->target, rendition->planes,
-                              plan->isa, &plan->arena, error));
+    const VmafxVideo video = vx_reformats(&view->target)
+                                 ? vx_described_for_targets(requests, setup, number)
+                                 : *setup->videos[number];
+    VX_TRY(vx_conversion_make(conversion, &video, &view->target, rendition->planes, plan->isa,
+                              &plan->arena, error));
     Source *source = &plan->sources[number];
     source->stored = vx_stored_format(setup->videos[number]);
     source->planes |= conversion->stored_planes;
@@ -259,7 +259,8 @@ static VmafxStatus add_rendition(Plan *plan, const PlanSetup *setup, const View 
     return VMAFX_OK;
 }
 
-static VmafxStatus add_renditions(Plan *plan, const PlanSetup *setup, VmafxError *error)
+static VmafxStatus add_renditions(Plan *plan, const Requests *requests, const PlanSetup *setup,
+                                  VmafxError *error)
 {
     size_t count = 0;
     for (int i = 0; i < plan->view_count; i++)
@@ -269,9 +270,9 @@ static VmafxStatus add_renditions(Plan *plan, const PlanSetup *setup, VmafxError
         return vx_out_of_memory(error);
     for (View *view = plan->views; view < plan->views + plan->view_count; view++) {
         view->first_rendition = plan->rendition_count;
-        VX_TRY(add_rendition(plan, setup, view, 0, error));
+        VX_TRY(add_rendition(plan, requests, setup, view, 0, error));
         for (int i = 0; i < view->inputs; i++)
-            VX_TRY(add_rendition(plan, setup, view, 1 + view->input_numbers[i], error));
+            VX_TRY(add_rendition(plan, requests, setup, view, 1 + view->input_numbers[i], error));
     }
     return VMAFX_OK;
 }
@@ -280,6 +281,7 @@ VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *
                          Warnings *warnings, VmafxError *error)
 {
     *plan = (Plan){.isa = setup->isa, .inputs = setup->inputs};
+    VX_TRY(vx_check_targets(requests, setup, error));
     VX_TRY(place_instances(plan, requests, setup, error));
     for (int i = 0; i < plan->measurement_count; i++)
         VX_TRY(plan_pass(plan, &plan->measurements[i], setup, warnings, error));
@@ -289,7 +291,7 @@ VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *
     place_sums(plan, true);
     plan->lasting_sums_size = plan->sums_size;
     place_sums(plan, false);
-    return add_renditions(plan, setup, error);
+    return add_renditions(plan, requests, setup, error);
 }
 
 void vx_plan_free(Plan *plan)
@@ -305,7 +307,7 @@ const View *vx_measured_view(const Plan *plan, int input)
     const View *found = NULL;
     for (int i = 0; i < plan->measurement_count; i++) {
         const View *view = plan->measurements[i].view;
-        if (view->input_bits >> input & 1 && !view->target.as_decoded)
+        if (view->input_bits >> input & 1 && vx_compares_samples(&view->target))
             return plan->first_view[input];
         found = view->input_bits >> input & 1 ? view : found;
     }
@@ -319,6 +321,11 @@ double vx_plan_frame_seconds(const Plan *plan, bool on_gpu)
         const Pass *pass = &plan->measurements[i].pass;
         if (!on_gpu || pass->metric->plan_gpu)
             pixels += pass->cost * pass->format.width[0] * pass->format.height[0] * pass->inputs;
+    }
+    for (int i = 0; i < plan->rendition_count; i++) {
+        const Format *to = &plan->renditions[i].conversion.to;
+        if (plan->renditions[i].conversion.reformatting)
+            pixels += (double)to->width[0] * to->height[0];
     }
     return pixels * SECONDS_PER_PIXEL;
 }

@@ -1,6 +1,7 @@
 /* The requests, merged into views and passes for the videos of one run. */
 #pragma once
 
+#include "base/text.h"
 #include "engine/request/requests.h"
 #include "picture/convert.h"
 
@@ -16,6 +17,7 @@ typedef struct Screen {
     unsigned width; /* 0: none was named */
     unsigned height;
     bool phone;
+    bool called_pq; /* see Viewing */
 } Screen;
 
 /* What is known of a source beyond its description. */
@@ -23,6 +25,7 @@ typedef struct SourceFacts {
     const char *file; /* or NULL */
     bool image;       /* these two: see Side */
     bool still;
+    bool range_assumed; /* by its reader */
 } SourceFacts;
 
 typedef struct PlanSetup {
@@ -116,6 +119,22 @@ typedef struct Plan {
 /* The form in which a pair is measured, unless a metric has its own. */
 Target vx_plan_target(const PlanSetup *setup, int input);
 
+/* For messages: a file's name in quotes, "the reference", or a distorted input's number. */
+typedef struct SourceName {
+    char text[512];
+} SourceName;
+
+static inline SourceName vx_source_name(const PlanSetup *setup, int source)
+{
+    SourceName name = {"the reference"};
+    if (setup->facts[source].file)
+        vx_format(name.text, sizeof name.text, "\"%.500s\"", setup->facts[source].file);
+    else if (source)
+        vx_format(name.text, sizeof name.text, "distorted input %d",
+                  setup->numbers ? setup->numbers[source - 1] : 0);
+    return name;
+}
+
 /* Free the plan even if this fails. */
 VmafxStatus vx_plan_make(Plan *plan, const Requests *requests, const PlanSetup *setup,
                          Warnings *warnings, VmafxError *error);
@@ -125,7 +144,7 @@ void vx_plan_free(Plan *plan);
  * take over. */
 double vx_plan_frame_seconds(const Plan *plan, bool on_gpu);
 
-/* An input's first view, unless all metrics read it as it was decoded. */
+/* An input's first view, unless no metric compares its samples. */
 const View *vx_measured_view(const Plan *plan, int input);
 
 /* An input's place among those of a view that has it. */

@@ -3,13 +3,14 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/viewing.h"
+#include "engine/request/extra.h"
 #include "twin/twin.h"
 
 /* A request on its way to becoming, or joining, an instance. */
 typedef struct Draft {
     Instance instance;
-    uint64_t given; /* a bit for each row of the option table */
+    Instance second; /* see extra.h; usually without a metric */
+    uint64_t given;  /* a bit for each row of the option table */
     Arena *arena;
     bool lenient;
     Warnings *warnings; /* or NULL */
@@ -44,13 +45,19 @@ static VmafxStatus draft_set(Draft *draft, VmafxOption option, VmafxError *error
     return VMAFX_OK;
 }
 
-static VmafxStatus draft_end(Draft *draft, VmafxError *error)
+static VmafxStatus complete(Instance *instance, VmafxError *error)
 {
-    Instance *instance = &draft->instance;
     const Metric *metric = instance->metric;
     vx_options_suffix(metric->options, instance->options, instance->suffix,
                       sizeof instance->suffix);
     return metric->check ? metric->check(instance->options, error) : VMAFX_OK;
+}
+
+static VmafxStatus draft_end(Draft *draft, VmafxError *error)
+{
+    VX_TRY(vx_split_off_extra(&draft->instance, &draft->second, draft->arena, error));
+    VX_TRY(complete(&draft->instance, error));
+    return draft->second.metric ? complete(&draft->second, error) : VMAFX_OK;
 }
 
 static VmafxStatus merge_option(Instance *instance, const Draft *draft, const Option *option,
@@ -102,12 +109,12 @@ static bool has_twin(const Metric *metric)
     return vx_metric_named(metric->name) == metric && vx_has_twin(metric);
 }
 
-static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError *error)
+static VmafxStatus add_instance(Requests *requests, const Draft *draft, VmafxError *error)
 {
     const Metric *metric = draft->instance.metric;
     Instance *instance = requests->instances;
-    while (instance &&
-           (instance->metric != metric || strcmp(instance->suffix, draft->instance.suffix) != 0))
+    while (instance && (instance->metric != metric || instance->target != draft->instance.target ||
+                        strcmp(instance->suffix, draft->instance.suffix) != 0))
         instance = instance->next;
     if (!instance) {
         instance = vx_arena_alloc(&requests->arena, sizeof *instance);
@@ -120,13 +127,21 @@ static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError 
     }
     instance->rust |= draft->instance.rust;
     instance->asked |= draft->instance.asked;
-    instance->only_for_v1 &= draft->instance.only_for_v1;
+    instance->askers |= draft->instance.askers;
     instance->absent_bits &= draft->instance.absent_bits;
     for (const Option *option = metric->options; option && option->name; option++) {
         if (!vx_option_equal(option, instance->options, draft->instance.options))
             VX_TRY(merge_option(instance, draft, option, error));
     }
     return VMAFX_OK;
+}
+
+static VmafxStatus add_draft(Requests *requests, const Draft *draft, VmafxError *error)
+{
+    VX_TRY(add_instance(requests, draft, error));
+    Draft second = *draft;
+    second.instance = draft->second;
+    return second.instance.metric ? add_instance(requests, &second, error) : VMAFX_OK;
 }
 
 VmafxStatus vx_request_instance(Requests *requests, const Instance *instance, VmafxError *error)
@@ -137,8 +152,10 @@ VmafxStatus vx_request_instance(Requests *requests, const Instance *instance, Vm
 
 static Draft new_draft(Requests *requests)
 {
-    return (Draft){
-        .arena = &requests->arena, .lenient = requests->lenient, .warnings = requests->warnings};
+    return (Draft){.instance.askers = ASKED_OTHERWISE,
+                   .arena = &requests->arena,
+                   .lenient = requests->lenient,
+                   .warnings = requests->warnings};
 }
 
 /* The names that receipts give, such as adm_cuda, are aliases; NAME_rust also picks the twin. */
@@ -223,6 +240,14 @@ void vx_output_names(const Instance *instance, const Output *output, char key[VX
     const char *suffix = output->flags & OUTPUT_NO_SUFFIX ? "" : instance->suffix;
     vx_format(name, VX_KEY_SIZE, "%s%s", output->name, suffix);
     vx_format(key, VX_KEY_SIZE, "%s", output->key && !*suffix ? output->key : name);
+}
+
+void vx_name_in_target(const char *name, unsigned target, char marked[VX_KEY_SIZE])
+{
+    if (target == TARGET_UNSCALED)
+        vx_format(marked, VX_KEY_SIZE, "%s_hdr", name);
+    else
+        vx_format(marked, VX_KEY_SIZE, "%s_hdr%u", name, target);
 }
 
 VmafxStatus vx_feature_key(const VmafxModel *model, const ModelFeature *feature,
@@ -318,10 +343,12 @@ ModelRequest *vx_append_model(Requests *requests, unsigned predict, uint32_t abs
     return *place;
 }
 
-VmafxStatus vx_request_at_420(Requests *requests, ModelRequest *request, VmafxError *error)
+VmafxStatus vx_request_features_of(Requests *requests, const ModelRequest *request,
+                                   VmafxError *error)
 {
-    request->at_420 = true;
-    const Instance pattern = {.at_420 = true, .absent_bits = request->absent_bits};
+    const Instance pattern = {.target = request->model->target.display,
+                              .at_420 = request->at_420,
+                              .absent_bits = request->absent_bits};
     return request_features_of(requests, request->model, &pattern, error);
 }
 
@@ -345,8 +372,8 @@ static VmafxStatus request_model(Requests *requests, const VmafxModel *model, un
     for (size_t i = 0; i < model->overload_count; i++)
         VX_TRY(check_overload(requests, model, &model->overloads[i], error));
     VX_TRY(request_features_of(requests, model, NULL, error));
-    VX_TRY(request_features_of(requests, model, &(Instance){.only_for_v1 = vx_model_is_v1(model)},
-                               error));
+    const Instance pattern = {.askers = vx_asker_of(model), .target = model->target.display};
+    VX_TRY(request_features_of(requests, model, &pattern, error));
 
     ModelRequest *request = vx_arena_alloc(&requests->arena, sizeof *request);
     if (!request)
@@ -415,7 +442,8 @@ static VmafxStatus request_learned(Requests *requests, Learned *learned, VmafxEr
         VX_TRY(request_series(requests, learned->sidecar.features[i], error));
     if (learned->sidecar.kind == LEARNED_ON_FEATURES)
         return VMAFX_OK;
-    const Draft draft = {.instance = {.metric = &learned->metric, .options = learned}};
+    const Draft draft = {
+        .instance = {.metric = &learned->metric, .options = learned, .askers = ASKED_OTHERWISE}};
     return add_draft(requests, &draft, error);
 }
 

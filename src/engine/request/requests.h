@@ -3,11 +3,13 @@
 
 #include "learned/learned.h"
 #include "metric/metric.h"
-#include "model/model.h"
+#include "model/viewing.h"
 
 #define VX_KEY_SIZE 256
 
-/* A metric with one set of options. Requests with the same output names merge into one. */
+enum { ASKED_BY_V1 = 1, ASKED_BY_DEFAULT_MODEL = 2, ASKED_OTHERWISE = 4 };
+
+/* A metric with one set of options. Requests with the same output names and target merge. */
 typedef struct Instance {
     struct Instance *next;
     const Metric *metric;
@@ -15,7 +17,8 @@ typedef struct Instance {
     char suffix[VX_KEY_SIZE];
     bool rust;
     bool asked;           /* for as a feature, and not only by a model */
-    bool only_for_v1;     /* nothing but v1 models asks for it */
+    unsigned askers;      /* so that it can go with a model that is replaced */
+    unsigned target;      /* the `display` of the ModelTarget in which it reads the pair; or 0 */
     bool at_420;          /* whatever chroma the pair is scored at */
     uint32_t absent_bits; /* of the run's inputs that do not get it */
 } Instance;
@@ -50,8 +53,16 @@ void vx_requests_free(Requests *requests);
 /* For requests that are made from others, which were checked. The model is the caller's to fill in;
  * NULL if out of memory. */
 ModelRequest *vx_append_model(Requests *requests, unsigned predict, uint32_t absent_bits);
-VmafxStatus vx_request_at_420(Requests *requests, ModelRequest *request, VmafxError *error);
+VmafxStatus vx_request_features_of(Requests *requests, const ModelRequest *request,
+                                   VmafxError *error);
 VmafxStatus vx_request_instance(Requests *requests, const Instance *instance, VmafxError *error);
+
+static inline unsigned vx_asker_of(const VmafxModel *model)
+{
+    return vx_model_is_v1(model)            ? ASKED_BY_V1
+           : model->choice == MODEL_DEFAULT ? ASKED_BY_DEFAULT_MODEL
+                                            : ASKED_OTHERWISE;
+}
 
 static inline bool vx_is_absent(uint32_t absent_bits, int input)
 {
@@ -61,6 +72,9 @@ static inline bool vx_is_absent(uint32_t absent_bits, int input)
 /* An output's key in the table and its name in logs. */
 void vx_output_names(const Instance *instance, const Output *output, char key[VX_KEY_SIZE],
                      char name[VX_KEY_SIZE]);
+
+/* Where a series would be written in two views, that in a model's target gets this name. */
+void vx_name_in_target(const char *name, unsigned target, char marked[VX_KEY_SIZE]);
 
 /* The key of the series that a model reads for one of its features. */
 VmafxStatus vx_feature_key(const VmafxModel *model, const ModelFeature *feature,

@@ -66,6 +66,19 @@ static VmafxListing listing_of(const Instance *instance)
     return instance->asked ? VMAFX_LISTED_IN_FULL : VMAFX_LISTED_NEVER;
 }
 
+/* Whether the input gets this series in another view too. */
+static bool has_namesake(const Book *book, const Instance *own, const Output *output)
+{
+    for (const Account *other = book->accounts; other < book->accounts + book->account_count;
+         other++) {
+        const Instance *instance = other->measurement->instances[other->variant];
+        if (instance->metric == own->metric && instance->target != own->target &&
+            (output->flags & OUTPUT_NO_SUFFIX || strcmp(instance->suffix, own->suffix) == 0))
+            return true;
+    }
+    return false;
+}
+
 static VmafxStatus add_columns(Book *book, Account *account, int rank, VmafxError *error)
 {
     const Instance *instance = account->measurement->instances[account->variant];
@@ -78,6 +91,10 @@ static VmafxStatus add_columns(Book *book, Account *account, int rank, VmafxErro
         char key[VX_KEY_SIZE];
         char name[VX_KEY_SIZE];
         vx_output_names(instance, output, key, name);
+        if (instance->target && has_namesake(book, instance, output)) {
+            vx_name_in_target(name, instance->target, key);
+            memcpy(name, key, sizeof name);
+        }
         VmafxSeriesKind kind =
             output->flags & OUTPUT_VERDICT ? VMAFX_SERIES_MODEL : VMAFX_SERIES_FEATURE;
         if (output->flags & OUTPUT_AGGREGATE)
@@ -132,7 +149,7 @@ VmafxStatus vx_book_open(Book *book, int input, const Plan *plan, const Requests
 {
     for (Column *column = book->table.columns; column; column = column->next)
         column->planned = false;
-    book->table.format = plan->first_view[input]->format;
+    book->table.format = vx_measured_view(plan, input)->format;
     vx_arena_free(&book->arena);
     *book =
         (Book){.table = book->table, .listeners = book->listeners, .plan = plan, .input = input};

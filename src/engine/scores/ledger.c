@@ -5,7 +5,7 @@
 
 static VmafxStatus enter(Ledger *ledger, const Row *row, VmafxError *error)
 {
-    assert(row->index >= ledger->next_index);
+    assert(ledger->any_order || row->index >= ledger->next_index);
     ledger->next_index = (uint64_t)row->index + 1;
     if (ledger->on_row)
         VX_TRY(ledger->on_row(ledger->user, row, error));

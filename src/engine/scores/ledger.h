@@ -34,6 +34,7 @@ typedef struct Ledger {
     const Plan *plan;
     Book *books[VMAFX_MAX_INPUTS]; /* of each of the plan's inputs */
     uint64_t next_index;
+    bool any_order;            /* of rows, since no frame depends on another */
     atomic_uint_fast64_t rows; /* in the books */
     _Atomic double latest;     /* when the last of them came */
 

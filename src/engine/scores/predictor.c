@@ -27,7 +27,10 @@ static VmafxStatus bind_features(Predictor *predictor, const Table *table, Arena
         for (size_t i = 0; i < entry->feature_count; i++, column++) {
             char key[VX_KEY_SIZE];
             VX_TRY(vx_feature_key(model, &entry->features[i], key, error));
-            VX_TRY(find_feature(table, model->source, key, column, error));
+            char marked[VX_KEY_SIZE];
+            vx_name_in_target(vx_short_name(key), model->target.display, marked);
+            const bool is_marked = model->target.display && vx_table_find(table, marked);
+            VX_TRY(find_feature(table, model->source, is_marked ? marked : key, column, error));
         }
     }
     return VMAFX_OK;

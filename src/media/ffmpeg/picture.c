@@ -132,6 +132,7 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
         vx_format(media->decoded_as, sizeof media->decoded_as, "%s", pixels->name);
     video->format = (VmafxFormat){first->width, first->height, depth, chroma};
     describe_colours(first, video);
+    media->range_assumed = !first->color_range && video->range == VMAFX_RANGE_LIMITED;
     media->floating = video->rgb && pixels->flags & AV_PIX_FMT_FLAG_FLOAT;
     return VMAFX_OK;
 }

@@ -11,6 +11,7 @@
 typedef struct Options {
     AdmOptions adm;
     bool skip_aim;
+    double extra_view_dist; /* the engine makes a second request of it */
 } Options;
 
 enum { CSF_WATSON, CSF_BARTEN, CSF_FIRST_BLEND };
@@ -27,6 +28,8 @@ static const Option option_table[] = {
     ADM_ROW_MIN_VAL,
     ADM_ROW_NOISE_WEIGHT,
     ADM_ROW_NORM_VIEW_DIST,
+    ADM_ROW_AT("norm_view_dist_extra", offsetof(Options, extra_view_dist), NULL, OPTION_DOUBLE, 0,
+               0, 24, "also give all outputs at this viewing distance; 0: no"),
     ADM_ROW_REF_DISPLAY_HEIGHT("rdh"),
     {.name = "adm_skip_aim",
      .help = "take aim as 0, which is faster",
