@@ -96,31 +96,20 @@ static void load_span(const Lighting *how, const Picture *picture, int x, int y,
     }
 }
 
-/* Where each plane has the samples that the span below will read first. */
-typedef struct NextRow {
-    const uint8_t *samples[3];
-    int shift[3]; /* from half columns to bytes */
-} NextRow;
+/* The samples that the span below will be the first to read. Waiting for them would take as long as
+ * the curves, so they are fetched while those are computed. */
+typedef struct NextPlane {
+    const uint8_t *samples;
+    int shift; /* from half the column to bytes */
+} NextPlane;
 
-static NextRow next_row(const Lighting *how, const Picture *picture, int x, int y)
+static NextPlane next_plane(const Lighting *how, const Picture *picture, int p, int x, int y)
 {
-    NextRow next;
-    for (int p = 0; p < 3; p++) {
-        const bool chroma = p && how->chroma_width;
-        const int row = chroma && how->shift_y ? VX_MIN(y / 2 + 3, how->chroma_height - 1)
-                                               : VX_MIN(y + 1, how->height - 1);
-        next.shift[p] = how->deep + !(chroma && how->shift_x);
-        next.samples[p] = vx_row(picture->plane[chroma ? p : 0], row) + (x << next.shift[p] >> 1);
-    }
-    return next;
-}
-
-/* Waiting for memory would take as long as the curves, so it is done while they are computed. */
-VX_INLINE void fetch_ahead(const NextRow *next, ptrdiff_t i)
-{
-    VX_UNROLL
-    for (int p = 0; LANES > 1 && p < 3; p++)
-        __builtin_prefetch(next->samples[p] + (i / 2 << next->shift[p]), 0, 2);
+    const bool chroma = p && how->chroma_width;
+    const int row = chroma && how->shift_y ? VX_MIN(y / 2 + 3, how->chroma_height - 1)
+                                           : VX_MIN(y + 1, how->height - 1);
+    const int shift = how->deep + !(chroma && how->shift_x);
+    return (NextPlane){vx_row(picture->plane[chroma ? p : 0], row) + (x / 2 << shift), shift};
 }
 
 VX_INLINE Triple triple_at(float (*from)[SPAN], ptrdiff_t i)
@@ -128,59 +117,52 @@ VX_INLINE Triple triple_at(float (*from)[SPAN], ptrdiff_t i)
     return (Triple){{real_load(from[0] + i), real_load(from[1] + i), real_load(from[2] + i)}};
 }
 
-VX_INLINE void store_light(float *const *to, ptrdiff_t i, Triple light)
+VX_INLINE void store_triple(float *const *to, ptrdiff_t i, Triple x)
 {
     VX_UNROLL
     for (int c = 0; c < 3; c++)
-        real_store(to[c] + i, light.c[c]);
+        real_store(to[c] + i, x.c[c]);
 }
 
-VX_INLINE void light_span(const Lighting *restrict how, CurveKind curve, float (*samples)[SPAN],
-                          int count, NextRow next, float *const *to)
+/* A loop for each curve and component: its constants stay in registers, and its steps overlap. */
+VX_INLINE void apply_curve(const Lighting *restrict how, CurveKind curve, float *values, int count,
+                           NextPlane next)
 {
     for (ptrdiff_t i = 0; i < count; i += LANES) {
-        fetch_ahead(&next, i);
-        const Triple signal = lighting_signal(how, triple_at(samples, i));
-        store_light(to, i, lighting_mixed(how, lighting_curves(how, curve, signal)));
+        if (LANES > 1)
+            __builtin_prefetch(next.samples + (i / 2 << next.shift), 0, 2);
+        const Real v = real_load(values + i);
+        real_store(values + i, curve == CURVE_PQ ? pq_base(how, v) : lighting_curve(how, curve, v));
     }
-}
-
-/* As one chain, PQ's steps are too long to overlap. */
-VX_INLINE void light_pq_span(const Lighting *restrict how, float (*values)[SPAN], int count,
-                             NextRow next, float *const *to)
-{
-    for (ptrdiff_t i = 0; i < count; i += LANES) {
-        fetch_ahead(&next, i);
-        const Triple signal = lighting_signal(how, triple_at(values, i));
-        VX_UNROLL
-        for (int c = 0; c < 3; c++)
-            real_store(values[c] + i, pq_base(how, signal.c[c]));
-    }
-    for (ptrdiff_t i = 0; i < count; i += LANES) {
-        Triple light = triple_at(values, i);
-        VX_UNROLL
-        for (int c = 0; c < 3; c++)
-            light.c[c] = pq_power(how, light.c[c]);
-        store_light(to, i, lighting_mixed(how, light));
-    }
+    for (ptrdiff_t i = 0; curve == CURVE_PQ && i < count; i += LANES)
+        real_store(values + i, pq_power(how, real_load(values + i)));
 }
 
 void LANE_FORM(vx_lighting_row)(const Lighting *restrict how, const Picture *picture, int x, int y,
                                 int count, float *const to[3])
 {
     _Alignas(VX_ALIGNMENT) float samples[3][SPAN];
+    float *const own[3] = {samples[0], samples[1], samples[2]};
     for (int done = 0; done < count; done += SPAN) {
         const int span = VX_MIN(SPAN, count - done);
         float *const rows[3] = {to[0] + done, to[1] + done, to[2] + done};
-        const NextRow next = next_row(how, picture, x + done, y);
         load_span(how, picture, x + done, y, span, samples);
-        if (how->curve == CURVE_POWER)
-            light_span(how, CURVE_POWER, samples, span, next, rows);
-        else if (how->curve == CURVE_SRGB)
-            light_span(how, CURVE_SRGB, samples, span, next, rows);
-        else if (how->curve == CURVE_PQ)
-            light_pq_span(how, samples, span, next, rows);
-        else
-            light_span(how, how->curve, samples, span, next, rows);
+        for (ptrdiff_t i = 0; i < span; i += LANES)
+            store_triple(own, i, lighting_signal(how, triple_at(samples, i)));
+        for (int c = 0; c < 3; c++) {
+            const NextPlane next = next_plane(how, picture, c, x + done, y);
+            if (how->curve == CURVE_POWER)
+                apply_curve(how, CURVE_POWER, samples[c], span, next);
+            else if (how->curve == CURVE_SRGB)
+                apply_curve(how, CURVE_SRGB, samples[c], span, next);
+            else if (how->curve == CURVE_PQ)
+                apply_curve(how, CURVE_PQ, samples[c], span, next);
+            else
+                apply_curve(how, how->curve, samples[c], span, next);
+        }
+        for (ptrdiff_t i = 0; how->curve == CURVE_HLG && i < span; i += LANES)
+            store_triple(own, i, hlg_gamma(triple_at(samples, i), 0.2F, 10));
+        for (ptrdiff_t i = 0; i < span; i += LANES)
+            store_triple(rows, i, lighting_mixed(how, triple_at(samples, i)));
     }
 }
