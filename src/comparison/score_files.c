@@ -15,9 +15,13 @@
 static SourceFacts facts_of(const Comparison *comparison, const Input *input)
 {
     const Media *file = input->media.source ? input->media.source : &input->media;
-    return (SourceFacts){input->media.name, file->image, file->image && file->frame_count <= 1,
-                         input->media.range_assumed &&
-                             !vx_settings_of(comparison, input)->colour.range};
+    const Colours *flags = &vx_settings_of(comparison, input)->colour;
+    return (SourceFacts){.file = input->media.name,
+                         .image = file->image,
+                         .still = file->image && file->frame_count <= 1,
+                         .floating = input->media.floating,
+                         .range_assumed = input->media.range_assumed && !flags->range,
+                         .coded = vx_is_coded(input)};
 }
 
 static VmafxStatus begin(Comparison *comparison, VmafxError *error)

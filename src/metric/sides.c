@@ -54,8 +54,13 @@ static Colours known_colours(const Pass *pass, int number, const ColourHabit *ha
     Colours known = vx_colours_filled(habit->forced, side->stated);
     if (is_rgb(side))
         known.matrix = MATRIX_IDENTITY;
-    const bool follows = number && is_rgb(side) == is_rgb(&pass->sides[0]);
-    return follows ? vx_colours_filled(known, pass->sides[0].used) : known;
+    if (!number || is_rgb(side) != is_rgb(&pass->sides[0]))
+        return known;
+    /* Floating-point light is linear, which says nothing of an encode in integers. */
+    Colours inherited = pass->sides[0].used;
+    if (pass->sides[0].floating && vx_is_linear(inherited.transfer))
+        inherited.transfer = 0;
+    return vx_colours_filled(known, inherited);
 }
 
 /* HDR does not come in 8 bits. */
@@ -106,25 +111,38 @@ static VmafxStatus refuse_unsupported(const Pass *pass, int number, bool coding_
                    pass->metric->name, flag_for(pass, number, property).text);
 }
 
-/* Stated values may well differ. Where one of the two is a guess, they may differ by mistake. */
-static void tell_of_guesses(const Pass *pass, int number, bool coding_only)
+/* The side of a pair whose value is a default, or -1. An image's default is the safer one. */
+static int guessed_side(const Pass *pass, int number, ColourProperty property)
+{
+    const bool ours = !vx_colour_value(&pass->sides[number].stated, property);
+    const bool theirs = !vx_colour_value(&pass->sides[0].stated, property);
+    if (ours && !(theirs && pass->sides[number].image))
+        return number;
+    return theirs ? 0 : -1;
+}
+
+/* Stated values may well differ. Where one of the two is a guess, they may differ by mistake. The
+ * note is the same for all metrics that have the usual defaults, so it comes once. */
+static void tell_of_guesses(const Pass *pass, int number, const ColourHabit *habit)
 {
     const Side *ours = &pass->sides[number];
     const Side *theirs = &pass->sides[0];
-    const ColourProperty end = coding_only ? PROPERTY_TRANSFER : PROPERTY_COUNT;
-    for (ColourProperty property = is_rgb(ours) || is_rgb(theirs); property < end; property++) {
+    const bool usual = !habit->transfer && !habit->matrix;
+    const ColourProperty first =
+        is_rgb(ours) || is_rgb(theirs) ? PROPERTY_TRANSFER : PROPERTY_MATRIX;
+    const ColourProperty end = habit->coding_only ? PROPERTY_TRANSFER : PROPERTY_COUNT;
+    for (ColourProperty property = first; property < end; property++) {
         const unsigned own = vx_colour_value(&ours->used, property);
         const unsigned other = vx_colour_value(&theirs->used, property);
-        const int guessed = vx_colour_value(&ours->stated, property) ? 0 : number;
-        if (!vx_colours_differ(property, own, other) ||
-            vx_colour_value(&pass->sides[guessed].stated, property))
-            continue;
-        vx_note(pass->warnings, vx_side_audience(pass, number), "color",
-                "%s reads %s with the %s %s and the reference with %s, where that of %s is a "
-                "guess. If it is wrong, give the right one with %s",
-                pass->metric->name, ours->name, vx_property_name(property),
-                vx_colour_name(property, own), vx_colour_name(property, other),
-                pass->sides[guessed].name, flag_for(pass, guessed, property).text);
+        const int guessed = guessed_side(pass, number, property);
+        if (guessed >= 0 && vx_colours_differ(property, own, other))
+            vx_note(pass->warnings, vx_side_audience(pass, number), "color",
+                    "for %s, %s has the %s %s and the reference has %s, but %s states none. If "
+                    "that guess is wrong, give the right value with %s",
+                    usual ? "metrics that read light" : pass->metric->name, ours->name,
+                    vx_property_name(property), vx_colour_name(property, own),
+                    vx_colour_name(property, other), pass->sides[guessed].name,
+                    flag_for(pass, guessed, property).text);
     }
 }
 
@@ -134,7 +152,7 @@ VmafxStatus vx_settle_colours(Pass *pass, const ColourHabit *habit, VmafxError *
         pass->sides[side].used = settled_colours(pass, side, habit);
         VX_TRY(refuse_unsupported(pass, side, habit->coding_only, error));
         if (side)
-            tell_of_guesses(pass, side, habit->coding_only);
+            tell_of_guesses(pass, side, habit);
     }
     return VMAFX_OK;
 }

@@ -17,6 +17,7 @@ typedef struct Side {
     VmafxRatio frame_rate; /* at which it is scored */
     bool image;            /* it comes from image files, which are sRGB unless they say otherwise */
     bool still;            /* from a single one */
+    bool floating;         /* its file holds floating-point samples */
 } Side;
 
 /* Where a metric departs from the usual way of settling colours. Each 0 keeps to that way. */

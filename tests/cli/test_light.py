@@ -100,6 +100,12 @@ def test_an_encode_takes_the_references_values_whatever_its_size(desk, height, m
     )
 
 
+def test_y4m_without_a_range_takes_the_references(desk):
+    line = f"-r ref.y4m -d dis.y4m {LIGHT} --color_range_ref full"
+    assert used(desk.log(line), "distorted")[0] == "full"
+    assert used(desk.log(f"{line} --color_range_dist tv"), "distorted")[0] == "limited"
+
+
 def test_other_metrics_and_their_flags_change_nothing(desk):
     write(desk / "a.y4m", 0, 10, "422")
     write(desk / "b.y4m", 1, 8)
@@ -160,6 +166,8 @@ def test_floating_point_light_above_white_is_kept(studio):
     wanted = light_scores(*(100 * light for light in lights))
     scores = studio.scores(f"-r a.pfm -d b.pfm {LIGHT}")
     assert scores == {name: [pytest.approx(v, rel=1e-4)] for name, v in wanted.items()}
+    studio.ffmpeg("-i ref.y4m -frames:v 1 -s 12x12 b.png")
+    assert used(studio.log(f"-r a.pfm -d b.png {LIGHT}"), "distorted")[2] == "iec61966-2-1"
 
 
 def test_a_tag_that_cannot_be_read_is_refused_with_its_flag(studio):

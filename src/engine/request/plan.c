@@ -147,7 +147,10 @@ static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup 
                    .height = (int)vx_shown_format(video).height,
                    .frame_rate = video->frame_rate,
                    .image = setup->facts[source].image,
-                   .still = setup->facts[source].still};
+                   .still = setup->facts[source].still,
+                   .floating = setup->facts[source].floating};
+        if (setup->facts[source].range_assumed && !setup->facts[source].coded)
+            pass->sides[side].stated.range = VMAFX_RANGE_UNKNOWN;
         if (vx_reformats(&view->target)) {
             pass->sides[side].stated = view->target.reformatted;
             pass->sides[side].depth = view->format.depth;

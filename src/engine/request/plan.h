@@ -23,9 +23,11 @@ typedef struct Screen {
 /* What is known of a source beyond its description. */
 typedef struct SourceFacts {
     const char *file; /* or NULL */
-    bool image;       /* these two: see Side */
+    bool image;       /* these three: see Side */
     bool still;
+    bool floating;
     bool range_assumed; /* by its reader */
+    bool coded;         /* then its codec defines that range */
 } SourceFacts;
 
 typedef struct PlanSetup {

@@ -58,6 +58,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     }
     pass->measure = VX_PICK_FORM(pass->isa, vx_delta_e_itp_measure);
     pass->parts = vx_strip_count(pass, pass->format.height[0], 8);
+    pass->cost = 6;
     pass->sums_size = pass->inputs * sizeof(uint64_t);
     return VMAFX_OK;
 }

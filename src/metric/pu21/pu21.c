@@ -49,6 +49,8 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     pass->measure = VX_PICK_FORM(pass->isa, vx_pu21_measure);
     pass->parts = vx_strip_count(pass, pass->format.height[0] - PU_MARGIN, 8 * PU_MARGIN);
     pass->scratch_size = pass->inputs * sizeof(PuRing);
+    pass->cost = 7;
+    pass->device_bytes = 2 * sizeof(float) * pass->format.width[0] * pass->format.height[0];
     pass->sums_size = pass->inputs * sizeof(PuSums);
     return VMAFX_OK;
 }
