@@ -4,7 +4,8 @@
     bench/perceptual.py -r REF.y4m -d DIS.y4m [--vszip PYTHON] [--ffmpeg PROGRAM] [--metric NAME...]
 
 A figure is CPU time for each frame, the best of the repeats. For vmafx and FFmpeg it is the whole
-process, with the clips in the page cache. vszip is spared Python's start and reading the files.
+process, with the clips in the page cache. vszip and pycvvdp are spared Python's start and reading
+the files.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-METRICS = ("ssimulacra2", "xpsnr", "butteraugli")
+METRICS = ("ssimulacra2", "xpsnr", "butteraugli", "cvvdp")
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,30 @@ def time_libjxl(program: str, job: Job) -> Timing:
     return Timing(seconds, float(re.findall(r"3-norm: (\S+)", text)[0]))
 
 
+PYCVVDP = """
+import sys, time
+import pycvvdp, torch
+
+torch.set_num_threads(1)
+metric = pycvvdp.cvvdp(display_name="standard_4k", device=torch.device("cpu"), quiet=True)
+count = int(sys.argv[3])
+source = pycvvdp.video_source_file(sys.argv[2], sys.argv[1], "standard_4k", frames=count)
+start = time.process_time()
+with torch.no_grad():
+    bands = torch.as_tensor(metric.predict_video_source(source)[1]["Q_per_ch"])
+seconds = (time.process_time() - start) / count
+print(seconds, float(metric.do_pooling_and_jods(bands[:, :, [0, 0]])))
+"""
+
+
+def time_pycvvdp(python: str, job: Job) -> Timing:
+    """A few frames tell its speed. With malloc's own settings it would mostly map pages."""
+    malloc = ("MALLOC_MMAP_MAX_=0", f"MALLOC_TRIM_THRESHOLD_={1 << 34}")
+    frames = min(job.frames, 4)
+    _, text = run("env", *malloc, python, "-c", PYCVVDP, job.reference, job.distorted, frames)
+    return Timing(*map(float, text.split()[:2]))
+
+
 class Peer(NamedTuple):
     takes: str  # what its flag names
     metrics: tuple[str, ...]
@@ -137,6 +162,7 @@ PEERS = {
         ("butteraugli",),
         time_libjxl,
     ),
+    "pycvvdp": Peer("a Python with the package cvvdp", ("cvvdp",), time_pycvvdp),
 }
 
 

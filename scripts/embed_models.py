@@ -38,7 +38,7 @@ class Shelf:
     """The files wanted, and those found so far."""
 
     def __init__(self, sums: dict[str, str]) -> None:
-        self.sums = {**sums, LICENCE: LICENCE_SUM}
+        self.sums = {**sums, LICENCE: sums.get(LICENCE, LICENCE_SUM)}
         self.found: dict[str, bytes] = {}
 
     def wanted(self) -> list[str]:
@@ -100,11 +100,11 @@ def take_from_github(shelf: Shelf, base_url: str) -> None:
                 return
 
 
-def download_package(folder: str) -> Path | None:
+def download_package(package: str, folder: str) -> Path | None:
     """Through pip, which knows the user's mirror, proxy and certificates."""
     arguments = ["download", "--quiet", "--no-deps", "--only-binary=:all:", "--no-input"]
     arguments += ["--ignore-requires-python", "--disable-pip-version-check", "--retries=1"]
-    arguments += [f"--timeout={2 * TIMEOUT_SECONDS}", "--dest", folder, PACKAGE]
+    arguments += [f"--timeout={2 * TIMEOUT_SECONDS}", "--dest", folder, package]
     pip = shutil.which("pip3") or shutil.which("pip")
     command = [pip] if pip else [sys.executable, "-m", "pip"]
     # While pip builds our wheel, its PYTHONPATH hides every installed package, pip included.
@@ -123,13 +123,13 @@ def download_package(folder: str) -> Path | None:
         reason = str(error)
     wheel = next(Path(folder).glob("*.whl"), None)
     if not wheel:
-        note(f"cannot download {PACKAGE}: {reason}")
+        note(f"cannot download {package}: {reason}")
     return wheel
 
 
-def take_from_package(shelf: Shelf) -> None:
+def take_from_package(shelf: Shelf, package: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        wheel = download_package(folder)
+        wheel = download_package(package, folder)
         if not wheel:
             return
         with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(wheel) as archive:
@@ -155,9 +155,13 @@ def keep_in_cache(shelf: Shelf, cache: Path) -> None:
             write_if_changed(cache / name, data)
 
 
+def named_folders(options: argparse.Namespace) -> list[Path]:
+    names = [*options.folder, os.environ.get("VMAF_MODEL_DIR")]
+    return [options.base / Path(name).expanduser() for name in names if name]
+
+
 def gather(shelf: Shelf, options: argparse.Namespace) -> None:
-    for folder in filter(None, [*options.folder, os.environ.get("VMAF_MODEL_DIR")]):
-        path = options.base / Path(folder).expanduser()
+    for path in named_folders(options):
         if not path.is_dir():
             note(f"{path} is not a folder")
         take_from_folder(shelf, path)
@@ -166,7 +170,7 @@ def gather(shelf: Shelf, options: argparse.Namespace) -> None:
         if shelf.missing_models():
             take_from_github(shelf, options.github)
         if any(name.startswith(PACKAGE_MODELS) for name in shelf.missing_models()):
-            take_from_package(shelf)
+            take_from_package(shelf, PACKAGE)
     keep_in_cache(shelf, options.cache)
 
 
@@ -205,14 +209,11 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> None:
-    options = parse_arguments()
-    sums = {name: digest for digest, name in map(str.split, options.sums.read_text().splitlines())}
-    shelf = Shelf(sums)
-    gather(shelf, options)
-    write_if_changed(options.source, c_source(shelf, list(sums)).encode())
-    write_if_changed(options.licence, shelf.found.get(LICENCE, LICENCE_NOTICE))
+def read_sums(path: Path) -> dict[str, str]:
+    return {name: digest for digest, name in map(str.split, path.read_text().splitlines())}
 
+
+def report_missing(shelf: Shelf, options: argparse.Namespace) -> None:
     # A dependency that never exists makes every later build look again.
     missing = shelf.missing_models()
     target = str(options.source).replace(" ", "\\ ")
@@ -220,6 +221,16 @@ def main() -> None:
     if missing:
         note(f"building without {', '.join(Path(name).stem for name in missing)}")
         note("to add them, set VMAF_MODEL_DIR to a folder with their files and build again")
+
+
+def main() -> None:
+    options = parse_arguments()
+    sums = read_sums(options.sums)
+    shelf = Shelf(sums)
+    gather(shelf, options)
+    write_if_changed(options.source, c_source(shelf, list(sums)).encode())
+    write_if_changed(options.licence, shelf.found.get(LICENCE, LICENCE_NOTICE))
+    report_missing(shelf, options)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ def written(folder, clips):
         ("motion", 3),
         ("float_ansnr", 3),
         ("float_motion=motion_add_uv=true", 6),
+        ("cvvdp", 4),
         ("float_vif", 16),
         ("float_vif=vif_kernelscale=3.711", 56),
         ("speed_temporal", 80),
@@ -29,7 +30,8 @@ def written(folder, clips):
         ("speed_chroma=speed_prescale=0.5", 318),
     ],
 )
-def test_a_frame_below_the_minimum_is_refused(vmaf, pair, feature, least):
+def test_a_frame_below_the_minimum_is_refused(vmaf, pair, need_models, feature, least):
+    need_models(feature)
     assert scores(vmaf, pair(f"noise_{least}x{least}_1frames"), feature)
     for size in (f"{least - 1}x{least}", f"{least}x{least - 1}"):
         done = vmaf.run(*pair(f"noise_{size}_1frames"), "-n", "--feature", feature)

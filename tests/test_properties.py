@@ -53,9 +53,10 @@ def test_subsampling_changes_no_value(vmaf, pair, flags):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("VMAFX_PROPERTY_SEEDS", "44"))))
-def test_every_path_gives_plain_cs_scores(vmaf, pair, metrics, seed):
+def test_every_path_gives_plain_cs_scores(vmaf, pair, metrics, need_models, seed):
     draw = random.Random(seed)
     metric = metrics[seed % len(metrics)]
+    need_models(metric["name"])
     for reach in (20, 60, 260, 260, 260, 400, 400, 400):
         size = f"{draw.randint(1, reach)}x{draw.randint(1, reach)}"
         form = f"{draw.choice([8, 8, 9, 10, 10, 12, 14])}bit_{draw.choice([420, 422, 444])}"

@@ -21,3 +21,14 @@ embedded_models = custom_target('embedded_models',
   install: true,
   install_dir: [false, get_option('python') ? module_dir : get_option('datadir') / 'doc' / 'vmafx'])
 core_sources += embedded_models[0]
+
+embedded_cvvdp = custom_target('embedded_cvvdp',
+  input: '../../models/cvvdp/SHA256SUMS',
+  output: ['embedded_cvvdp.c', 'LICENSE.cvvdp'],
+  depfile: 'embedded_cvvdp.d',
+  depend_files: embed_models,
+  command: [python, '-B', files('../../scripts/embed_cvvdp.py'), '@INPUT@', '@OUTPUT@',
+            '--depfile', '@DEPFILE@', '--base', meson.project_source_root(), embed_options],
+  install: true,
+  install_dir: [false, get_option('python') ? module_dir : get_option('datadir') / 'doc' / 'vmafx'])
+core_sources += embedded_cvvdp[0]

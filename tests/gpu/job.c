@@ -149,15 +149,22 @@ static VmafxStatus make_frame(Run *run, unsigned index, unsigned picture, VmafxF
     return VMAFX_OK;
 }
 
+static unsigned input_count(const Job *job)
+{
+    return job->last_alone ? 1 : VX_MAX(job->inputs, 1);
+}
+
 static VmafxStatus submit(Run *run, unsigned index)
 {
     const Job *job = run->job;
     const bool absent = job->ragged && (index < 2 || index + 3 > job->frames);
-    const unsigned pictures = 1 + VX_MAX(job->inputs, 1) - absent;
+    const unsigned pictures = 1 + input_count(job) - absent;
+    if (pictures == 1)
+        return VMAFX_OK;
     VmafxFrame frames[1 + JOB_INPUTS] = {0};
     const VmafxFrame *given[1 + JOB_INPUTS] = {0};
     for (unsigned i = 0; i < pictures; i++) {
-        VX_TRY(make_frame(run, index, i, &frames[i]));
+        VX_TRY(make_frame(run, index, i && job->last_alone ? job->inputs : i, &frames[i]));
         given[i] = &frames[i];
     }
     run->unreleased += frames[0].release ? (int)pictures : 0;
@@ -200,7 +207,7 @@ static VmafxStatus score(Run *run, Outcome *outcome)
     const Job *job = run->job;
     const VmafxConfig config =
         VMAFX_INIT(VmafxConfig, .backend = job->backend, .threads = job->threads,
-                   .subsample = job->subsample, .inputs = job->inputs);
+                   .subsample = job->subsample, .inputs = input_count(job));
     VX_TRY(vmafx_create(&run->context, &config, run->error));
     for (const char *const *feature = job->features; *feature; feature++)
         VX_TRY(add_feature(run, *feature));
@@ -212,7 +219,7 @@ static VmafxStatus score(Run *run, Outcome *outcome)
     for (unsigned index = 0; index < job->frames; index++)
         VX_TRY(submit(run, index));
     VX_TRY(vmafx_finish(run->context, run->error));
-    for (unsigned input = 0; input < VX_MAX(job->inputs, 1); input++)
+    for (unsigned input = 0; input < input_count(job); input++)
         VX_TRY(collect(run, input, outcome));
     char *receipt;
     VX_TRY(vmafx_receipt(run->context, 0, &receipt, run->error));

@@ -21,8 +21,9 @@ typedef struct Job {
     VmafxFormat format;
     unsigned frames;
     unsigned threads, subsample, inputs;
-    bool ragged; /* the last input begins late and ends early */
-    bool waits;  /* vmafx_wait after every frame */
+    bool ragged;     /* the last input begins late and ends early */
+    bool last_alone; /* the other inputs are left out */
+    bool waits;      /* vmafx_wait after every frame */
 
     Supply supply;
     bool semiplanar;

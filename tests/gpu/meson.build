@@ -17,6 +17,7 @@ gpu_pipeline = disabler()
 if nv_headers.found()
   gpu_pipeline = executable('pipeline', 'pipeline.c', link_with: gpu_job, kwargs: gpu_test)
 endif
+test('batches', executable('batches', 'batches.c', link_with: gpu_job, kwargs: gpu_test), suite: 'unit')
 test('module_diagnoses', executable('module_diagnoses', 'module_diagnoses.c', kwargs: gpu_test),
   suite: 'gpu')
 

@@ -13,6 +13,7 @@
 #include "../support/unit.h"
 #include "gpu/backends.h"
 #include "job.h"
+#include "metric/cvvdp/trained.h"
 #include "metric/metric.h"
 #include "mock/cuda.h"
 
@@ -98,12 +99,38 @@ UNIT_TEST(several_inputs_subsampling_and_waiting)
     }
 }
 
+/* The kernels must know where each input began, also once the ring of pictures has come round. */
+UNIT_TEST(a_long_history_with_an_input_that_begins_late)
+{
+    static const char *const features[] = {"cvvdp=fps=20", NULL};
+    if (!vx_cvvdp_has_data())
+        skip();
+    for (unsigned way = 0; way < 2; way++)
+        assert_same_as_cpu((Job){backend,
+                                 features,
+                                 {18, 10, 8, VMAFX_CHROMA_420},
+                                 .frames = 23,
+                                 .threads = 2 * way,
+                                 .subsample = 1 + 2 * way,
+                                 .inputs = JOB_INPUTS,
+                                 .ragged = true,
+                                 .supply = way ? SUPPLY_DEVICE : SUPPLY_LENT,
+                                 .gpu = &gpu});
+}
+
 /* Those without kernels run on the CPU, even when the frames are on the device. */
 UNIT_TEST(every_metric_at_once)
 {
     const char *features[64] = {0};
-    for (size_t i = 0; vx_metrics[i]; i++)
-        features[i] = vx_metrics[i]->name;
+    char requests[64][64];
+    if (!vx_cvvdp_has_data())
+        skip();
+    for (size_t i = 0; vx_metrics[i]; i++) {
+        const bool needs_rate = vx_option_find(vx_metrics[i]->options, "fps");
+        snprintf(requests[i], sizeof *requests, "%s%s", vx_metrics[i]->name,
+                 needs_rate ? "=fps=8" : "");
+        features[i] = requests[i];
+    }
     const Job job = {backend,     features,     {224, 192, 10, VMAFX_CHROMA_444},
                      .frames = 3, .threads = 2, .supply = SUPPLY_DEVICE,
                      .gpu = &gpu};
@@ -302,6 +329,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_way_of_supplying_frames),
         cmocka_unit_test(every_chroma_format_from_the_device),
         cmocka_unit_test(several_inputs_subsampling_and_waiting),
+        cmocka_unit_test(a_long_history_with_an_input_that_begins_late),
         cmocka_unit_test(every_metric_at_once),
         cmocka_unit_test(dispatch_follows_the_environment),
         cmocka_unit_test(bad_frames_are_refused_and_released),

@@ -5,6 +5,7 @@
 #include "emulator.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/steps.h"
+#include "metric/cvvdp/trained.h"
 #include "os/module.h"
 #include "request.h"
 
@@ -155,7 +156,8 @@ bool take_census(const KernelCase *const *cases, size_t count)
     failed += check_module("hip") + check_module("sycl");
     size_t total = 0;
     for (const GpuKernel *kernel; (kernel = emulator_kernel(total)); total++) {
-        const bool unused = !used[false][total] && !used[true][total];
+        const bool lacks_data = strstr(kernel->name, "cvvdp") && !vx_cvvdp_has_data();
+        const bool unused = !used[false][total] && !used[true][total] && !lacks_data;
         if (unused)
             printf("FAIL: no case launches the kernel %s\n", kernel->name);
         failed += unused + check_cuda(kernel);

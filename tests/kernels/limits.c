@@ -76,7 +76,8 @@ static bool score_stripes(const KernelCase *kernel, int height, double values[VX
 static void try_largest_frame(Limits *limits)
 {
     if (is_for(limits, "cambi") || is_for(limits, "speed") || is_for(limits, "psnr_hvs") ||
-        is_for(limits, "xpsnr") || is_for(limits, "ssimulacra2") || is_for(limits, "butteraugli"))
+        is_for(limits, "xpsnr") || is_for(limits, "ssimulacra2") || is_for(limits, "butteraugli") ||
+        is_for(limits, "cvvdp"))
         return;
     KernelCase kernel = limits->kernel;
     kernel.options = is_for(limits, "float_ssim") ? "scale=1" : "";

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "metric/cvvdp/trained.h"
 #include "request.h"
 #include "twin/twin.h"
 
@@ -91,6 +92,10 @@ static int run_metric(const char *metric, const Arguments *arguments, int *passe
 {
     int failed = 0;
     int found = 0;
+    if (strcmp(metric, "cvvdp") == 0 && !vx_cvvdp_has_data()) {
+        printf("skipped cvvdp: this build lacks its data\n");
+        return 0;
+    }
     for (size_t i = 0; i < case_count; i++) {
         if (strcmp(cases[i]->metric, metric) != 0 ||
             (found && (arguments->bench || arguments->limits || arguments->options)))

@@ -59,11 +59,11 @@ class EmbedModels(unittest.TestCase):
         self.addCleanup(self.server.server_close)
         self.addCleanup(self.server.shutdown)
 
-    def embed(self, *options, model_dir=""):
-        """The models that were embedded."""
+    def run_script(self, script, *options, model_dir=""):
+        """The source that it wrote."""
         environment = {"VMAF_MODEL_DIR": model_dir, "no_proxy": "127.0.0.1"}
         environment |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(self.root)}
-        command = [sys.executable, SCRIPT, "sums", "out.c", "licence", "--depfile=out.d"]
+        command = [sys.executable, script, "sums", "out.c", "licence", "--depfile=out.d"]
         command += ["--cache=cache", f"--github=http://127.0.0.1:{self.server.server_port}"]
         self.messages = subprocess.run(
             [*command, *options],
@@ -73,7 +73,11 @@ class EmbedModels(unittest.TestCase):
             text=True,
             check=True,
         ).stderr
-        source = (self.root / "out.c").read_bytes()
+        return (self.root / "out.c").read_bytes()
+
+    def embed(self, *options, model_dir=""):
+        """The models that were embedded."""
+        source = self.run_script(SCRIPT, *options, model_dir=model_dir)
         found = {name for name in UPSTREAM if content(name) in source}
         looks_again = "missing" in (self.root / "out.d").read_text()
         self.assertEqual(looks_again, found != set(UPSTREAM))
@@ -117,6 +121,24 @@ class EmbedModels(unittest.TestCase):
             wheel.writestr("models/vmaf_v1.0.16_3d0h.json", "edited")
         self.assertEqual(self.embed(), {"vmaf_v0.6.1.json"})
         self.assertEqual(len(self.server.requests), 1)
+
+    def test_cvvdps_data_come_from_its_package_and_are_kept(self):
+        names = ("LICENSE", "display_models.json", "color_spaces.json")
+        sums = (f"{hashlib.sha256(content(name)).hexdigest()}  {name}\n" for name in names)
+        (self.root / "sums").write_text("".join(sums))
+        with zipfile.ZipFile(self.root / "cvvdp-0.5.7-py3-none-any.whl", "w") as wheel:
+            metadata = "Metadata-Version: 2.1\nName: cvvdp\nVersion: 0.5.7\n"
+            wheel.writestr("cvvdp-0.5.7.dist-info/METADATA", metadata)
+            wheel.writestr("cvvdp-0.5.7.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+            wheel.writestr("cvvdp-0.5.7.dist-info/licenses/LICENSE", content(names[0]))
+            wheel.writestr(f"pycvvdp/vvdp_data/{names[1]}", content(names[1]))
+            wheel.writestr(f"pycvvdp/vvdp_data/{names[2]}", "edited")
+        for options in ([], ["--offline"]):
+            source = self.run_script(SCRIPT.with_name("embed_cvvdp.py"), *options)
+            self.assertIn(content(names[1]), source)
+            self.assertIn(b"vx_cvvdp_color_spaces =\nNULL;", source)
+            self.assertIn("building without color_spaces", self.messages)
+            self.assertEqual((self.root / "licence").read_bytes(), content(names[0]))
 
 
 if __name__ == "__main__":
