@@ -166,8 +166,7 @@ typedef struct Invocation {
     const VmafxInput **sources; /* theirs, as `files` wants them */
     VmafxLog **logs;            /* one for each, the summary, the ladder and the report */
     size_t log_count;
-    atomic_bool warned; /* about the inputs */
-    bool incomplete;    /* interrupted before the last frame */
+    bool incomplete; /* interrupted before the last frame */
 } Invocation;
 
 /* Scores and writes the files. The run is for free_run even after a failure. */

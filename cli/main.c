@@ -48,11 +48,16 @@ static bool scores_too_low(const Invocation *run, unsigned input)
     return low;
 }
 
+typedef struct Faults {
+    bool low;
+    bool warned; /* about the inputs */
+} Faults;
+
 /* Names each input and rule that fails. */
-static VmafxStatus apply_rules(const Invocation *run, bool *failed, VmafxError *error)
+static VmafxStatus find_faults(const Invocation *run, Faults *faults, VmafxError *error)
 {
     const VmafxQuestions *questions = &run->arguments->questions;
-    if (run->incomplete || (!questions->require && !questions->anchor))
+    if (run->incomplete || !(questions->require || questions->anchor || run->arguments->strict))
         return VMAFX_OK;
     char *text;
     TRY(vmafx_decide(run->context, questions, &text, error));
@@ -61,19 +66,20 @@ static VmafxStatus apply_rules(const Invocation *run, bool *failed, VmafxError *
     if (!answers)
         return out_of_memory(error);
     for (unsigned input = 0; input < run->input_count; input++) {
-        const json_t *failures =
-            json_object_get(json_array_get(json_object_get(answers, "inputs"), input), "failures");
+        const json_t *own = json_array_get(json_object_get(answers, "inputs"), input);
+        const json_t *failures = json_object_get(own, "failures");
+        faults->warned |= json_is_true(json_object_get(own, "warned"));
         for (size_t i = 0; i < json_array_size(failures); i++) {
             print_line(stderr, "vmaf: \"%s\" fails %s", name_of(&run->inputs[input]),
                        json_string_value(json_object_get(json_array_get(failures, i), "message")));
-            *failed = true;
+            faults->low = true;
         }
     }
     json_decref(answers);
     return VMAFX_OK;
 }
 
-static int verdict(const Invocation *run, bool low)
+static int verdict(const Invocation *run, Faults faults)
 {
     const Arguments *arguments = run->arguments;
     if (vx_interrupted()) {
@@ -83,9 +89,9 @@ static int verdict(const Invocation *run, bool low)
         return EXIT_INTERRUPTED;
     }
     for (unsigned i = 0; !isnan(arguments->min_score) && i < run->input_count; i++)
-        low |= scores_too_low(run, i);
-    if (!arguments->strict || !run->warned)
-        return low ? EXIT_LOW_SCORE : 0;
+        faults.low |= scores_too_low(run, i);
+    if (!arguments->strict || !faults.warned)
+        return faults.low ? EXIT_LOW_SCORE : 0;
     fputs("vmaf: --strict: there were warnings about the inputs\n", stderr);
     return EXIT_WARNED;
 }
@@ -107,11 +113,11 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
     VmafxStatus status = score(&run, arguments, error);
     if (status == VMAFX_OK)
         status = print_scores(&run, error);
-    bool failed = false;
+    Faults faults = {0};
     if (status == VMAFX_OK)
-        status = apply_rules(&run, &failed, error);
+        status = find_faults(&run, &faults, error);
     if (status == VMAFX_OK)
-        *exit_status = verdict(&run, failed);
+        *exit_status = verdict(&run, faults);
     free_run(&run);
     return status;
 }

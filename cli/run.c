@@ -83,26 +83,10 @@ static VmafxStatus open_logs(Invocation *run, VmafxError *error)
     return open_log(run, arguments->report, VMAFX_LOG_HTML, 0, error);
 }
 
-/* The rest are about the requests, the machine or a metric's arithmetic. */
-static bool is_about_inputs(const char *code)
-{
-    static const char *const others[] = {"adm_weight_overflow", "gpu_unusable",   "ignored_option",
-                                         "ill_conditioned",     "merged_request", "model_name",
-                                         "no_kernels",          "rust_panic",     "singular"};
-    for (size_t i = 0; i < COUNT(others); i++) {
-        if (!strcmp(code, others[i]))
-            return false;
-    }
-    return true;
-}
-
 static void on_warning(void *user, int input, const char *code, const char *message)
 {
-    Invocation *run = user;
-    (void)input;
+    (void)user, (void)input;
     print_warning(code, message);
-    if (is_about_inputs(code))
-        run->warned = true;
 }
 
 static void on_note(void *user, int input, const char *code, const char *message)

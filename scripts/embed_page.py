@@ -1,14 +1,14 @@
-"""Joins the report's page, style and script into one C string.
+"""Joins the report's page, style and scripts into one C string.
 
-usage: embed_page.py PAGE STYLE SCRIPT OUTPUT
+usage: embed_page.py OUTPUT PAGE STYLE SCRIPT...
 """
 
 import sys
 from pathlib import Path
 
-page, style, script = (Path(name).read_bytes() for name in sys.argv[1:4])
-text = page.replace(b"/*STYLE*/", style).replace(b"/*SCRIPT*/", script)
+page, style, *scripts = (Path(name).read_bytes() for name in sys.argv[2:])
+text = page.replace(b"/*STYLE*/", style).replace(b"/*SCRIPT*/", b"\n".join(scripts))
 rows = (
     '"' + "".join(f"\\{byte:03o}" for byte in line) + '"' for line in text.splitlines(keepends=True)
 )
-Path(sys.argv[4]).write_text("const char vx_report_page[] =\n" + "\n".join(rows) + ";\n")
+Path(sys.argv[1]).write_text("const char vx_report_page[] =\n" + "\n".join(rows) + ";\n")

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ._decisions import decide
 from ._library import Error, describe, version
 from ._result import Result
 from ._score import Scorer, score
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from ._bjontegaard import bd_rate
     from ._train import train
 
-__all__ = ["Error", "Result", "Scorer", "batch", "bd_rate", "describe", "score", "train"]
+__all__ = ["Error", "Result", "Scorer", "batch", "bd_rate", "decide", "describe", "score", "train"]
 __version__ = version()
 del version
 

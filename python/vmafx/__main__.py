@@ -12,6 +12,8 @@ from ._options import OPTIONS
 from ._result import Result
 
 EXIT_ROWS_FAILED = 2
+EXIT_WARNED = 3
+EXIT_RULE_FAILED = 4
 EXIT_INTERRUPTED = 130
 
 
@@ -65,22 +67,31 @@ def _add_catalogue_flags(parser: argparse.ArgumentParser) -> None:
             add(*_spellings(name), metavar="VALUE", help=f"{option['help']}: {values}")
 
 
-def _batch(**options: Any) -> int:
+def _batch(strict: bool = False, **options: Any) -> int:
     from ._batch import batch, summary_path
 
     table = batch(**options)
+    gated = table.attrs["gated"]
     for line, row in table.iterrows():
         if row["error"]:
             _say(f"line {line}: {row['error']}")
             continue
+        if gated and not row["pass"]:
+            _say(f'line {line}: "{row["distorted"]}" fails {row["failures"]}')
         if row["warnings"]:
             _say(f"line {line}: warnings: {row['warnings']}")
         for note in Result.load(row["result"]).notes if options.get("progress", True) else []:
             _say(f"line {line}: note [{note['code']}]: {note['message']}")
     scored = (table["error"] == "").sum()
     summary = summary_path(options["manifest"], options.get("output"))
-    print(f"{scored} of {len(table)} rows scored: {summary}")
-    return 0 if scored == len(table) else EXIT_ROWS_FAILED
+    passing = f", {table['pass'].sum()} pass" if gated else ""
+    print(f"{scored} of {len(table)} rows scored{passing}: {summary}")
+    if scored < len(table):
+        return EXIT_ROWS_FAILED
+    if strict and table.attrs["warned"]:
+        _say("--strict: there were warnings about the inputs")
+        return EXIT_WARNED
+    return EXIT_RULE_FAILED if gated and not table["pass"].all() else 0
 
 
 def _define_batch(parser: argparse.ArgumentParser) -> None:
@@ -92,6 +103,12 @@ def _define_batch(parser: argparse.ArgumentParser) -> None:
     add("--tiny-model", action="append", metavar="FILE.onnx")
     add("--tiny-device", metavar="NAME")
     add("--tiny-threads", type=int, metavar="N")
+    add = parser.add_argument_group("decisions").add_argument
+    add("--require", action="append", metavar="RULES", help="exit 4 unless each row keeps them")
+    add("--strict", action="store_true", help="exit 3 after a warning about the inputs")
+    add("--group", metavar="codec|size|REGEX", help="mark the hulls among each reference's rows")
+    add("--anchor", metavar="GROUP", help="add each other group's BD-rate against this one")
+    add("--reports", action="store_true", help="write each row's HTML report beside its result")
     _add_catalogue_flags(parser)
     parser.set_defaults(run=_batch)
 

@@ -28,6 +28,7 @@ SPELLINGS = ("flag", "keyword", "json", "column")
 CHROMAS = ("420", "422", "444", "400")
 SERIES_KINDS = ("feature", "model", "bootstrap", "aggregate")
 PREDICT_ALL = 3
+LOG_HTML = 8
 LAST_FRAME = 2**32 - 1
 
 OnProgress = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_uint64)
@@ -206,7 +207,30 @@ class VmafxSeries(Sized):
     )
 
 
+class VmafxQuestions(Sized):
+    _fields_ = members(size=c_size_t, require=c_char_p, group=c_char_p, anchor=c_char_p)
+
+
+class VmafxPoint(Structure):
+    _fields_ = members(rate=c_double, score=c_double)
+
+
+class VmafxLogConfig(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        path=c_char_p,
+        format=c_int,
+        input=c_uint,
+        precision=c_uint,
+        pool=c_char_p,
+        files=POINTER(VmafxFiles),
+        questions=POINTER(VmafxQuestions),
+        full_table=c_bool,
+    )
+
+
 _handle = c_void_p
+_points = POINTER(VmafxPoint)
 _out = POINTER(c_void_p)
 
 # The calls that return a status, without their last parameter, which takes the error.
@@ -234,6 +258,12 @@ FALLIBLE: dict[str, list[Any]] = {
     "pool": [_handle, c_uint, c_char_p, c_char_p, c_uint32, c_uint32, POINTER(c_double)],
     "write_score": [_handle, c_uint, c_char_p, c_uint32, c_double],
     "receipt": [_handle, c_uint, _out],
+    "timeline": [_handle, c_uint, _out],
+    "restore": [_handle, c_uint, c_char_p],
+    "decide": [_handle, POINTER(VmafxQuestions), _out],
+    "bd_rate": [_points, c_size_t, _points, c_size_t, c_char_p, POINTER(c_double)],
+    "log_open": [_out, _handle, POINTER(VmafxLogConfig)],
+    "log_write": [_handle],
 }
 
 # The others, with their result first.
@@ -242,6 +272,7 @@ INFALLIBLE: dict[str, list[Any]] = {
     "core_count": [c_uint],
     "free": [None, c_void_p],
     "model_destroy": [None, _handle],
+    "log_destroy": [None, _handle],
     "destroy": [None, _handle],
     "series": [c_bool, _handle, c_uint, c_uint, POINTER(VmafxSeries)],
 }

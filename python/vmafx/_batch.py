@@ -6,14 +6,17 @@ import csv
 import io
 import os
 import re
+import warnings
 from typing import TYPE_CHECKING, Any
 
-from ._catalogue import Running, default_folder, score_catalogue
+from ._catalogue import Running, default_folder, questions_for, score_catalogue
 from ._columns import notes_on
+from ._decisions import decide
+from ._files import decision_of
 from ._library import Error, Path
 from ._manifest import Manifest, read_manifest
 from ._result import Result, write_whole
-from ._settings import FileSettings, check_keywords
+from ._settings import FileSettings, Questions, check_keywords, questions_of
 from ._sources import without_secrets
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 POOLING = ["harmonic_mean", "perc5", "perc1", "min"]
+DECIDED_COLUMNS = ["group", "hull", "bd_rate", "pass", "failures"]
 CLOSING_COLUMNS = ["warnings", "error", "result"]
 
 
@@ -35,6 +39,51 @@ def _measures(outcome: str | Error) -> dict[str, Any]:
     values |= {name: result.pool("mean", name) for name in result if name not in values}
     codes = " ".join(dict.fromkeys(warning["code"] for warning in result.warnings))
     return values | result.aggregates | {"warnings": codes, "error": "", "result": outcome}
+
+
+def _judge(rows: list[dict[str, Any]], questions: Questions) -> None:
+    """Adds the answers to rows that are one ladder, or to a single one."""
+    results = [Result.load(row["result"]) for row in rows]
+    try:
+        answers = decide(results, **questions)
+    except Error as failure:  # no encode of this reference is in the anchor's group
+        reference = results[0].receipt["provenance"].get("reference", {}).get("path")
+        warnings.warn(f'no BD-rates for "{reference}": {failure}', stacklevel=4)
+        answers = decide(results, **questions | {"anchor": None})
+    for index, row in enumerate(rows):
+        decision = decision_of(answers, index, "group" in questions)
+        if "failures" in decision:
+            decision["failures"] = "; ".join(one["message"] for one in decision["failures"])
+        row |= {key: decision[key] for key in DECIDED_COLUMNS if key in decision}
+        row["warned"] = answers["inputs"][index]["warned"]
+        if "anchor" not in questions:
+            row.pop("bd_rate", None)
+
+
+def _decide_rows(
+    sheet: Manifest, measures: list[dict[str, Any]], settings: FileSettings, reports: bool
+) -> None:
+    """The rows of one reference that are grouped alike are a ladder."""
+    ladders: dict[tuple[str, str | None, str | None], list[dict[str, Any]]] = {}
+    for row, values in zip(sheet.rows, measures, strict=True):
+        if values["error"]:
+            continue
+        questions = questions_for(sheet, row, settings)
+        rules = questions_of({"require": questions.get("require")})
+        if rules or values["warnings"]:
+            _judge([values], rules)
+        if "group" in questions:
+            reference = sheet.column("reference") is not None and sheet.file(row, "reference")
+            key = reference or "", questions["group"], questions.get("anchor")
+            ladders.setdefault(key, []).append(values)
+        if reports:
+            values["report"] = os.path.splitext(values["result"])[0] + ".html"
+            Result.load(values["result"]).report(values["report"], **rules)
+    for (_, group, anchor), rows in ladders.items():
+        _judge(rows, questions_of({"group": group, "anchor": anchor}))
+    gated = any("pass" in values for values in measures) or settings.get("require")
+    for values in measures if gated else []:
+        values.setdefault("pass", not values["error"])
 
 
 def _own_titles(manifest: Manifest, taken: list[str]) -> dict[int, str]:
@@ -76,6 +125,7 @@ def batch(
     scheduler: Any = None,
     frames_per_task: int | None = None,
     progress: bool = True,
+    reports: bool = False,
     **settings: Unpack[FileSettings],
 ) -> pd.DataFrame:
     """Scores each row of a CSV manifest, with `score`'s keywords. The table is indexed by line.
@@ -84,8 +134,10 @@ def batch(
         there already is not done again.
     scheduler: a Dask scheduler's address, a cluster or a Client; None uses the local cores.
     frames_per_task: the least length of the ranges into which videos are split.
+    reports: writes each row's HTML report beside its result.
 
-    A row that fails has its message in the column "error".
+    A row that fails has its message in the column "error". `require` adds the columns "pass" and
+    "failures". The table's `attrs["warned"]` lists the lines with warnings about their inputs.
     """
     import pandas as pd
 
@@ -95,11 +147,15 @@ def batch(
     if os.path.exists(summary) and os.path.samefile(summary, manifest):
         raise Error(f'"{manifest}" would be overwritten: choose another output folder', "output")
     running = Running(scheduler=scheduler, frames_per_task=frames_per_task, progress=progress)
-    outcomes = score_catalogue(sheet, os.path.dirname(summary), settings, running)
+    outcomes = score_catalogue(sheet, os.path.dirname(summary), settings, running, reports)
 
     measures = [_measures(outcome) for outcome in outcomes]
+    _decide_rows(sheet, measures, settings, reports)
+    warned = [values.pop("warned", False) for values in measures]
     found = dict.fromkeys(["frames", *(title for row in measures for title in row)])
-    ours = [title for title in found if title not in CLOSING_COLUMNS] + CLOSING_COLUMNS
+    last = [title for title in DECIDED_COLUMNS if title in found] + CLOSING_COLUMNS
+    last += ["report"] if reports else []
+    ours = [title for title in found if title not in last] + last
     theirs = _own_titles(sheet, ours)
     for row, values in zip(sheet.rows, measures, strict=True):
         cells = enumerate(map(without_secrets, row.cells))
@@ -107,5 +163,7 @@ def batch(
     lines = pd.Index([row.line for row in sheet.rows], name="line")
     table = pd.DataFrame(measures, lines, [*theirs.values(), *ours]).astype({"frames": "Int64"})
     table.attrs["notes"] = notes_on(sheet)
+    table.attrs["gated"] = "pass" in found
+    table.attrs["warned"] = lines[warned].tolist()
     _write_summary(summary, table)
     return table

@@ -13,6 +13,7 @@ from typing import Any, TypedDict, cast
 from tqdm import tqdm
 
 from ._columns import frames_of, notes_on, settings_of
+from ._context import Context
 from ._files import Range
 from ._library import Error, Path
 from ._manifest import Manifest, Row
@@ -21,7 +22,16 @@ from ._ranges import WHOLE, Pair, codes_of, join, lies_past_the_end
 from ._requests import portable_models
 from ._result import Result
 from ._revisions import REVISION
-from ._settings import REQUESTS, FileSettings, count_of, listed, memory_of, with_default_model
+from ._settings import (
+    REQUESTS,
+    FileSettings,
+    Questions,
+    count_of,
+    listed,
+    memory_of,
+    questions_of,
+    with_default_model,
+)
 from ._store import Store
 from ._workers import Workers, cluster_workers, local_workers
 
@@ -44,6 +54,7 @@ class Job:
     outcomes: dict[Range, Result | Error] = field(default_factory=dict)
     failure: Error | None = None
     share_done: float = 0
+    needs_timeline: bool = False  # which the results of the first release lack
 
 
 class Run:
@@ -60,7 +71,7 @@ class Run:
     def begin(self, job: Job) -> None:
         job.pair.settings["threads"] = self._workers.threads
         job.pair.settings["memory"] = math.ceil(memory_of(job.pair.settings) / self._workers.lanes)
-        kept = self._store.load(job.key) if job.pair.can_be_kept() else None
+        kept = self._kept(job, WHOLE) if job.pair.can_be_kept() else None
         if kept is None or kept._revision >= REVISION:
             return self._keep_or_split(job, kept is not None)
         self._submit(partial(self._keep_or_split, job), job.pair.warns_of, codes_of(kept))
@@ -86,6 +97,10 @@ class Run:
         future.add_done_callback(lambda done: self._answers.put((then, done)))
         self._pending += 1
 
+    def _kept(self, job: Job, frames: Range) -> Result | None:
+        kept = self._store.load(job.key, frames)
+        return None if kept is None or (job.needs_timeline and not kept._timeline) else kept
+
     def _advance(self, job: Job, share: float) -> None:
         step = max(0.0, share - job.share_done)
         job.share_done += step
@@ -101,7 +116,7 @@ class Run:
             return self._take(job, WHOLE, ranges)
         job.ranges, job.outcomes = ranges, {}
         for frames in ranges:
-            kept = None if frames == WHOLE else self._store.load(job.key, frames)
+            kept = None if frames == WHOLE else self._kept(job, frames)
             if kept is not None and (kept._revision >= REVISION or not kept.warnings):
                 self._note(job, frames, kept)
             else:
@@ -150,10 +165,22 @@ def _portable(settings: FileSettings, has_reference: bool) -> FileSettings:
     return complete
 
 
+def _check_questions(settings: FileSettings) -> None:
+    if questions := questions_of(settings):
+        with Context(settings) as context:
+            context.decide(questions)
+
+
+def questions_for(manifest: Manifest, row: Row, settings: FileSettings) -> Questions:
+    return questions_of(settings | settings_of(manifest, row))
+
+
 def _pair_of(manifest: Manifest, row: Row, settings: FileSettings) -> Pair:
     alone = manifest.column("reference") is None
     reference = None if alone else manifest.file(row, "reference")
     own = _portable(settings | settings_of(manifest, row), not alone)
+    _check_questions(own)
+    own = cast(FileSettings, {k: v for k, v in own.items() if k not in Questions.__optional_keys__})
     return Pair(reference, manifest.file(row, "distorted"), own, frames_of(manifest, row))
 
 
@@ -162,7 +189,7 @@ def default_folder(manifest: Path) -> str:
 
 
 def score_catalogue(
-    manifest: Manifest, folder: str, settings: FileSettings, running: Running
+    manifest: Manifest, folder: str, settings: FileSettings, running: Running, reports: bool = False
 ) -> list[str | Error]:
     """For each row, the file that holds its result, or its failure."""
     in_rows = any(manifest.column(f"option.{name}") is not None for name in REQUESTS)
@@ -173,6 +200,8 @@ def score_catalogue(
     for note in notes_on(manifest) if running["progress"] else []:
         tqdm.write(f"vmafx: note [{note['code']}]: {note['message']}", file=sys.stderr)
     frames_per_task = count_of(running, "frames_per_task", 0, least=1)
+    if not in_rows and manifest.column("option.group") is None:
+        _check_questions(common)
     store = Store(folder, common)
     jobs: dict[str, Job] = {}
     rows: list[Job | Error] = []
@@ -180,7 +209,10 @@ def score_catalogue(
         try:
             pair = _pair_of(manifest, row, settings)
             key = store.key(pair)
-            rows.append(jobs.setdefault(key, Job(pair, key)))
+            job = jobs.setdefault(key, Job(pair, key))
+            rules = questions_for(manifest, row, settings).get("require") or ""
+            job.needs_timeline |= reports or "coverage" in rules
+            rows.append(job)
         except Error as failure:
             rows.append(failure)
 

@@ -16,7 +16,7 @@ COUNTS = (
     *("frame_skip_ref", "frame_skip_dist", "frame_cnt"),
 )
 DECIMALS = ("start", "end", "ref_start", "dist_start", "rate")
-VERBATIM = ("label", "ref_filter", "dist_filter")
+VERBATIM = ("label", "ref_filter", "dist_filter", "require", "group", "anchor")
 SWITCHES = dict.fromkeys(("true", "yes", "on", "1", "1.0"), True)
 SWITCHES |= dict.fromkeys(("false", "no", "off", "0", "0.0"), False)
 

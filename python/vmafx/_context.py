@@ -10,7 +10,7 @@ from typing import Any
 from . import _abi
 from ._library import Error, c_text, call, call_for_json, core_count, library, onnx_runtime
 from ._requests import read_features, read_models
-from ._settings import Settings, count_of, devices_of, listed, memory_of
+from ._settings import Questions, Settings, count_of, devices_of, listed, memory_of
 
 FORKED = (
     "this scoring began in the parent process, and its threads do not survive a fork: make a new "
@@ -22,6 +22,10 @@ def _destroy(handle: ctypes.c_void_p, process: int, _borrowed: object) -> None:
     """A forked child would wait for ever for its parent's threads, so it lets the memory lie."""
     if process == os.getpid():
         library.vmafx_destroy(handle)
+
+
+def c_questions(questions: Questions) -> _abi.VmafxQuestions:
+    return _abi.VmafxQuestions(**{name: c_text(str(text)) for name, text in questions.items()})
 
 
 class Context(AbstractContextManager["Context"]):
@@ -84,6 +88,10 @@ class Context(AbstractContextManager["Context"]):
 
     def receipt(self, index: int = 0) -> dict[str, Any]:
         return call_for_json("receipt", self.handle, index)
+
+    def decide(self, questions: Questions) -> dict[str, Any]:
+        """Before scoring, this only checks them."""
+        return call_for_json("decide", self.handle, c_questions(questions))
 
     def series(self, index: int) -> Iterator[_abi.VmafxSeries]:
         position = 0

@@ -4,8 +4,9 @@ import contextlib
 import ctypes
 import os
 import threading
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, cast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple, cast
 
 from . import _abi
 from ._context import FORKED, Context
@@ -13,7 +14,8 @@ from ._guard import Guard
 from ._library import Error, Path, c_count, c_text, call, library
 from ._options import options_of
 from ._result import Result, read_result
-from ._settings import FileSettings, Progress, count_of
+from ._settings import FileSettings, Progress, count_of, questions_of
+from ._sources import is_url
 
 REPORT_SECONDS = 0.1
 
@@ -101,9 +103,15 @@ def describe_files(
     )
 
 
-def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | None) -> None:
+def run_files(
+    context: Context,
+    files: _abi.VmafxFiles,
+    progress: Progress | None,
+    task: Callable[[], object] | None = None,
+) -> None:
     """An exception cannot cross the library, so the library gets a thread of its own, and the
-    caller's stays free for Ctrl-C and for `progress`."""
+    caller's stays free for Ctrl-C and for `progress`. `task` reads the files in place of
+    scoring them."""
     ended, stop = threading.Event(), threading.Event()
     guard = Guard()
     state = [0, 0]
@@ -116,7 +124,7 @@ def run_files(context: Context, files: _abi.VmafxFiles, progress: Progress | Non
     def work() -> None:
         try:
             with guard as files.map_files:
-                context.call("score_files", files)
+                (task or partial(context.call, "score_files", files))()
         except Exception as failure:
             failures.append(failure)
         finally:
@@ -153,8 +161,45 @@ def score_files(
 ) -> list[Result]:
     files = describe_files(reference, distorted, settings, frames, spelling)
     with Context(settings, inputs=len(distorted)) as context:
+        questions = questions_of(settings)
+        context.decide(questions)
         run_files(context, files, progress)
-        return [read_result(context, index) for index in range(len(distorted))]
+        results = [read_result(context, index) for index in range(len(distorted))]
+        for result, video in zip(results, distorted, strict=True):
+            result._origin = _origin_of(reference, video, settings)
+        if questions:
+            answers = context.decide(questions)
+            for index, result in enumerate(results):
+                result.decision = decision_of(answers, index, "group" in questions)
+        return results
+
+
+def _origin_of(reference: Path | None, video: Distorted, settings: FileSettings) -> dict[str, Any]:
+    """All that says which pictures were paired."""
+
+    def lasting(path: Path | None) -> str | None:
+        name = None if path is None else os.fsdecode(path)
+        return name if name is None or name == "-" or is_url(name) else os.path.abspath(name)
+
+    counts = ("width", "height", "depth", "frame_skip_ref", "frame_skip_dist", "frame_cnt")
+    given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
+    return {
+        "reference": lasting(reference),
+        "distorted": lasting(video.path),
+        "stream": video.stream,
+        "settings": options_of(settings)
+        | {name: int(given[name]) for name in counts if name in given}
+        | {name: str(given[name]) for name in ("chroma", "scale", "align") if name in given},
+    }
+
+
+def decision_of(answers: dict[str, Any], index: int, grouped: bool) -> dict[str, Any]:
+    """One input's part of the library's answers."""
+    own = answers["inputs"][index]
+    decision = {key: own[key] for key in ("pass", "failures") if key in own}
+    if grouped:
+        decision |= answers["groups"][own["group"]] | {key: own[key] for key in ("group", "hull")}
+    return decision
 
 
 def check_options(settings: FileSettings) -> None:

@@ -1,8 +1,10 @@
 """Keeps the MCP server's requests inside the folders that it was given."""
 
+import contextlib
 import json
 import os
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
 from typing import Any
 
 from ._library import Error, c_text
@@ -39,8 +41,8 @@ class Folders:
                 raise Error(f'"{folder}" is not a folder', "input")
         self.roots = [os.path.realpath(folder) for folder in folders]
 
-    def file(self, path: str) -> str:
-        """The real path. The refusal does not tell whether a file outside exists."""
+    def _real(self, path: str) -> str:
+        """The refusal does not tell whether a file outside exists."""
         c_text(path)
         real = os.path.realpath(os.path.join(self.roots[0], path))
         # At a loop of links, realpath gives up and leaves later links unresolved.
@@ -48,9 +50,31 @@ class Folders:
         if not settled or not any(os.path.commonpath([root, real]) == root for root in self.roots):
             allowed = ", ".join(self.roots)
             raise Error(f'"{path}" is outside the folders that may be read: {allowed}', "input")
-        if not os.path.isfile(real):
+        return real
+
+    def file(self, path: str) -> str:
+        """The real path."""
+        if not os.path.isfile(real := self._real(path)):
             raise Error(f'"{path}" is not a file', "input")
         return real
+
+    def entries(self, folder: str | None, pattern: str) -> list[dict[str, Any]]:
+        """The files that match and the folders, as far as they may be read."""
+        found: list[dict[str, Any]] = []
+        for shown in [folder] if folder else ["", *self.roots[1:]]:
+            try:
+                names = sorted(os.listdir(self._real(shown)))
+            except OSError as cause:
+                raise Error(f'cannot list "{shown}": {cause.strerror}', "input") from None
+            for name in names:
+                path = os.path.join(shown, name)
+                with contextlib.suppress(Error, OSError, UnicodeError):
+                    name.encode()  # no reply could hold a name that is not UTF-8
+                    if os.path.isdir(self._real(path)):
+                        found.append({"folder": path})
+                    elif fnmatch(name.lower(), pattern.lower()):
+                        found.append({"file": path, "bytes": os.path.getsize(self.file(path))})
+        return found
 
     def model(self, text: str) -> str:
         (request,) = parse_models(text)

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, cast
 
@@ -14,17 +15,21 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ._context import Context
-from ._files import Distorted, describe_files, read_stills, run_files
+from ._decisions import NO_METRIC, decide
+from ._files import Distorted, decision_of, describe_files, read_stills, run_files
 from ._folders import Folders
 from ._library import Error, describe, version
 from ._options import OPTIONS, looks_at_pictures
 from ._result import Result, read_result
-from ._settings import FileSettings, Progress, with_default_model
+from ._settings import FileSettings, Progress, Questions, questions_of, with_default_model
 from ._store import identity
 
 POOLING = ["mean", "harmonic_mean", "perc5", "perc1", "min", "max"]
 MOST_IMAGE_BYTES = 700_000  # under 1 MB in base64
 RESULTS_KEPT = 16
+MOST_SEGMENTS = 200  # in one reply
+MOST_ENTRIES = 500
+PROBE_OPTIONS = {"width", "height", "chroma", "depth", "rate", "dist_stream"}
 
 T = TypeVar("T")
 Video = Annotated[str, Field(description="path of a Y4M, raw, container or image file")]
@@ -76,6 +81,13 @@ class Options(PairOptions):
     height: int | None = None
     chroma: Literal["420", "422", "444", "400"] = "420"
     depth: int = 8
+    require: str | None = Field(
+        None, description='rules such as "mean>=93,perc1>=80,psnr_y.min>=30,coverage>=100"'
+    )
+    group: str | None = Field(
+        None, description='marks convex hulls by "codec", "size" or a regular expression on paths'
+    )
+    anchor: str | None = Field(None, description="the group against which BD-rates are taken")
 
 
 DEFAULTS = Options.model_validate({})
@@ -91,6 +103,35 @@ def _text(facts: dict[str, Any]) -> TextContent:
 
 def _reply(facts: dict[str, Any]) -> CallToolResult:
     return CallToolResult(content=[_text(facts)], structured_content=facts)
+
+
+def _segments(result: Result, most: int) -> dict[str, Any]:
+    """In order; of too many, the worst."""
+    model = result._headlines()[0]
+    segments = [
+        {key: value for key, value in one.items() if key != "metrics"} | one["metrics"][model]
+        for one in result.segments
+        if one["metrics"].get(model, {}).get("mean") is not None
+    ]
+    worst = sorted(segments, key=lambda one: _merit(result) * one["mean"])[:most]
+    shown = [
+        {key: _short(value) if isinstance(value, float) else value for key, value in one.items()}
+        for one in sorted(worst, key=lambda one: one["first_frame"])
+    ]
+    return {"segment_count": len(result.segments), "segments": shown} if result.segments else {}
+
+
+def _summaries(results: list[Result], options: Options) -> tuple[list[dict[str, Any]], Any]:
+    """Each result's, and the groups if they were asked for."""
+    questions = questions_of(options.model_dump())
+    most = max(MOST_SEGMENTS // len(results), 3)
+    summaries = [_summary(result) | _segments(result, most) for result in results]
+    if not questions:
+        return summaries, None
+    answers = decide(results, **questions)
+    for index, summary in enumerate(summaries):
+        summary |= decision_of(answers, index, "group" in questions)
+    return summaries, answers["groups"] if "group" in questions else None
 
 
 def _summary(result: Result) -> dict[str, Any]:
@@ -120,12 +161,18 @@ def _merit(result: Result) -> int:
 
 
 def _worst(result: Result, count: int) -> list[tuple[int, float]]:
-    """Frames that lie apart, since the neighbours of a bad frame show the same fault."""
+    """Of different shots, or in a single one far apart: neighbours show the same fault."""
     scores, merit = result._find(None).values, _merit(result)
     gap = len(scores) // (4 * count)
+    cuts = result._timeline.get("cuts", [])
+    shots = [bisect(cuts, frame) for frame in result._frames]
+
+    def differ(one: int, other: int) -> bool:
+        return shots[one] != shots[other] if cuts else abs(one - other) > gap
+
     chosen: list[int] = []
     for index in sorted(range(len(scores)), key=lambda index: merit * scores[index]):
-        if len(chosen) < count and all(abs(index - other) > gap for other in chosen):
+        if len(chosen) < count and all(differ(index, other) for other in chosen):
             chosen.append(index)
     return [(result._frames[index], scores[index]) for index in chosen]
 
@@ -141,11 +188,14 @@ class Scoring:
             given["model"] = folders.model(options.model)
         self.settings = with_default_model(cast(FileSettings, given))
         frames = options.first_frame, options.end_frame
-        videos = list(map(Distorted, self.distorted))
+        videos = list(map(Distorted, self.distorted, paths[1:]))
         self.files = describe_files(reference, videos, self.settings, frames, "json")
         self.files.plain_files = True
         self._facts = [
-            options.model_dump(exclude={"device", "decoder", "memory"}),
+            options.model_dump(
+                exclude={"device", "decoder", "memory", *Questions.__optional_keys__}
+            ),
+            paths[1:],
             list(map(identity, real)),
         ]
 
@@ -190,6 +240,7 @@ class Tools:
     def _score(self, paths: list[str], options: Options, progress: Progress) -> list[Result]:
         scoring = Scoring(self._folders, paths, options)
         with Context(scoring.settings, inputs=len(scoring.distorted)) as context:
+            context.decide(questions_of(scoring.settings))
             return self._results(scoring, context, progress)
 
     async def score(
@@ -203,26 +254,65 @@ class Tools:
         indistinguishable. Heed the warnings: they tell when a score misleads. The option "match"
         corrects most of their causes."""
         paths = [reference, distorted]
-        facts = await self._run(request, lambda p: _summary(self._score(paths, options, p)[0]))
-        return _reply(facts)
+
+        def work(progress: Progress) -> dict[str, Any]:
+            return _summaries(self._score(paths, options, progress), options)[0][0]
+
+        return _reply(await self._run(request, work))
 
     async def compare(
         self,
         reference: Video,
-        encodes: Annotated[list[Video], Field(min_length=1, max_length=16)],
+        encodes: Annotated[list[Video], Field(min_length=1)],
         request: Request[Any, Any],
         options: Options = DEFAULTS,
     ) -> CallToolResult:
-        """Scores several encodes of one reference in one pass, and lists them, best first."""
+        """Scores any number of encodes of one reference, and lists them, best first. The option
+        "group" adds each group's convex hull, the rungs worth keeping; "anchor" adds BD-rates in
+        percent, where a negative one is a saving."""
 
-        def work(progress: Progress) -> list[dict[str, Any]]:
+        def work(progress: Progress) -> dict[str, Any]:
             results = self._score([reference, *encodes], options, progress)
-            ranked = sorted(
-                zip(encodes, results, strict=True), key=lambda pair: -_merit(pair[1]) * pair[1].mean
-            )
-            return [{"file": path} | _summary(result) for path, result in ranked]
+            summaries, groups = _summaries(results, options)
+            ranks = sorted(range(len(results)), key=lambda i: -_merit(results[i]) * results[i].mean)
+            ranked = [{"file": encodes[i]} | summaries[i] for i in ranks]
+            return {"encodes": ranked} | ({"groups": groups} if groups else {})
 
-        return _reply({"encodes": await self._run(request, work)})
+        return _reply(await self._run(request, work))
+
+    async def list_files(
+        self,
+        request: Request[Any, Any],
+        folder: Annotated[str | None, Field(description="by default, all that may be read")] = None,
+        pattern: Annotated[str, Field(description='for the names, such as "*.mp4"')] = "*",
+        offset: Annotated[int, Field(ge=0, description="entries to pass over")] = 0,
+    ) -> CallToolResult:
+        """Lists the files of a folder with their sizes, and the folders in it."""
+
+        def work(_: Progress) -> dict[str, Any]:
+            entries = self._folders.entries(folder, pattern)
+            return {"count": len(entries), "entries": entries[offset : offset + MOST_ENTRIES]}
+
+        return _reply(await self._run(request, work))
+
+    async def probe_file(
+        self, path: Video, request: Request[Any, Any], options: Options = DEFAULTS
+    ) -> CallToolResult:
+        """Describes a video without scoring it: codec, size, depth, colours, frame rate, and the
+        length and bit rate that its container states."""
+
+        def work(progress: Progress) -> dict[str, Any]:
+            given = options.model_dump(include=PROBE_OPTIONS, exclude_none=True)
+            video = Distorted(self._folders.file(path))
+            files = describe_files(None, [video], cast(FileSettings, given), (0, 1), "json")
+            files.plain_files = True
+            with Context(NO_METRIC) as context:
+                run_files(context, files, progress)
+                receipt = context.receipt()
+            facts = receipt["provenance"]["distorted"] | {"path": path}
+            return dict(facts, warnings=receipt["warnings"], notes=receipt["notes"])
+
+        return _reply(await self._run(request, work))
 
     async def worst_frames(
         self,
@@ -234,7 +324,7 @@ class Tools:
         crop: Annotated[bool, Field(description="the area that differs most, unscaled")] = False,
         options: Options = DEFAULTS,
     ) -> CallToolResult:
-        """Shows the frames with the worst scores, from different parts of the video: for each,
+        """Shows the frames with the worst scores, from different shots: for each,
         the reference and then the distorted picture. Images shrink to keep the reply small."""
 
         def work(progress: Progress) -> CallToolResult:
@@ -300,7 +390,7 @@ def serve(folders: Sequence[str]) -> None:
     )
     tools = Tools(allowed)
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    listings = [list_models, list_metrics, probe_backends]
+    listings = [tools.list_files, tools.probe_file, list_models, list_metrics, probe_backends]
     for tool in tools.score, tools.compare, tools.worst_frames, *listings:
         server.add_tool(cast(Callable[..., Any], tool), annotations=hints)
     server.run("stdio")

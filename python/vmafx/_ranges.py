@@ -5,6 +5,7 @@ import re
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ._files import Range, list_videos, score_files
 from ._library import Error
@@ -20,7 +21,7 @@ WHOLE: Range = (0, None)
 
 # With these, a file's length does not tell which frames are scored, or a frame depends on all
 # before it.
-UNSPLIT = ("start", "end", "frame_cnt", "fps", "ref_filter", "dist_filter")
+UNSPLIT = ("start", "end", "frame_cnt", "fps", "ref_filter", "dist_filter", "segments")
 
 # Warnings about the machine, or about frames after the first. No probe can repeat them.
 BEYOND_A_PROBE = {"length", "no_kernels", "gpu_unusable"}
@@ -128,6 +129,19 @@ def _join_warnings(parts: Sequence[Result], frames: int) -> list[dict[str, str]]
     return warnings
 
 
+def _join_timelines(parts: Sequence[Result]) -> dict[str, Any]:
+    lines = [part._timeline for part in parts]
+    if not all(lines):
+        return {}
+    counts = [line["frames_selected"] for line in lines]
+    return dict(lines[0]) | {
+        "frames_selected": sum(counts) if all(counts) else 0,
+        "times": [time for line in lines for time in line["times"][:-1]] + lines[-1]["times"][-1:],
+        "types": "".join(line["types"] for line in lines),
+        **{key: [value for line in lines for value in line[key]] for key in ("bytes", "cuts")},
+    }
+
+
 def join(ranges: Sequence[Range], parts: Sequence[Result]) -> Result:
     frames = array("q")
     series = {name: one._replace(values=array("d")) for name, one in parts[-1]._series.items()}
@@ -148,4 +162,6 @@ def join(ranges: Sequence[Range], parts: Sequence[Result]) -> Result:
             for (first, _), part in zip(ranges, parts, strict=True)
         ],
     }
-    return Result(frames, series, {}, receipt)
+    result = Result(frames, series, {}, receipt)
+    result._timeline, result._origin = _join_timelines(parts), parts[-1]._origin
+    return result

@@ -7,20 +7,23 @@ import json
 import math
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _abi
 from ._context import Context
-from ._library import Error, Path, c_text
+from ._library import Error, Path, c_text, call_for_json
 from ._revisions import REVISION
+from ._settings import Questions
+from ._sources import without_secrets
 
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
+    from typing_extensions import Unpack
 
 FORMAT_VERSION = 1
 
@@ -30,6 +33,7 @@ class Series(NamedTuple):
     kind: str
     values: array[float]
     lower_is_better: bool = False
+    listing: int = 0  # a VmafxListing
 
 
 class Result:
@@ -42,7 +46,14 @@ class Result:
     receipt: dict[str, Any]
     """What ran: back ends, inputs, conversions, models."""
 
-    _revision = 0  # of a pickle from before there were any
+    decision: Mapping[str, Any] = {}
+    """The answers to `score`'s require, group and anchor: "pass" and "failures"; "group", "hull"
+    and "bd_rate"."""
+
+    # These stand for arrays, and for results from before there were any.
+    _revision = 0
+    _timeline: Mapping[str, Any] = {}  # as of vmafx_timeline
+    _origin: Mapping[str, Any] = {}  # how to read its frames again
 
     def __init__(
         self,
@@ -83,6 +94,11 @@ class Result:
         """What was done or assumed, in the form of `warnings`."""
         return list(self.receipt.get("notes", []))
 
+    @property
+    def segments(self) -> list[dict[str, Any]]:
+        """What the keyword `segments` made, as in the program's JSON logs."""
+        return list(self._timeline.get("segments", []))
+
     def __len__(self) -> int:
         return len(self._frames)
 
@@ -120,9 +136,25 @@ class Result:
         ax.legend()
         return ax
 
+    def report(self, path: Path, *others: Result, **questions: Unpack[Questions]) -> None:
+        """Writes the program's HTML report, on this result and on others of the same reference.
+
+        The files are read again for the pictures. require, group and anchor are as for `score`.
+        """
+        from ._decisions import write_report
+
+        write_report(path, [self, *others], questions)
+
     def save(self, path: Path) -> None:
         """Writes JSON that `Result.load` reads back to the same doubles."""
-        document = {
+        origin = {
+            key: without_secrets(value) if isinstance(value, str) else value
+            for key, value in self._origin.items()
+        }
+        write_whole(path, json.dumps(self._document() | {"origin": origin}).encode())
+
+    def _document(self) -> dict[str, Any]:
+        return {
             "format_version": FORMAT_VERSION,
             "revision": self._revision,
             "frames": self._frames.tolist(),
@@ -132,8 +164,9 @@ class Result:
             },
             "aggregates": {name: _to_json(value) for name, value in self.aggregates.items()},
             "receipt": self.receipt,
+            "timeline": self._timeline,
+            "decision": self.decision,
         }
-        write_whole(path, json.dumps(document).encode())
 
     @staticmethod
     def load(path: Path) -> Result:
@@ -196,12 +229,17 @@ def _from_document(document: dict[str, Any]) -> Result:
             one["kind"],
             array("d", map(float, one["values"])),
             one.get("lower_is_better", False),
+            one.get("listing", 0),
         )
         for name, one in document["series"].items()
     }
     aggregates = {name: float(value) for name, value in document["aggregates"].items()}
     frames, revision = array("q", document["frames"]), int(document.get("revision", 0))
-    return Result(frames, series, aggregates, document["receipt"], revision)
+    result = Result(frames, series, aggregates, document["receipt"], revision)
+    result._timeline, result._origin, result.decision = (
+        dict(document.get(key, {})) for key in ("timeline", "origin", "decision")
+    )
+    return result
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -247,6 +285,9 @@ def read_result(
             _abi.SERIES_KINDS[column.kind],
             array("d", compress(values, bytes(present))),
             column.lower_is_better,
+            column.listing,
         )
     scored = array("q", compress(frames, bytes(present)))
-    return Result(scored, series if scored else {}, aggregates, context.receipt(index))
+    result = Result(scored, series if scored else {}, aggregates, context.receipt(index))
+    result._timeline = call_for_json("timeline", context.handle, index)
+    return result

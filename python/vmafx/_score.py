@@ -284,6 +284,8 @@ def score(
     color_range, color_matrix, color_trc, color_primaries, each also with _ref or _dist: describe
         untagged files, and arrays.
     frame_skip_ref, frame_skip_dist, frame_cnt: as the program's flags.
+    segments: "shots", "keyframes" or a length such as "2s", for each result's `segments`.
+    require, group, anchor: as the program's flags, for each result's `decision`.
     label: a name for each distorted file, for the receipt.
     device: a GPU's number, a list of them, or "all".
     memory: a cap on the frames and decoders held at once, in bytes or as in "2G".

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from fractions import Fraction
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar, cast
 
 from ._colours import is_called_pq
 from ._library import Error, Path, c_count
@@ -81,7 +81,15 @@ class PairSettings(ColourSettings, total=False):
     segments: str | None
 
 
-class FileSettings(Settings, PairSettings, total=False):
+class Questions(TypedDict, total=False):
+    """What is decided from the scores. They change none."""
+
+    require: str | Sequence[str] | None
+    group: str | None
+    anchor: str | None
+
+
+class FileSettings(Settings, PairSettings, Questions, total=False):
     width: int | None
     height: int | None
     chroma: str | None
@@ -104,6 +112,18 @@ def check_keywords(given: Mapping[str, object], known: Any, where: str) -> None:
             raise TypeError(f"'{keyword}' is no keyword for {where}: it needs both videos as files")
         if keyword not in names:
             raise TypeError(f"'{keyword}' is no keyword for {where}; there are {', '.join(names)}")
+
+
+def questions_of(settings: Mapping[str, Any]) -> Questions:
+    """Those that are asked, as the program's flags would have them."""
+    return cast(
+        Questions,
+        {
+            name: ",".join(map(str, listed(settings[name])))
+            for name in Questions.__optional_keys__
+            if settings.get(name)
+        },
+    )
 
 
 def count_of(settings: Mapping[str, Any], name: str, default: int, least: int = 0) -> int:

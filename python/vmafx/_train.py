@@ -16,7 +16,7 @@ from ._library import Error, Path, c_count, describe
 from ._manifest import Manifest, read_manifest
 from ._regressors import Matrix, Network, Regressor, SupportVectors
 from ._result import Result, write_whole
-from ._settings import REQUESTS, FileSettings, check_keywords, listed
+from ._settings import REQUESTS, FileSettings, check_keywords, listed, questions_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -186,6 +186,8 @@ def train(
     The other keywords are `batch`'s, without the models.
     """
     check_keywords(settings, FileSettings, "train")
+    if questions_of(settings):
+        raise Error("require, group and anchor are for scoring, not for training")
     if settings.get("model") or settings.get("tiny_model"):
         raise TypeError("train takes no model: name its inputs in `features`")
     names = [str(name) for name in listed(features)]

@@ -9,14 +9,22 @@ VmafxStatus vx_check_questions(const Study *study, VmafxError *error)
     return vx_ladder_check(study, error);
 }
 
+static json_t *verdict_on(const Study *study, unsigned input)
+{
+    const bool warned = vx_gate_is_warned(study, input);
+    if (!study->questions.require)
+        return json_pack("{sb}", "warned", warned);
+    json_t *failures = vx_gate_failures(study, input);
+    const bool passes = !json_array_size(failures);
+    return json_pack("{sb sb so}", "warned", warned, "pass", passes, "failures", failures);
+}
+
 json_t *vx_answers(const Study *study, const VmafxSeries *series)
 {
     json_t *answers = vx_ladder_json(study, series);
-    for (unsigned i = 0; answers && study->questions.require && i < study->inputs; i++) {
-        json_t *failures = vx_gate_failures(study, i);
-        const bool passes = !json_array_size(failures);
-        if (json_object_update_new(json_array_get(json_object_get(answers, "inputs"), i),
-                                   json_pack("{sb so}", "pass", passes, "failures", failures))) {
+    for (unsigned i = 0; answers && i < study->inputs; i++) {
+        json_t *own = json_array_get(json_object_get(answers, "inputs"), i);
+        if (json_object_update_new(own, verdict_on(study, i)) != 0) {
             json_decref(answers);
             return NULL;
         }
@@ -28,14 +36,13 @@ static VmafxStatus decide(const Study *study, char **json, VmafxError *error)
 {
     VmafxSeries series;
     VX_TRY(vx_check_questions(study, error));
-    if (!vx_study_series(study, false, 0, &series))
-        return vx_json_text(json_object(), json, error);
-    json_t *answers = vx_answers(study, &series);
+    const bool scored = vx_study_series(study, false, 0, &series);
+    json_t *answers = vx_answers(study, scored ? &series : &(VmafxSeries){.name = ""});
     const VmafxStatus status =
-        answers ? vx_ladder_check_anchor(study, json_object_get(answers, "groups"), error)
-                : vx_out_of_memory(error);
+        answers && scored ? vx_ladder_check_anchor(study, json_object_get(answers, "groups"), error)
+                          : VMAFX_OK;
     if (status == VMAFX_OK)
-        return vx_json_text(answers, json, error);
+        return vx_json_exact_text(answers, json, error);
     json_decref(answers);
     return status;
 }

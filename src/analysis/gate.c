@@ -147,3 +147,27 @@ json_t *vx_gate_failures(const Study *study, unsigned input)
     }
     return failures;
 }
+
+/* The rest are about the requests, the machine or a metric's arithmetic. */
+static bool is_about_inputs(const char *code)
+{
+    static const char *const others[] = {"adm_weight_overflow", "gpu_unusable",   "ignored_option",
+                                         "ill_conditioned",     "merged_request", "model_name",
+                                         "no_kernels",          "rust_panic",     "singular"};
+    for (size_t i = 0; i < VX_COUNT(others); i++) {
+        if (!strcmp(code, others[i]))
+            return false;
+    }
+    return true;
+}
+
+bool vx_gate_is_warned(const Study *study, unsigned input)
+{
+    const json_t *warnings = json_object_get(study->receipts[input], "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *code = json_string_value(json_object_get(json_array_get(warnings, i), "code"));
+        if (code && is_about_inputs(code))
+            return true;
+    }
+    return false;
+}

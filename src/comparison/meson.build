@@ -15,6 +15,7 @@ core_sources += files(
   'freezes.c',
   'kinship.c',
   'locator.c',
+  'loss.c',
   'margins.c',
   'list_inputs.c',
   'matcher.c',

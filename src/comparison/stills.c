@@ -1,4 +1,5 @@
-/* Reads chosen frames again, as the metrics saw them. */
+#include "comparison/stills.h"
+
 #include <string.h>
 
 #include "comparison/colours.h"
@@ -14,6 +15,7 @@ enum { MOST_THREADS = 16 };
 
 typedef struct Order {
     VmafxStill *stills;
+    LossMap *maps;
     size_t count;
 } Order;
 
@@ -102,6 +104,9 @@ static VmafxStatus shoot(Studio *studio, Input *input, VmafxStill *still, Arena 
         VX_TRY(render(frame, vx_video_of(sides[side]), &target, &sitting.pictures[side], arena,
                       error));
     }
+    const Order *order = studio->comparison->step_data;
+    if (order->maps && !still->crop)
+        vx_map_loss(&sitting, &order->maps[still - order->stills]);
     return vx_paint(&sitting, still, error);
 }
 
@@ -232,8 +237,8 @@ static void clear(VmafxStill *stills, size_t count, bool owned)
     }
 }
 
-VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *files, VmafxStill *stills,
-                              size_t count, VmafxError *error)
+VmafxStatus vx_read_stills(VmafxContext *context, const VmafxFiles *files, VmafxStill *stills,
+                           LossMap *maps, size_t count, VmafxError *error)
 {
     if (count && !stills)
         return vx_fail(error, VMAFX_ERROR_USAGE, "a required argument is NULL");
@@ -243,9 +248,15 @@ VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *files, Vm
     Comparison *comparison;
     VmafxStatus status = vx_comparison_open(&comparison, context, files, error);
     if (status == VMAFX_OK)
-        status = fill(comparison, &(Order){stills, count}, error);
+        status = fill(comparison, &(Order){stills, maps, count}, error);
     vx_comparison_close(comparison);
     if (status != VMAFX_OK)
         clear(stills, count, true);
     return status;
+}
+
+VmafxStatus vmafx_read_stills(VmafxContext *context, const VmafxFiles *files, VmafxStill *stills,
+                              size_t count, VmafxError *error)
+{
+    return vx_read_stills(context, files, stills, NULL, count, error);
 }

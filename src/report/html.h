@@ -1,4 +1,4 @@
-/* The report: page.html, with the run's data as JSON for page.js to draw. */
+/* The report: page.html, with the run's data as JSON for its scripts to draw. */
 #pragma once
 
 #include "report/overview.h"

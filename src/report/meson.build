@@ -1,5 +1,6 @@
 core_sources += files(
   'escape.c',
+  'gallery.c',
   'grid.c',
   'html.c',
   'json.c',
@@ -13,6 +14,6 @@ core_sources += files(
 )
 
 core_sources += custom_target('report_page',
-  input: ['page.html', 'page.css', 'page.js'],
+  input: ['page.html', 'page.css', 'page.js', 'charts.js', 'gallery.js'],
   output: 'report_page.c',
-  command: [python, files('../../scripts/embed_page.py'), '@INPUT@', '@OUTPUT@'])
+  command: [python, files('../../scripts/embed_page.py'), '@OUTPUT@', '@INPUT@'])

@@ -34,6 +34,8 @@ VmafxStatus vx_overview_init(Overview *overview, VmafxContext *context,
     for (unsigned i = 0; i < study->inputs; i++)
         overview->incomplete |= vx_is_incomplete(study->receipts[i]);
     const bool page = config->format == VMAFX_LOG_HTML;
+    if (page && !study->questions.group)
+        overview->study.questions.group = "codec";
     VmafxSeries series;
     for (unsigned i = 0; vx_study_series(study, page || config->full_table, i, &series); i++) {
         if (!list(overview, &series))

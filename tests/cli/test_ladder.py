@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
-from support.clips import Clip, make_clip
+from support.clips import Clip, make_clip, make_film
 from support.program import series_of
 
 HOSTILE = '=a,"b"\'<!--<script>&amp;<img src=x onerror=document.write(1)>é'
@@ -144,20 +144,92 @@ PROBE = """<script>addEventListener("load", () => {
 })</script>"""
 
 
-@pytest.mark.full
-def test_the_report_in_a_browser(desk, clips):
+def seen_in_browser(desk, probe):
     browser = shutil.which("chromium") or shutil.which("google-chrome")
     if not browser:
         pytest.skip("Chromium is not installed")
-    (desk / HOSTILE).write_bytes(clips[1][:9].y4m())
-    desk.run(f"-r ref.y4m -d dis.y4m -d {shlex.quote(HOSTILE)} --report a.html")
-    (desk / "probed.html").write_text((desk / "a.html").read_text() + PROBE)
+    (desk / "probed.html").write_text((desk / "a.html").read_text() + probe)
     flags = "--headless --no-sandbox --disable-gpu --window-size=500,900 --dump-dom"
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     command = [browser, *flags.split(), *offline, f"--user-data-dir={desk / 'profile'}"]
     command.append((desk / "probed.html").as_uri())
     page = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
-    seen = json.loads(unquote(re.search("SEEN(%.*)END", page)[1]))
+    return json.loads(unquote(re.search("SEEN(%.*)END", page)[1]))
+
+
+LADDER_PROBE = """<script>addEventListener("load", () => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const texts = (selector) => all(selector).map((node) => node.textContent);
+  const ticks = () => texts("#time text").filter((text) => text.includes(":"));
+  const shown = () => all(".flip img").slice(0, 2).map((img) => getComputedStyle(img).visibility);
+  const seen = {
+    curves: [".curve", ".hull"].map((kind) => all(`#rate ${kind}`).length),
+    savings: texts("#savings b"),
+    failures: texts("#failures b"),
+    shaded: all("#time .shot").length,
+    types: all("#sizes .bars").length > 2,
+    maps: all("canvas").length,
+    ticks: [ticks()],
+    shown: [shown()],
+  };
+  all("#closer, .flip").slice(0, 2).forEach((button) => button.click());
+  seen.ticks.push(ticks());
+  seen.shown.push(shown());
+  document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "END";
+})</script>"""
+
+
+@pytest.mark.full
+def test_a_ladder_s_report_in_a_browser(studio):
+    make_film([20, 20, 20, 20], 0).write(studio / "dis.y4m")
+    names = []
+    for group, options in ("plain", "-x264-params cabac=0"), ("best", ""):
+        for width, crf in (96, 20), (96, 30), (48, 25), (48, 35):
+            names.append(f"{group}_{width}_{crf}.mp4")
+            studio.derive(f"-vf scale={width}:-2 -c:v libx264 -crf {crf} {options}", names[-1])
+    flags = "--group '^[a-z]+' --anchor plain --ladder a.json --require 'mean>=1000' -q"
+    studio.run(f"-r dis.y4m -d {' '.join(names)} {flags} --report a.html", 4)
+    saving = json.loads((studio / "a.json").read_text())["groups"]["best"]["bd_rate"]
+    assert seen_in_browser(studio, LADDER_PROBE) == {
+        "curves": [4, 2],
+        "savings": [f"{saving:+.2f}%"],
+        "failures": names,
+        "shaded": 2,
+        "types": True,
+        "maps": 8,
+        "ticks": [["0:00", "0:01", "0:02", "0:03"], ["0:01.0", "0:01.5", "0:02.0"]],
+        "shown": [["visible", "visible"], ["visible", "hidden"]],
+    }
+
+
+def test_the_worst_moments_are_of_different_shots_and_show_where(desk):
+    reference, encode = make_film([12, 12, 12], 0), make_film([12, 12, 12], 0)
+    for frame, error in {14: 60, 20: 50, 23: 40, 3: 20}.items():
+        encode.frames[frame][0][32:, 48:] += error * (np.arange(48) % 2)
+    reference.write(desk / "a.y4m")
+    encode.write(desk / "b.y4m")
+    desk.run("-r a.y4m -d b.y4m -n --feature psnr=enable_chroma=false --report a.html")
+    data = data_of(desk / "a.html")
+    assert data["inputs"][0]["cuts"] == [12, 24]
+    assert [still["frame"] for still in data["stills"][::2]] == [14, 3, 24]
+    cells = np.frombuffer(base64.b64decode(data["stills"][0]["map"]["cells"]), "u1").reshape(8, 12)
+    assert cells[4:, 6:].all() and np.count_nonzero(cells) == 24
+
+
+def test_a_report_on_24_noisy_encodes_stays_small(desk):
+    for side in range(25):
+        make_clip("noise", side, 400, 226, frames=1).write(desk / f"{side}.y4m")
+    names = " ".join(f"{side}.y4m" for side in range(1, 25))
+    desk.run(f"-r 0.y4m -d {names} -n --feature psnr --align off --report a.html")
+    assert 3e6 < (desk / "a.html").stat().st_size < 5e6
+    assert len(data_of(desk / "a.html")["stills"][1]["images"]) == 2
+
+
+@pytest.mark.full
+def test_the_report_in_a_browser(desk, clips):
+    (desk / HOSTILE).write_bytes(clips[1][:9].y4m())
+    desk.run(f"-r ref.y4m -d dis.y4m -d {shlex.quote(HOSTILE)} --report a.html")
+    seen = seen_in_browser(desk, PROBE)
     last = desk.scores("-r ref.y4m -d dis.y4m")["vmaf"][-1]
     assert seen == {
         "tip": f"Frame 11 (0:00.44)\n{last:.2f} dis.y4m",
@@ -184,7 +256,7 @@ def test_more_inputs_than_open_files(desk):
     rows = json.loads((desk / "all.json").read_text())
     assert [row["mean"] == 60 for row in rows] == [number % 7 > 0 for number in range(100)]
     assert {len((desk / f"{n}.ndjson").read_text().splitlines()) for n in range(100)} == {4}
-    assert (desk / "all.html").read_text().count("data:image/png") == 200
+    assert sum(len(still["images"]) for still in data_of(desk / "all.html")["stills"]) == 200
 
 
 def test_labels_name_rows_and_logs(desk):

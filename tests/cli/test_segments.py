@@ -98,7 +98,9 @@ def test_plain_colours_are_shots_too(desk, film):
 def test_key_frames_and_bit_rates_are_ffprobe_s(studio, name):
     studio.derive("-c:v libx264 -x264-params keyint=18:scenecut=0:bframes=2", name)
     command = ["ffprobe", "-v", "error", "-of", "json", "-show_packets", studio / name]
-    packets = sorted(json.loads(subprocess.check_output(command))["packets"], key=lambda p: p["pts"])
+    packets = sorted(
+        json.loads(subprocess.check_output(command))["packets"], key=lambda p: p["pts"]
+    )
     keys = [number for number, packet in enumerate(packets) if "K" in packet["flags"]]
     with open(studio / name, "rb") as pipe:
         logs = [

@@ -11,7 +11,7 @@ HEADER = re.sub(r"/\*.*?\*/", "", (ROOT / "include/vmafx.h").read_text(), flags=
 
 
 def test_layouts_and_constants(tmp_path):
-    facts = [f"VMAFX_PREDICT_ALL == {_abi.PREDICT_ALL}"]
+    facts = [f"VMAFX_PREDICT_ALL == {_abi.PREDICT_ALL}", f"VMAFX_LOG_HTML == {_abi.LOG_HTML}"]
     for prefix, names in {
         "TOPIC": _abi.TOPICS,
         "CHROMA": _abi.CHROMAS,

@@ -72,7 +72,7 @@ def server(folder, request):
 
 def test_listings(server):
     tools = server.portal.call(server.client.list_tools).tools
-    assert len(tools) == 6 and all(t.description and t.annotations.read_only_hint for t in tools)
+    assert len(tools) == 8 and all(t.description and t.annotations.read_only_hint for t in tools)
     assert "vmaf_v0.6.1" in server.facts("list_models")["models"]
     assert "cambi" in server.facts("list_metrics")["metrics"]
     assert "psnr_y" in server.facts("list_metrics", name="psnr")["outputs"]
@@ -199,3 +199,30 @@ def test_progress_and_cancellation(server, folder):
     assert server.facts("score", **PAIR)["frames"] == 12
     (folder / "long.yuv").unlink()
     assert 0 < reports[0][0] < reports[1][0] < reports[2][0] and reports[0][1] == frames
+
+
+def test_files_are_listed_and_probed(server, folder):
+    entries = server.facts("list_files", pattern="*.Y4M")["entries"]
+    assert {"file": "ref.y4m", "bytes": (folder / "ref.y4m").stat().st_size} in entries
+    assert {entry.get("file", "") for entry in entries} >= {"in.y4m", "low.y4m"}
+    assert not {"out.y4m", "up", "loop", "pipe"} & {
+        name for one in entries for name in one.values()
+    }
+    facts = server.facts("probe_file", path="in.y4m")
+    assert [facts[key] for key in ("width", "height", "frames", "frame_rate")] == [96, 64, 12, 25]
+    for tool, arguments in ("list_files", {"folder": "up"}), ("probe_file", {"path": "out.y4m"}):
+        reply = server.call(tool, **arguments)
+        assert reply.is_error and "outside" in reply.content[0].text
+
+
+def test_any_number_of_encodes_get_hulls_gates_and_segments(server):
+    options = {"group": r"^(\w)", "anchor": "d", "require": "min>=70", "segments": "0.2s"}
+    encodes = ["dis.y4m", "ref.y4m"] + ["low.y4m"] * 33
+    reply = server.call("compare", reference="ref.y4m", encodes=encodes, options=options)
+    facts = reply.structured_content
+    assert len(facts["encodes"]) == 35 and facts["groups"]["l"]["hull"] == ["low.y4m"]
+    assert "fewer than two" in facts["groups"]["l"]["reason"]
+    best, second = facts["encodes"][:2]
+    assert (best["file"], best["pass"], second["pass"]) == ("ref.y4m", True, False)
+    assert [one["first_frame"] for one in second["segments"]] == [0, 5, 10]
+    assert second["segments"][1]["min"] == second["vmaf"]["min"]

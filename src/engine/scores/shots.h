@@ -4,7 +4,7 @@
 #include "engine/scores/chronicle.h"
 #include "picture/signature.h"
 
-enum { LOOK_CELLS = SIGNATURE_CELLS / 4, SHOT_WINDOW = 16 };
+enum { LOOK_CELLS = SIGNATURE_CELLS / 4, SHOT_WINDOW = 10 };
 
 /* A picture in a few cells, in 8-bit steps. */
 typedef struct Look {
@@ -17,13 +17,13 @@ typedef struct Look {
 typedef struct Shots {
     uint64_t count; /* of frames so far; 0 starts anew */
     uint32_t first_frame;
-    int64_t last_cut;
     Look looks[SHOT_WINDOW]; /* the latest */
+    Look clear;              /* the last that was not faint */
 
-    /* For fades: the last picture that was bright, and the dimmest since. */
-    Look bright;
-    float dimmest;
-    int64_t dimmest_at;
+    /* These count from the first frame. */
+    int64_t last_cut;
+    int64_t last_clear;
+    int64_t last_blank;
 } Shots;
 
 /* Takes consecutive frames, and marks cuts a few frames later. */
