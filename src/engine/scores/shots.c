@@ -1,7 +1,7 @@
 /*
  * A cut is a step from one picture to the next that stands out from the steps around it, and after
  * which the old picture does not come back, as it does after a flash. A fade has no such step, but
- * passes through a blank picture. The constants come from bench/shots.py.
+ * passes through a blank picture. docs/decisions.md says how the constants were set.
  */
 #include "engine/scores/shots.h"
 
@@ -9,7 +9,7 @@
 
 #include "picture/patches.h"
 
-enum { REACH = 4 }; /* frames to either side that bear on a cut; also the shortest shot */
+enum { REACH = 4 }; /* frames to either side that bear on a cut; also the least since the last */
 
 #define BLANK 1.5F /* contrasts, in 8-bit steps */
 #define FAINT 4.0F
@@ -104,7 +104,7 @@ static VmafxStatus judge(Shots *shots, int64_t place, Chronicle *chronicle, Vmaf
         return VMAFX_OK;
     const int64_t fade = end_of_fade(shots, place);
     const int64_t cut = fade ? fade : is_cut(shots, place) ? place : 0;
-    if (!cut || (shots->last_cut && cut < shots->last_cut + REACH))
+    if (cut < shots->last_cut + REACH)
         return VMAFX_OK;
     shots->last_cut = cut;
     const uint64_t frame = shots->first_frame + (uint64_t)cut;
