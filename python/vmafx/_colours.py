@@ -37,9 +37,11 @@ def is_called_pq(settings: Mapping[str, object]) -> bool:
     return all(all(side.values()) and side["transfer"] == PQ for side in sides)
 
 
-def video_of(colours: dict[str, int], shape: _abi.VmafxFormat) -> _abi.VmafxVideo:
+def video_of(
+    colours: dict[str, int], shape: _abi.VmafxFormat, rate: tuple[int, int]
+) -> _abi.VmafxVideo:
     """Of frames in memory, whose subsampled chroma may round down."""
-    video = _abi.VmafxVideo(format=shape, **colours)
+    video = _abi.VmafxVideo(format=shape, frame_rate=rate, **colours)
     chroma = _abi.CHROMAS[shape.chroma]
     video.chroma_width = shape.width // 2 if chroma in ("420", "422") else 0
     video.chroma_height = shape.height // 2 if chroma == "420" else 0

@@ -27,6 +27,7 @@ from ._settings import (
     count_of,
     devices_of,
     listed,
+    rate_of,
     with_default_model,
 )
 from ._tensors import Device, View, has_only_cuda_interface, view_of_cuda_array
@@ -133,8 +134,9 @@ class Scorer:
         # Frames that are on a GPU already repay its start, so "auto" is told of a long video.
         count = _abi.LAST_FRAME if tensor else self._expected
         sides = [colours_of(self._settings, side) for side in SIDES]
-        if any(any(side.values()) for side in sides):
-            reference, distorted = (ctypes.pointer(video_of(side, video)) for side in sides)
+        rate = rate_of(self._settings)
+        if any(rate) or any(any(side.values()) for side in sides):
+            reference, distorted = (ctypes.pointer(video_of(side, video, rate)) for side in sides)
             original = reference if len(frames) > 1 else None
             self._context.call("start_videos", original, distorted, count, needs)
         else:

@@ -51,7 +51,7 @@ class ColourSettings(TypedDict, total=False):
 
 
 class FrameSettings(Settings, ColourSettings, total=False):
-    pass
+    rate: str | float | Fraction | None
 
 
 class PairSettings(ColourSettings, total=False):
@@ -129,6 +129,24 @@ def questions_of(settings: Mapping[str, Any]) -> Questions:
 def count_of(settings: Mapping[str, Any], name: str, default: int, least: int = 0) -> int:
     value = settings.get(name)
     return default if value is None else c_count(name, value, least)
+
+
+def rate_of(settings: FrameSettings) -> tuple[int, int]:
+    """As a numerator and a denominator, which are 0 if it is unknown."""
+    given = settings.get("rate")
+    if given is None:
+        return 0, 0
+    try:
+        rate = Fraction(str(given)).limit_denominator(1001)
+    except (ValueError, ZeroDivisionError):
+        rate = Fraction(0)
+    if not 0 < rate <= 1000000:
+        raise Error(f'rate must be frames per second, such as 25 or "30000/1001", not {given!r}')
+    # As for files, 29.97 and its kin stand for the rates that they round.
+    whole = round(rate)
+    if whole % 6 == 0 and whole <= 120 and abs(1000 * rate - 999 * whole) <= 5 < whole:
+        return 1000 * whole, 1001
+    return rate.numerator, rate.denominator
 
 
 def devices_of(settings: Settings) -> list[int]:
