@@ -7,9 +7,12 @@ project('vmafx', 'c',
 cc = meson.get_compiler('c')
 fs = import('fs')
 python = find_program('python3')
+on_windows = host_machine.system() == 'windows'
+on_macos = host_machine.system() == 'darwin'
+on_linux = not on_windows and not on_macos
 
 # Modules install here, and the program finds them by a relative path, so a prefix can move.
-module_dir = get_option('libdir') / 'vmafx'
+module_dir = on_windows ? get_option('bindir') : get_option('libdir') / 'vmafx'
 modules_from_bindir = module_dir
 foreach level : get_option('bindir').split('/')
   modules_from_bindir = '..' / modules_from_bindir
@@ -17,7 +20,9 @@ endforeach
 if get_option('python')
   python_packages_dir = import('python').find_installation(pure: false).get_install_dir()
   module_dir = python_packages_dir / 'vmafx'
-  add_project_link_arguments('-Wl,-rpath,$ORIGIN', language: 'c') # for the bundled Jansson
+  if on_linux
+    add_project_link_arguments('-Wl,-rpath,$ORIGIN', language: 'c') # for the bundled Jansson
+  endif
 endif
 
 # The same bits everywhere: nothing is fused or reordered unless the source says so.
@@ -28,9 +33,20 @@ add_project_arguments(
   '-DVX_MODULES_FROM_BINDIR="@0@"'.format(modules_from_bindir),
   language: 'c')
 
+if on_windows
+  # Microsoft's printf rounds halves otherwise, and by the version of Windows.
+  add_project_arguments('-D__USE_MINGW_ANSI_STDIO=1', '-D_USE_MATH_DEFINES', '-D_WIN32_WINNT=0x0A00',
+    language: 'c')
+  add_project_link_arguments('-Wl,--stack,8388608', language: 'c')
+elif on_macos
+  add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c')
+endif
+
 # GCC 12 drops a rounding to float32 when it pairs two of them in straight-line code.
 if cc.get_id() == 'gcc'
   add_project_arguments('-fno-tree-slp-vectorize', language: 'c')
+else
+  add_project_arguments('-Wno-missing-field-initializers', language: 'c')
 endif
 
 public_include = include_directories('include')

@@ -150,6 +150,14 @@ static VmafxStatus take_stray_word(Arguments *arguments, const Flag *last, const
     return VMAFX_OK;
 }
 
+static VmafxStatus take_matches(Arguments *arguments, const Flag *flag, char **names,
+                                VmafxError *error)
+{
+    for (; *names; names++)
+        TRY(take_distorted(&(Given){flag, *names}, arguments, error));
+    return VMAFX_OK;
+}
+
 static VmafxStatus take_words(Arguments *arguments, Words words, VmafxError *error)
 {
     const Flag *last = NULL;
@@ -158,12 +166,15 @@ static VmafxStatus take_words(Arguments *arguments, Words words, VmafxError *err
         TRY(next_flag(&words, &given, error));
         if (!given.value)
             break;
-        if (given.flag) {
-            last = given.flag;
-            TRY(last->take(&given, (char *)arguments + last->offset, error));
-        } else {
-            TRY(take_stray_word(arguments, words.flags_ended ? NULL : last, given.value, error));
-        }
+        last = words.flags_ended ? NULL : given.flag ? given.flag : last;
+        char **names =
+            last && last->take == take_distorted ? vx_expand_wildcards(given.value) : NULL;
+        if (names)
+            TRY(take_matches(arguments, last, names, error));
+        else if (given.flag)
+            TRY(given.flag->take(&given, (char *)arguments + given.flag->offset, error));
+        else
+            TRY(take_stray_word(arguments, last, given.value, error));
     }
     return VMAFX_OK;
 }

@@ -9,7 +9,7 @@
 static char *stem_of_label(const char *label)
 {
     char *stem = new_text("%s", label);
-    for (char *at = stem; at && (at = strchr(at, '/'));)
+    for (char *at = stem; at && (at = strpbrk(at, VX_NOT_IN_NAMES));)
         *at = '_';
     return stem;
 }

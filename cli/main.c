@@ -157,8 +157,8 @@ int main(int count, char **words)
 {
     VmafxError error = {0};
     int exit_status = 0;
-    vx_plug_closed_streams();
-    VmafxStatus status = obey(count, words, &exit_status, &error);
+    VmafxStatus status = vx_start_program(&count, &words) ? obey(count, words, &exit_status, &error)
+                                                          : out_of_memory(&error);
     if (status == VMAFX_OK && (fflush(stdout) || ferror(stdout)))
         status = fail(&error, VMAFX_ERROR_OUTPUT, "cannot write to standard output: %s",
                       strerror(errno));

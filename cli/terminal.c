@@ -45,8 +45,10 @@ static void draw(double now)
         memset(bar + 1, '=', progress.done * BAR / progress.total);
     }
     const long left = (long)((double)(progress.total - progress.done) / rate + 0.5);
-    fprintf(stderr, "%s%" PRIu64 "/%" PRIu64 " frames  %.2f FPS  %ld:%02ld left", bar,
-            progress.done, progress.total, rate, left / 60, left % 60);
+    char line[2 * (BAR + TEXT)]; /* in one write, or Windows' console flickers */
+    snprintf(line, sizeof line, "%s%" PRIu64 "/%" PRIu64 " frames  %.2f FPS  %ld:%02ld left", bar,
+             progress.done, progress.total, rate, left / 60, left % 60);
+    fputs(line, stderr);
 }
 
 void begin_step(const char *label)

@@ -25,7 +25,9 @@ void print_line(FILE *file, const char *format, ...)
     va_end(arguments);
     hide_secrets(line);
     vx_make_printable(line);
-    fprintf(file, "%s\n", line);
+    const size_t length = strlen(line);
+    line[length] = '\n';
+    fwrite(line, 1, length + 1, file);
 }
 
 char *new_text(const char *format, ...)

@@ -22,7 +22,11 @@
 extern "C" {
 #endif
 
+#ifdef __GNUC__
 #define VMAFX_API __attribute__((visibility("default")))
+#else
+#define VMAFX_API
+#endif
 
 /* VmafxConfig config = VMAFX_INIT(VmafxConfig, .threads = 4); zero is each field's default. */
 #define VMAFX_INIT(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
@@ -332,7 +336,11 @@ VMAFX_API VmafxStatus vmafx_wait(VmafxContext *context, VmafxError *error);
 /* Ends the video: waits, writes the last scores, and releases all frames even if it fails. */
 VMAFX_API VmafxStatus vmafx_finish(VmafxContext *context, VmafxError *error);
 
-typedef enum VmafxHandleType { VMAFX_HANDLE_OPAQUE_FD, VMAFX_HANDLE_DMA_BUF } VmafxHandleType;
+typedef enum VmafxHandleType {
+    VMAFX_HANDLE_OPAQUE_FD, /* Linux */
+    VMAFX_HANDLE_DMA_BUF,   /* Linux */
+    VMAFX_HANDLE_WIN32,     /* Windows: an opaque NT handle, as HandleToLong gives it */
+} VmafxHandleType;
 
 /* After vmafx_start: maps memory that another API or process exported, for frames `on_device`.
  * The descriptor stays the caller's, and the mapping lasts as long as the context. */

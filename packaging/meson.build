@@ -37,7 +37,7 @@ foreach package : [
 endforeach
 
 # The manual's flags come from the program, so that the two cannot differ.
-if meson.can_run_host_binaries()
+if meson.can_run_host_binaries() and not on_windows
   help_text = custom_target('help_text', output: 'help.txt', command: [vmaf, '--help'], capture: true)
   custom_target('manual',
     input: ['manual.py', help_text, 'manual-end.man'],

@@ -1,6 +1,8 @@
+threads = on_windows ? [] : dependency('threads')
+
 # Each folder adds to these lists.
 core_sources = []
-core_dependencies = [dependency('threads'), dependency('jansson', version: '>= 2.13'),
+core_dependencies = [threads, dependency('jansson', version: '>= 2.13'),
                      cc.find_library('m'), cc.find_library('dl', required: false)]
 vector_sources = []  # compiled once for each instruction set
 kernel_sources = []  # compiled by each GPU compiler, and for the emulator
@@ -37,12 +39,14 @@ core = static_library('vmafx_core', core_sources,
   pic: true)
 core_dependency = declare_dependency(link_with: core, dependencies: core_dependencies)
 
+# Elsewhere it is enough that all else is hidden.
+vmafx_exports = on_linux ? ['-Wl,--version-script=' + meson.current_source_dir() / 'vmafx.map'] : []
 libvmafx = shared_library('vmafx',
   link_whole: core,
   dependencies: core_dependencies,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'vmafx.map',
+  link_args: vmafx_exports,
   link_depends: 'vmafx.map',
-  version: meson.project_version(),
+  kwargs: on_windows ? {} : {'version': meson.project_version()},
   install: not get_option('python'))
 
 subdir('compat')

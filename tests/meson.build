@@ -1,5 +1,14 @@
 cmocka = dependency('cmocka', required: false, disabler: true)
 
+if on_windows
+  core_include += include_directories('windows', is_system: true)
+  test_threads = declare_dependency(link_args: '-l:libwinpthread.a',
+    include_directories: core_include[-1])
+  core_dependency = declare_dependency(dependencies: [core_dependency, test_threads])
+else
+  test_threads = threads
+endif
+
 subdir('gpu')
 subdir('kernels')
 subdir('picture')

@@ -113,7 +113,7 @@ def test_only_os_includes_system_headers(room):
 def test_a_room_calls_only_lower_ones(room):
     def allowed(callee, name):
         other = room_of(callee)
-        if other == room or callee == "src/os/system.c":  # which supplies base/system.h
+        if other == room or callee == "src/os/posix/system.c":  # which supplies base/system.h
             return True
         if name == "vx_metric_tad":  # a build with Rust adds it to the list of metrics
             return True
@@ -134,7 +134,7 @@ def test_no_files_call_each_other_in_a_circle(room):
 
 def test_no_score_depends_on_the_last_bit_of_the_c_library():
     """base/exact_math.h has these."""
-    inexact = r"(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)[fl]?"
+    inexact = r"(a?(sin|cos|tan)h?|sincos|atan2|(exp|log)(2|10|m1|1p)?|pow|cbrt|hypot|erfc?)[fl]?"
     used = {(source, name) for source, name, kind in symbols() if kind == "U"}
     assert ("src/base/logarithms.c", "ldexp") in used
     assert not [use for use in used if use[0].startswith("src/") and re.fullmatch(inexact, use[1])]

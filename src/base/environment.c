@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
+#include "base/system.h"
+
 static bool read_variable(const char *name, const char **value, Arena *arena)
 {
-    const char *text = getenv(name);
-    if (!text || !*text)
-        return true;
-    *value = vx_arena_string(arena, text);
-    return *value != NULL;
+    char *text = vx_system_variable(name);
+    const bool read = text && (!*text || (*value = vx_arena_string(arena, text)));
+    free(text);
+    return read;
 }
 
 bool vx_environment_read(Environment *environment, Arena *arena)

@@ -1,5 +1,5 @@
-/* The little that base/ needs of the operating system. os/system.c supplies it, and calls nothing
- * of ours. */
+/* The little that base/ needs of the operating system. system.c in os/ supplies it, and calls
+ * nothing of ours. */
 #pragma once
 
 #include <stddef.h>
@@ -11,6 +11,10 @@ void vx_leave_c_locale(Locale *previous);
 
 /* In English, and safe among threads. */
 const char *vx_system_error_text(int number);
+
+/* In UTF-8, and empty if unset; TMPDIR is always set on Windows. For free; NULL if out of memory.
+ */
+char *vx_system_variable(const char *name);
 
 /* Room for the system's mutex. Layers above os/ use os/thread.h. */
 typedef struct OpaqueLock {

@@ -62,6 +62,16 @@ void vx_repair_utf8(char *text)
     }
 }
 
+bool vx_holds_text(const void *data, size_t bytes, const char *text)
+{
+    const size_t length = strlen(text);
+    for (size_t at = 0; at + length <= bytes; at++) {
+        if (!memcmp((const char *)data + at, text, length))
+            return true;
+    }
+    return false;
+}
+
 static size_t edit_distance(const char *a, const char *b)
 {
     enum { LONGEST = 64 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 #include "base/error.h"
 #include "base/system.h"
@@ -16,6 +17,8 @@ int vx_utf8_decode(const char *text, uint32_t *code);
 
 /* Replaces bytes that are not UTF-8 with '?', since file names may hold any and JSON may not. */
 void vx_repair_utf8(char *text);
+
+bool vx_holds_text(const void *data, size_t bytes, const char *text);
 
 /* Finds the known name nearest to a mistyped one: start with {.typed = ...} and offer each. */
 typedef struct Nearest {

@@ -7,19 +7,32 @@ compat = static_library('vmafx_compat',
   include_directories: core_include,
   pic: true)
 
+if on_windows
+  libvmaf_exports = {'vs_module_defs': custom_target(input: 'exports.py', output: 'libvmaf.def',
+    command: [python, '@INPUT@', meson.project_source_root() / 'include/libvmaf'], capture: true)}
+else
+  libvmaf_exports = {
+    'link_args': on_linux ? '-Wl,--version-script=' + meson.current_source_dir() / 'libvmaf.map' : [],
+    'link_depends': 'libvmaf.map',
+    'version': libvmaf_version,
+  }
+endif
+
 # The engine is inside, so that replacing this one file is enough.
 libvmaf = shared_library('vmaf',
   link_whole: compat,
   dependencies: core_dependency,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libvmaf.map',
-  link_depends: 'libvmaf.map',
-  version: libvmaf_version,
+  kwargs: libvmaf_exports,
   install: not get_option('python'))
 
-libvmaf_archive = custom_target('libvmaf_archive',
-  input: [compat, core],
-  output: 'libvmaf.a',
-  command: [find_program('seal-archive'), '@OUTPUT@', '@INPUT@', cc.cmd_array()],
-  build_by_default: not get_option('python'),
-  install: not get_option('python'),
-  install_dir: get_option('libdir'))
+# Only GNU's tools can hide an archive's own names.
+libvmaf_archive = disabler()
+if on_linux
+  libvmaf_archive = custom_target('libvmaf_archive',
+    input: [compat, core],
+    output: 'libvmaf.a',
+    command: [find_program('seal-archive'), '@OUTPUT@', '@INPUT@', cc.cmd_array()],
+    build_by_default: not get_option('python'),
+    install: not get_option('python'),
+    install_dir: get_option('libdir'))
+endif

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/common.h"
+#include "os/section.h"
 
 #ifndef GPU_MAX_THREADS
 #define GPU_MAX_THREADS 512 /* 256 in OpenCL, so only kernels may depend on it */
@@ -73,7 +74,7 @@ typedef struct GpuKernel {
 #define GPU_REGISTER(name, Arguments, Local, threads, code)                                        \
     static const GpuKernel name##_kernel = {#name, threads, sizeof(Arguments), sizeof(Local),      \
                                             (void (*)(void))(code)};                               \
-    __attribute__((used, section("vx_kernels"))) static const GpuKernel *name##_entry =            \
+    __attribute__((used, VX_SECTION(vx_kernels))) static const GpuKernel *name##_entry =           \
         &name##_kernel;
 
 #if defined(__CUDACC__) || defined(__HIPCC__)

@@ -10,7 +10,8 @@ core_dependencies += nv_headers
 core_sources += nv_headers.found() ? files('cuda/cuda.c', 'cuda/load.c') : files('cuda/no_driver.c')
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc',
-  required: get_option('cuda').disable_auto_if(meson.is_cross_build()))
+  required: get_option('cuda').disable_auto_if(
+    host_machine.cpu_family() != build_machine.cpu_family()))
 nvcc_flags = ['-x', 'cu', '-std=c++17', '-O3', '--fmad=false', '--prec-div=true',
               '--prec-sqrt=true', '--ftz=false', '-Xcompiler=-fno-strict-aliasing',
               '-diag-suppress=177'] + kernel_flags
@@ -41,10 +42,10 @@ else
   core_sources += files('cuda/no_images.c')
 endif
 
-error_sources = files('../base/error.c', '../base/text.c', '../os/system.c')
-module_sources = error_sources + files('descriptor.c', 'module.c', '../os/devices.c', '../os/file.c',
-                                       '../os/library.c', '../os/path.c', '../os/thread.c')
-module_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
+error_sources = files('../base/error.c', '../base/text.c') + os['system']
+module_sources = [error_sources, files('descriptor.c', 'module.c'), os['devices'], os['file'],
+                  os['library'], os['path'], os['thread']]
+module_exports = on_linux ? '-Wl,--version-script=' + meson.current_source_dir() / 'module.map' : []
 
 if get_option('hip') != 'disabled'
   subdir('hip')

@@ -5,14 +5,13 @@
 
 #include "gpu/kernel.h"
 
-extern const GpuKernel *__start_vx_kernels[] __attribute__((visibility("hidden")));
-extern const GpuKernel *__stop_vx_kernels[] __attribute__((visibility("hidden")));
+VX_SECTION_BOUNDS(const GpuKernel *, vx_kernels)
 
 /* NULL past the last one. */
 static inline const GpuKernel *vx_registered_kernel_at(size_t position)
 {
-    const size_t bytes = (uintptr_t)__stop_vx_kernels - (uintptr_t)__start_vx_kernels;
-    return position < bytes / sizeof(GpuKernel *) ? __start_vx_kernels[position] : NULL;
+    const uintptr_t at = VX_SECTION_START(vx_kernels) + position * sizeof(GpuKernel *);
+    return at < VX_SECTION_END(vx_kernels) ? *(const GpuKernel **)at : NULL;
 }
 
 static inline const GpuKernel *vx_registered_kernel(const char *name)

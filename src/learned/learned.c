@@ -1,11 +1,11 @@
 #include "learned/learned.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "base/sha256.h"
 #include "base/text.h"
 #include "model/file.h"
+#include "os/path.h"
 
 static VmafxStatus read_files(Learned *learned, VmafxError *error)
 {
@@ -18,8 +18,8 @@ static VmafxStatus read_files(Learned *learned, VmafxError *error)
 
     const char *dot = strrchr(learned->path, '.');
     const size_t stem =
-        dot && !strchr(dot, '/') ? (size_t)(dot - learned->path) : strlen(learned->path);
-    char path[PATH_MAX + 8];
+        dot && !strpbrk(dot, VX_SEPARATORS) ? (size_t)(dot - learned->path) : strlen(learned->path);
+    char path[VX_PATH_BYTES + 8];
     vx_format(path, sizeof path, "%.*s.json", (int)stem, learned->path);
     status = vx_model_file_read(path, &bytes, error);
     if (status == VMAFX_OK)

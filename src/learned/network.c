@@ -1,5 +1,6 @@
 #include "learned/network.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -20,8 +21,8 @@ static VmafxStatus outcome(const Ort *ort, OrtFailure failure, VmafxStatus statu
 
 static VmafxStatus load_runtime(Network *network, const char *path, VmafxError *error)
 {
-    static const char *const usual[] = {"libonnxruntime.so.1", "libonnxruntime.so",
-                                        VX_ONNX_PREFIX "/lib/libonnxruntime.so"};
+    static const char *const usual[] = {VX_ONNX_RUNTIME, "libonnxruntime" VX_MODULE_ENDING,
+                                        VX_ONNX_PREFIX "/lib/libonnxruntime" VX_MODULE_ENDING};
     Library *library = path ? vx_library_open(path) : NULL;
     for (size_t i = 0; i < VX_COUNT(usual) && !path && !library; i++)
         library = vx_library_open(usual[i]);
@@ -122,9 +123,12 @@ static VmafxStatus create_session(Network *network, const VmafxLearnedConfig *co
         ORT_TRY(AddSessionConfigEntry(options, "session.disable_cpu_ep_fallback", "1"));
         VX_TRY(outcome(ort, append_provider(ort, options, device), VMAFX_ERROR_BACKEND, error));
     }
-    return outcome(
-        ort, ort->CreateSession(network->environment, config->path, options, &network->session),
-        device == ON_CPU ? VMAFX_ERROR_MODEL : VMAFX_ERROR_BACKEND, error);
+    void *path = vx_path_for_system(config->path);
+    if (!path)
+        return vx_out_of_memory(error);
+    OrtFailure failure = ort->CreateSession(network->environment, path, options, &network->session);
+    free(path);
+    return outcome(ort, failure, device == ON_CPU ? VMAFX_ERROR_MODEL : VMAFX_ERROR_BACKEND, error);
 }
 
 static VmafxStatus read_shape(const Ort *ort, OrtObject type, const char *name, Shape *shape,

@@ -20,7 +20,7 @@ typedef struct OrtFailure *OrtFailure; /* NULL is success */
     X(2, const char *, GetErrorMessage, (OrtFailure)) \
     X(3, OrtFailure, CreateEnv, (int, const char *, OrtObject *)) \
     X(6, OrtFailure, DisableTelemetryEvents, (OrtObject)) \
-    X(7, OrtFailure, CreateSession, (OrtObject, const char *, OrtObject, OrtObject *)) \
+    X(7, OrtFailure, CreateSession, (OrtObject, const void *, OrtObject, OrtObject *)) \
     X(9, OrtFailure, Run, (OrtObject, OrtObject, char *const *, const OrtObject *, size_t, char *const *, size_t, OrtObject *)) \
     X(10, OrtFailure, CreateSessionOptions, (OrtObject *)) \
     X(22, OrtFailure, SetSessionLogSeverityLevel, (OrtObject, int)) \

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
+
 enum { TS_PACKET = 188 };
 
 #define HAS(stream, at, text) (!memcmp((stream)->head + (at), text, sizeof(text) - 1))
@@ -25,7 +27,7 @@ static bool is_tiff(const Stream *stream)
 
 bool vx_needs_a_file(const Stream *stream)
 {
-    return (is_mp4(stream) && !memmem(stream->head, stream->head_size, "moov", 4)) ||
+    return (is_mp4(stream) && !vx_holds_text(stream->head, stream->head_size, "moov")) ||
            is_tiff(stream) || HAS(stream, 0, "v/1\x01");
 }
 

@@ -57,22 +57,23 @@ ffmpeg_libraries = [
   dependency('libavutil', required: get_option('ffmpeg'), include_type: 'system'),
   dependency('libswscale', required: get_option('ffmpeg'), include_type: 'system'),
 ]
-media_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
+media_exports = on_linux ? '-Wl,--version-script=' + meson.current_source_dir() / 'module.map' : []
+ffmpeg_rpath = meson.get_external_property('ffmpeg_rpath', '')
 have_ffmpeg = true
 foreach library : ffmpeg_libraries
   have_ffmpeg = have_ffmpeg and library.found()
 endforeach
 if have_ffmpeg
   modules += shared_module('vmafx_ffmpeg',
-    ffmpeg_sources, error_sources, 'url.c', '../base/memory.c', '../os/path.c',
-    '../os/thread.c',
+    ffmpeg_sources, error_sources, 'url.c', '../base/memory.c', os['path'], os['thread'],
     c_args: nv_headers.found() ? '-DVX_NVDEC' : [],
     name_prefix: '',
     include_directories: core_include,
     implicit_include_directories: false,
-    dependencies: [ffmpeg_libraries, nv_headers, dependency('threads'), cc.find_library('m')],
+    dependencies: [ffmpeg_libraries, nv_headers, threads, cc.find_library('m')],
     gnu_symbol_visibility: 'hidden',
     link_args: media_exports,
+    install_rpath: ffmpeg_rpath,
     install: true,
     install_dir: module_dir)
 endif
@@ -89,6 +90,7 @@ if have_ffmpeg and libavfilter.found()
     dependencies: [libavfilter, ffmpeg_libraries, cc.find_library('m')],
     gnu_symbol_visibility: 'hidden',
     link_args: media_exports,
+    install_rpath: ffmpeg_rpath,
     install: true,
     install_dir: module_dir)
 endif

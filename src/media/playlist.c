@@ -24,7 +24,7 @@ const char *vx_playlist_format(Stream *stream)
         !memcmp(text, "<?xml", 5) || !memcmp(text, "<!--", 4) || !memcmp(text, "<MPD", 4);
     if (!xml || vx_stream_peek(stream, 0, LONGEST_PREAMBLE, &text, &size, NULL) != VMAFX_OK)
         return NULL;
-    return memmem(text, size, "<MPD", 4) ? "dash" : NULL;
+    return vx_holds_text(text, size, "<MPD") ? "dash" : NULL;
 }
 
 static VmafxStatus find_folder(const Stream *stream, char folder[VX_PATH_BYTES], VmafxError *error)

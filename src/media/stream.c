@@ -129,7 +129,7 @@ static VmafxStatus add_to_backlog(Stream *stream, const uint8_t *data, size_t by
     const char *folder = stream->group->backlog_folder;
     int cause = stream->backlog == VX_NO_FILE ? vx_file_temporary(folder, &stream->backlog) : 0;
     if (!cause)
-        cause = vx_write_all(stream->backlog, data, bytes);
+        cause = vx_file_write_at(stream->backlog, data, bytes, stream->backlog_end);
     if (cause)
         return vx_fail(error, status_of(cause),
                        "cannot keep the pipe \"%s\" in %s: %s. Set TMPDIR to a folder with room",

@@ -40,8 +40,8 @@ static VmafxStatus read_line(Media *media, uint64_t *position, char *line, Vmafx
 static VmafxRatio ratio(const char *text)
 {
     char *end;
-    long numerator = strtol(text, &end, 10);
-    long denominator = *end == ':' ? strtol(end + 1, NULL, 10) : 1;
+    long long numerator = strtoll(text, &end, 10);
+    long long denominator = *end == ':' ? strtoll(end + 1, NULL, 10) : 1;
     for (; VX_MAX(numerator, denominator) > INT_MAX; denominator /= 2)
         numerator /= 2;
     if (numerator <= 0 || denominator <= 0)

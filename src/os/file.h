@@ -43,7 +43,8 @@ int vx_file_close(int fd); /* takes VX_NO_FILE too */
 bool vx_file_is_at_start(int fd);
 void vx_file_set_permissions(int fd, unsigned permissions);
 
-/* Any thread may call these. Fewer bytes than asked for mean the end of the file. */
+/* Any thread may call these, and they may move the position. Fewer bytes than asked for mean the
+ * end of the file. */
 int vx_file_read_at(int fd, void *buffer, size_t bytes, uint64_t offset, size_t *got);
 
 /* Reads `rows` rows that are `stored_bytes` apart in the file, and keeps the first `row_bytes` of
@@ -67,7 +68,7 @@ int vx_pipe_read(int fd, void *buffer, size_t bytes, int wait_ms, size_t *got, b
 /* A stream that writes as vx_write_all does. `sink` must outlive it; fclose closes the file. */
 typedef struct FileSink {
     int fd;
-    int cause; /* of the first write that failed */
+    int cause; /* of the first write that failed; 0 where that is left in errno */
 } FileSink;
 
 int vx_sink_open(FileSink *sink, FILE **stream);

@@ -1,10 +1,6 @@
 #include "os/module.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "os/library.h"
@@ -13,29 +9,16 @@
 /* The shared library or program that this code is linked into. */
 typedef struct Home {
     char folder[VX_PATH_BYTES];
-    uid_t owner;
+    char file[VX_PATH_BYTES];
 } Home;
 
 static bool find_home(Home *home)
 {
-    static const char anchor;
-    Dl_info info;
-    struct link_map *map = NULL;
-    struct stat facts;
-    if (!dladdr1(&anchor, &info, (void **)&map, RTLD_DL_LINKMAP) ||
-        vx_path_resolve(map->l_name[0] ? map->l_name : "/proc/self/exe", home->folder) != 0 ||
-        stat(home->folder, &facts) != 0)
+    if (!vx_own_file(home->file))
         return false;
-    home->owner = facts.st_uid;
+    memcpy(home->folder, home->file, VX_PATH_BYTES);
     *strrchr(home->folder, '/') = '\0';
     return true;
-}
-
-static bool is_trusted(const Home *home, const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 &&
-           (facts.st_uid == 0 || facts.st_uid == geteuid() || facts.st_uid == home->owner);
 }
 
 /* Anyone can put a file beside a program that lies in /tmp, so a stranger's is passed over. */
@@ -43,11 +26,11 @@ static bool look_in(const Home *home, const char *folder, const char *place, con
                     char path[VX_PATH_BYTES])
 {
     char other[VX_PATH_BYTES];
-    vx_format(other, sizeof other, "%s/%s/vmafx_%s.so", folder, place, name);
+    vx_format(other, sizeof other, "%s/%s/vmafx_%s" VX_MODULE_ENDING, folder, place, name);
     if (vx_path_resolve(other, path) != 0)
         return false;
     vx_format(other, sizeof other, "%.*s", (int)(vx_path_name(path) - path), path);
-    return is_trusted(home, path) && is_trusted(home, other);
+    return vx_is_trusted(path, home->file) && vx_is_trusted(other, home->file);
 }
 
 static bool cut_last_folder(char *path, const char *name)
@@ -75,7 +58,7 @@ static bool find_build_tree(const Home *home, char root[VX_PATH_BYTES])
             fits = cut_last_folder(root, places[i].folders[level]);
         char mark[VX_PATH_BYTES];
         vx_format(mark, sizeof mark, "%s/meson-info", root);
-        if (fits && is_trusted(home, mark))
+        if (fits && vx_is_trusted(mark, home->file))
             return true;
     }
     return false;
@@ -109,10 +92,10 @@ ModuleResult vx_module_open(const char *name, const char *symbol, void **address
     if (find_module("cxx", path))
         vx_library_open(path);
     if (!find_module(name, path)) {
-        vx_format(
-            reason, reason_size,
-            "the module vmafx_%s.so is not built or not installed, or belongs to another user",
-            name);
+        vx_format(reason, reason_size,
+                  "the module vmafx_%s" VX_MODULE_ENDING
+                  " is not built or not installed, or belongs to another user",
+                  name);
         return MODULE_ABSENT;
     }
     Library *module = vx_library_open(path);

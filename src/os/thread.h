@@ -1,8 +1,28 @@
 /* Threads, locks and the clock that they wait by. */
 #pragma once
 
-#include <pthread.h>
 #include <stdbool.h>
+
+#ifdef _WIN32
+typedef struct Thread {
+    void *handle;
+    unsigned number;
+} Thread;
+
+/* Each of Windows' own is one pointer, which starts as NULL. */
+typedef struct Mutex {
+    void *state;
+} Mutex;
+typedef struct Condition {
+    void *state;
+} Condition;
+typedef void *Once;
+
+#define VX_MUTEX ((Mutex){0})
+#define VX_CONDITION ((Condition){0})
+#define VX_ONCE 0
+#else
+#include <pthread.h>
 
 typedef pthread_t Thread;
 typedef pthread_mutex_t Mutex;
@@ -12,6 +32,7 @@ typedef pthread_once_t Once;
 #define VX_MUTEX ((Mutex)PTHREAD_MUTEX_INITIALIZER)
 #define VX_CONDITION ((Condition)PTHREAD_COND_INITIALIZER)
 #define VX_ONCE PTHREAD_ONCE_INIT
+#endif
 
 /* Returns 0 or an errno. The thread blocks the signals that can wait, so that those reach the
  * program's own threads. */

@@ -55,13 +55,18 @@ static void put_score(FILE *out, int digits, double value)
 static void put_base64(FILE *out, const uint8_t *data, size_t bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < bytes; at += 3) {
+    char text[4096];
+    for (size_t at = 0, used = 0; at < bytes; at += 3) {
         const size_t count = VX_MIN(3, bytes - at);
         uint32_t group = 0;
         for (size_t i = 0; i < count; i++)
             group |= (uint32_t)data[at + i] << (16 - 8 * i);
         for (size_t i = 0; i < 4; i++)
-            fputc_unlocked(i > count ? '=' : digits[group >> (18 - 6 * i) & 63], out);
+            text[used++] = (char)(i > count ? '=' : digits[group >> (18 - 6 * i) & 63]);
+        if (used == sizeof text || at + count == bytes) {
+            fwrite(text, 1, used, out);
+            used = 0;
+        }
     }
 }
 

@@ -21,14 +21,15 @@ struct VmafxLog {
 
 static VmafxStatus add_methods(VmafxLog *log, const char *list, VmafxError *error)
 {
-    char *rest = vx_arena_string(&log->arena, list);
-    if (!rest)
+    char *text = vx_arena_string(&log->arena, list);
+    char *rest = NULL;
+    if (!text)
         return vx_out_of_memory(error);
-    for (const char *name; (name = strsep(&rest, ", "));) {
+    for (const char *name; (name = strtok_r(text, ", ", &rest)); text = NULL) {
         size_t known = 0;
         while (known < log->method_count && strcmp(log->methods[known].name, name) != 0)
             known++;
-        if (!*name || known < log->method_count)
+        if (known < log->method_count)
             continue;
         if (!vx_reserve(&log->methods, &log->method_capacity, log->method_count, sizeof(Method)))
             return vx_out_of_memory(error);

@@ -19,8 +19,10 @@ static VmafxStatus refuse(const OutputFile *file, int cause, VmafxError *error)
 /* Standard output or error if the path leads there: reopening would lose its position. */
 static int standard_descriptor(const char *path)
 {
-    if (strcmp(path, "-") == 0)
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         return VX_STANDARD_OUTPUT;
+    if (strcmp(path, "/dev/stderr") == 0) /* also where there is no such file */
+        return VX_STANDARD_ERROR;
     FileFacts named;
     FileFacts open_file;
     for (int fd = VX_STANDARD_OUTPUT; fd <= VX_STANDARD_ERROR && !vx_path_facts(path, &named);
@@ -137,8 +139,9 @@ VmafxStatus vx_output_begin(OutputFile *file, bool growing, VmafxError *error)
 
 VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error)
 {
-    return fflush(file->stream) != 0 || ferror(file->stream) ? refuse(file, file->sink.cause, error)
-                                                             : VMAFX_OK;
+    if (fflush(file->stream) == 0 && !ferror(file->stream))
+        return VMAFX_OK;
+    return refuse(file, file->sink.cause ? file->sink.cause : errno, error);
 }
 
 VmafxStatus vx_output_rest(OutputFile *file, VmafxError *error)

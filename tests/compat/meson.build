@@ -1,5 +1,5 @@
 client_include = include_directories('../../include', '../../include/libvmaf', '../../src')
-client_dependencies = [cmocka, nv_headers, dependency('threads'), cc.find_library('m')]
+client_dependencies = [cmocka, nv_headers, test_threads, cc.find_library('m')]
 
 # The mock driver is linked in, so that it is what loading libcuda.so.1 finds.
 foreach name : ['pictures', 'scores', 'colours', 'cuda']

@@ -3,8 +3,10 @@
 
 #include <malloc.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 static const char *const feature_keys[] = {
     "VMAF_integer_feature_adm2_score",       "VMAF_integer_feature_motion2_score",
@@ -33,6 +35,9 @@ static const char *log_of(VmafContext *context, enum VmafOutputFormat format)
 
 static int write_to_full_disk(VmafContext *context)
 {
+#ifdef _WIN32 /* which has no such limit */
+    return vmaf_write_output(context, "no/folder", VMAF_OUTPUT_FORMAT_XML);
+#else
     struct rlimit limit;
     assert_done(getrlimit(RLIMIT_FSIZE, &limit));
     signal(SIGXFSZ, SIG_IGN);
@@ -40,6 +45,7 @@ static int write_to_full_disk(VmafContext *context)
     const int result = vmaf_write_output(context, "-", VMAF_OUTPUT_FORMAT_XML);
     setrlimit(RLIMIT_FSIZE, &limit);
     return result;
+#endif
 }
 
 UNIT_TEST(a_frame_has_its_score_once_the_next_is_in)

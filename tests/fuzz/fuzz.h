@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/common.h"
+#include "os/file.h"
+#include "os/process.h"
 #include "vmafx.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -25,13 +25,13 @@ static inline bool succeeded(VmafxStatus status, VmafxError *error)
 
 typedef struct MemoryFile {
     int fd;
-    char path[32];
+    char path[VX_PATH_BYTES];
 } MemoryFile;
 
 static inline MemoryFile memory_file(const uint8_t *data, size_t size)
 {
-    MemoryFile file = {.fd = memfd_create("input", MFD_CLOEXEC)};
-    REQUIRE(write(file.fd, data, size) == (ssize_t)size);
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
+    MemoryFile file;
+    REQUIRE(!vx_file_temporary("/tmp", &file.fd) && !vx_write_all(file.fd, data, size) &&
+            !vx_temporary_name(file.fd, file.path));
     return file;
 }

@@ -33,6 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         vmafx_destroy(context);
         vmafx_model_destroy(model);
     }
-    close(file.fd);
+    vx_file_close(file.fd);
     return 0;
 }

@@ -57,9 +57,10 @@ static bool add_line(VmafxContext *context, const char *line)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *text = strndup((const char *)data, size);
+    char *text = calloc(size + 1, 1);
     VmafxContext *context;
     REQUIRE(text && vmafx_create(&context, NULL, NULL) == VMAFX_OK);
+    memcpy(text, data, size);
     bool good = !strstr(text, "heatmaps_path"); /* it would create folders */
     char *rest = text;
     for (int lines = 0; good && rest && *rest && lines < 4; lines++)

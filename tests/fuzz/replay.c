@@ -2,24 +2,27 @@
  * test. */
 #include "fuzz.h"
 
-#include <glob.h>
-
 #include "base/memory.h"
 #include "model/file.h"
 
+static int replayed;
+
+static void replay(void *folder, const char *name)
+{
+    char path[VX_PATH_BYTES];
+    FileBytes bytes;
+    if (*name == '.')
+        return;
+    snprintf(path, sizeof path, "%s/%s", (const char *)folder, name);
+    fprintf(stderr, "%s\n", path);
+    REQUIRE(vx_model_file_read(path, &bytes, NULL) == VMAFX_OK);
+    LLVMFuzzerTestOneInput((const uint8_t *)bytes.data, bytes.size);
+    vx_free(bytes.data);
+    replayed++;
+}
+
 int main(int argc, char **argv)
 {
-    char pattern[4096];
-    glob_t files;
-    snprintf(pattern, sizeof pattern, "%s/*", argc > 1 ? argv[1] : ".");
-    REQUIRE(glob(pattern, 0, NULL, &files) == 0);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        FileBytes bytes;
-        fprintf(stderr, "%s\n", files.gl_pathv[i]);
-        REQUIRE(vx_model_file_read(files.gl_pathv[i], &bytes, NULL) == VMAFX_OK);
-        LLVMFuzzerTestOneInput((const uint8_t *)bytes.data, bytes.size);
-        vx_free(bytes.data);
-    }
-    globfree(&files);
+    REQUIRE(argc > 1 && vx_folder_list(argv[1], replay, argv[1]) == 0 && replayed);
     return 0;
 }

@@ -19,6 +19,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(vmafx_receipt(context, 0, &receipt, &error) == VMAFX_OK);
     vmafx_free(receipt);
     vmafx_destroy(context);
-    close(file.fd);
+    vx_file_close(file.fd);
     return 0;
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../support/aligned.h"
 #include "fibres.h"
 #include "gpu/registry.h"
 
@@ -196,7 +197,7 @@ static void emulator_destroy(GpuDevice *device, GpuObject kind, void *object)
     else if (kind == GPU_GRAPH)
         free_works(object);
     else if (kind != GPU_PAGES)
-        free(object);
+        free_aligned(object);
 }
 
 const GpuKernel *emulator_kernel(size_t position)

@@ -15,8 +15,10 @@
 typedef enum Stop { STOP_WAVE, STOP_BARRIER, STOP_END } Stop;
 
 #ifdef __x86_64__
-typedef void *Context; /* the stack pointer */
+typedef void *Context;                     /* the stack pointer */
+#define SWITCHED __attribute__((sysv_abi)) /* as the switch assumes, also on Windows */
 #else
+#define SWITCHED
 #include <ucontext.h>
 typedef ucontext_t Context;
 #endif
@@ -46,12 +48,12 @@ struct Fibres {
     uint64_t scratch[GPU_MAX_THREADS / 16 * GPU_MAX_GROUP_SUMS];
 };
 
-static void fibre_main(Fibre *fibre);
+SWITCHED static void fibre_main(Fibre *fibre);
 
 #ifdef __x86_64__
 
 /* swapcontext makes a system call, which would be most of the emulator's time. */
-void fibre_switch(Context *from, Context *to);
+SWITCHED void fibre_switch(Context *from, Context *to);
 void fibre_start(void);
 __asm__(".text\n"
         "fibre_switch:\n"
@@ -121,7 +123,7 @@ static void yield(Fibre *fibre, Stop stop)
         fibre_switch(&fibre->context, stop == STOP_END ? &all->host : &all->fibre[0].context);
 }
 
-static void fibre_main(Fibre *fibre)
+SWITCHED static void fibre_main(Fibre *fibre)
 {
     Fibres *all = fibre->owner;
     while (all->kernel) {
@@ -163,12 +165,16 @@ Fibres *fibres_create(int lanes)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (all->stacks == MAP_FAILED)
         abort();
+#ifdef MADV_NOHUGEPAGE
     madvise(all->stacks, STACK_BYTES * GPU_MAX_THREADS, MADV_NOHUGEPAGE);
+#endif
     return all;
 }
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+
+#include "../support/aligned.h"
 #else
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address))
 #endif
@@ -202,5 +208,5 @@ void fibres_run(Fibres *all, const GpuKernel *kernel, GpuGrid grid, const void *
         memset(all->local, (int)(0xa5 + 37 * all->groups_run), kernel->local_size);
         fibre_switch(&all->host, &all->fibre[0].context);
     }
-    free(all->local);
+    free_aligned(all->local);
 }

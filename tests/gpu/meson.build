@@ -1,10 +1,17 @@
 emulator = static_library('emulator', 'emulator.c', 'fibres.c', kernel_sources,
-  c_args: ['-fno-strict-aliasing', '-Wno-unused-parameter'],
+  c_args: ['-fno-strict-aliasing', '-Wno-unused-parameter'] +
+          (on_macos ? ['-D_XOPEN_SOURCE', '-Wno-deprecated-declarations'] : []), # for ucontext
   include_directories: core_include,
   override_options: get_option('optimization') == '3' ? ['optimization=2'] : [],
   gnu_symbol_visibility: 'hidden',
   pic: true)
 emulator_dependency = declare_dependency(link_whole: emulator, include_directories: '.')
+
+# The mock drivers, and what they stand in for, are Linux's.
+mock_cuda = disabler()
+if not on_linux
+  subdir_done()
+endif
 subdir('mock')
 
 gpu_test = {

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../support/aligned.h"
+
 static const Metric *guest;
 
 void register_metric(const Metric *metric)
@@ -129,8 +131,8 @@ void trial_close(Trial *trial)
 {
     vx_pass_close(&trial->pass);
     vx_warnings_free(&trial->warnings);
-    free(trial->scratch);
-    free(trial->frames.handovers);
-    free(trial->sums);
-    free(trial->part_sums);
+    free_aligned(trial->scratch);
+    free_aligned(trial->frames.handovers);
+    free_aligned(trial->sums);
+    free_aligned(trial->part_sums);
 }

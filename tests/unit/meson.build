@@ -8,6 +8,7 @@ foreach name : [
   'model',
   'motion_series',
   'options',
+  'os',
   'rounding',
   'rounds',
   'views',
@@ -20,7 +21,10 @@ endforeach
 
 test('embed_models', python, args: files('test_embed_models.py'), suite: 'unit', timeout: 120)
 
-test('allocation', executable('allocation', 'allocation.c',
-  link_args: '-Wl,--wrap=calloc,--wrap=free,--wrap=pthread_create',
-  include_directories: core_include,
-  dependencies: [core_dependency, cmocka]), suite: 'unit', timeout: 300)
+# It needs GNU's linker, and counts descriptors in /proc.
+if on_linux
+  test('allocation', executable('allocation', 'allocation.c',
+    link_args: '-Wl,--wrap=calloc,--wrap=free,--wrap=pthread_create',
+    include_directories: core_include,
+    dependencies: [core_dependency, cmocka]), suite: 'unit', timeout: 300)
+endif

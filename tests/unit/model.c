@@ -4,13 +4,14 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/exact_math.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "model/built_in.h"
 #include "model/model.h"
+#include "os/file.h"
+#include "os/process.h"
 
 /* Model texts here have ' for ". A key given again replaces the one in BASE. */
 #define SVR(header, vectors)                                                                       \
@@ -34,18 +35,21 @@ static VmafxStatus load_config(VmafxModelConfig config)
 }
 
 /* `size`, if not 0, pads the file with zeros. */
-static VmafxStatus load_with(const char *text, off_t size, VmafxModelConfig config)
+static VmafxStatus load_with(const char *text, uint64_t size, VmafxModelConfig config)
 {
-    FILE *file = tmpfile();
-    for (; *text; text++)
-        fputc(*text == '\'' ? '"' : *text, file);
-    fflush(file);
-    assert_true(!size || ftruncate(fileno(file), size) == 0);
-    char path[40];
-    vx_format(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    int fd;
+    char path[VX_PATH_BYTES];
+    char *copy = strdup(text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    assert_int_equal(vx_file_temporary("/tmp", &fd), 0);
+    assert_int_equal(vx_write_all(fd, copy, strlen(copy)), 0);
+    assert_true(!size || vx_file_write_at(fd, "", 1, size - 1) == 0);
+    assert_int_equal(vx_temporary_name(fd, path), 0);
+    free(copy);
     config.path = path;
     const VmafxStatus status = load_config(config);
-    fclose(file);
+    vx_file_close(fd);
     return status;
 }
 
@@ -235,8 +239,10 @@ UNIT_TEST(files_that_are_no_models_are_refused)
 {
     static const char *const cases[][2] = {{"/", "directory"},
                                            {"/no/such.json", "No such file"},
-                                           {"a.pkl", ".json"},
-                                           {"/dev/zero", "64 MiB"}};
+#ifndef _WIN32
+                                           {"/dev/zero", "64 MiB"},
+#endif
+                                           {"a.pkl", ".json"}};
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         assert_int_equal(load_config((VmafxModelConfig){.path = cases[i][0]}), VMAFX_ERROR_MODEL);
         assert_contains(error.message, cases[i][1]);

@@ -353,8 +353,14 @@ const char *vx_devices_name(const Devices *devices)
 VmafxStatus vx_devices_import(Devices *devices, GpuImport import, void **device_pointer,
                               VmafxError *error)
 {
-    if (import.type != VMAFX_HANDLE_OPAQUE_FD && import.type != VMAFX_HANDLE_DMA_BUF)
+    if ((unsigned)import.type > VMAFX_HANDLE_WIN32)
         return vx_fail(error, VMAFX_ERROR_USAGE, "unknown kind of handle %d", (int)import.type);
+    if ((import.type == VMAFX_HANDLE_WIN32) != VX_SHARES_HANDLES)
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       VX_SHARES_HANDLES
+                           ? "a dma-buf or a descriptor is Linux's: export the memory as a Win32 "
+                             "handle, and use VMAFX_HANDLE_WIN32"
+                           : "a Win32 handle is Windows': export the memory as a descriptor");
     if (!devices->count)
         return vx_fail(error, VMAFX_ERROR_BACKEND, "the CPU back end cannot import device memory");
     void *object;

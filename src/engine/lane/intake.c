@@ -20,7 +20,7 @@ VmafxStatus vx_frame_check(const VmafxFrame *frame, const Format *format, unsign
         if (!frame->data[source])
             return vx_fail(error, VMAFX_ERROR_USAGE,
                            "plane %d of a frame is NULL, but a metric reads it", source);
-        if ((size_t)labs(frame->stride[source]) < vx_row_bytes(format, p) << woven &&
+        if ((size_t)llabs(frame->stride[source]) < vx_row_bytes(format, p) << woven &&
             format->height[p] > 1)
             return vx_fail(error, VMAFX_ERROR_USAGE,
                            "plane %d of a frame has a stride of %td bytes, less than a row", source,

@@ -45,13 +45,15 @@ static void add_item(Reading *reading, const char *name, const char *value)
     reading->items[reading->request->item_count++] = (VmafxOption){name, value};
 }
 
-/* Cuts the next item off at a colon, in place; `\:` stands for a colon. */
+/* Cuts the next item off at a colon, in place; `\:` stands for a colon, as does a drive's. */
 static char *next_item(Reading *reading)
 {
     char *item = reading->rest;
     char *in = item;
     char *out = item;
-    for (; *in && *in != ':'; in++) {
+    for (const char *drive_end = in; *in && (*in != ':' || in < drive_end); in++) {
+        if (in == item || out[-1] == '=')
+            drive_end = in + vx_path_drive_length(in);
         in += in[0] == '\\' && in[1] == ':';
         *out++ = *in;
     }
@@ -136,7 +138,8 @@ static const char *implied_key(const char *item)
         (strchr(item, '=') && !file))
         return NULL;
     const bool built_in = strncmp(item, "vmaf_", strlen("vmaf_")) == 0;
-    return file || strchr(item, '/') || (!built_in && vx_path_exists(item)) ? "path" : "version";
+    return file || strpbrk(item, VX_SEPARATORS) || (!built_in && vx_path_exists(item)) ? "path"
+                                                                                       : "version";
 }
 
 static VmafxStatus read_switch(Reading *reading, const char *key, const char *value,

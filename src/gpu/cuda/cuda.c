@@ -158,8 +158,21 @@ static VmafxStatus map_allocation(GpuDevice *device, Imported *imported, VmafxEr
     return CALL(cuMemSetAccess, imported->address, imported->bytes, &access, 1);
 }
 
-static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *imported,
-                                VmafxError *error)
+static VmafxStatus import_handle(GpuDevice *device, GpuImport import, Imported *imported,
+                                 VmafxError *error)
+{
+    const CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle = {
+        CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32,
+        .handle.win32.handle = (void *)(intptr_t)import.fd, .size = import.bytes};
+    if (CALL(cuImportExternalMemory, &imported->external, &handle) == VMAFX_OK)
+        return VMAFX_OK;
+    imported->external = NULL;
+    vx_prefix_error(error, "the handle is not memory that was exported on this GPU");
+    return VMAFX_ERROR_BACKEND;
+}
+
+static VmafxStatus import_descriptor(GpuDevice *device, GpuImport import, Imported *imported,
+                                     VmafxError *error)
 {
     const bool dma_buf = import.type == VMAFX_HANDLE_DMA_BUF;
     CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle = {dma_buf
@@ -179,6 +192,14 @@ static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *i
                                 : "the descriptor is not memory that was exported on this GPU");
         return VMAFX_ERROR_BACKEND;
     }
+    return VMAFX_OK;
+}
+
+static VmafxStatus map_external(GpuDevice *device, GpuImport import, Imported *imported,
+                                VmafxError *error)
+{
+    VX_TRY(import.type == VMAFX_HANDLE_WIN32 ? import_handle(device, import, imported, error)
+                                             : import_descriptor(device, import, imported, error));
     const CUDA_EXTERNAL_MEMORY_BUFFER_DESC buffer = {.size = import.bytes};
     CUdeviceptr address = 0;
     VX_TRY(CALL(cuExternalMemoryGetMappedBuffer, &address, imported->external, &buffer));
@@ -193,9 +214,12 @@ static VmafxStatus cuda_import(GpuDevice *device, GpuImport import, void **objec
     if (!imported)
         return vx_out_of_memory(error);
     imported->bytes = import.bytes;
-    const bool cudas_own = import.type == VMAFX_HANDLE_OPAQUE_FD &&
-                           IN_CONTEXT(device, cuMemImportFromShareableHandle, &imported->allocation,
-                                      (void *)(intptr_t)import.fd, CU_SHAREABLE_FD) == CUDA_SUCCESS;
+    const bool cudas_own =
+        import.type != VMAFX_HANDLE_DMA_BUF &&
+        IN_CONTEXT(device, cuMemImportFromShareableHandle, &imported->allocation,
+                   (void *)(intptr_t)import.fd,
+                   import.type == VMAFX_HANDLE_WIN32 ? CU_SHAREABLE_WIN32 : CU_SHAREABLE_FD) ==
+            CUDA_SUCCESS;
     if (!cudas_own)
         imported->allocation = NULL;
     const VmafxStatus status = cudas_own ? map_allocation(device, imported, error)

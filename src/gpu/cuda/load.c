@@ -15,17 +15,17 @@ VmafxStatus vx_cuda_status(const CudaApi *api, CUresult result, const char *call
     case CU_OUT_OF_MEMORY:
         return vx_gpu_out_of_memory(call, error);
     case CU_STUB_LIBRARY:
-        return vx_gpu_fail(error,
-                           GPU_NO_LIBRARY "libcuda.so.1 is the toolkit's stub; install "
-                                          "NVIDIA's driver, and keep stubs/ off the library path");
+        return vx_gpu_fail(error, GPU_NO_LIBRARY VX_CUDA_DRIVER
+                           " is the toolkit's stub; install "
+                           "NVIDIA's driver, and keep stubs/ off the library path");
     case CU_NO_DEVICE:
         return vx_gpu_fail(error,
                            GPU_NO_DEVICE "NVIDIA's driver sees no GPU; check nvidia-smi and "
                                          "CUDA_VISIBLE_DEVICES, and give a container --gpus");
     case CU_SYSTEM_DRIVER_MISMATCH:
     case CU_COMPAT_NOT_SUPPORTED:
-        return vx_gpu_fail(error, GPU_MISMATCH
-                           "libcuda.so.1 and NVIDIA's kernel module are from "
+        return vx_gpu_fail(error, GPU_MISMATCH VX_CUDA_DRIVER
+                           " and NVIDIA's kernel module are from "
                            "different drivers; reboot after an update, or reinstall the driver");
     case CU_INSUFFICIENT_DRIVER:
     case CU_UNSUPPORTED_PTX_VERSION:

@@ -55,23 +55,30 @@ static char *refuse_name(Gate *gate, const char *name, const char *why)
     return NULL;
 }
 
+static bool is_under(const char *folder, const char *path)
+{
+    const char *rest;
+    return av_strstart(path, folder, &rest) && (*rest == '/' || rest[-1] == '/');
+}
+
 static char *admit_file(Gate *gate, const char *name)
 {
     static const char outside[] = ", but may open only files under its own folder";
     const char *folder = gate->playlist->folder;
     const char *path = name;
     av_strstart(name, "file:", &path);
-    if (*path != '/' && (gate->dash || path[strcspn(path, ":/")] == ':'))
+    const bool absolute = vx_is_absolute_path(path);
+    if (absolute ? vx_is_network_path(path) && !is_under(folder, path)
+                 : gate->dash || path[strcspn(path, ":/")] == ':')
         return refuse_name(gate, name, outside);
     char joined[VX_PATH_BYTES];
     char resolved[VX_PATH_BYTES];
-    const int length = snprintf(joined, sizeof joined, "%s/%s", *path == '/' ? "" : folder, path);
+    const int length = snprintf(joined, sizeof joined, "%s%s%s", absolute ? "" : folder,
+                                absolute ? "" : "/", path);
     if (length >= (int)sizeof joined || vx_path_resolve(joined, resolved)) {
         return av_asprintf(VX_MISSING "%s", name);
     }
-    const char *rest;
-    if (!av_strstart(resolved, folder, &rest) || (*rest != '/' && folder[1]) ||
-        !vx_is_regular_file(resolved))
+    if (!is_under(folder, resolved) || !vx_is_regular_file(resolved))
         return refuse_name(gate, name, outside);
     return av_asprintf("file:%s", resolved);
 }

@@ -7,6 +7,7 @@
 
 #include "media/ffmpeg/overhear.h"
 #include "media/url.h"
+#include "os/path.h"
 
 enum { RETRIES = 4, PAUSE_US = 100000, SILENCE_US = 20000000 };
 
@@ -90,6 +91,8 @@ static int open_once(Link *link)
         return AVERROR(ENOENT);
     const bool web = vx_is_web_url(link->url);
     const char *certificates = link->client.stream->group->certificates;
+    if (!certificates && web && strstr(avformat_configuration(), "--enable-mbedtls"))
+        certificates = vx_authorities_file(); /* it knows none by itself */
     AVDictionary *options = NULL;
     int code = av_dict_set(&options, "protocol_whitelist", web ? vx_web_protocols() : "file", 0);
     code |= av_dict_set(&options, "tls_verify", "1", 0);

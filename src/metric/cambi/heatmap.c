@@ -15,10 +15,10 @@ static VmafxStatus refuse_path(const char *path, int cause, VmafxError *error)
 /* Creates or empties the file, with the folders that lead to it. */
 static VmafxStatus create_file(char *path, int *file, VmafxError *error)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = path; (slash = strpbrk(slash + 1, VX_SEPARATORS));) {
         *slash = '\0';
         const int cause = vx_folder_create(path);
-        if (cause)
+        if (cause && !vx_is_network_path(path)) /* a server's name is no folder */
             return refuse_path(path, cause, error);
         *slash = '/';
     }

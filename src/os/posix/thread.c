@@ -1,6 +1,7 @@
 #include "os/thread.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,7 +40,13 @@ bool vx_is_this_thread(Thread thread)
 
 unsigned vx_thread_number(void)
 {
-    return (unsigned)gettid();
+#ifdef __APPLE__
+    uint64_t number = 0;
+    pthread_threadid_np(NULL, &number);
+    return (unsigned)number;
+#else
+    return (unsigned)syscall(SYS_gettid); /* gettid came with glibc 2.30 */
+#endif
 }
 
 void vx_once(Once *once, void (*set_up)(void))

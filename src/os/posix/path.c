@@ -70,6 +70,41 @@ const char *vx_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+size_t vx_path_drive_length(const char *text)
+{
+    (void)text;
+    return 0;
+}
+
+bool vx_is_absolute_path(const char *path)
+{
+    return *path == '/';
+}
+
+bool vx_is_network_path(const char *path)
+{
+    (void)path;
+    return false;
+}
+
+void *vx_path_for_system(const char *path)
+{
+    return strdup(path);
+}
+
+const char *vx_authorities_file(void)
+{
+    static const char *const usual[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Red Hat, Fedora */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+        "/etc/ssl/cert.pem", NULL};
+    const char *const *path = usual;
+    while (*path && !vx_path_exists(*path))
+        path++;
+    return *path;
+}
+
 int vx_folder_list(const char *path, void (*visit)(void *user, const char *name), void *user)
 {
     DIR *folder = opendir(path);

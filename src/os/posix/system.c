@@ -2,7 +2,11 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 static locale_t made_locale;
 
@@ -30,7 +34,17 @@ void vx_leave_c_locale(Locale *previous)
 
 const char *vx_system_error_text(int number)
 {
+#ifdef __APPLE__
+    return strerror(number);
+#else
     return strerror_l(number, c_locale());
+#endif
+}
+
+char *vx_system_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return strdup(value ? value : "");
 }
 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(OpaqueLock), "the mutex must fit");

@@ -103,12 +103,19 @@ static uint64_t cgroup_limit(const char *controller, GroupLimit *limit_of)
     return tightest;
 }
 
+static long allowed_cores(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 unsigned vmafx_core_count(void)
 {
-    cpu_set_t allowed;
-    const long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                           ? CPU_COUNT(&allowed)
-                           : sysconf(_SC_NPROCESSORS_ONLN);
+    const long cores = allowed_cores();
     const uint64_t quota = cgroup_limit("cpu", cores_of_group);
     return (unsigned)VX_MIN((uint64_t)VX_MAX(cores, 1), quota);
 }

@@ -167,6 +167,17 @@ static int write_until_done(int fd, const char *data, size_t bytes, off_t offset
     return 0;
 }
 
+#ifdef __APPLE__
+/* Here the signal would go to the process, so no thread could hold it back. */
+static int write_without_signals(int fd, const void *data, size_t bytes, off_t offset)
+{
+    const int before = fcntl(fd, F_GETNOSIGPIPE);
+    fcntl(fd, F_SETNOSIGPIPE, 1);
+    const int cause = write_until_done(fd, data, bytes, offset);
+    fcntl(fd, F_SETNOSIGPIPE, before);
+    return cause;
+}
+#else
 static int write_without_signals(int fd, const void *data, size_t bytes, off_t offset)
 {
     sigset_t signals;
@@ -189,6 +200,7 @@ static int write_without_signals(int fd, const void *data, size_t bytes, off_t o
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return cause;
 }
+#endif
 
 int vx_write_all(int fd, const void *data, size_t bytes)
 {
@@ -202,12 +214,21 @@ int vx_file_write_at(int fd, const void *data, size_t bytes, uint64_t offset)
 
 void vx_file_discard(int fd, uint64_t offset, uint64_t bytes)
 {
+#ifdef __APPLE__
+    (void)fcntl(fd, F_PUNCHHOLE,
+                &(fpunchhole_t){.fp_offset = (off_t)offset, .fp_length = (off_t)bytes});
+#else
     (void)fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)bytes);
+#endif
 }
 
 void vx_pipe_enlarge(int fd, size_t bytes)
 {
+#ifdef F_SETPIPE_SZ
     (void)fcntl(fd, F_SETPIPE_SZ, (int)bytes);
+#else
+    (void)fd, (void)bytes;
+#endif
 }
 
 int vx_pipe_read(int fd, void *buffer, size_t bytes, int wait_ms, size_t *got, bool *ended)
@@ -237,10 +258,21 @@ static int close_sink(void *user)
     return close(((const FileSink *)user)->fd);
 }
 
+#ifdef __APPLE__
+static int write_to_bsd_sink(void *user, const char *data, int bytes)
+{
+    return write_to_sink(user, data, (size_t)bytes) ? bytes : -1;
+}
+#endif
+
 int vx_sink_open(FileSink *sink, FILE **stream)
 {
+#ifdef __APPLE__
+    *stream = funopen(sink, NULL, write_to_bsd_sink, NULL, close_sink);
+#else
     *stream = fopencookie(sink, "w",
                           (cookie_io_functions_t){.write = write_to_sink, .close = close_sink});
+#endif
     return *stream ? 0 : errno;
 }
 

@@ -21,12 +21,22 @@ int vx_terminal_columns(int fd)
     return ioctl(fd, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
 }
 
-void vx_plug_closed_streams(void)
+/* A file that we open would take a closed stream's number: the reference would be read as standard
+ * input, or a log would get the warnings. The stand-ins fail when used. */
+bool vx_start_program(int *count, char ***words) // NOLINT(readability-non-const-parameter)
 {
+    (void)count, (void)words;
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     }
+    return true;
+}
+
+char **vx_expand_wildcards(const char *word)
+{
+    (void)word;
+    return NULL;
 }
 
 static void on_bus_error(int number)
