@@ -5,10 +5,15 @@ PREFIX ?= /usr/local
 FULL_OPTIONS = -Drust=true $$(scripts/toolchains options)
 PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto
 
+ifeq ($(shell uname),Darwin)
+PYTEST += tests/golden # the others examine Linux's libraries, signals and limits too
+endif
+
 # Paths go through the environment, so that any character in them is safe.
 export REF DIS
 
-.PHONY: all run test full test-full lint installable install package clean
+.PHONY: all run test full test-full lint installable install package portable windows \
+  test-windows macos clean
 
 all:
 	@scripts/setup build
@@ -56,6 +61,27 @@ install: installable
 
 package: installable
 	packaging/make-package $(BUILD) dist
+	@if [ "$$(uname -m)" = x86_64 ] && (command -v micromamba || command -v mamba || command -v conda) >/dev/null; \
+	then $(MAKE) --no-print-directory portable; \
+	else echo "no tarball for any Linux: it needs x86-64, and micromamba or conda" >&2; fi
+
+portable:
+	@scripts/setup portable
+	packaging/make-portable linux dist $(OPTIONS)
+
+windows:
+	@scripts/setup portable windows
+	packaging/make-portable windows dist $(OPTIONS)
+
+# These two leave FFmpeg's libraries unbuilt.
+test-windows:
+	@scripts/setup windows wine
+	@scripts/cross-build windows $(OPTIONS)
+	meson test -C build-windows-tests --no-rebuild --print-errorlogs --no-suite full $(ARGS)
+
+macos:
+	@scripts/setup macos
+	@scripts/cross-build macos $(OPTIONS)
 
 clean:
-	rm -rf $(BUILD) dist
+	rm -rf $(BUILD) build-linux build-windows build-windows-tests build-macos-tests dist

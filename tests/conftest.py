@@ -12,7 +12,7 @@ for variable in list(os.environ):
         del os.environ[variable]
 
 # Under nohup or in the background, the programs that tests interrupt would ignore it too.
-for number in (signal.SIGINT, signal.SIGHUP):
+for number in (signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT)):
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, lambda *_: None)
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import byref, c_int, c_uint64, c_void_p
@@ -14,7 +15,7 @@ POINTER_CONTEXT, POINTER_DEVICE = 1, 9
 @functools.cache
 def _driver() -> ctypes.CDLL:
     try:
-        return ctypes.CDLL("libcuda.so.1")
+        return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError as cause:
         raise Error(f"a CUDA tensor needs NVIDIA's driver: {cause}", "backend") from None
 

@@ -4,12 +4,14 @@ import ctypes
 import json
 import operator
 import os
+import sys
 from typing import Any, Literal
 
 from . import _abi
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-LIBRARY_PATH = os.environ.get("VMAFX_LIBRARY") or os.path.join(FOLDER, "libvmafx.so")
+ENDING = {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")
+LIBRARY_PATH = os.environ.get("VMAFX_LIBRARY") or os.path.join(FOLDER, f"libvmafx.{ENDING}")
 
 Path = str | os.PathLike[str]
 
@@ -103,4 +105,5 @@ def onnx_runtime() -> str | None:
     if os.environ.get("VMAF_ONNX_RUNTIME") or not package or not package.origin:
         return None
     folder = glob.escape(os.path.dirname(package.origin))
-    return max(glob.glob(os.path.join(folder, "capi", "libonnxruntime.so*")), default=None)
+    name = {"dll": "onnxruntime.dll", "dylib": "libonnxruntime.*dylib", "so": "libonnxruntime.so*"}
+    return max(glob.glob(os.path.join(folder, "capi", name[ENDING])), default=None)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 
 from ._library import FOLDER, onnx_runtime
@@ -14,5 +15,9 @@ def main() -> None:
         sys.exit(package_main())
     if runtime := onnx_runtime():
         os.environ["VMAF_ONNX_RUNTIME"] = runtime
+    if sys.platform == "win32":  # whose exec would return to the shell at once
+        for number in signal.SIGINT, signal.SIGBREAK:
+            signal.signal(number, lambda *_: None)  # the program gets them too
+        sys.exit(subprocess.call([os.path.join(FOLDER, "vmaf.exe"), *sys.argv[1:]]))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, which exec would pass on
     os.execv(os.path.join(FOLDER, "vmaf"), ["vmaf", *sys.argv[1:]])

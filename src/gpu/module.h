@@ -13,10 +13,11 @@ extern "C" {
 #include "gpu/diagnosis.h"
 #include "gpu/registry.h"
 #include "os/file.h"
+#include "os/library.h"
 #include "os/thread.h"
 
 /* A module's one export. NULL if the library is of another version, and so of another table. */
-__attribute__((visibility("default"))) const GpuDriver *vmafx_gpu_driver(const char *version);
+VX_MODULE_EXPORT const GpuDriver *vmafx_gpu_driver(const char *version);
 const GpuDriver *vx_module_driver(void);
 
 /* A copy of a descriptor for a run time to import. Neither HIP nor SYCL says who closes it

@@ -21,6 +21,13 @@ typedef struct Library Library;
 #define VX_ONNX_RUNTIME                                                                            \
     VX_LIBRARY_NAME("libonnxruntime.so.1", "onnxruntime.dll", "libonnxruntime.dylib")
 
+/* On a module's entry. Intel's compiler for Windows exports nothing unasked. */
+#ifdef _WIN32
+#define VX_MODULE_EXPORT __declspec(dllexport)
+#else
+#define VX_MODULE_EXPORT __attribute__((visibility("default")))
+#endif
+
 /* NULL on failure, and vx_library_failure then says why, once, on the same thread. */
 Library *vx_library_open(const char *name);
 void *vx_library_find(Library *library, const char *symbol);

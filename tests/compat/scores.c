@@ -1,11 +1,16 @@
 /* Models, options, scores and logs. */
 #include "client.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 #ifndef _WIN32
 #include <sys/resource.h>
+#endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#define BYTES_IN_USE mallinfo2().uordblks
+#else
+#define BYTES_IN_USE (skip(), 0) /* only glibc tells */
 #endif
 
 static const char *const feature_keys[] = {
@@ -33,11 +38,9 @@ static const char *log_of(VmafContext *context, enum VmafOutputFormat format)
     return text_of(fopen("./-", "r"));
 }
 
+#ifndef _WIN32 /* which has no limit on file size */
 static int write_to_full_disk(VmafContext *context)
 {
-#ifdef _WIN32 /* which has no such limit */
-    return vmaf_write_output(context, "no/folder", VMAF_OUTPUT_FORMAT_XML);
-#else
     struct rlimit limit;
     assert_done(getrlimit(RLIMIT_FSIZE, &limit));
     signal(SIGXFSZ, SIG_IGN);
@@ -45,8 +48,8 @@ static int write_to_full_disk(VmafContext *context)
     const int result = vmaf_write_output(context, "-", VMAF_OUTPUT_FORMAT_XML);
     setrlimit(RLIMIT_FSIZE, &limit);
     return result;
-#endif
 }
+#endif
 
 UNIT_TEST(a_frame_has_its_score_once_the_next_is_in)
 {
@@ -142,9 +145,9 @@ UNIT_TEST(repeated_overloads_take_no_more_memory)
         assert_done(vmaf_model_collection_feature_overload(
             model, &collection, "adm", one_option("adm_enhn_gain_limit", limit)));
         if (round == 100)
-            settled = mallinfo2().uordblks;
+            settled = BYTES_IN_USE;
     }
-    assert_in_range(mallinfo2().uordblks, 0, settled + 4096);
+    assert_in_range(BYTES_IN_USE, 0, settled + 4096);
     vmaf_model_destroy(model);
     vmaf_model_collection_destroy(collection);
 }
@@ -273,7 +276,9 @@ UNIT_TEST(a_log_holds_a_model_only_once_it_was_asked_for)
     assert_refused(vmaf_write_output(context, "-", VMAF_OUTPUT_FORMAT_NONE));
     assert_contains(text_of(fopen("./-", "r")), "</VMAF>");
     assert_refused(vmaf_write_output(context, "no/such/log", VMAF_OUTPUT_FORMAT_XML));
+#ifndef _WIN32
     assert_int_equal(write_to_full_disk(context), -EIO);
+#endif
     assert_done(vmaf_close(context));
 }
 

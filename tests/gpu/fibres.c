@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "../support/aligned.h"
+
 /* Not a multiple of the page size, so that the stacks' tops spread over the cache. */
 #define STACK_BYTES (((size_t)128 << 10) + 320)
 
@@ -174,7 +176,6 @@ Fibres *fibres_create(int lanes)
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 
-#include "../support/aligned.h"
 #else
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address))
 #endif

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #ifdef _WIN32
-#define posix_memalign(block, alignment, bytes) (!(*(block) = _aligned_malloc(bytes, alignment)))
+#define posix_memalign(block, alignment, bytes)                                                    \
+    (!(*(block) = _aligned_malloc((bytes) + 1, alignment)))
 #define free_aligned _aligned_free
 #else
 #define free_aligned free

@@ -34,20 +34,21 @@ static VmafxStatus load_config(VmafxModelConfig config)
     return vmafx_model_load(&model, &config, &error);
 }
 
+static char model_path[VX_PATH_BYTES];
+
 /* `size`, if not 0, pads the file with zeros. */
 static VmafxStatus load_with(const char *text, uint64_t size, VmafxModelConfig config)
 {
     int fd;
-    char path[VX_PATH_BYTES];
     char *copy = strdup(text);
     for (char *quote = copy; (quote = strchr(quote, '\''));)
         *quote = '"';
     assert_int_equal(vx_file_temporary("/tmp", &fd), 0);
     assert_int_equal(vx_write_all(fd, copy, strlen(copy)), 0);
     assert_true(!size || vx_file_write_at(fd, "", 1, size - 1) == 0);
-    assert_int_equal(vx_temporary_name(fd, path), 0);
+    assert_int_equal(vx_temporary_name(fd, model_path), 0);
     free(copy);
-    config.path = path;
+    config.path = model_path;
     const VmafxStatus status = load_config(config);
     vx_file_close(fd);
     return status;
@@ -230,7 +231,8 @@ UNIT_TEST(each_refusal_names_its_field)
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         assert_int_equal(load(cases[i][0]), VMAFX_ERROR_MODEL);
         assert_null(model);
-        assert_contains(error.message, "model '/proc/self/fd/");
+        assert_contains(error.message, "model '");
+        assert_contains(error.message, model_path);
         assert_contains(error.message, cases[i][1]);
     }
 }

@@ -13,7 +13,7 @@ static const char *const paths[KINDS] = {"0.y4m", "1.y4m", "2.y4m", "3.y4m", "4.
 
 static void write_video(const char *path, const char *tags, int frames, int step, int error)
 {
-    FILE *file = fopen(path, "w");
+    FILE *file = fopen(path, "wb");
     assert_non_null(file);
     fprintf(file, "YUV4MPEG2 W%d H%d %s\n", WIDTH, HEIGHT, tags);
     for (int frame = 0; frame < frames; frame += step) {

@@ -15,7 +15,7 @@ static VmafxStatus diagnose_gpu(const char *path, VmafxError *error)
                                              "owns it, usually render",
                            path);
     }
-    Library *loader = vx_library_open("libze_loader.so.1");
+    Library *loader = vx_library_open(VX_LIBRARY_NAME("libze_loader.so.1", "ze_loader.dll", ""));
     int (*start)(unsigned flags) =
         loader ? (int (*)(unsigned))vx_library_find(loader, "zeInit") : NULL;
     if (!start) {
@@ -36,7 +36,7 @@ VmafxStatus vx_sycl_diagnose(VmafxError *error)
     DeviceFile file;
     if (vx_find_gpu(VENDOR_INTEL, &file))
         return diagnose_gpu(file.path, error);
-    if (vx_library_open("libtbb.so.12")) {
+    if (vx_library_open(VX_LIBRARY_NAME("libtbb.so.12", "tbb12.dll", ""))) {
         return vx_gpu_fail(error, GPU_NO_DEVICE
                            "SYCL finds no Intel GPU and no OpenCL device; check "
                            "sycl-ls and ONEAPI_DEVICE_SELECTOR, and give a container /dev/dri");

@@ -157,6 +157,21 @@ struct Imported {
     }
 };
 
+experimental::external_mem import_memory(GpuImport import, GpuDescriptor copy,
+                                         const sycl::queue &queue)
+{
+    using namespace experimental;
+    using Type = external_mem_handle_type;
+    if (import.type == VMAFX_HANDLE_WIN32)
+        return import_external_memory(
+            external_mem_descriptor<resource_win32_handle>{
+                {(void *)(intptr_t)import.fd}, Type::win32_nt_handle, import.bytes},
+            queue);
+    const Type type = import.type == VMAFX_HANDLE_DMA_BUF ? Type::dma_buf : Type::opaque_fd;
+    return import_external_memory(
+        external_mem_descriptor<resource_fd>{{copy.fd}, type, import.bytes}, queue);
+}
+
 VmafxStatus sycl_import(GpuDevice *device, GpuImport import, void **object, void **address,
                         VmafxError *error)
 {
@@ -166,13 +181,10 @@ VmafxStatus sycl_import(GpuDevice *device, GpuImport import, void **object, void
             return vx_gpu_fail(error,
                                "this SYCL device imports no memory by descriptor, dma-buf or "
                                "other; only GPUs under Level Zero do");
-        using Type = experimental::external_mem_handle_type;
-        std::unique_ptr<Imported> imported(new Imported{queue, vx_descriptor_copy(import.fd)});
-        const experimental::external_mem_descriptor<experimental::resource_fd> descriptor = {
-            {imported->copy.fd},
-            import.type == VMAFX_HANDLE_DMA_BUF ? Type::dma_buf : Type::opaque_fd,
-            import.bytes};
-        imported->memory = experimental::import_external_memory(descriptor, queue);
+        const bool win32 = import.type == VMAFX_HANDLE_WIN32;
+        std::unique_ptr<Imported> imported(
+            new Imported{queue, vx_descriptor_copy(win32 ? VX_NO_FILE : import.fd)});
+        imported->memory = import_memory(import, imported->copy, queue);
         *address = imported->address =
             experimental::map_external_linear_memory(*imported->memory, 0, import.bytes, queue);
         *object = imported.release();

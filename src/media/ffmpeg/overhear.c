@@ -9,7 +9,7 @@
 static _Thread_local LogListener *innermost;
 static _Thread_local char complaints[VX_COMPLAINT_BYTES];
 
-static void pass_on(void *speaker, int level, const char *format, va_list arguments)
+VX_PRINTF(3, 0) static void pass_on(void *speaker, int level, const char *format, va_list arguments)
 {
     if (innermost) {
         va_list copy;

@@ -46,8 +46,14 @@ static int facts_of(HANDLE file, FileFacts *facts)
         return 0;
     }
     BY_HANDLE_FILE_INFORMATION found;
-    if (!GetFileInformationByHandle(file, &found))
-        return vx_last_cause();
+    if (!GetFileInformationByHandle(file, &found)) { /* not every file system tells that much */
+        LARGE_INTEGER size;
+        if (!GetFileSizeEx(file, &size))
+            return vx_last_cause();
+        *facts = (FileFacts){KIND_REGULAR, (uint64_t)size.QuadPart, BY_HANDLE,
+                             .number = (uintptr_t)original_of(file)};
+        return 0;
+    }
     *facts = (FileFacts){.kind = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? KIND_FOLDER
                                                                                    : KIND_REGULAR,
                          .size = (uint64_t)found.nFileSizeHigh << 32 | found.nFileSizeLow,
@@ -292,18 +298,17 @@ int vx_pipe_read(int fd, void *buffer, size_t bytes, int wait_ms, size_t *got, b
 {
     HANDLE pipe = vx_handle_of(fd);
     const DWORD most = (DWORD)VX_MIN(bytes, MOST_AT_ONCE);
-    const bool is_pipe = GetFileType(pipe) == FILE_TYPE_PIPE;
     DWORD ready = 0;
     DWORD count = 0;
     DWORD result = 0;
-    const bool known = is_pipe && PeekNamedPipe(pipe, NULL, 0, NULL, &ready, NULL);
+    const bool known = PeekNamedPipe(pipe, NULL, 0, NULL, &ready, NULL);
     if (ready)
         result = ReadFile(pipe, buffer, VX_MIN(most, ready), &count, NULL) ? 0 : GetLastError();
     else if (wait_ms || !known)
         result = read_briefly(pipe, buffer, most, VX_MAX(wait_ms, 1), &count);
     *got = count;
     *ended = result == ERROR_BROKEN_PIPE || result == ERROR_PIPE_NOT_CONNECTED ||
-             result == ERROR_HANDLE_EOF || (!result && !count && !is_pipe);
+             result == ERROR_HANDLE_EOF || (!result && !count && !known);
     if (!result || *ended || result == ERROR_OPERATION_ABORTED || result == ERROR_MORE_DATA)
         return 0;
     SetLastError(result);
@@ -327,10 +332,12 @@ int vx_stdio_open(const char *path, FILE **stream, FileFacts *facts)
     const int cause = vx_file_open(path, OPEN_TO_READ, &fd);
     if (cause)
         return cause;
+    FileFacts found;
+    vx_file_facts(fd, &found);
     if (facts)
-        vx_file_facts(fd, facts);
-    *stream = _fdopen(fd, "rb");
+        *facts = found;
+    *stream = found.kind == KIND_FOLDER ? NULL : _fdopen(fd, "rb");
     if (!*stream)
         _close(fd);
-    return *stream ? 0 : EMFILE;
+    return *stream ? 0 : found.kind == KIND_FOLDER ? EISDIR : EMFILE;
 }
