@@ -197,7 +197,9 @@ static json_t *group_json(Ladder *ladder, const char *name, json_t **common)
 {
     const char *anchor = ladder->study->questions.anchor;
     const Hull hull = find_hull(ladder, name);
-    json_t *files = hull.points ? json_array() : NULL;
+    if (!hull.points)
+        return NULL;
+    json_t *files = json_array();
     for (size_t i = 0; i < hull.count; i++) {
         const InputName file = vx_study_name(ladder->study, ladder->stack[i]->input);
         files = vx_json_append(files, vx_json_string(file.text));

@@ -93,7 +93,7 @@ static void put_start(Json *json)
 }
 
 /* With the log's own layout and precision. */
-static void put_tree(Json *json, const char *key, json_t *tree) // NOLINT(misc-no-recursion)
+static void put_tree(Json *json, const char *key, json_t *tree)
 {
     const char *name;
     json_t *member;

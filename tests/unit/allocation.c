@@ -78,7 +78,9 @@ static VmafxModel *kept_model;
 static VmafxStatus score_files(Handles *h, VmafxError *error)
 {
     static const VmafxSource distorted[] = {{"a.y4m", 0}, {"b.y4m", 1}};
-    static const VmafxOption options[] = {{"display", "48x48"}, {"fps", "match"}};
+    static const VmafxOption options[] = {
+        {"display", "48x48"}, {"fps", "match"}, {"segments", "0.05s"}};
+    static const VmafxQuestions questions = {sizeof questions, "mean>=101", "^(.)", "a"};
     VX_TRY(vmafx_create(
         &h->context, &VMAFX_INIT(VmafxConfig, .threads = 2, .inputs = 2, .backend = "cpu"), error));
     VX_TRY(vmafx_add_model(h->context, kept_model, VMAFX_PREDICT_ALL, error));
@@ -90,8 +92,13 @@ static VmafxStatus score_files(Handles *h, VmafxError *error)
     VX_TRY(vmafx_score_files(h->context,
                              &VMAFX_INIT(VmafxFiles, .reference = {"ref.y4m", 0},
                                          .distorted = distorted, .options = options,
-                                         .option_count = 2),
+                                         .option_count = 3),
                              error));
+    char *answers;
+    VX_TRY(vmafx_decide(h->context, &questions, &answers, error));
+    vmafx_free(answers);
+    VX_TRY(vmafx_timeline(h->context, 0, &answers, error));
+    vmafx_free(answers);
     VX_TRY(vmafx_receipt(h->context, 1, &h->text, error));
     return vmafx_log_write(h->log, error);
 }
