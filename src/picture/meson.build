@@ -6,5 +6,5 @@ kernel_sources += files('picture_kernels.c', 'recolour_kernels.c')
 
 core_sources += files('reformat/colours.c', 'reformat/filter.c', 'reformat/flow.c', 'reformat/plan.c',
                       'reformat/reformat_gpu.c', 'reformat/steps_c.c')
-vector_sources += files('reformat/steps_simd.c')
+vector_sources += files('reformat/colours_simd.c', 'reformat/steps_simd.c')
 kernel_sources += files('reformat/reformat_kernels.c')

@@ -1,5 +1,7 @@
 #include "picture/reformat/colours.h"
 
+#include <math.h>
+
 #include "base/exact_math.h"
 #include "os/thread.h"
 #include "picture/recolour.h"
@@ -89,6 +91,10 @@ ColourPath vx_colour_path(const Colours *from, const Colours *to)
 {
     ColourPath path = {0};
     vx_matrix_round(path.to_signal, vx_matrix_inverse(planes_of(from->matrix)));
+    for (int i = 0; i < 9; i++) { /* where the inverse left a rounding error in place of 0 */
+        float *factor = &path.to_signal[i / 3][i % 3];
+        *factor = fabsf(*factor) < 1e-12F ? 0 : *factor;
+    }
     vx_matrix_round(path.to_planes, planes_of(to->matrix));
     if (from->matrix == MATRIX_ICTCP)
         vx_matrix_round(path.mix[path.mix_count++], vx_matrix_inverse(lms_of_light));

@@ -36,7 +36,7 @@ typedef struct Reformatting {
     ColourPath path;
     Move after[2];
 
-    /* The usual moves of 4:2:0 chroma, which vector and GPU forms make along with the colours. */
+    /* The usual moves of 4:2:0 chroma, which a GPU makes along with the colours. */
     bool doubles;
     bool halves;
 

@@ -10,18 +10,23 @@ static void put(uint8_t *row, int x, int depth, int sample)
         row[x] = (uint8_t)sample;
 }
 
+static float load(const uint8_t *row, int x, int depth)
+{
+    return depth == FLOAT_DEPTH ? ((const float *)row)[x] : (float)vx_sample(row, x, depth > 8);
+}
+
+static void store(uint8_t *row, int x, int depth, float sample)
+{
+    if (depth == FLOAT_DEPTH)
+        ((float *)row)[x] = sample;
+    else
+        put(row, x, depth, rounded(sample, depth));
+}
+
 static void rescale(const Stage *stage, const uint8_t *from, uint8_t *to)
 {
-    for (int x = 0; x < stage->width; x++) {
-        const float sample = stage->from_depth == FLOAT_DEPTH
-                                 ? ((const float *)from)[x]
-                                 : (float)vx_sample(from, x, stage->from_depth > 8);
-        const float result = rescaled(stage->rescale, sample);
-        if (stage->depth == FLOAT_DEPTH)
-            ((float *)to)[x] = result;
-        else
-            put(to, x, stage->depth, rounded(result, stage->depth));
-    }
+    for (int x = 0; x < stage->width; x++)
+        store(to, x, stage->depth, rescaled(stage->rescale, load(from, x, stage->from_depth)));
 }
 
 static void across(const Stage *stage, const uint8_t *from, uint8_t *to)
@@ -53,15 +58,22 @@ static void down(const Stage *stage, const uint8_t *const *from, int y, uint8_t 
     }
 }
 
-static void colours(const ColourPath *path, const float *const from[3], float *const to[3],
-                    int width)
+void vx_reformat_colours_c(const ColourPath *path, const RowPort from[3], const RowPort to[3],
+                           int width)
 {
     for (int x = 0; x < width; x++) {
-        const Triple pixel =
-            reformatted_pixel(path, (Triple){{from[0][x], from[1][x], from[2][x]}}, false);
+        Triple pixel;
+        for (int c = 0; c < 3; c++) {
+            const RowPort *port = &from[c];
+            const float sample = load(port->data, x, port->depth);
+            pixel.c[c] = port->second
+                             ? sample * port->weights[0] + port->second[x] * port->weights[1]
+                             : rescaled(port->rescale, sample);
+        }
+        pixel = reformatted_pixel(path, pixel, false);
         for (int c = 0; c < 3; c++)
-            to[c][x] = pixel.c[c];
+            store(to[c].data, x, to[c].depth, rescaled(to[c].rescale, pixel.c[c]));
     }
 }
 
-const ReformatSteps vx_reformat_steps_c = {rescale, across, down, colours};
+const ReformatSteps vx_reformat_steps_c = {rescale, across, down, vx_reformat_colours_c};

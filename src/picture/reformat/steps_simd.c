@@ -1,28 +1,5 @@
-/* A row's last vectors overlap those before. Rows narrower than a block are left to plain C. */
-#include "picture/reformat/steps.h"
-
-#include "picture/lane_rows.h"
-#include "picture/reformat/formula.h"
+#include "picture/reformat/blocks.h"
 #include "simd/blocks.h"
-#include "simd/half.h"
-
-/* Pixels that a loop takes at once: two vectors of floats, or one of deep samples. */
-enum { BLOCK = 2 * LANES };
-
-#define FOR_BLOCKS(x, begin, end)                                                                  \
-    for (ptrdiff_t x = (begin), last_ = (end)-BLOCK; x <= last_;                                   \
-         x = x == last_ ? x + 1 : VX_MIN(x + BLOCK, last_))
-
-VX_INLINE vu16 narrowed(vi32 a, vi32 b, int depth)
-{
-    return v_min_u16(v_narrow_u16(a, b), v_set_u16((uint16_t)((1 << depth) - 1)));
-}
-
-VX_INLINE Real load_any(const uint8_t *row, ptrdiff_t x, int depth)
-{
-    return depth == FLOAT_DEPTH ? real_load((const float *)row + x)
-                                : real_load_samples(row, x, depth > 8);
-}
 
 static void rescale(const Stage *stage, const uint8_t *from, uint8_t *to)
 {
@@ -35,12 +12,7 @@ static void rescale(const Stage *stage, const uint8_t *from, uint8_t *to)
     {
         const Real a = rescaled(own.rescale, load_any(from, x, own.from_depth));
         const Real b = rescaled(own.rescale, load_any(from, x + LANES, own.from_depth));
-        if (own.depth == FLOAT_DEPTH) {
-            real_store((float *)to + x, a);
-            real_store((float *)to + x + LANES, b);
-        } else {
-            v_store_u16(to + 2 * x, narrowed(real_round(a), real_round(b), own.depth));
-        }
+        store_block(to, x, own.depth, a, b);
     }
 }
 
@@ -92,6 +64,24 @@ VX_INLINE void sum_float_rows(const Filter *filter, const uint8_t *const *from, 
     }
 }
 
+static void sum_four_rows(const Filter *filter, const uint8_t *const *from, int y, float *to,
+                          int width)
+{
+    const float *rows[4];
+    float weight[4];
+    for (int k = 0; k < 4; k++) {
+        rows[k] = (const float *)from[k];
+        weight[k] = float_weight(filter, k, y);
+    }
+    FOR_BLOCKS(x, 0, width)
+    {
+        VX_UNROLL
+        for (ptrdiff_t at = x; at < x + BLOCK; at += LANES)
+            real_store(to + at, four_taps(weight, real_load(rows[0] + at), real_load(rows[1] + at),
+                                          real_load(rows[2] + at), real_load(rows[3] + at)));
+    }
+}
+
 static void down(const Stage *stage, const uint8_t *const *from, int y, uint8_t *to)
 {
     const Filter filter = stage->filter;
@@ -99,6 +89,8 @@ static void down(const Stage *stage, const uint8_t *const *from, int y, uint8_t 
         vx_reformat_steps_c.down(stage, from, y, to);
     else if (stage->depth != FLOAT_DEPTH)
         sum_whole_rows(stage, from, y, to, stage->width, filter.words);
+    else if (filter.count == 4)
+        sum_four_rows(&filter, from, y, (float *)to, stage->width);
     else
         sum_float_rows(&filter, from, y, (float *)to, stage->width, filter.count);
 }
@@ -258,91 +250,5 @@ static void across(const Stage *stage, const uint8_t *from, uint8_t *to)
     }
 }
 
-/* ---- Colours ---- */
-
-enum { SPAN = 128 };
-
-typedef struct Span {
-    _Alignas(64) uint16_t index[3][SPAN];
-    _Alignas(64) float value[3][SPAN];
-} Span;
-
-/* Plain loads are twice as fast as the gathering instructions of AMD's processors. */
-VX_INLINE void look_up(const float *table, const uint16_t *index, float *to)
-{
-    typedef float Quad __attribute__((vector_size(16), may_alias));
-    typedef uint32_t Two __attribute__((may_alias));
-    VX_UNROLL
-    for (int i = 0; i < BLOCK; i += 4) {
-        const uint32_t a = *(const Two *)(index + i);
-        const uint32_t b = *(const Two *)(index + i + 2);
-        *(Quad *)(to + i) =
-            (Quad){table[a & 0xFFFF], table[a >> 16], table[b & 0xFFFF], table[b >> 16]};
-    }
-}
-
-static void look_up_span(const float *table, Span *span, int count)
-{
-    for (int c = 0; c < 3; c++) {
-        for (int x = 0; x < count; x += BLOCK)
-            look_up(table, span->index[c] + x, span->value[c] + x);
-    }
-}
-
-VX_INLINE Triple load_triple(const float *const from[3], ptrdiff_t x)
-{
-    return (Triple){{real_load(from[0] + x), real_load(from[1] + x), real_load(from[2] + x)}};
-}
-
-static void colour_span(const ColourPath *restrict path, const float *const from[3],
-                        float *const to[3], int left, int count)
-{
-    Span span;
-    const float *const values[] = {span.value[0], span.value[1], span.value[2]};
-    for (int x = 0; path->light_table && x < count; x += BLOCK) {
-        const Triple a = mixed(path->to_signal, load_triple(from, left + x));
-        const Triple b = mixed(path->to_signal, load_triple(from, left + x + LANES));
-        VX_UNROLL
-        for (int c = 0; c < 3; c++) {
-            const vu16 index = v_narrow_u16(real_round(grid_place(a.c[c])) - GRID_STEPS / 2,
-                                            real_round(grid_place(b.c[c])) - GRID_STEPS / 2);
-            v_store_u16(span.index[c] + x, v_min_u16(index, v_set_u16(LIGHT_ENTRIES - 1)));
-        }
-    }
-    if (path->light_table)
-        look_up_span(path->light_table, &span, count);
-    for (int x = 0; x < count; x += LANES) {
-        Triple light =
-            path->light_table
-                ? load_triple(values, x)
-                : computed_light(path->curve, mixed(path->to_signal, load_triple(from, left + x)));
-        for (int i = 0; i < path->mix_count; i++)
-            light = mixed(path->mix[i], light);
-        VX_UNROLL
-        for (int c = 0; c < 3; c++)
-            v_store_halves(span.index[c] + x, light.c[c]);
-    }
-    look_up_span(path->signal_table, &span, count);
-    for (int x = 0; x < count; x += LANES) {
-        const Triple planes = mixed(path->to_planes, load_triple(values, x));
-        VX_UNROLL
-        for (int c = 0; c < 3; c++)
-            real_store(to[c] + left + x, planes.c[c]);
-    }
-}
-
-static void colours(const ColourPath *path, const float *const from[3], float *const to[3],
-                    int width)
-{
-    if (width < BLOCK || !path->through_light) {
-        vx_reformat_steps_c.colours(path, from, to, width);
-        return;
-    }
-    const int whole = width - width % BLOCK;
-    for (int x = 0; x < whole; x += SPAN)
-        colour_span(path, from, to, x, VX_MIN(SPAN, whole - x));
-    if (whole < width)
-        colour_span(path, from, to, width - BLOCK, BLOCK);
-}
-
-const ReformatSteps SIMD_NAME(vx_reformat_steps) = {rescale, across, down, colours};
+const ReformatSteps SIMD_NAME(vx_reformat_steps) = {rescale, across, down,
+                                                    SIMD_NAME(vx_reformat_colours)};
