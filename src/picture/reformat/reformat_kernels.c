@@ -303,14 +303,14 @@ GPU_KERNEL(reformat_colours, ColourArguments, Neighbours, COLOUR_THREADS)
 }
 
 /* 4:2:0 at the display's size. */
-GPU_KERNEL(reformat_hdr10, ColourArguments, Neighbours, COLOUR_THREADS)
+GPU_KERNEL_RESIDENT(reformat_hdr10, ColourArguments, Neighbours, COLOUR_THREADS, 8)
 {
     const Course course = {true, true, true};
     convert_columns(t, args, course, local);
 }
 
 /* Planes that were shrunk to the display's size, or that have no subsampling. */
-GPU_KERNEL(reformat_shrunk_hdr10, ColourArguments, Neighbours, COLOUR_THREADS)
+GPU_KERNEL_RESIDENT(reformat_shrunk_hdr10, ColourArguments, Neighbours, COLOUR_THREADS, 8)
 {
     const Course course = {true, false, true};
     convert_columns(t, args, course, local);
