@@ -151,6 +151,11 @@ static VmafxStatus settle_order(Order *order, VmafxError *error)
         return usage_error(error, "without a model there is nothing to target: add a --feature");
     if (!requests->model_count && !others)
         TRY(request_default_model(requests, error));
+    VmafxFormat *raw = &scoring->files.raw_format; /* only the master can be raw */
+    if (option_of(scoring, "width_ref"))
+        raw->width = (unsigned)strtoul(option_of(scoring, "width_ref"), NULL, 10);
+    if (option_of(scoring, "height_ref"))
+        raw->height = (unsigned)strtoul(option_of(scoring, "height_ref"), NULL, 10);
     TRY(settle_raw_format(scoring, error));
     TRY(settle_backend(scoring, error));
     return settle_encoder(order, error);

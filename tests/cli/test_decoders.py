@@ -59,3 +59,12 @@ def test_auto_goes_on_in_software_with_a_note(studio, flags, fault, cause):
     log = on_card(studio, line, fault=fault)
     assert series_of(log) == studio.scores(f"{line} --backend cpu")
     assert any(note["code"] == "decoder" and cause in note["message"] for note in log["notes"])
+
+
+def test_an_hdr_model_reads_frames_from_the_card(studio, need_models):
+    need_models("hdr_vmaf_v1.1.8_3d0h")
+    line = make(studio, f"{GREY} -s 48x32").replace("-n ", "-m hdr_vmaf_v1.1.8_3d0h --frame_cnt 1 ")
+    line += " --color_matrix bt2020nc --color_trc pq --color_primaries bt2020"
+    log = on_card(studio, f"{line} --decoder hardware")
+    assert log["provenance"]["distorted"]["decoder"] == "hardware"
+    assert series_of(log) == studio.scores(f"{line} --backend cpu")

@@ -113,6 +113,14 @@ def test_an_unknown_tag_is_refused_and_a_flag_overrides_it(tagged):
     tagged.run(f"-r ref.mkv -d odd.mkv -m v1 --color_matrix_dist bt2020nc {ONE} --strict")
 
 
+def test_tags_that_only_the_container_has_count(studio):
+    studio.ffmpeg("-i ref.y4m -frames:v 2 -c:v prores_ks bare.mov")
+    studio.ffmpeg(f"-i bare.mov {TAGS} -c:v copy a.mov")
+    expected = studio.scores(f"-r bare.mov -d dis.y4m -m {MODEL} {HDR10} {ONE}")
+    for flags in ("", "--ref_filter null"):
+        assert studio.scores(f"-r a.mov -d dis.y4m -m {MODEL} {ONE} {flags} --strict") == expected
+
+
 def test_what_is_assumed_is_said(desk):
     log = desk.log(f"{PAIR} -m {MODEL} {ONE} {PQ.flags('ref')} --strict")
     assert '"dis.y4m" states no matrix, transfer or primaries' in said(log)

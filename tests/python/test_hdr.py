@@ -29,6 +29,17 @@ def test_files_and_arrays_score_as_in_the_program(vmaf, write_pair):
     assert values_of(vmafx.score(*arrays, depth=10, **HDR10)) == expected
 
 
+@pytest.mark.full
+def test_each_row_of_a_batch_has_its_own_colours(tmp_path, write_pair):
+    files = write_pair(NAME)
+    columns = ",".join(f"option.{name}" for name in HDR10)
+    rows = [",".join(HDR10.values()), ",,,"]
+    lines = [f"reference,distorted,{columns}", *(f"a_ref.y4m,a_dis.y4m,{row}" for row in rows)]
+    (tmp_path / "list.csv").write_text("\n".join(lines))
+    table = vmafx.batch(tmp_path / "list.csv")
+    assert table.vmaf.tolist() == [vmafx.score(*files, **HDR10).mean, vmafx.score(*files).mean]
+
+
 def test_arrays_without_colours_are_refused_by_keyword():
     arrays = [frames_of(clip) for clip in make_pair(NAME)]
     with pytest.raises(vmafx.Error, match=r"the reference states no range, matrix.*color_trc_ref"):

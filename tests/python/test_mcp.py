@@ -70,6 +70,17 @@ def server(folder, request):
         yield Session(portal, client)
 
 
+def test_an_hdr_model(server, folder, need_models):
+    need_models(model := "hdr_vmaf_v1.1.8_3d0h")
+    colours = {"color_matrix": "bt2020nc", "color_trc": "pq", "color_primaries": "bt2020"}
+    refusal = server.call("score", **PAIR, options={"model": model})
+    assert refusal.is_error and '"color_trc_ref"' in refusal.content[0].text
+    options = {"color_range": "tv", "frame_cnt": 1, **colours}
+    facts = server.facts("score", **PAIR, options=options)
+    expected = vmafx.score(folder / "ref.y4m", folder / "dis.y4m", **options)
+    assert (facts["model_used"], facts["vmaf"]["mean"]) == (model, round(expected.mean, 6))
+
+
 def test_listings(server):
     tools = server.portal.call(server.client.list_tools).tools
     assert len(tools) == 8 and all(t.description and t.annotations.read_only_hint for t in tools)

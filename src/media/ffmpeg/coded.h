@@ -22,6 +22,13 @@ typedef struct Tags {
     enum AVColorTransferCharacteristic transfer;
 } Tags;
 
+/* What a container's header says of them. ProRes's decoder, for one, passes over that. */
+typedef struct HeaderTags {
+    enum AVColorSpace matrix;
+    enum AVColorTransferCharacteristic transfer;
+    enum AVColorPrimaries primaries;
+} HeaderTags;
+
 typedef struct Coded {
     Media *media;
     const StreamCalls *calls;
@@ -33,6 +40,7 @@ typedef struct Coded {
     bool still;         /* the main picture of an AVIF or HEIC file */
     AVFrame *assembled; /* that picture, if it is stored in tiles */
     FirstFrame shape;
+    HeaderTags header_tags;
     Tags tags;         /* of the first frame */
     uint32_t signal;   /* of its packet's traits */
     int pictures_kept; /* by a decoder, for reference and for reordering */

@@ -239,6 +239,11 @@ VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)
 {
     VX_TRY(recognise(demuxer, coded, error));
     int code = read_header(demuxer);
+    HeaderTags tags[MOST_SURVEYED] = {0}; /* looking at frames overwrites them */
+    for (unsigned i = 0; !code && i < VX_MIN(demuxer->container->nb_streams, MOST_SURVEYED); i++) {
+        const AVCodecParameters *own = demuxer->container->streams[i]->codecpar;
+        tags[i] = (HeaderTags){own->color_space, own->color_trc, own->color_primaries};
+    }
     if (!code)
         code = find_times(demuxer);
     Survey survey = {0};
@@ -256,6 +261,8 @@ VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)
                        coded->format->name);
     coded->stream_index = stream->index;
     coded->time_base = stream->time_base;
+    if (stream->index < MOST_SURVEYED)
+        coded->header_tags = tags[stream->index];
     discard_others(demuxer);
     coded->parameters = avcodec_parameters_alloc();
     if (!coded->parameters || avcodec_parameters_copy(coded->parameters, stream->codecpar) < 0)
