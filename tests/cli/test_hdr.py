@@ -114,9 +114,12 @@ def test_an_unknown_tag_is_refused_and_a_flag_overrides_it(tagged):
 
 
 def test_tags_that_only_the_container_has_count(studio):
-    studio.ffmpeg("-i ref.y4m -frames:v 2 -c:v prores_ks bare.mov")
-    studio.ffmpeg(f"-i bare.mov {TAGS} -c:v copy a.mov")
-    expected = studio.scores(f"-r bare.mov -d dis.y4m -m {MODEL} {HDR10} {ONE}")
+    studio.ffmpeg(f"-i ref.y4m -frames:v 1 {TAGS} -c:v prores_ks a.mov")
+    movie = bytearray((studio / "a.mov").read_bytes())
+    tags = movie.index(b"icpf") + 18  # in the frame's header: primaries, transfer and matrix
+    movie[tags : tags + 3] = [2, 2, 2]
+    (studio / "a.mov").write_bytes(movie)
+    expected = studio.scores(f"-r a.mov -d dis.y4m -m {MODEL} {HDR10} {ONE}")
     for flags in ("", "--ref_filter null"):
         assert studio.scores(f"-r a.mov -d dis.y4m -m {MODEL} {ONE} {flags} --strict") == expected
 
@@ -126,6 +129,8 @@ def test_what_is_assumed_is_said(desk):
     assert '"dis.y4m" states no matrix, transfer or primaries' in said(log)
     assert '"dis.y4m" states no range' in said(log)
     assert series_of(log) == desk.scores(f"{PAIR} {HDR10} {ONE}")
+    full = f"{PAIR} -m {MODEL} {ONE} {PQ.flags('ref')} --color_range_ref full"
+    assert desk.scores(full) == desk.scores(f"{full} --color_range_dist full")
     sdr = Colours().flags
     assert list(desk.warnings(f"{PAIR} -m {MODEL} {ONE} {sdr('ref')}")) == ["model_fit"]
     mixed = f"{PAIR} -m {MODEL} {ONE} {PQ.flags('ref')} {sdr('dist')}"
@@ -149,6 +154,17 @@ def test_each_side_is_read_by_its_own_colours(desk, other):
     assert max(series_of(log)[f"mse_{plane}"][0] for plane in ("y", "cb", "cr")) < 8**2
     assert ("1000 cd/m2" in said(log)) == (other == HLG)
     assert bool(log["warnings"]) == (other.trc == "iec61966-2-1")
+
+
+def test_a_floating_point_master_keeps_its_highlights(studio):
+    light = 2 ** np.random.default_rng(1).uniform(0, 5, (48, 1)) * np.ones((48, 48, 3))
+    (studio / "a.pfm").write_bytes(b"PF\n48 48\n-1.0\n" + light.astype("<f4").tobytes())
+    u = (light[..., 0] / 100) ** (2610 / 16384)
+    signal = ((107 / 128 + 2413 / 128 * u) / (1 + 299 / 16 * u)) ** (2523 / 32)
+    planes = [np.rint(4096 + 56064 * signal), *2 * [np.full((48, 48), 32768)]]
+    Clip([planes], 16, "444").write(studio / "b.y4m")
+    run = f"-r a.pfm -d b.y4m -m {MODEL} --feature psnr=enable_mse=true --align off --strict"
+    assert studio.scores(f"{run} --color_primaries bt2020 {PQ.flags('dist')}")["mse_y"][0] < 8**2
 
 
 def test_models_share_a_run_each_on_its_own_view(desk):

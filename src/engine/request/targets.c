@@ -35,16 +35,34 @@ static Colours assumed_by(const Requests *requests)
     return assumed ? *assumed : (Colours){0};
 }
 
+/* Unlike a codec, Y4M gives no meaning to a range that is not stated. */
+static Colours stated_by(const PlanSetup *setup, int source)
+{
+    Colours stated = vx_colours_of(setup->videos[source]);
+    if (setup->facts[source].range_assumed && !setup->facts[source].coded)
+        stated.range = VMAFX_RANGE_UNKNOWN;
+    return stated;
+}
+
+/* Floating-point light is linear, which says nothing of an encode in integers. */
+static Colours inherited(const PlanSetup *setup)
+{
+    Colours colours = stated_by(setup, 0);
+    if (setup->facts[0].floating && vx_is_linear(colours.transfer))
+        colours.transfer = 0;
+    return colours;
+}
+
 VmafxVideo vx_described_for_targets(const Requests *requests, const PlanSetup *setup, int source)
 {
     VmafxVideo video = *setup->videos[source];
     const VmafxVideo *reference = setup->videos[0] ? setup->videos[0] : &video;
-    Colours colours = vx_colours_of(&video);
-    if (reference->rgb == video.rgb)
-        colours = vx_colours_filled(colours, vx_colours_of(reference));
+    Colours colours = stated_by(setup, source);
+    if (setup->videos[0] && reference->rgb == video.rgb)
+        colours = vx_colours_filled(colours, inherited(setup));
     if (is_untagged(reference) && is_untagged(&video))
         colours = vx_colours_filled(colours, assumed_by(requests));
-    video.range = colours.range;
+    video.range = colours.range ? colours.range : video.range;
     video.matrix = video.rgb ? 0 : colours.matrix;
     video.transfer = colours.transfer;
     video.primaries = colours.primaries;
@@ -144,8 +162,8 @@ static void tell_of_assumptions(const Reading *reading, Warnings *warnings)
                 reading->name.text, taken.names, taken.options);
     if (setup->facts[source].range_assumed)
         vx_note(warnings, audience, "color",
-                "%s states no range, and is taken to have limited range. If it differs, use %s",
-                reading->name.text,
+                "%s states no range, and is taken to have %s range. If it differs, use %s",
+                reading->name.text, vx_range_name(reading->used.range),
                 vx_spell_as(setup->spelling, source ? "color_range_dist" : "color_range_ref", NULL)
                     .text);
     if (reading->used.transfer == TRANSFER_HLG)

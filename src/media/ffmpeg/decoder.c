@@ -413,7 +413,8 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
 {
     const Coded *coded = decoder->coded;
     frame->repeats_field = decoded->frame->repeat_pict == 1;
-    frame->retagged = vx_is_retagged(coded, decoded->frame);
+    vx_complete_tags(coded, decoded->frame);
+    frame->retagged = vx_is_retagged(&coded->media->video, decoded->frame);
     if (decoded->frame->hw_frames_ctx) {
         vx_nvdec_describe(coded, decoded->frame, &frame->surface);
     } else if (decoder->as_decoded) {

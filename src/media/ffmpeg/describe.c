@@ -7,6 +7,7 @@
 #include "media/ffmpeg/costs.h"
 #include "media/ffmpeg/nvdec.h"
 #include "media/ffmpeg/picture.h"
+#include "media/ffmpeg/tags.h"
 
 static const int32_t *display_matrix(const AVStream *stream, const AVFrame *first)
 {
@@ -86,6 +87,7 @@ VmafxStatus vx_describe_media(Coded *coded, const Witness *witness, VmafxError *
     AVStream *stream = container->streams[coded->stream_index];
     AVFrame *first = witness->first;
     VX_TRY(vx_check_video_size(media->name, first->width, first->height, error));
+    vx_complete_tags(coded, first);
     const VmafxStatus status = vx_describe_picture(
         coded, first, witness->matrix ? witness->matrix : display_matrix(stream, first), error);
     if (status != VMAFX_OK) {

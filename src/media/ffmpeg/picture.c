@@ -67,29 +67,21 @@ static unsigned code_point(unsigned number)
     return number == UNSPECIFIED || number == RESERVED || number > UINT8_MAX ? 0 : number;
 }
 
-static unsigned tag_of(unsigned in_frame, unsigned in_header)
+static void describe_colours(const AVFrame *frame, VmafxVideo *video)
 {
-    return code_point(code_point(in_frame) ? in_frame : in_header);
-}
-
-static void describe_colours(const Coded *coded, const AVFrame *frame, VmafxVideo *video)
-{
-    const HeaderTags *header = &coded->header_tags;
     video->range = video->rgb || has_full_range(frame) ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED;
-    video->matrix =
-        video->rgb ? code_point(frame->colorspace) : tag_of(frame->colorspace, header->matrix);
-    video->transfer = tag_of(frame->color_trc, header->transfer);
+    video->matrix = code_point(frame->colorspace);
+    video->transfer = code_point(frame->color_trc);
     if (!video->transfer && av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_FLOAT)
         video->transfer = TRANSFER_LINEAR;
-    video->primaries = tag_of(frame->color_primaries, header->primaries);
+    video->primaries = code_point(frame->color_primaries);
     video->siting = video->format.chroma == VMAFX_CHROMA_420 ? frame->chroma_location : 0;
 }
 
-bool vx_is_retagged(const Coded *coded, const AVFrame *frame)
+bool vx_is_retagged(const VmafxVideo *video, const AVFrame *frame)
 {
-    const VmafxVideo *video = &coded->media->video;
     VmafxVideo own = *video;
-    describe_colours(coded, frame, &own);
+    describe_colours(frame, &own);
     return own.range != (video->range ? video->range : VMAFX_RANGE_LIMITED) ||
            vx_is_hdr(own.transfer) != vx_is_hdr(video->transfer) ||
            vx_colours_differ(PROPERTY_MATRIX, own.matrix, video->matrix) ||
@@ -139,7 +131,7 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
     if (rearranged || video->rgb)
         vx_format(media->decoded_as, sizeof media->decoded_as, "%s", pixels->name);
     video->format = (VmafxFormat){first->width, first->height, depth, chroma};
-    describe_colours(coded, first, video);
+    describe_colours(first, video);
     media->range_assumed = !first->color_range && video->range == VMAFX_RANGE_LIMITED;
     media->floating = video->rgb && pixels->flags & AV_PIX_FMT_FLAG_FLOAT;
     return VMAFX_OK;

@@ -11,7 +11,7 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
                                 VmafxError *error);
 
 /* Whether its range, matrix or transfer means something else than the video's. */
-bool vx_is_retagged(const Coded *coded, const AVFrame *frame);
+bool vx_is_retagged(const VmafxVideo *video, const AVFrame *frame);
 
 /* May replace the frame, and the converter, which starts as NULL. Gives 0 or FFmpeg's error. */
 int vx_shape(const Coded *coded, bool packs_floats, struct SwsContext **converter, AVFrame **frame,

@@ -44,3 +44,15 @@ void vx_correct_tags(const Coded *coded, uint32_t signal, AVFrame *frame)
         av_pix_fmt_desc_get(frame->format)->nb_components < 3)
         frame->color_range = AVCOL_RANGE_JPEG;
 }
+
+/* A header that says nothing has "unspecified" too, or 0. */
+void vx_complete_tags(const Coded *coded, AVFrame *frame)
+{
+    const HeaderTags *header = &coded->header_tags;
+    if (frame->colorspace == AVCOL_SPC_UNSPECIFIED && header->matrix)
+        frame->colorspace = header->matrix;
+    if (frame->color_trc == AVCOL_TRC_UNSPECIFIED && header->transfer)
+        frame->color_trc = header->transfer;
+    if (frame->color_primaries == AVCOL_PRI_UNSPECIFIED && header->primaries)
+        frame->color_primaries = header->primaries;
+}
