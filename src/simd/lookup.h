@@ -31,6 +31,19 @@ VX_INLINE vf32 v_lookup_4(float a, float b, float c, float d, vi32 index)
 #endif
 }
 
+/* table[index & 7] */
+VX_INLINE vf32 v_lookup_8(const float *table, vi32 index)
+{
+#if defined(SIMD_AVX512)
+    return _mm512_permutexvar_ps((VI)index, _mm512_broadcast_f32x8(_mm256_loadu_ps(table)));
+#elif defined(SIMD_AVX2)
+    return _mm256_permutevar8x32_ps(v_load_f32(table), (VI)index);
+#else
+    const vi32 bytes = (index & 7) * 0x04040404 + 0x03020100;
+    return (vf32)vqtbl2q_u8(vld1q_u8_x2((const uint8_t *)table), U8(bytes));
+#endif
+}
+
 /* table[index & 31] */
 VX_INLINE vf32 v_lookup_32(const float *table, vi32 index)
 {

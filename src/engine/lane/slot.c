@@ -2,12 +2,15 @@
 
 #include <string.h>
 
+#include "os/pages.h"
 #include "picture/signature.h"
 
 bool vx_scratch_make(Scratch *scratch, const Plan *plan, Arena *arena)
 {
     *scratch = (Scratch){vx_arena_alloc(arena, plan->scratch_size),
                          vx_arena_alloc(arena, plan->largest_split_sums)};
+    if (scratch->bytes && plan->batch)
+        vx_pages_prefer_huge(scratch->bytes, plan->scratch_size);
     return scratch->bytes && scratch->part_sums;
 }
 

@@ -94,8 +94,8 @@ VmafxStatus vx_cvvdp_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError 
     tables.taps = vx_gpu_table(program, plan->taps, sizeof plan->taps);
     tables.pq = vx_gpu_table(program, &plan->pq, sizeof plan->pq);
     CvvdpBandsArguments args = {.turn = {vx_gpu_reach(program), 0, pass->reference_history},
-                                .bands = plan->bands,
-                                .masking = plan->masking};
+                                .bands = plan->bands};
+    args.masking = vx_gpu_table(program, &plan->masking, sizeof plan->masking);
     args.levels = vx_gpu_table(program, plan->levels, sizeof plan->levels);
     for (int side = 0; side < 2; side++)
         args.pyramids[side] = vx_gpu_buffer(program, bytes);

@@ -49,7 +49,7 @@ typedef struct CvvdpBandsArguments {
     int first_group[CVVDP_GPU_LEVELS];
     uint32_t first_pixel[CVVDP_GPU_LEVELS];
     const CvvdpLevel *levels;
-    CvvdpMasking masking;
+    const CvvdpMasking *masking;
     const float *pyramids[2];
     const float *bases[2];
     float *mutual;

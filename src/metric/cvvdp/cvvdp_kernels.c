@@ -275,8 +275,9 @@ GPU_KERNEL(cvvdp_compare, CvvdpBandsArguments, GpuNoLocal, CVVDP_THREADS)
         const size_t pixel = place.first_pixel + (size_t)y * place.width + x + i;
         const Quad one = cvvdp_contrast(load_quad(args->pyramids[0], pixel), expanded[0][i]);
         const Quad two = cvvdp_contrast(load_quad(args->pyramids[1], pixel), expanded[1][i]);
-        const Quad sensitivity =
-            cvvdp_sensitivity(args->levels + place.band, cvvdp_background(expanded[0][i]));
+        float position = cvvdp_background(expanded[0][i]);
+        cvvdp_positions(args->levels + place.band, &position, 1);
+        const Quad sensitivity = cvvdp_sensitivity(args->levels + place.band, position);
         Quad mutual, difference;
         GPU_UNROLL
         for (int c = 0; c < CHANNELS; c++) {
@@ -292,6 +293,7 @@ enum { MASK_ROWS = CVVDP_MASK_HEIGHT + 2 * CVVDP_BLUR, BLUR_TAPS = 2 * CVVDP_BLU
 
 typedef struct MaskTile {
     GPU_ALIGNED float blurred[MASK_ROWS * CVVDP_COLUMNS * CHANNELS]; /* along the rows */
+    CvvdpMasking masking;
 } MaskTile;
 
 /* A band that is too small to mirror has taps of 0 out there. */
@@ -327,6 +329,8 @@ GPU_KERNEL(cvvdp_mask, CvvdpBandsArguments, MaskTile, CVVDP_THREADS)
     const CvvdpLevel *level = args->levels + place.band;
     const int column = t.index % CVVDP_COLUMNS, x = place.left + column;
     const int rows = x < place.width ? VX_MIN(place.height - place.top, (int)CVVDP_MASK_HEIGHT) : 0;
+    if (t.index < (int)(sizeof(CvvdpMasking) / sizeof(float)))
+        ((float *)&local->masking)[t.index] = ((const float *)args->masking)[t.index];
     int offsets[BLUR_TAPS];
     GPU_UNROLL
     for (int i = 0; i < BLUR_TAPS; i++)
@@ -348,9 +352,12 @@ GPU_KERNEL(cvvdp_mask, CvvdpBandsArguments, MaskTile, CVVDP_THREADS)
     GPU_NO_UNROLL
     for (int row = t.index / CVVDP_COLUMNS; row < rows; row += CVVDP_ROWS) {
         const size_t pixel = place.first_pixel + (size_t)(place.top + row) * place.width + x;
-        const Quad mask =
+        Quad mask =
             blurred(local->blurred, row * CVVDP_COLUMNS + column, offsets, level->down, true);
-        const Quad terms = cvvdp_terms(&args->masking, mask, load_quad(args->differences, pixel));
+        GPU_UNROLL
+        for (int c = 0; c < CHANNELS; c++)
+            cvvdp_powers(&local->masking.inhibition[c], &mask.c[c], 1);
+        const Quad terms = cvvdp_terms(&local->masking, mask, load_quad(args->differences, pixel));
         GPU_UNROLL
         for (int c = 0; c < CHANNELS; c++)
             sums[c] += (uint32_t)real_round(terms.c[c]);

@@ -12,6 +12,7 @@
 enum {
     TILE_WIDTH = 384,
     TILE_STEP = MOST_LANES << CVVDP_TILE_BANDS, /* so that all levels of a tile begin on a vector */
+    FILTERED_FRAMES = 4,                        /* at a time */
     LEAST_TILE_HEIGHT = 128,
     STRIP_ROWS = 16, /* that one frame takes before the next frame has its turn */
 };
@@ -120,18 +121,25 @@ static void make_channels(const Tile *tile, int layer, int y)
     const int history = 2 * plan->radius, start = tile->cohort->start;
     const int count = VX_CEIL_DIV(tile->converted.end - tile->converted.begin, LANES);
     Triple *const *window = tile->window + history;
-    int next = start;
+    Moment moments[FILTERED_FRAMES];
+    int waiting = 0, next = start;
     for (int k = 0; k < tile->batch->count; k++) {
         if (!is_measured(tile, k))
             continue;
+        Quad *channels = row_at(&tile->bands[k][0].fine, layer, tile->converted.begin, y);
         for (next = VX_MAX(next, k - history); next <= k; next++)
             opponent_row(window[next], tile->pass, side,
                          vx_picture_of_side(tile->batch->frames[k], side, k - next),
-                         tile->converted, y, tile->bench.lines);
+                         tile->converted, y, tile->bench.lines, channels);
         const int radius = k == start ? 0 : plan->radius;
-        filter_in_time(row_at(&tile->bands[k][0].fine, layer, tile->converted.begin, y),
-                       window + k - radius, plan->taps + (k != start), radius, count);
+        moments[waiting++] =
+            (Moment){channels, window + k - radius, plan->taps + (k != start), radius};
+        if (waiting == FILTERED_FRAMES) {
+            filter_in_time(moments, waiting, count);
+            waiting = 0;
+        }
     }
+    filter_in_time(moments, waiting, count);
 }
 
 static void hand_over_row(const Tile *tile, const Band *last, const Handover *handover, int y)
@@ -299,8 +307,9 @@ void LANE_FORM(vx_cvvdp_plan_rows)(Pass *pass)
     pass->measure = measure;
     pass->measure_batch = measure_batch;
     pass->batch_parts = plan->tile_columns * VX_MAX(strips, 1);
-    /* A ladder's rings take more of the caches. */
-    pass->batch = !plan->radius || pass->one_frame ? 1 : VX_MAX_BATCH >> (pass->inputs > 3);
+    /* A longer batch converts less again, but its rings take more of the caches. */
+    const bool is_long = plan->radius > VX_MAX_BATCH / 4 && pass->inputs <= 3;
+    pass->batch = !plan->radius || pass->one_frame ? 1 : VX_MAX_BATCH >> !is_long;
 
     Carver carver = {0};
     carve_handover(&carver, pass);

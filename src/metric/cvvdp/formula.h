@@ -4,7 +4,7 @@
 #include "picture/lighting_formula.h"
 
 /* Sustained luminance, red against green, yellow against violet, and transient luminance. */
-enum { CHANNELS = 4, CVVDP_BLUR = 6, CVVDP_LINES = 32 };
+enum { CHANNELS = 4, CVVDP_BLUR = 6, CVVDP_LINES = 32, CVVDP_POWER_TERMS = 6 };
 
 #define CVVDP_EPSILON 1e-5f
 #define CVVDP_DARKEST 0.01f /* background, in cd/m² */
@@ -36,9 +36,16 @@ typedef struct CvvdpDisplay {
     float bias[3]; /* from its black and the glare */
 } CvvdpDisplay;
 
+/* A power of x from 2^-23 up to 2^41: a polynomial of the mantissa, times a factor for each of the
+ * exponent's two lowest octal digits. */
+typedef struct CvvdpPower {
+    float octaves[8], eights[8];
+    float terms[CVVDP_POWER_TERMS];
+} CvvdpPower;
+
 typedef struct CvvdpMasking {
-    float excitation; /* exponents */
-    float inhibition[CHANNELS];
+    CvvdpPower excitation;
+    CvvdpPower inhibition[CHANNELS];
     float weight[CHANNELS][CHANNELS]; /* of the second index's mask on the first's channel */
     float unmasked[CHANNELS];
     float softness; /* 1 over the most that a difference can be */
@@ -55,8 +62,8 @@ typedef struct CvvdpLevel {
     float slope[CHANNELS][CVVDP_LINES];  /* with all gains in them */
 } CvvdpLevel;
 
-/* ---- Powers, for arguments that need no guard. Their errors, 3e-6 at most, are those of
- * rounding an exponent of this size to float32. ---- */
+/* ---- Powers, for arguments that need no guard. The logarithm and the exponential are within
+ * 3e-6, which is what rounding the exponent between them to float32 costs anyway. ---- */
 
 /* Adding this rounds to a whole number, which the low bits then hold. */
 #define CVVDP_ROUNDER 12582912.0f
@@ -64,40 +71,77 @@ typedef struct CvvdpLevel {
 // clang-format off
 #if LANES_ARE_VECTORS
 LANE_OP(Real, cvvdp_one_of_4, (float a, float b, float c, float d, Whole index), v_lookup_4(a, b, c, d, index))
+LANE_OP(Real, cvvdp_one_of_8, (const float *table, Whole index), v_lookup_8(table, index))
 LANE_OP(Real, cvvdp_one_of_32, (const float *table, Whole index), v_lookup_32(table, index))
 LANE_OP(Real, cvvdp_scaled, (Real a, Whole octaves), real_bits(a) + (octaves << 23))
 #else
 LANE_OP(Real, cvvdp_one_of_4, (float a, float b, float c, float d, Whole index), index & 2 ? (index & 1 ? d : c) : (index & 1 ? b : a))
+LANE_OP(Real, cvvdp_one_of_8, (const float *table, Whole index), table[index & 7])
 LANE_OP(Real, cvvdp_one_of_32, (const float *table, Whole index), table[index & 31])
 LANE_OP(Real, cvvdp_scaled, (Real a, Whole octaves), gpu_bits_float(gpu_float_bits(a) + ((uint32_t)octaves << 23)))
 #endif
 // clang-format on
 
-VX_INLINE Real cvvdp_log2(Real x)
+/* Each step for all values in turn, since a processor looks too short a way ahead to overlap whole
+ * chains of them. */
+VX_INLINE void cvvdp_polynomials(Real *sums, const Real *x, int values, const float *terms,
+                                 int count)
+{
+    VX_UNROLL
+    for (int n = 0; n < values; n++)
+        sums[n] = real_line(x[n], terms[count - 1], terms[count - 2]);
+    VX_UNROLL
+    for (int i = count - 3; i >= 0; i--) {
+        VX_UNROLL
+        for (int n = 0; n < values; n++)
+            sums[n] = real_fma(sums[n], x[n], real(terms[i]));
+    }
+}
+
+VX_INLINE void cvvdp_log2s(Real *x, int values)
 {
     const float terms[] = {1.44255316f,   -0.718281865f, 0.45827052f,
                            -0.279537499f, 0.123450845f,  -0.0264572091f};
-    const Real t = mantissa_of(x) - 1.0f;
-    return real_fma(real_polynomial(t, terms, 6), t, real_from_whole((real_bits(x) >> 23) - 127));
+    Real rest[CHANNELS], sums[CHANNELS];
+    VX_UNROLL
+    for (int n = 0; n < values; n++) {
+        rest[n] = mantissa_of(x[n]) - 1.0f;
+        x[n] = real_from_whole((real_bits(x[n]) >> 23) - 127);
+    }
+    cvvdp_polynomials(sums, rest, values, terms, 6);
+    VX_UNROLL
+    for (int n = 0; n < values; n++)
+        x[n] = real_fma(sums[n], rest[n], x[n]);
 }
 
-VX_INLINE Real cvvdp_exp2_of_parts(Real rounded, Real rest)
+VX_INLINE Quad cvvdp_exp2s(Quad x)
 {
     const float terms[] = {1, 0.693124175f, 0.240240991f, 0.0559064373f, 0.00958285574f};
-    return cvvdp_scaled(real_polynomial(rest, terms, 5), real_bits(rounded));
+    Quad rounded, powers;
+    VX_UNROLL
+    for (int c = 0; c < CHANNELS; c++)
+        rounded.c[c] = x.c[c] + CVVDP_ROUNDER;
+    VX_UNROLL
+    for (int c = 0; c < CHANNELS; c++)
+        x.c[c] = x.c[c] - (rounded.c[c] - CVVDP_ROUNDER);
+    cvvdp_polynomials(powers.c, x.c, CHANNELS, terms, 5);
+    VX_UNROLL
+    for (int c = 0; c < CHANNELS; c++)
+        powers.c[c] = cvvdp_scaled(powers.c[c], real_bits(rounded.c[c]));
+    return powers;
 }
 
-VX_INLINE Real cvvdp_exp2(Real x)
+VX_INLINE void cvvdp_powers(const CvvdpPower *power, Real *x, int values)
 {
-    const Real rounded = x + CVVDP_ROUNDER;
-    return cvvdp_exp2_of_parts(rounded, x - (rounded - CVVDP_ROUNDER));
-}
-
-VX_INLINE Real cvvdp_power(Real x, float exponent)
-{
-    const Real octaves = cvvdp_log2(x);
-    const Real rounded = real_line(octaves, exponent, CVVDP_ROUNDER);
-    return cvvdp_exp2_of_parts(rounded, real_scale_add(octaves, exponent, CVVDP_ROUNDER - rounded));
+    Real mantissas[CHANNELS], sums[CHANNELS];
+    VX_UNROLL
+    for (int n = 0; n < values; n++)
+        mantissas[n] = mantissa_of(x[n]);
+    cvvdp_polynomials(sums, mantissas, values, power->terms, CVVDP_POWER_TERMS);
+    VX_UNROLL
+    for (int n = 0; n < values; n++)
+        x[n] = sums[n] * (cvvdp_one_of_8(power->octaves, real_bits(x[n]) >> 23) *
+                          cvvdp_one_of_8(power->eights, real_bits(x[n]) >> 26));
 }
 
 /* ---- Samples to opponent colours ---- */
@@ -142,29 +186,46 @@ VX_INLINE Triple cvvdp_signal(const CvvdpCoding *coding, Real sample, Real cb, R
 
 /* srgb_light up to 1, within 3e-7. One and a half times the base spans four octaves, so its power
  * is that of the mantissa times one of four factors. */
-VX_INLINE Real cvvdp_srgb_light(Real v)
+VX_INLINE Triple cvvdp_srgb_light(Triple v)
 {
     const float terms[] = {2.64617753f,  4.23389053f,    1.97584629f,
                            0.175520673f, -0.0179587621f, 0.00419512764f};
-    const Real base = real_line(v, 1.42180095f, 0.0781990521f);
-    const Real factor = cvvdp_one_of_4(0.0025701887f, 0.0135655373f, 0.071599335f, 0.377903556f,
-                                       real_bits(base) >> 23);
-    const Real power = real_polynomial(mantissa_of(base) - 1.5f, terms, 6) * factor;
-    return real_select(real_greater(v, real(0.04045f)), power, v * 0.0773993808f);
+    Real base[3], rest[3], powers[3];
+    VX_UNROLL
+    for (int i = 0; i < 3; i++) {
+        base[i] = real_line(v.c[i], 1.42180095f, 0.0781990521f);
+        rest[i] = mantissa_of(base[i]) - 1.5f;
+    }
+    cvvdp_polynomials(powers, rest, 3, terms, 6);
+    VX_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const Real factor = cvvdp_one_of_4(0.0025701887f, 0.0135655373f, 0.071599335f, 0.377903556f,
+                                           real_bits(base[i]) >> 23);
+        v.c[i] = real_select(real_greater(v.c[i], real(0.04045f)), powers[i] * factor,
+                             v.c[i] * 0.0773993808f);
+    }
+    return v;
+}
+
+VX_INLINE Triple cvvdp_light(const CvvdpDisplay *display, const Lighting *pq, int curve, Triple x)
+{
+    if (curve == CVVDP_SRGB)
+        return cvvdp_srgb_light(x);
+    VX_UNROLL
+    for (int i = 0; i < 3; i++)
+        x.c[i] = curve == CVVDP_PQ ? pq_base(pq, x.c[i]) : hlg_scene(x.c[i]);
+    if (curve == CVVDP_HLG)
+        return hlg_gamma(x, display->hlg_exponent, 1);
+    VX_UNROLL
+    for (int i = 0; i < 3; i++)
+        x.c[i] = cvvdp_clipped(pq_power(pq, x.c[i]), 0.00005f, display->peak);
+    return x;
 }
 
 VX_INLINE Triple cvvdp_opponent(const CvvdpDisplay *display, const Lighting *pq, int curve,
                                 Triple x)
 {
-    VX_UNROLL
-    for (int i = 0; i < 3; i++) {
-        if (curve == CVVDP_PQ)
-            x.c[i] = cvvdp_clipped(lighting_curve(pq, CURVE_PQ, x.c[i]), 0.00005f, display->peak);
-        else
-            x.c[i] = curve == CVVDP_HLG ? hlg_scene(x.c[i]) : cvvdp_srgb_light(x.c[i]);
-    }
-    if (curve == CVVDP_HLG)
-        x = hlg_gamma(x, display->hlg_exponent, 1);
+    x = cvvdp_light(display, pq, curve, x);
     Triple opponent;
     VX_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -232,19 +293,25 @@ VX_INLINE Quad cvvdp_contrast(Quad fine, Quad expanded)
     return fine;
 }
 
-/* `position` is half a line early, so that rounding finds the line. */
-VX_INLINE Quad cvvdp_sensitivity(const CvvdpLevel *level, Real background)
+/* Where backgrounds lie among the lines: half a line early, so that rounding finds theirs. */
+VX_INLINE void cvvdp_positions(const CvvdpLevel *level, Real *x, int values)
 {
-    const Real position =
-        real_min(real_line(cvvdp_log2(background), level->position_scale, level->position_bias),
-                 real(CVVDP_LINES - 1.5f));
+    cvvdp_log2s(x, values);
+    VX_UNROLL
+    for (int n = 0; n < values; n++)
+        x[n] = real_min(real_line(x[n], level->position_scale, level->position_bias),
+                        real(CVVDP_LINES - 1.5f));
+}
+
+VX_INLINE Quad cvvdp_sensitivity(const CvvdpLevel *level, Real position)
+{
     const Whole line = real_bits(position + CVVDP_ROUNDER);
-    Quad sensitivity;
+    Quad octaves;
     VX_UNROLL
     for (int c = 0; c < CHANNELS; c++)
-        sensitivity.c[c] = cvvdp_exp2(real_fma(cvvdp_one_of_32(level->slope[c], line), position,
-                                               cvvdp_one_of_32(level->offset[c], line)));
-    return sensitivity;
+        octaves.c[c] = real_fma(cvvdp_one_of_32(level->slope[c], line), position,
+                                cvvdp_one_of_32(level->offset[c], line));
+    return cvvdp_exp2s(octaves);
 }
 
 VX_INLINE Real cvvdp_mutual(Real one, Real two, Real sensitivity)
@@ -265,22 +332,27 @@ VX_INLINE Real cvvdp_blur_middle(Real middle, const float *taps, bool down)
     return down ? real_line(middle, taps[0], CVVDP_EPSILON) : middle * taps[0];
 }
 
-/* The terms of the sums, before rounding. What the power of a difference keeps of its epsilon is
- * 5e-12, far below the least difference that rounds to more than 0. */
-VX_INLINE Quad cvvdp_terms(const CvvdpMasking *masking, Quad mask, Quad difference)
+/* The terms of the sums before rounding, from the powers of the blurred masks. What the power of a
+ * difference keeps of its epsilon is 5e-12, far below the least difference that rounds to more than
+ * 0. */
+VX_INLINE Quad cvvdp_terms(const CvvdpMasking *masking, Quad masks, Quad differences)
 {
+    Quad excitation = differences;
+    cvvdp_powers(&masking->excitation, excitation.c, CHANNELS);
+    Quad inhibition;
     VX_UNROLL
     for (int c = 0; c < CHANNELS; c++)
-        mask.c[c] = cvvdp_power(mask.c[c], masking->inhibition[c]);
+        inhibition.c[c] = real_line(excitation.c[c], masking->softness, masking->unmasked[c]);
+    VX_UNROLL
+    for (int k = 0; k < CHANNELS; k++) {
+        VX_UNROLL
+        for (int c = 0; c < CHANNELS; c++)
+            inhibition.c[c] = real_scale_add(masks.c[k], masking->weight[c][k], inhibition.c[c]);
+    }
     Quad terms;
     VX_UNROLL
     for (int c = 0; c < CHANNELS; c++) {
-        const Real excitation = cvvdp_power(difference.c[c], masking->excitation);
-        Real inhibition = real_line(excitation, masking->softness, masking->unmasked[c]);
-        VX_UNROLL
-        for (int k = 0; k < CHANNELS; k++)
-            inhibition = real_scale_add(mask.c[k], masking->weight[c][k], inhibition);
-        const Real visible = real_divide(excitation, inhibition);
+        const Real visible = real_divide(excitation.c[c], inhibition.c[c]);
         terms.c[c] = visible * real_line(visible, CVVDP_UNIT, 2 * CVVDP_EPSILON * CVVDP_UNIT);
     }
     return terms;

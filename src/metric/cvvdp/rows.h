@@ -21,6 +21,18 @@ LANE_OP(Real, real_woven_high, (Real a, Real b), ((void)a, b))
 #endif
 // clang-format on
 
+/* real_load(at + by), for an aligned `at` and a small constant. A vector as long as a cache line
+ * takes two accesses from anywhere else, so a filter leaves half of its taps to the shuffle unit.
+ */
+VX_INLINE Real real_load_later(const float *at, int by)
+{
+#if defined(SIMD_AVX512)
+    return v_lookup_32(at, v_index_i32() + by);
+#else
+    return real_load(at + by);
+#endif
+}
+
 typedef struct Range {
     int begin;
     int end;
@@ -58,6 +70,13 @@ VX_INLINE Quad *row_at(const Rows *rows, int layer, int x, int y)
 {
     return rows->data + (layer * rows->count + y % rows->count) * rows->pitch +
            (x - rows->first_column) / LANES;
+}
+
+/* For loops that are busy with arithmetic, and can fetch a later loop's row meanwhile. */
+VX_INLINE void prefetch_quad(const Quad *row, int i)
+{
+    for (int at = 0; LANES_ARE_VECTORS && at < (int)sizeof(Quad); at += 64)
+        __builtin_prefetch((const char *)(row + i) + at, 0, 2);
 }
 
 /* One row with each channel on its own, for filters along it. */

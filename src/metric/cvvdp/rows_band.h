@@ -6,7 +6,12 @@
 
 #include "metric/cvvdp/rows.h"
 
-enum { BLUR_ROWS = 2 * CVVDP_BLUR + 1, PYRAMID_ROWS = 5 };
+enum {
+    PYRAMID_ROWS = 5,
+    MASKED_ROWS = 4, /* at a time, since the blur's loads would wait for the second cache */
+    BLUR_ROWS = 2 * CVVDP_BLUR + MASKED_ROWS,
+    TALLIED_ROWS = 32, /* a Tally can hold so many of the widest */
+};
 
 /* What a band needs of one axis. */
 typedef struct Extent {
@@ -25,6 +30,7 @@ typedef struct Bench {
     Lines mutual;
     Quad *contrasts; /* these two: the reference's */
     Quad *sensitivities;
+    Quad *masks; /* the powers, of row after row at each position */
 } Bench;
 
 typedef struct Band {
@@ -33,7 +39,8 @@ typedef struct Band {
     Rows fine, coarse;
     Rows masks, differences; /* of each input */
     int next_coarse, next_contrast, next_summed;
-    uint64_t (*sums)[CHANNELS]; /* of each input */
+    Tally (*tallies)[CHANNELS]; /* these two: of each input */
+    uint64_t (*sums)[CHANNELS];
 } Band;
 
 static Bench carve_bench(Carver *carver, const CvvdpPlan *plan, int inputs, int width)
@@ -44,6 +51,7 @@ static Bench carve_bench(Carver *carver, const CvvdpPlan *plan, int inputs, int 
     bench.mutual = carve_lines(carver, width);
     bench.contrasts = vx_carve(carver, quads * sizeof(Quad));
     bench.sensitivities = vx_carve(carver, quads * sizeof(Quad));
+    bench.masks = vx_carve(carver, MASKED_ROWS * quads * sizeof(Quad));
     return bench;
 }
 
@@ -78,7 +86,8 @@ static void carve_bands(Band *bands, Carver *carver, const CvvdpPlan *plan, int 
             next->fine = band->coarse =
                 carve_rows(carver, band->x.coarse, PYRAMID_ROWS, 1 + inputs);
         band->masks = carve_rows(carver, band->x.summed, BLUR_ROWS, inputs);
-        band->differences = carve_rows(carver, band->x.contrasts, 1 + CVVDP_BLUR, inputs);
+        band->differences = carve_rows(carver, band->x.contrasts, CVVDP_BLUR + MASKED_ROWS, inputs);
+        band->tallies = vx_carve(carver, (size_t)inputs * sizeof *band->tallies);
         band->sums = vx_carve(carver, (size_t)inputs * sizeof *band->sums);
     }
 }
@@ -156,6 +165,12 @@ VX_INLINE void expand_across(Quad *pair, Lines lines, ptrdiff_t at)
     }
 }
 
+/* A fine row that is soon to be reduced. Rows come in strips, which have left the near caches. */
+static const Quad *row_ahead(const Band *band, int layer, int y)
+{
+    return row_at(&band->fine, layer, band->fine.first_column, y + PYRAMID_ROWS);
+}
+
 static void contrast_reference(const Band *band, const Bench *bench, int y)
 {
     const Lines lines = bench->lines;
@@ -163,15 +178,23 @@ static void contrast_reference(const Band *band, const Bench *bench, int y)
     const int offset = first / 2 - expand_down(band, lines, 0, y);
     const Quad *fine = row_at(&band->fine, 0, first, y);
     const CvvdpLevel *level = band->level;
+    const Quad *ahead = row_ahead(band, 0, y);
     Quad *contrasts = bench->contrasts, *sensitivities = bench->sensitivities;
     for (int i = 0, count = VX_CEIL_DIV(band->x.contrasts.end - first, PAIR); i < count; i++) {
         Quad expanded[2];
         expand_across(expanded, lines, offset + i * LANES);
+        Real positions[] = {cvvdp_background(expanded[0]), cvvdp_background(expanded[1])};
+        cvvdp_positions(level, positions, 2);
         VX_UNROLL
         for (int k = 0; k < 2; k++) {
             contrasts[2 * i + k] = cvvdp_contrast(fine[2 * i + k], expanded[k]);
-            sensitivities[2 * i + k] = cvvdp_sensitivity(level, cvvdp_background(expanded[k]));
+            sensitivities[2 * i + k].c[0] = positions[k];
         }
+    }
+    /* The positions have waited here, so that neither loop is one long chain. */
+    for (int i = 0, count = VX_CEIL_DIV(band->x.contrasts.end - first, LANES); i < count; i++) {
+        prefetch_quad(ahead, i);
+        sensitivities[i] = cvvdp_sensitivity(level, sensitivities[i].c[0]);
     }
 }
 
@@ -182,15 +205,18 @@ static void blur_across(const Band *band, Lines mutual, int origin, Quad *to)
     for (int c = 0; c < CHANNELS; c++)
         extend(mutual.c[c], origin, band->x.contrasts, band->level->width, CVVDP_BLUR, EDGE_MIRROR);
     for (int x = band->x.summed.begin, end = band->x.summed.end; x < end; x += LANES, to++) {
+        Quad sum;
         VX_UNROLL
-        for (int c = 0; c < CHANNELS; c++) {
+        for (int c = 0; c < CHANNELS; c++)
+            sum.c[c] = cvvdp_blur_middle(real_load(mutual.c[c] + (x - origin)), taps, false);
+        VX_UNROLL
+        for (int n = CHANNELS; n < CHANNELS * (1 + CVVDP_BLUR); n++) {
+            const int t = n / CHANNELS, c = n % CHANNELS;
             const float *at = mutual.c[c] + (x - origin);
-            Real sum = cvvdp_blur_middle(real_load(at), taps, false);
-            VX_UNROLL
-            for (int i = 1; i <= CVVDP_BLUR; i++)
-                sum = real_scale_add(real_load(at - i) + real_load(at + i), taps[i], sum);
-            to->c[c] = sum;
+            sum.c[c] =
+                real_scale_add(real_load(at - t) + real_load_later(at, t), taps[t], sum.c[c]);
         }
+        *to = sum;
     }
 }
 
@@ -202,6 +228,7 @@ static void contrast_input(const Band *band, const Bench *bench, int input, int 
     const Quad *fine = row_at(&band->fine, 1 + input, first, y);
     const Quad *contrasts = bench->contrasts, *sensitivities = bench->sensitivities;
     Quad *differences = row_at(&band->differences, input, first, y);
+    Quad *masks = row_at(&band->masks, input, band->x.summed.begin, y);
     for (int i = 0, count = VX_CEIL_DIV(band->x.contrasts.end - first, PAIR); i < count; i++) {
         Quad expanded[2];
         expand_across(expanded, lines, offset + i * LANES);
@@ -216,37 +243,64 @@ static void contrast_input(const Band *band, const Bench *bench, int input, int 
             }
         }
     }
-    blur_across(band, mutual, first, row_at(&band->masks, input, band->x.summed.begin, y));
+    blur_across(band, mutual, first, masks);
 }
 
-static void sum_row(const Band *band, const Bench *bench, int input, int y)
+/* From row `top` on, into bench->masks. Rows past the last one are harmless. */
+static void mask_rows(const Band *band, const Bench *bench, int input, int top)
 {
     const CvvdpLevel *level = band->level;
     const Range columns = band->x.summed;
     const Quad *rows[BLUR_ROWS];
     for (int i = 0; i < BLUR_ROWS; i++)
         rows[i] = row_at(&band->masks, input, columns.begin,
-                         inside(y - CVVDP_BLUR + i, level->height, EDGE_MIRROR));
-    const Quad *differences = row_at(&band->differences, input, columns.begin, y);
-    Tally tallies[CHANNELS] = {0};
-    for (int i = 0, left = columns.end - columns.begin; left > 0; i++, left -= LANES) {
-        Quad mask;
+                         inside(top - CVVDP_BLUR + i, level->height, EDGE_MIRROR));
+    float taps[1 + CVVDP_BLUR];
+    memcpy(taps, level->down, sizeof taps);
+    const CvvdpPower *powers = bench->masking->inhibition;
+    Quad *to = bench->masks;
+    for (int i = 0, count = CHANNELS * VX_CEIL_DIV(columns.end - columns.begin, LANES); i < count;
+         i++) {
+        const int c = i % CHANNELS;
+        Real column[BLUR_ROWS], masks[MASKED_ROWS];
         VX_UNROLL
-        for (int c = 0; c < CHANNELS; c++) {
-            mask.c[c] = cvvdp_blur_middle(rows[CVVDP_BLUR][i].c[c], level->down, true);
-            VX_UNROLL
-            for (int t = 1; t <= CVVDP_BLUR; t++)
-                mask.c[c] =
-                    real_scale_add(rows[CVVDP_BLUR - t][i].c[c] + rows[CVVDP_BLUR + t][i].c[c],
-                                   level->down[t], mask.c[c]);
+        for (int r = 0; r < BLUR_ROWS; r++)
+            column[r] = ((const Real *)rows[r])[i];
+        VX_UNROLL
+        for (int n = 0; n < MASKED_ROWS * (1 + CVVDP_BLUR); n++) {
+            const int t = n / MASKED_ROWS, r = n % MASKED_ROWS;
+            const Real *middle = &column[CVVDP_BLUR + r];
+            masks[r] = t ? real_scale_add(middle[-t] + middle[t], taps[t], masks[r])
+                         : cvvdp_blur_middle(*middle, taps, true);
         }
-        const Quad terms = cvvdp_terms(bench->masking, mask, differences[i]);
+        cvvdp_powers(&powers[c], masks, MASKED_ROWS);
+        VX_UNROLL
+        for (int r = 0; r < MASKED_ROWS; r++)
+            to[i / CHANNELS * MASKED_ROWS + r].c[c] = masks[r];
+    }
+}
+
+static void sum_row(const Band *band, const Bench *bench, int input, int y, const Quad *masks)
+{
+    const Range columns = band->x.summed;
+    const Quad *differences = row_at(&band->differences, input, columns.begin, y);
+    const Quad *ahead = row_ahead(band, 1 + input, y + CVVDP_BLUR + MASKED_ROWS - 2);
+    const CvvdpMasking masking = *bench->masking;
+    Tally tallies[CHANNELS];
+    memcpy(tallies, band->tallies[input], sizeof tallies);
+    for (int i = 0, left = columns.end - columns.begin; left > 0; i++, left -= LANES) {
+        prefetch_quad(ahead, i);
+        const Quad terms = cvvdp_terms(&masking, masks[MASKED_ROWS * i], differences[i]);
         VX_UNROLL
         for (int c = 0; c < CHANNELS; c++)
             tally_add(&tallies[c], real_round(real_keep(first_lanes(left), terms.c[c])));
     }
+    memcpy(band->tallies[input], tallies, sizeof tallies);
+    if (y % TALLIED_ROWS && y + 1 < band->y.summed.end)
+        return;
     for (int c = 0; c < CHANNELS; c++)
-        band->sums[input][c] += (uint64_t)tally_total(tallies[c]);
+        band->sums[input][c] += (uint64_t)tally_total(band->tallies[input][c]);
+    memset(band->tallies[input], 0, sizeof tallies);
 }
 
 /* Whether row y is among the first `made` of a level, or lies past a level that is complete. */
@@ -257,18 +311,28 @@ static bool is_made(int y, int made, const CvvdpLevel *level)
 
 static void sum_what_is_ready(Band *band, const Bench *bench)
 {
+    while (band->next_summed < band->y.summed.end) {
+        const int top = band->next_summed, end = VX_MIN(top + MASKED_ROWS, band->y.summed.end);
+        if (!is_made(end - 1 + CVVDP_BLUR, band->next_contrast, band->level))
+            return;
+        for (int input = 0; input < bench->inputs; input++) {
+            mask_rows(band, bench, input, top);
+            for (int y = top; y < end; y++)
+                sum_row(band, bench, input, y, bench->masks + (y - top));
+        }
+        band->next_summed = end;
+    }
+}
+
+static void contrast_what_is_ready(Band *band, const Bench *bench)
+{
     while (band->next_contrast < band->y.contrasts.end &&
            is_made(band->next_contrast / 2 + 1, band->next_coarse, band->level + 1)) {
         contrast_reference(band, bench, band->next_contrast);
         for (int input = 0; input < bench->inputs; input++)
             contrast_input(band, bench, input, band->next_contrast);
         band->next_contrast++;
-        for (; band->next_summed < band->y.summed.end &&
-               is_made(band->next_summed + CVVDP_BLUR, band->next_contrast, band->level);
-             band->next_summed++) {
-            for (int input = 0; input < bench->inputs; input++)
-                sum_row(band, bench, input, band->next_summed);
-        }
+        sum_what_is_ready(band, bench);
     }
 }
 
@@ -282,7 +346,7 @@ static bool advance(Band *band, const Bench *bench, int made)
     for (int layer = 0; layer <= bench->inputs; layer++)
         reduce_row(band, bench, layer, band->next_coarse);
     band->next_coarse++;
-    sum_what_is_ready(band, bench);
+    contrast_what_is_ready(band, bench);
     return true;
 }
 

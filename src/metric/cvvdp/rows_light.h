@@ -86,16 +86,19 @@ VX_INLINE void signal_row(Triple *to, const Pass *pass, const CvvdpCoding *given
                      deep);
 }
 
-VX_INLINE void show_row(Triple *row, int count, const CvvdpPlan *plan, CvvdpCurve curve)
+VX_INLINE void show_row(Triple *row, int count, const CvvdpPlan *plan, CvvdpCurve curve,
+                        const Quad *ahead)
 {
     const CvvdpDisplay display = plan->display;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        prefetch_quad(ahead, i);
         row[i] = cvvdp_opponent(&display, &plan->pq, (int)curve, row[i]);
+    }
 }
 
-/* columns.begin is a multiple of EVEN. */
+/* columns.begin is a multiple of EVEN. `ahead` is a row that will be written next. */
 static void opponent_row(Triple *to, const Pass *pass, int side, const Picture *picture,
-                         Range columns, int y, Lines lines)
+                         Range columns, int y, Lines lines, const Quad *ahead)
 {
     const CvvdpPlan *plan = pass->plan;
     const int count = VX_CEIL_DIV(columns.end - columns.begin, LANES);
@@ -104,21 +107,31 @@ static void opponent_row(Triple *to, const Pass *pass, int side, const Picture *
     else
         signal_row(to, pass, &plan->codings[side], picture, columns, y, lines, false);
     if (plan->display.curve == CVVDP_SRGB)
-        show_row(to, count, plan, CVVDP_SRGB);
+        show_row(to, count, plan, CVVDP_SRGB, ahead);
     else if (plan->display.curve == CVVDP_PQ)
-        show_row(to, count, plan, CVVDP_PQ);
+        show_row(to, count, plan, CVVDP_PQ, ahead);
     else
-        show_row(to, count, plan, CVVDP_HLG);
+        show_row(to, count, plan, CVVDP_HLG, ahead);
 }
 
-/* `middle` points into a list of the same row in frame after frame. */
-static void filter_in_time(Quad *to, Triple *const *middle, const float (*taps)[CHANNELS],
-                           int radius, int count)
+/* A row of one frame that is to be filtered in time. */
+typedef struct Moment {
+    Quad *to;
+    Triple *const *middle; /* in a list of the same row in frame after frame */
+    const float (*taps)[CHANNELS];
+    int radius;
+} Moment;
+
+/* Neighbouring frames read nearly the same rows, so they take each position together. */
+static void filter_in_time(const Moment *moments, int frames, int count)
 {
     for (int i = 0; i < count; i++) {
-        Quad sum = cvvdp_filtered((Quad){0}, taps[0], middle[0][i]);
-        for (int t = 1; t <= radius; t++)
-            sum = cvvdp_filtered(sum, taps[t], cvvdp_pair(middle[-t][i], middle[t][i]));
-        to[i] = sum;
+        for (const Moment *own = moments; own < moments + frames; own++) {
+            Triple *const *middle = own->middle;
+            Quad sum = cvvdp_filtered((Quad){0}, own->taps[0], middle[0][i]);
+            for (int t = 1; t <= own->radius; t++)
+                sum = cvvdp_filtered(sum, own->taps[t], cvvdp_pair(middle[-t][i], middle[t][i]));
+            own->to[i] = sum;
+        }
     }
 }

@@ -167,9 +167,38 @@ static void make_blur(CvvdpLevel *level, const CvvdpParameters *parameters)
     }
 }
 
+/* The polynomial goes through the power at Chebyshev's points, which keeps it within 1e-6. */
+static CvvdpPower power_of(double exponent)
+{
+    enum { COUNT = CVVDP_POWER_TERMS, LOWEST_EIGHT = 13, BIAS = 127 };
+    double points[COUNT], terms[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        points[i] = 1.5 + vx_cos(M_PI * (i + 0.5) / COUNT) / 2;
+        terms[i] = vx_pow(points[i], exponent);
+    }
+    /* Newton's divided differences, and then their nested form multiplied out. */
+    for (int order = 1; order < COUNT; order++) {
+        for (int i = COUNT - 1; i >= order; i--)
+            terms[i] = (terms[i] - terms[i - 1]) / (points[i] - points[i - order]);
+    }
+    for (int order = COUNT - 2; order >= 0; order--) {
+        for (int i = order; i < COUNT - 1; i++)
+            terms[i] -= points[order] * terms[i + 1];
+    }
+    CvvdpPower power;
+    for (int i = 0; i < COUNT; i++)
+        power.terms[i] = (float)terms[i];
+    for (int i = 0; i < 8; i++) {
+        const int eight = LOWEST_EIGHT + i;
+        power.octaves[i] = (float)vx_pow(2, i * exponent);
+        power.eights[eight % 8] = (float)vx_pow(2, (8 * eight - BIAS) * exponent);
+    }
+    return power;
+}
+
 static CvvdpMasking masking_of(const CvvdpParameters *parameters)
 {
-    CvvdpMasking masking = {.excitation = (float)parameters->mask_p,
+    CvvdpMasking masking = {.excitation = power_of(parameters->mask_p),
                             .softness = (float)vx_pow(10, -parameters->d_max)};
     for (int c = 0; c < CHANNELS; c++) {
         double unmasked = 1;
@@ -178,7 +207,7 @@ static CvvdpMasking masking_of(const CvvdpParameters *parameters)
             masking.weight[c][k] = (float)weight;
             unmasked -= weight * vx_pow(CVVDP_EPSILON, parameters->mask_q[k]);
         }
-        masking.inhibition[c] = (float)parameters->mask_q[c];
+        masking.inhibition[c] = power_of(parameters->mask_q[c]);
         masking.unmasked[c] = (float)unmasked;
     }
     return masking;
