@@ -68,10 +68,11 @@ int vx_pipe_read(int fd, void *buffer, size_t bytes, int wait_ms, size_t *got, b
 /* A stream that writes as vx_write_all does. `sink` must outlive it; fclose closes the file. */
 typedef struct FileSink {
     int fd;
-    int cause; /* of the first write that failed; 0 where that is left in errno */
+    int cause; /* of the first write that failed */
 } FileSink;
 
 int vx_sink_open(FileSink *sink, FILE **stream);
+int vx_sink_cause(const FileSink *sink); /* right after its stream has failed */
 
 /* fopen(path, "rb"), which waits for a pipe's writer. `facts` may be NULL. */
 int vx_stdio_open(const char *path, FILE **stream, FileFacts *facts);

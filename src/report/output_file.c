@@ -141,7 +141,7 @@ VmafxStatus vx_output_flush(OutputFile *file, VmafxError *error)
 {
     if (fflush(file->stream) == 0 && !ferror(file->stream))
         return VMAFX_OK;
-    return refuse(file, file->sink.cause ? file->sink.cause : errno, error);
+    return refuse(file, vx_sink_cause(&file->sink), error);
 }
 
 VmafxStatus vx_output_rest(OutputFile *file, VmafxError *error)

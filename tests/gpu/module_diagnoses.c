@@ -54,7 +54,7 @@ static void *mock_library(const char *name)
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "gpu/hip/diagnose.c"
 #include "gpu/sycl/diagnose.c"
-#include "os/devices.c"
+#include "os/posix/devices.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 typedef struct Case {

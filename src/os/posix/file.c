@@ -276,6 +276,11 @@ int vx_sink_open(FileSink *sink, FILE **stream)
     return *stream ? 0 : errno;
 }
 
+int vx_sink_cause(const FileSink *sink)
+{
+    return sink->cause;
+}
+
 int vx_stdio_open(const char *path, FILE **stream, FileFacts *facts)
 {
     *stream = fopen(path, "rbe");

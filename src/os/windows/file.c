@@ -315,7 +315,7 @@ int vx_pipe_read(int fd, void *buffer, size_t bytes, int wait_ms, size_t *got, b
     return vx_last_cause();
 }
 
-/* There are no signals to keep off. The cause of a failure is left in errno. */
+/* There are no signals to keep off. */
 int vx_sink_open(FileSink *sink, FILE **stream)
 {
     *stream = _fdopen(sink->fd, "wb");
@@ -323,6 +323,13 @@ int vx_sink_open(FileSink *sink, FILE **stream)
         return errno;
     setvbuf(*stream, NULL, _IOFBF, 1 << 16);
     return 0;
+}
+
+/* The C library calls a pipe that is being closed an invalid argument. */
+int vx_sink_cause(const FileSink *sink)
+{
+    const int cause = errno;
+    return cause == EINVAL && GetFileType(vx_handle_of(sink->fd)) == FILE_TYPE_PIPE ? EPIPE : cause;
 }
 
 int vx_stdio_open(const char *path, FILE **stream, FileFacts *facts)
