@@ -161,7 +161,7 @@ static VmafxStatus take_matches(Arguments *arguments, const Flag *flag, char **n
 static VmafxStatus take_words(Arguments *arguments, Words words, VmafxError *error)
 {
     const Flag *last = NULL;
-    while (arguments->action == ACTION_SCORE) {
+    while (arguments->action == ACTION_SCORE || arguments->action == ACTION_CHECK_DEVICE) {
         Given given;
         TRY(next_flag(&words, &given, error));
         if (!given.value)

@@ -76,6 +76,7 @@ typedef enum Action {
     ACTION_LIST_MODELS,
     ACTION_LIST_FEATURES,
     ACTION_LIST_BACKENDS,
+    ACTION_CHECK_DEVICE,
 } Action;
 
 enum { GPU_CUDA, GPU_HIP, GPU_SYCL, GPU_OPENCL, GPU_COUNT };
@@ -134,6 +135,7 @@ void set_option(Arguments *arguments, const char *name, const char *value);
 
 void print_help(void);
 VmafxStatus print_listing(Action action, VmafxError *error);
+VmafxStatus print_device_check(const Arguments *arguments, VmafxError *error);
 
 /* ---- terminal.c ---- */
 

@@ -173,6 +173,9 @@ const Flag flags[] = {
      SINCE_FIRST_RELEASE, take_choice, .offset = IN(config.feature_impl)},
     {"list-backends", NULL, "which back ends can run here, and why not", SECTION_HARDWARE,
      SINCE_FIRST_RELEASE, take_constant, .offset = IN(action), .constant = ACTION_LIST_BACKENDS},
+    {"check-device", NULL, "run every GPU kernel against plain C, and print a report",
+     SECTION_HARDWARE, SINCE_THIRD_RELEASE, take_constant, .offset = IN(action),
+     .constant = ACTION_CHECK_DEVICE},
 
     {"version", NULL, "print the version on standard error", SECTION_OTHER, SINCE_LIBVMAF,
      take_constant, .offset = IN(action), .constant = ACTION_VERSION, .letter = 'v'},

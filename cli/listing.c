@@ -1,4 +1,4 @@
-/* The --list flags. */
+/* The --list flags, and --check-device. */
 #include <jansson.h>
 
 #include "cli.h"
@@ -63,4 +63,21 @@ VmafxStatus print_listing(Action action, VmafxError *error)
     json_decref(listing);
     vmafx_free(text);
     return VMAFX_OK;
+}
+
+VmafxStatus print_device_check(const Arguments *arguments, VmafxError *error)
+{
+    const VmafxConfig *config = &arguments->config;
+    if (config->devices)
+        return usage_error(error, "--check-device takes one --device at a time");
+    if (!arguments->quiet)
+        print_line(stderr,
+                   "vmaf: checking every kernel; a driver may take minutes to compile them");
+    char *report;
+    const char *backend = config->backend ? config->backend : arguments->implied_backend;
+    const VmafxStatus status = vmafx_check_device(backend, config->device, &report, error);
+    if (report)
+        puts(report);
+    vmafx_free(report);
+    return status;
 }

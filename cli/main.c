@@ -106,6 +106,8 @@ static VmafxStatus act(const Arguments *arguments, int *exit_status, VmafxError 
         fprintf(stderr, "%s\n", vmafx_version());
         return VMAFX_OK;
     }
+    if (arguments->action == ACTION_CHECK_DEVICE)
+        return print_device_check(arguments, error);
     if (arguments->action != ACTION_SCORE)
         return print_listing(arguments->action, error);
 

@@ -72,6 +72,11 @@ typedef enum VmafxTopic {
 VMAFX_API VmafxStatus vmafx_describe(VmafxTopic topic, char **json, VmafxError *error);
 VMAFX_API void vmafx_free(void *memory);
 
+/* Runs every kernel of a GPU back end against plain C; with NULL or "auto", of each back end. The
+ * report is JSON text for vmafx_free, and is there after VMAFX_ERROR_BACKEND too. */
+VMAFX_API VmafxStatus vmafx_check_device(const char *backend, unsigned device, char **json,
+                                         VmafxError *error);
+
 /* ---- Models ---- */
 
 typedef struct VmafxModel VmafxModel;
@@ -112,7 +117,7 @@ typedef struct VmafxConfig {
     unsigned inputs;    /* distorted; 0 means 1. More than VMAFX_MAX_INPUTS only from files */
     uint64_t cpu_mask;  /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
 
-    /* "auto", "cpu", "cuda", "hip" or "sycl". A named back end runs or fails. NULL takes
+    /* "auto", "cpu", "cuda", "hip", "sycl" or "opencl". A named back end runs or fails. NULL takes
      * VMAF_FORCE_BACKEND, else VMAF_BACKEND, else `default_backend`, else "cpu". With a `cpu_mask`,
      * Rust twins or a `device_context`, "auto" is the CPU. */
     const char *backend;

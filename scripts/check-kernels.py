@@ -27,6 +27,7 @@ MODEL_SOURCES = ("vif/vif", "adm/adm", "motion/motion", "cambi/cambi_*", "speed/
 V061_KERNELS = re.compile(r"vif_(0_bytes|[123])|adm_(first_8|second|later|finish)|motion_8")
 MOST_SECONDS = 10
 AMD_TARGETS = ("gfx1030", "gfx1100", "gfx1201")
+MORE_REGISTERS = " -DGPU_REQUIRED_LANES=8 -cl-intel-256-GRF-per-thread"  # as in opencl/build.c
 EXACT = "-cl-fp32-correctly-rounded-divide-sqrt"
 
 
@@ -67,7 +68,7 @@ def check_syntax(kernel: Kernel) -> list[str]:
 
 
 def check_intel(kernel: Kernel) -> list[str]:
-    options = f"-cl-std=CL3.0 {EXACT} -w" + " -cl-intel-256-GRF-per-thread" * kernel.is_resident
+    options = f"-cl-std=CL3.0 {EXACT} -w" + MORE_REGISTERS * kernel.is_resident
     folder = kernel.file.with_suffix("")
     run("ocloc", "compile", "-file", kernel.file, "-device", "dg2", "-options", options,
         "--format", "zebin", "-output_no_suffix", "-out_dir", folder)  # fmt: skip

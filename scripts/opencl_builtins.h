@@ -33,6 +33,7 @@
     ((axis) == 0   ? __builtin_amdgcn_workgroup_id_x()                                             \
      : (axis) == 1 ? __builtin_amdgcn_workgroup_id_y()                                             \
                    : __builtin_amdgcn_workgroup_id_z())
+#define get_global_offset(axis) (*(__constant ulong *)__builtin_amdgcn_implicitarg_ptr())
 #define get_max_sub_group_size() __AMDGCN_WAVEFRONT_SIZE__
 #define sub_group_barrier(memory) __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront")
 #define barrier(memory)                                                                            \

@@ -1,4 +1,5 @@
 /* A context's life: its settings and its requests. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -153,8 +154,11 @@ VmafxStatus vmafx_add_learned_model(VmafxContext *context, const VmafxLearnedCon
     VmafxLearnedConfig config;
     VX_TRY(vx_take_struct(&config, sizeof config, given, error));
     VX_TRY(check_open(context, config.path, error));
+    const char *list = context->config.devices;
+    const NetworkHost host = {context->environment.onnx_runtime,
+                              list ? (unsigned)strtoul(list, NULL, 10) : context->config.device};
     Learned *learned;
-    VX_TRY(vx_learned_load(&learned, &config, context->environment.onnx_runtime, error));
+    VX_TRY(vx_learned_load(&learned, &config, &host, error));
     return vx_request_learned(&context->requests, learned, error);
 }
 

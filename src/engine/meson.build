@@ -1,7 +1,9 @@
 core_sources += files(
+  'check_device.c',
   'context.c',
   'lane/crew.c',
   'lane/devices.c',
+  'lane/gpu_audit.c',
   'lane/gpu_frames.c',
   'lane/gpu_setup.c',
   'lane/gpu_survey.c',
@@ -9,6 +11,7 @@ core_sources += files(
   'lane/lane.c',
   'lane/ring.c',
   'lane/slot.c',
+  'lane/trust.c',
   'receipt.c',
   'request/extra.c',
   'request/grammar.c',

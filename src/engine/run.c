@@ -308,6 +308,8 @@ VmafxStatus vx_run_end(VmafxContext *context, VmafxError *error)
 {
     VmafxError *outcome = &context->outcome;
     stop_working(context);
+    if (vx_devices_are_lost(&context->devices))
+        vx_devices_close(&context->devices, &context->plan);
     if (outcome->status == VMAFX_OK)
         outcome->status = vx_ledger_end(&context->ledger, outcome);
     return vmafx_wait(context, error);

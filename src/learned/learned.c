@@ -39,14 +39,14 @@ static Shape feature_shape(const Learned *learned)
                                                       : (Shape){2, {1, count}};
 }
 
-static VmafxStatus load(Learned *learned, const VmafxLearnedConfig *config, const char *runtime,
+static VmafxStatus load(Learned *learned, const VmafxLearnedConfig *config, const NetworkHost *host,
                         VmafxError *error)
 {
     learned->path = vx_arena_string(&learned->arena, config->path);
     if (!learned->path)
         return vx_out_of_memory(error);
     VX_TRY(read_files(learned, error));
-    VX_TRY(vx_network_open(&learned->network, config, runtime, error));
+    VX_TRY(vx_network_open(&learned->network, config, host, error));
     if (learned->sidecar.kind != LEARNED_ON_FEATURES)
         return vx_learned_make_metric(learned, error);
     if (learned->network.input_count != 1)
@@ -57,13 +57,13 @@ static VmafxStatus load(Learned *learned, const VmafxLearnedConfig *config, cons
     return vx_network_accepts(&learned->network, &shape, error);
 }
 
-VmafxStatus vx_learned_load(Learned **result, const VmafxLearnedConfig *config, const char *runtime,
-                            VmafxError *error)
+VmafxStatus vx_learned_load(Learned **result, const VmafxLearnedConfig *config,
+                            const NetworkHost *host, VmafxError *error)
 {
     *result = vx_alloc(sizeof **result);
     if (!*result)
         return vx_out_of_memory(error);
-    const VmafxStatus status = load(*result, config, runtime, error);
+    const VmafxStatus status = load(*result, config, host, error);
     if (status != VMAFX_OK) {
         vx_prefix_error(error, "model %s", config->path);
         vx_learned_free(*result);

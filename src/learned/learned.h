@@ -20,8 +20,8 @@ typedef struct Learned {
     Arena arena;
 } Learned;
 
-VmafxStatus vx_learned_load(Learned **result, const VmafxLearnedConfig *config, const char *runtime,
-                            VmafxError *error);
+VmafxStatus vx_learned_load(Learned **result, const VmafxLearnedConfig *config,
+                            const NetworkHost *host, VmafxError *error);
 void vx_learned_free(Learned *learned);
 
 /* For a model on features, given in the sidecar's order. */

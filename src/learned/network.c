@@ -49,6 +49,9 @@ static const char *const providers[DEVICE_COUNT] = {
     "CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider",
     "OpenVINOExecutionProvider", "ROCMExecutionProvider"};
 
+/* It serves AMD's cards since version 1.23 dropped the ROCm provider. */
+static const char migraphx[] = "MIGraphXExecutionProvider";
+
 static VmafxStatus find_device(const char *name, int *device, VmafxError *error)
 {
     Nearest nearest = {.typed = name};
@@ -62,51 +65,76 @@ static VmafxStatus find_device(const char *name, int *device, VmafxError *error)
                    nearest.name);
 }
 
-static VmafxStatus require_provider(const Network *network, VmafxError *error)
+static VmafxStatus choose_provider(Network *network, int device, VmafxError *error)
 {
     const Ort *ort = &network->ort;
     char **names;
     int count;
     ORT_TRY(GetAvailableProviders(&names, &count));
-    bool found = false;
-    for (int i = 0; i < count; i++)
-        found |= strcmp(names[i], network->provider) == 0;
+    for (int i = 0; i < count; i++) {
+        if (strcmp(names[i], providers[device]) == 0)
+            network->provider = providers[device];
+        else if (device == ON_ROCM && !network->provider && strcmp(names[i], migraphx) == 0)
+            network->provider = migraphx;
+    }
     ORT_TRY(ReleaseAvailableProviders(names, count));
-    if (!found)
+    if (!network->provider)
         return vx_fail(error, VMAFX_ERROR_BACKEND,
-                       "this ONNX Runtime (%s) was built without %s; install one that has it",
-                       network->version, network->provider);
+                       "this ONNX Runtime (%s) was built without %s%s%s; install one that has it",
+                       network->version, providers[device], device == ON_ROCM ? " or " : "",
+                       device == ON_ROCM ? migraphx : "");
     return VMAFX_OK;
 }
 
-static OrtFailure append_with_defaults(OrtObject options, OrtFailure (*create)(OrtObject *),
-                                       OrtFailure (*append)(OrtObject, OrtObject),
-                                       void (*release)(OrtObject))
+typedef struct ProviderSettings {
+    const char *keys[2];
+    const char *values[2];
+    size_t count;
+} ProviderSettings;
+
+typedef OrtFailure UpdateOptions(OrtObject, const char *const *, const char *const *, size_t);
+
+static OrtFailure append_with(OrtObject options, const ProviderSettings *settings,
+                              OrtFailure (*create)(OrtObject *), UpdateOptions *update,
+                              OrtFailure (*append)(OrtObject, OrtObject),
+                              void (*release)(OrtObject))
 {
-    OrtObject settings = NULL;
-    OrtFailure failure = create(&settings);
+    OrtObject own = NULL;
+    OrtFailure failure = create(&own);
     if (failure)
         return failure;
-    failure = append(options, settings);
-    release(settings);
+    failure = update(own, settings->keys, settings->values, settings->count);
+    if (!failure)
+        failure = append(options, own);
+    release(own);
     return failure;
 }
 
-static OrtFailure append_provider(const Ort *ort, OrtObject options, int device)
+/* TF32 keeps 10 bits of a float32's 23. Version 1.17 cannot turn it off. */
+static OrtFailure append_provider(const Network *network, OrtObject options, int device)
 {
+    const Ort *ort = &network->ort;
+    char card[16];
+    vx_format(card, sizeof card, "%u", network->card);
+    const bool has_switch = device == ON_CUDA && strncmp(network->version, "1.17.", 5) != 0;
+    const ProviderSettings settings = {{"device_id", "use_tf32"}, {card, "0"}, 1 + has_switch};
+    if (network->provider == migraphx)
+        return ort->SessionOptionsAppendExecutionProvider(options, "MIGraphX", settings.keys,
+                                                          settings.values, settings.count);
     switch (device) {
     case ON_CUDA:
-        return append_with_defaults(options, ort->CreateCUDAProviderOptions,
-                                    ort->SessionOptionsAppendExecutionProvider_CUDA_V2,
-                                    ort->ReleaseCUDAProviderOptions);
+        return append_with(
+            options, &settings, ort->CreateCUDAProviderOptions, ort->UpdateCUDAProviderOptions,
+            ort->SessionOptionsAppendExecutionProvider_CUDA_V2, ort->ReleaseCUDAProviderOptions);
     case ON_TENSORRT:
-        return append_with_defaults(options, ort->CreateTensorRTProviderOptions,
-                                    ort->SessionOptionsAppendExecutionProvider_TensorRT_V2,
-                                    ort->ReleaseTensorRTProviderOptions);
+        return append_with(options, &settings, ort->CreateTensorRTProviderOptions,
+                           ort->UpdateTensorRTProviderOptions,
+                           ort->SessionOptionsAppendExecutionProvider_TensorRT_V2,
+                           ort->ReleaseTensorRTProviderOptions);
     case ON_ROCM:
-        return append_with_defaults(options, ort->CreateROCMProviderOptions,
-                                    ort->SessionOptionsAppendExecutionProvider_ROCM,
-                                    ort->ReleaseROCMProviderOptions);
+        return append_with(
+            options, &settings, ort->CreateROCMProviderOptions, ort->UpdateROCMProviderOptions,
+            ort->SessionOptionsAppendExecutionProvider_ROCM, ort->ReleaseROCMProviderOptions);
     default:
         return ort->SessionOptionsAppendExecutionProvider_OpenVINO_V2(options, NULL, NULL, 0);
     }
@@ -121,7 +149,7 @@ static VmafxStatus create_session(Network *network, const VmafxLearnedConfig *co
     if (device != ON_CPU) {
         /* Otherwise whatever the provider cannot run would go to the CPU without a word. */
         ORT_TRY(AddSessionConfigEntry(options, "session.disable_cpu_ep_fallback", "1"));
-        VX_TRY(outcome(ort, append_provider(ort, options, device), VMAFX_ERROR_BACKEND, error));
+        VX_TRY(outcome(ort, append_provider(network, options, device), VMAFX_ERROR_BACKEND, error));
     }
     void *path = vx_path_for_system(config->path);
     if (!path)
@@ -213,17 +241,17 @@ static VmafxStatus read_ports(Network *network, VmafxError *error)
     return VMAFX_OK;
 }
 
-VmafxStatus vx_network_open(Network *network, const VmafxLearnedConfig *config, const char *runtime,
-                            VmafxError *error)
+VmafxStatus vx_network_open(Network *network, const VmafxLearnedConfig *config,
+                            const NetworkHost *host, VmafxError *error)
 {
     const Ort *ort = &network->ort;
     int device;
     VX_TRY(find_device(config->device ? config->device : "cpu", &device, error));
-    network->provider = providers[device];
-    VX_TRY(load_runtime(network, runtime, error));
+    network->card = host->card;
+    VX_TRY(load_runtime(network, host->runtime, error));
     ORT_TRY(CreateEnv(ORT_LOG_FATAL, "vmafx", &network->environment));
     ORT_TRY(DisableTelemetryEvents(network->environment));
-    VX_TRY(require_provider(network, error));
+    VX_TRY(choose_provider(network, device, error));
     ORT_TRY(CreateCpuMemoryInfo(0, 0, &network->memory));
     OrtObject options;
     ORT_TRY(CreateSessionOptions(&options));

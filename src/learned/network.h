@@ -12,12 +12,18 @@ typedef struct Shape {
     int64_t length[MOST_AXES]; /* negative where the network takes any */
 } Shape;
 
+typedef struct NetworkHost {
+    const char *runtime; /* the path of ONNX Runtime's library, or NULL */
+    unsigned card;       /* for the providers of NVIDIA and AMD */
+} NetworkHost;
+
 typedef struct Network {
     Ort ort;
     OrtObject environment;
     OrtObject session;
     OrtObject memory;
     const char *provider;
+    unsigned card;
     const char *version;
     size_t input_count;
     char *input_names[MOST_TENSORS];
@@ -26,9 +32,9 @@ typedef struct Network {
     Arena arena;
 } Network;
 
-/* `runtime` is the path of ONNX Runtime's library, or NULL. Close it even if this fails. */
-VmafxStatus vx_network_open(Network *network, const VmafxLearnedConfig *config, const char *runtime,
-                            VmafxError *error);
+/* Close it even if this fails. */
+VmafxStatus vx_network_open(Network *network, const VmafxLearnedConfig *config,
+                            const NetworkHost *host, VmafxError *error);
 void vx_network_close(Network *network);
 
 /* Refuses a shape that one of the inputs does not take. */

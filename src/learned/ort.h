@@ -56,11 +56,15 @@ typedef struct OrtFailure *OrtFailure; /* NULL is success */
     X(153, OrtFailure, SessionOptionsAppendExecutionProvider_ROCM, (OrtObject, OrtObject)) \
     X(170, OrtFailure, SessionOptionsAppendExecutionProvider_TensorRT_V2, (OrtObject, OrtObject)) \
     X(171, OrtFailure, CreateTensorRTProviderOptions, (OrtObject *)) \
+    X(172, OrtFailure, UpdateTensorRTProviderOptions, (OrtObject, const char *const *, const char *const *, size_t)) \
     X(174, void, ReleaseTensorRTProviderOptions, (OrtObject)) \
     X(204, OrtFailure, SessionOptionsAppendExecutionProvider_CUDA_V2, (OrtObject, OrtObject)) \
     X(205, OrtFailure, CreateCUDAProviderOptions, (OrtObject *)) \
+    X(206, OrtFailure, UpdateCUDAProviderOptions, (OrtObject, const char *const *, const char *const *, size_t)) \
     X(208, void, ReleaseCUDAProviderOptions, (OrtObject)) \
+    X(216, OrtFailure, SessionOptionsAppendExecutionProvider, (OrtObject, const char *, const char *const *, const char *const *, size_t)) \
     X(255, OrtFailure, CreateROCMProviderOptions, (OrtObject *)) \
+    X(256, OrtFailure, UpdateROCMProviderOptions, (OrtObject, const char *const *, const char *const *, size_t)) \
     X(258, void, ReleaseROCMProviderOptions, (OrtObject)) \
     X(275, OrtFailure, SessionOptionsAppendExecutionProvider_OpenVINO_V2, (OrtObject, const char *const *, const char *const *, size_t))
 // clang-format on

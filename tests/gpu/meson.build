@@ -13,6 +13,7 @@ if not on_linux
   subdir_done()
 endif
 subdir('mock')
+subdir('mock/opencl')
 
 gpu_test = {
   'c_args': '-Wno-unused-parameter',
@@ -33,6 +34,10 @@ foreach name : ['cuda_driver', 'pipeline']
     link_with: [gpu_job, mock_cuda], kwargs: gpu_test),
     env: {'LD_LIBRARY_PATH': mock_cuda_dir}, depends: mock_cuvid, suite: 'gpu', timeout: 300)
 endforeach
+
+test('opencl_pipeline', gpu_pipeline, args: 'opencl', depends: mock_opencl, suite: 'full', timeout: 300,
+  env: {'LD_LIBRARY_PATH': meson.current_build_dir() / 'mock' / 'opencl',
+        'XDG_CACHE_HOME': meson.current_build_dir() / 'mock-cache'})
 
 if get_option('hip') == 'amd'
   test('hip_pipeline', gpu_pipeline, args: 'hip', env: {'LD_PRELOAD': mock_hip.full_path()},

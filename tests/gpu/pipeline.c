@@ -35,6 +35,8 @@ static Job light_job(unsigned depth)
 static const Outcome *assert_same_as_cpu(Job job)
 {
     static Outcome expected, outcome;
+    if (gpu.facts.is_private && job.supply >= SUPPLY_DEVICE)
+        job.supply = SUPPLY_LENT;
     Job plain = job;
     plain.backend = "cpu";
     plain.supply = SUPPLY_COPIED;
@@ -52,6 +54,10 @@ static const Outcome *assert_same_as_cpu(Job job)
 static void assert_refused(Job job, VmafxStatus status, const char *part)
 {
     static Outcome outcome;
+    if (gpu.facts.is_private && job.supply >= SUPPLY_DEVICE && job.backend == backend) {
+        status = VMAFX_ERROR_BACKEND;
+        part = "takes only host memory";
+    }
     assert_int_equal(job_run(&job, &outcome), status);
     assert_contains(outcome.error.message, part);
     assert_int_equal(outcome.unreleased, 0);
@@ -148,11 +154,14 @@ UNIT_TEST(every_metric_at_once)
 UNIT_TEST(dispatch_follows_the_environment)
 {
     static const char *const settings[] = {"direct", "graph", "psnr:direct,vif:direct"};
+    if (strcmp(backend, "opencl") == 0)
+        skip(); /* it has no graphs */
     for (size_t i = 0; i < VX_COUNT(settings); i++) {
         setenv(dispatch_variable, settings[i], 1);
         const Outcome *outcome = assert_same_as_cpu(light_job(8));
         assert_int_equal(strstr(outcome->receipt, "\"direct\"") != NULL, i != 1);
-        assert_int_equal(strstr(outcome->receipt, "\"graph\"") != NULL, i != 0);
+        assert_int_equal(strstr(outcome->receipt, "\"graph\"") != NULL,
+                         i == 1 || (i == 2 && !gpu.facts.avoids_graphs));
     }
     static const char *const bad[] = {
         "fast", "psnr", "psnr:", "psnr:graph,", "graph,direct", ":graph"};

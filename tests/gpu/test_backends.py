@@ -198,6 +198,18 @@ def test_hip_refuses_a_gpu_that_it_has_no_code_for(vmaf):
 
 @pytest.mark.full
 @needs_amd
+def test_hip_leaves_graphs_alone_unless_asked(vmaf, pair):
+    job = [*pair("natural_64x48"), "-n", "--feature=psnr", "--backend=hip", "--json", "-o", "-"]
+    variables = os.environ | MOCK_HIP | {"MOCK_CUDA_FAULT": "failing_graphs"}
+    log = json.loads(vmaf.run(*job, env=variables).stdout)
+    assert log["feature_backends"][0]["dispatch"] == "direct"
+    done = vmaf.run(*job, env=variables | {"VMAF_HIP_DISPATCH": "graph"})
+    assert done.returncode == 100
+    assert "use direct dispatch" in done.stderr
+
+
+@pytest.mark.full
+@needs_amd
 def test_hip_runs_while_another_thread_captures(vmaf):
     assert listing(vmaf, **MOCK_HIP, MOCK_CUDA_FAULT="foreign_capture")["hip"]["usable"]
 

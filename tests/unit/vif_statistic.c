@@ -34,7 +34,8 @@ static bool check_pixel(uint32_t a, uint32_t b, uint32_t c)
         const VifLimit limit = vif_limit_of(limits[i]);
         const double limited = VX_MIN(gain, limits[i]);
         const uint32_t most =
-            limit.whole ? vif_most_signal(a, limit) : vif_most_signal_slowly(a, limit.exact);
+            limit.whole ? vif_most_signal(a, limit)
+                        : vif_most_signal_slowly(a, limit.exact.mantissa, limit.exact.exponent);
         assert_int_equal(VX_MIN(splits[0].signal, most), (uint32_t)(limited * limited * a));
     }
     return true;

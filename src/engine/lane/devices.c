@@ -152,6 +152,31 @@ static VmafxStatus start_devices(Devices *devices, DeviceList list, const VmafxC
     return VMAFX_OK;
 }
 
+static VmafxStatus begin_trust(Devices *devices, Warnings *warnings, VmafxError *error)
+{
+    devices->trusts = vx_alloc(devices->count * sizeof(Trust));
+    if (!devices->trusts)
+        return vx_out_of_memory(error);
+    for (unsigned i = 0; i < devices->count; i++) {
+        const GpuFacts *facts = &devices->gpus[i].facts;
+        devices->trusts[i] = (Trust){devices->backend,
+                                     facts->name,
+                                     warnings,
+                                     devices->automatic,
+                                     facts->is_trusted ? CHECK_NONE : CHECK_SOME,
+                                     .lock = VX_MUTEX};
+    }
+    return VMAFX_OK;
+}
+
+bool vx_devices_are_lost(const Devices *devices)
+{
+    bool lost = devices->count > 0;
+    for (unsigned i = 0; i < devices->count; i++)
+        lost &= vx_trust_is_lost(&devices->trusts[i]);
+    return lost;
+}
+
 static bool takes_graphs(const Devices *devices)
 {
     for (unsigned i = 0; i < devices->count; i++) {
@@ -265,6 +290,8 @@ static VmafxStatus try_backend(Devices *devices, const char *backend, DeviceList
     *devices = (Devices){.backend = backend, .automatic = !strcmp(wish->config->backend, "auto")};
     VmafxStatus status = start_devices(devices, list, wish->config, error);
     if (status == VMAFX_OK)
+        status = begin_trust(devices, wish->warnings, error);
+    if (status == VMAFX_OK)
         status = ask_dispatch(devices, plan, wish->environment, error);
     if (status == VMAFX_OK) {
         take_if_repaid(devices, plan, wish);
@@ -336,6 +363,9 @@ void vx_devices_close(Devices *devices, Plan *plan)
     }
     for (unsigned i = 0; i < devices->count; i++)
         vx_gpu_close(&devices->gpus[i]);
+    for (unsigned i = 0; devices->trusts && i < devices->count; i++)
+        vx_mutex_free(&devices->trusts[i].lock);
+    vx_free(devices->trusts);
     vx_free(devices->asked);
     *devices = (Devices){0};
 }

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "base/environment.h"
+#include "engine/lane/trust.h"
 #include "engine/request/plan.h"
 #include "gpu/gpu.h"
 #include "os/thread.h"
@@ -23,6 +24,7 @@ typedef struct Devices {
     bool automatic;
     Gpu gpus[VX_MAX_DEVICES];
     unsigned count;
+    Trust *trusts;   /* of each device */
     Dispatch *asked; /* for each measurement */
     int measurements_taken;
 } Devices;
@@ -56,6 +58,9 @@ VmafxStatus vx_devices_open(Devices *devices, Plan *plan, const DeviceWish *wish
 
 /* Gives the measurements back to the CPU, unless `plan` is NULL. After all lanes. */
 void vx_devices_close(Devices *devices, Plan *plan);
+
+/* Whether every device has failed its first frames, so that the CPU did all the work. */
+bool vx_devices_are_lost(const Devices *devices);
 
 /* Makes direct dispatch the default. Lanes that start while others decode cannot record graphs. */
 void vx_devices_avoid_graphs(const Devices *devices, Plan *plan);

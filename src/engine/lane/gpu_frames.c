@@ -16,7 +16,7 @@ static bool checks_range(const GpuLane *lane, int source)
     return lane->check_range && lane->plan->sources[source].stored.depth % 8;
 }
 
-static VmafxStatus stage(GpuLane *lane, Staging *staging, const GpuPlace *place, Picture *picture,
+VmafxStatus vx_gpu_stage(GpuLane *lane, Staging *staging, const GpuPlace *place, Picture *picture,
                          VmafxError *error)
 {
     if (!staging->pages && lane->gpu.facts.lacks_pinning) {
@@ -133,17 +133,21 @@ VmafxStatus vx_gpu_lane_admit(GpuLane *lane, Slot *slot, VmafxError *error)
 {
     GpuSlot *own = &lane->slots[slot->number];
     own->ingesting = own->issued = false;
+    own->used = true;
+    own->has_pictures = lane->host_measures;
+    own->uploaded_bits = 0;
     for (int source = 0; source <= lane->plan->inputs; source++) {
         Arrival *arrival = &slot->arrivals[source];
         arrival->fetches = arrival->route == ROUTE_HOST;
+        own->uploaded_bits |= (uint64_t)arrival->fetches << source;
         arrival->has_task = arrival->fetches && arrival->frame.release;
         if (arrival->fetches)
-            VX_TRY(stage(lane, &own->uploads[source], &lane->sources[source].place,
-                         &arrival->stored, error));
+            VX_TRY(vx_gpu_stage(lane, &own->uploads[source], &lane->sources[source].place,
+                                &arrival->stored, error));
     }
     for (int i = 0; lane->host_measures && i < lane->plan->rendition_count; i++) {
         const GpuPlace place = place_of_rendition(lane, i);
-        VX_TRY(stage(lane, &own->downloads[i], &place, &slot->pictures[i], error));
+        VX_TRY(vx_gpu_stage(lane, &own->downloads[i], &place, &slot->pictures[i], error));
     }
     return ingest(lane, slot, error);
 }
@@ -227,6 +231,8 @@ VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error
     Gpu *gpu = &lane->gpu;
     const Plan *plan = lane->plan;
     GpuSlot *own = &lane->slots[slot->number];
+    if (lane->trust->policy != CHECK_NONE && vx_trust_is_lost(lane->trust))
+        return VMAFX_OK;
     VX_TRY(render(lane, slot, error));
     if (plan->sums_size > 0)
         VX_TRY(GPU_CALL(gpu, clear, own->stream, own->results, plan->sums_size, error));

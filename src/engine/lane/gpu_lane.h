@@ -1,7 +1,7 @@
 /*
  * A lane's way to a GPU. It has a slot for each of the ring's, and a frame goes
  *
- *     ingest, or fill the staging -> issue -> collect -> its sums
+ *     ingest, or fill the staging -> issue -> collect -> audit -> its sums
  *
  * The feeder admits frames. They are issued in order, by one thread at a time, and collected
  * likewise.
@@ -47,6 +47,10 @@ VmafxStatus vx_gpu_lane_issue(GpuLane *lane, const Slot *slot, VmafxError *error
 
 /* Waits until the device has done with the slot, issued or not, and fills in its sums. */
 VmafxStatus vx_gpu_lane_collect(GpuLane *lane, Slot *slot, VmafxError *error);
+
+/* After collecting, on the same thread: checks the first frames, and some later ones, against the
+ * CPU. If the device has lost its trust, the slot is left `on_host`, with its pictures. */
+VmafxStatus vx_gpu_lane_audit(GpuLane *lane, Slot *slot, Scratch *scratch, VmafxError *error);
 
 /* After collecting: a sample that exceeds the depth, unless those are allowed; or 0. */
 unsigned vx_gpu_lane_excess(const GpuLane *lane, const Slot *slot, int source);

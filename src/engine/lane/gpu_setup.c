@@ -283,6 +283,7 @@ VmafxStatus vx_gpu_lane_open(GpuLane **result, const GpuLaneSetup *setup, VmafxE
     if (!lane)
         return vx_out_of_memory(error);
     lane->plan = setup->plan;
+    lane->trust = &setup->devices->trusts[setup->device];
     lane->check_range = setup->check_range;
     lane->host_measures = setup->devices->measurements_taken < setup->plan->measurement_count;
     const VmafxStatus status = prepare(lane, setup, error);
@@ -295,6 +296,7 @@ void vx_gpu_lane_close(GpuLane *lane)
 {
     if (!lane)
         return;
+    vx_gpu_close(&lane->auditor);
     vx_gpu_close(&lane->gpu);
     for (const GpuSlot *slot = lane->slots; slot < lane->slots + lane->slot_count; slot++) {
         for (int i = 0; slot->measurements && i < program_count(lane->plan); i++)

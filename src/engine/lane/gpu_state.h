@@ -50,10 +50,15 @@ typedef struct GpuSlot {
     void *stream;
     void *ingested, *done; /* events */
     bool ingesting, issued;
+    bool used;              /* by some frame; until then its pictures are black */
+    bool has_pictures;      /* on the host, in its Slot */
+    uint64_t uploaded_bits; /* of the sources */
 } GpuSlot;
 
 struct GpuLane {
     Gpu gpu;
+    Gpu auditor; /* the same device, for the thread that collects; opened when first needed */
+    Trust *trust;
     const Plan *plan;
     bool host_measures;
     bool check_range;
@@ -71,6 +76,10 @@ struct GpuLane {
     void *ingest_stream, *caller_ready;
     void *upload_stream, *uploaded;
 };
+
+/* Points the picture at the staging. */
+VmafxStatus vx_gpu_stage(GpuLane *lane, Staging *staging, const GpuPlace *place, Picture *picture,
+                         VmafxError *error);
 
 static inline GpuPlace place_in(const GpuLayout *layout, size_t start, int picture)
 {

@@ -402,6 +402,7 @@ static VmafxStatus place_handovers(Lane *lane, Slot *slot, VmafxError *error)
 
 static void count_tasks(Slot *slot, const Plan *plan)
 {
+    slot->on_host = false;
     slot->next_load = slot->loads_left = 0;
     slot->next_measurement = slot->next_part = slot->measurements_left = 0;
     for (int i = 0; i <= plan->inputs; i++)

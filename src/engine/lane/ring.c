@@ -142,25 +142,34 @@ static VmafxStatus load(const Ring *ring, Slot *slot, int source, Scratch *scrat
     return VMAFX_OK;
 }
 
-static VmafxStatus collect(const Ring *ring, Slot *slot, VmafxError *error)
+static VmafxStatus check_collected_range(const Ring *ring, const Slot *slot, int source,
+                                         VmafxError *error)
 {
-    const Plan *plan = ring->plan;
+    const unsigned sample = slot->on_host ? 0 : vx_gpu_lane_excess(ring->gpu, slot, source);
+    const int depth = ring->plan->sources[source].stored.depth;
+    /* The staging still has the picture, so the host can say where. */
+    if ((sample || (slot->on_host && ring->check_range)) &&
+        slot->arrivals[source].route == ROUTE_HOST)
+        VX_TRY(check_range(ring, slot, source, error));
+    if (!sample)
+        return VMAFX_OK;
+    return vx_fail(error, VMAFX_ERROR_FRAME,
+                   "%s: frame %u: a sample is %u, but %d bits reach only %d; check the bit "
+                   "depth, and set `semiplanar` for P010",
+                   ring->names[source], slot->row.index, sample, depth, (1 << depth) - 1);
+}
+
+static VmafxStatus collect(const Ring *ring, Slot *slot, Scratch *scratch, bool dropped,
+                           VmafxError *error)
+{
+    const int inputs = ring->plan->inputs;
     const VmafxStatus status = vx_gpu_lane_collect(ring->gpu, slot, error);
-    vx_slot_release(slot, 0, 1 + plan->inputs);
-    VX_TRY(status);
-    for (int source = 0; source <= plan->inputs; source++) {
-        const unsigned sample = vx_gpu_lane_excess(ring->gpu, slot, source);
-        const int depth = plan->sources[source].stored.depth;
-        if (!sample || slot->row.purpose == PURPOSE_SIGN)
-            continue;
-        /* The staging still has the picture, so the host can say where. */
-        if (slot->arrivals[source].route == ROUTE_HOST)
-            VX_TRY(check_range(ring, slot, source, error));
-        return vx_fail(error, VMAFX_ERROR_FRAME,
-                       "%s: frame %u: a sample is %u, but %d bits reach only %d; check the bit "
-                       "depth, and set `semiplanar` for P010",
-                       ring->names[source], slot->row.index, sample, depth, (1 << depth) - 1);
-    }
+    vx_slot_release(slot, 0, 1 + inputs);
+    if (status != VMAFX_OK || dropped)
+        return status;
+    VX_TRY(vx_gpu_lane_audit(ring->gpu, slot, scratch, error));
+    for (int source = 0; source <= inputs && slot->row.purpose != PURPOSE_SIGN; source++)
+        VX_TRY(check_collected_range(ring, slot, source, error));
     return VMAFX_OK;
 }
 
@@ -177,9 +186,11 @@ static VmafxStatus measure(const Ring *ring, Slot *slot, Task task, Scratch *scr
                            bool *complete, VmafxError *error)
 {
     const Measurement *measurement = &ring->plan->measurements[task.item];
-    if (!dropped)
-        vx_slot_measure(slot, ring->plan, measurement, task.part, scratch);
+    const VmafxStatus status =
+        dropped ? VMAFX_OK
+                : vx_slot_measure(slot, ring->plan, measurement, task.part, scratch, error);
     *complete = __atomic_sub_fetch(&slot->parts_left[task.item], 1, __ATOMIC_ACQ_REL) == 0;
+    VX_TRY(status);
     return *complete && !dropped ? vx_slot_score(slot, measurement, scratch, error) : VMAFX_OK;
 }
 
@@ -248,7 +259,7 @@ void vx_ring_work(Ring *ring, Task task, Scratch *scratch, Mutex *lock)
     else if (task.kind == TASK_RETIRE)
         status = retire(ring, task.sequence, dropped, &error);
     else if (task.kind == TASK_COLLECT)
-        status = collect(ring, slot, &error);
+        status = collect(ring, slot, scratch, dropped, &error);
     else if (!dropped && task.kind == TASK_ISSUE)
         status = vx_gpu_lane_issue(ring->gpu, slot, &error);
     else if (!dropped)

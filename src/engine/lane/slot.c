@@ -29,19 +29,25 @@ bool vx_slot_reads(const Slot *slot, const Plan *plan, const Rendition *renditio
     return vx_slot_signs(slot, rendition);
 }
 
+void vx_slot_sign(Slot *slot, const Plan *plan, int rendition)
+{
+    const View *view = plan->renditions[rendition].view;
+    if (vx_slot_signs(slot, &plan->renditions[rendition]))
+        vx_sum_patches((Patches *)(slot->sums + view->patches_at) +
+                           (rendition - view->first_rendition),
+                       slot->pictures[rendition].plane[0], &view->format);
+}
+
 void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch)
 {
     for (int i = 0; i < plan->rendition_count; i++) {
         const Rendition *rendition = &plan->renditions[i];
-        const View *view = rendition->view;
         if (rendition->source != source || !slot->wanted[i])
             continue;
         if (!rendition->conversion.in_place)
             vx_convert(&rendition->conversion, &slot->arrivals[source].stored, &slot->pictures[i],
                        scratch->bytes);
-        if (vx_slot_signs(slot, rendition))
-            vx_sum_patches((Patches *)(slot->sums + view->patches_at) + (i - view->first_rendition),
-                           slot->pictures[i].plane[0], &view->format);
+        vx_slot_sign(slot, plan, i);
     }
 }
 
@@ -76,17 +82,19 @@ void vx_slots_measure(const Slot *const *slots, int count, const Plan *plan, int
         measurement->pass.measure_batch(&measurement->pass, &batch, part, scratch->bytes);
 }
 
-void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
-                     Scratch *scratch)
+VmafxStatus vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
+                            Scratch *scratch, VmafxError *error)
 {
     const Pass *pass = &measurement->pass;
     const Frames *frames = &slot->views[measurement->view - plan->views];
     uint64_t *sums = (uint64_t *)(slot->sums + measurement->sums_at);
+    if (measurement->dispatch && slot->on_host)
+        return vx_pass_measure(pass, frames, sums, error);
     if (!pass->measure || measurement->dispatch)
-        return;
+        return VMAFX_OK;
     if (pass->parts == 1) {
         pass->measure(pass, frames, 0, scratch->bytes, sums);
-        return;
+        return VMAFX_OK;
     }
     memset(scratch->part_sums, 0, pass->sums_size);
     pass->measure(pass, frames, part, scratch->bytes, scratch->part_sums);
@@ -94,6 +102,7 @@ void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measuremen
         if (scratch->part_sums[i])
             __atomic_fetch_add(&sums[i], scratch->part_sums[i], __ATOMIC_RELAXED);
     }
+    return VMAFX_OK;
 }
 
 VmafxStatus vx_slot_score(Slot *slot, const Measurement *measurement, Scratch *scratch,

@@ -26,6 +26,7 @@ typedef struct Slot {
     Arrival *arrivals; /* of each source */
     Picture *pictures; /* of each rendition */
     bool *wanted;      /* the same: whether it is made for this frame */
+    bool on_host;      /* the CPU does the GPU's measurements too */
     Frames *views;
     uint8_t *sums;
     double *values;
@@ -83,6 +84,9 @@ bool vx_slot_reads(const Slot *slot, const Plan *plan, const Rendition *renditio
 /* From a source's stored picture to its renditions and their signatures' sums. */
 void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch);
 
+/* The sums for one rendition's signature, if it has one. */
+void vx_slot_sign(Slot *slot, const Plan *plan, int rendition);
+
 /* Whether a pass with measure_batch runs on it. */
 bool vx_slot_needs_batch(const Slot *slot, const Plan *plan);
 
@@ -91,8 +95,8 @@ void vx_slots_measure(const Slot *const *slots, int count, const Plan *plan, int
                       Scratch *scratch);
 
 /* Parts of one measurement may run at the same time. */
-void vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
-                     Scratch *scratch);
+VmafxStatus vx_slot_measure(Slot *slot, const Plan *plan, const Measurement *measurement, int part,
+                            Scratch *scratch, VmafxError *error);
 
 /* From the measurement's complete sums to its values. */
 VmafxStatus vx_slot_score(Slot *slot, const Measurement *measurement, Scratch *scratch,

@@ -30,6 +30,12 @@
 #define GPU_REQUIRED_LANES 16 /* the one size that every Intel GPU has */
 #endif
 
+#if defined(GPU_REQUIRED_LANES) && GPU_REQUIRED_LANES < 16
+#define GPU_LEAST_LANES GPU_REQUIRED_LANES
+#else
+#define GPU_LEAST_LANES 16
+#endif
+
 #if defined(GPU_NVIDIA)
 #define GPU_LANES 32
 #define GPU_WAVE_SIZE
@@ -49,13 +55,13 @@
     GPU_WAVE_SIZE void vx_##name(__global const Arguments *restrict args)                          \
     {                                                                                              \
         __local Local own GPU_ALIGNED;                                                             \
-        __local uint64_t scratch[(threads) / 16 * GPU_MAX_GROUP_SUMS];                             \
+        __local uint64_t scratch[(threads) / GPU_LEAST_LANES * GPU_MAX_GROUP_SUMS];                \
         __local uint32_t offers[threads];                                                          \
         const int index = get_local_id(0), lanes = GPU_LANES;                                      \
         const GpuThread t = {index,           threads,         get_group_id(0),                    \
                              get_group_id(1), get_group_id(2), index & (lanes - 1),                \
                              lanes,           scratch,         offers};                            \
-        if (lanes >= 16 && lanes <= 64)                                                            \
+        if (lanes >= GPU_LEAST_LANES && lanes <= 64)                                               \
             name##_body(t, args, &own);                                                            \
     }
 
@@ -72,7 +78,11 @@ VX_INLINE void gpu_barrier(GpuThread t)
 
 #ifdef GPU_NVIDIA
 #include "gpu/dialect/opencl_nvidia.h"
+#define gpu_hidden_zero() 0
 #else
+
+/* 0, which the compiler cannot know. */
+#define gpu_hidden_zero() (int)get_global_offset(0)
 
 VX_INLINE uint32_t gpu_wave_sum32(GpuThread t, uint32_t value)
 {

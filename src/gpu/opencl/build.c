@@ -8,10 +8,6 @@
 #include "gpu/diagnosis.h"
 #include "gpu/opencl/kernels.h"
 #include "gpu/opencl/store.h"
-#include "os/devices.h"
-
-/* What GPU_ENTRY adds to the kernel's own local memory. */
-enum { DIALECT_BYTES_PER_THREAD = 12 };
 
 typedef struct Recipe {
     char options[600];
@@ -28,20 +24,32 @@ static const OpenclKernel *kernel_named(const char *name)
     }
 }
 
-static bool fits(const Card *card, const GpuKernel *shape)
+/* A resident kernel needs many registers. On Intel's cards, fewer lanes have more each. */
+static bool takes_8_lanes(const Card *card, const OpenclKernel *kernel)
 {
-    const size_t threads = (size_t)shape->threads;
-    return threads <= card->most_threads &&
-           shape->local_size + threads * DIALECT_BYTES_PER_THREAD <= card->local_bytes;
+    return kernel->resident && card->has_8_lanes;
 }
 
-/* A resident kernel says how many registers a thread may have. */
+static bool fits(const Card *card, const OpenclKernel *kernel)
+{
+    const size_t threads = (size_t)kernel->shape.threads;
+    const size_t waves = threads / (takes_8_lanes(card, kernel) ? 8 : 16);
+    const size_t dialect =
+        waves * GPU_MAX_GROUP_SUMS * sizeof(uint64_t) + threads * sizeof(uint32_t);
+    return threads <= card->most_threads && kernel->shape.local_size + dialect <= card->local_bytes;
+}
+
 static void choose_options(const Card *card, const OpenclKernel *kernel, Recipe *recipe)
 {
-    const size_t used = vx_format(recipe->options, sizeof recipe->options, "%s", card->options);
-    if (kernel->resident && strstr(card->options, "GPU_NVIDIA"))
-        vx_format(recipe->options + used, sizeof recipe->options - used, " -cl-nv-maxrregcount=%d",
+    char registers[48] = "";
+    if (kernel->resident && card->nvidia)
+        vx_format(registers, sizeof registers, "-cl-nv-maxrregcount=%d",
                   VX_MIN(65536 / (kernel->resident * kernel->shape.threads) & ~7, 255));
+    else if (kernel->resident && card->has_large_registers)
+        vx_format(registers, sizeof registers, "-cl-intel-256-GRF-per-thread");
+    vx_format(recipe->options, sizeof recipe->options, "%s %s %s",
+              takes_8_lanes(card, kernel) ? "-DGPU_REQUIRED_LANES=8" : "", registers,
+              card->options);
 }
 
 /* The key covers the device, the driver, the options and the source. */
@@ -156,7 +164,7 @@ static BuiltKernel *built_already(const Card *card, const char *name)
 
 static VmafxStatus build(Card *card, const OpenclKernel *kernel, VmafxError *error)
 {
-    if (!fits(card, &kernel->shape))
+    if (!fits(card, kernel))
         return vx_gpu_fail(error, "the kernel %s needs more local memory or threads than %s has",
                            kernel->shape.name, card->facts.name);
     BuiltKernel *built = vx_alloc(sizeof *built);
@@ -191,7 +199,7 @@ GpuPrice vx_opencl_price(Card *card, const char *name)
     if (!kernel || !write_recipe(card, kernel, &recipe))
         return PRICE_READY;
     vx_free(recipe.text);
-    if (!fits(card, &kernel->shape))
+    if (!fits(card, kernel))
         return PRICE_TOO_LARGE;
     return vx_store_has(recipe.key) ? PRICE_READY : PRICE_COMPILE;
 }

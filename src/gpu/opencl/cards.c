@@ -74,23 +74,34 @@ static unsigned vendor_bit_of(const Card *card)
     return bits;
 }
 
-/* `nvidia` is the major compute capability under NVIDIA's own driver, or 0. */
-static const char *lack_of(const Card *card, const char *extensions, unsigned nvidia)
+static bool has_8_lanes(const Card *card)
+{
+    size_t sizes[16] = {0};
+    card->api->clGetDeviceInfo(card->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes,
+                               NULL);
+    bool found = false;
+    for (size_t i = 0; i < VX_COUNT(sizes); i++)
+        found |= sizes[i] == 8;
+    return found;
+}
+
+static const char *lack_of(const Card *card, const char *extensions)
 {
     if (!(number_of(card, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER))
         return "shared virtual memory";
     if (!strstr(extensions, "cl_khr_int64_base_atomics"))
         return "64-bit atomics";
-    if (nvidia)
-        return nvidia < 7 ? "compute capability 7" : NULL;
+    if (card->nvidia)
+        return card->nvidia < 7 ? "compute capability 7" : NULL;
     const bool has_waves =
         strstr(extensions, "cl_khr_subgroups") || number_of(card, CL_DEVICE_MAX_NUM_SUB_GROUPS);
     return has_waves ? NULL : "sub-groups";
 }
 
 /* NVIDIA's compiler has the generic address space only when it is asked for OpenCL C 2.0. */
-static void choose_options(Card *card, const char *version, unsigned nvidia, const char *more)
+static void choose_options(Card *card, const char *version, const char *more)
 {
+    const unsigned nvidia = card->nvidia;
     char vendor[32] = "";
     if (nvidia)
         vx_format(vendor, sizeof vendor, " -DGPU_NVIDIA=%u0", nvidia);
@@ -107,7 +118,6 @@ static void describe(Card *card, const Environment *environment, Arena *arena)
     const char *version = text_of(card, CL_DEVICE_VERSION, arena);
     const char *driver = text_of(card, CL_DRIVER_VERSION, arena);
     const char *extensions = text_of(card, CL_DEVICE_EXTENSIONS, arena);
-    const unsigned nvidia = (unsigned)number_of(card, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
     GpuFacts *facts = &card->facts;
     vx_format(facts->name, sizeof facts->name, "%s", *board ? board : name);
     vx_format(facts->driver, sizeof facts->driver, "%s, %s", version, driver);
@@ -116,13 +126,17 @@ static void describe(Card *card, const Environment *environment, Arena *arena)
     facts->is_cpu = !(number_of(card, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU);
     facts->lacks_graphs = facts->lacks_pinning = facts->is_private = true;
     card->vendor_bit = vendor_bit_of(card);
+    card->nvidia = (unsigned)number_of(card, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    card->has_8_lanes = has_8_lanes(card);
+    card->has_large_registers =
+        !facts->is_cpu && strstr(extensions, "cl_intel_subgroup_matrix_multiply_accumulate");
     card->is_integrated = number_of(card, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
     card->most_threads = (size_t)number_of(card, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     card->local_bytes = number_of(card, CL_DEVICE_LOCAL_MEM_SIZE);
-    card->lack = lack_of(card, extensions, nvidia);
+    card->lack = lack_of(card, extensions);
     card->building = VX_MUTEX;
     card->lock = VX_MUTEX;
-    choose_options(card, version, nvidia, environment->opencl_options);
+    choose_options(card, version, environment->opencl_options);
 }
 
 static void add_platform(void *platform, const Environment *environment, Arena *arena)

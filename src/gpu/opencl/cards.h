@@ -13,8 +13,11 @@ typedef struct GpuDevice {
     void *id;
     GpuFacts facts;
     unsigned vendor_bit; /* 1 << its GpuVendor, or 0 */
+    unsigned nvidia;     /* under NVIDIA's own driver, the major compute capability; else 0 */
     bool is_integrated;
-    const char *lack; /* why no kernel can run on it; or NULL */
+    bool has_8_lanes;         /* Intel's before Xe2 */
+    bool has_large_registers; /* Intel's with matrix units */
+    const char *lack;         /* why no kernel can run on it; or NULL */
     size_t most_threads;
     uint64_t local_bytes;
     char compiler[768]; /* names the device and its driver */

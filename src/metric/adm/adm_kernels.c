@@ -207,10 +207,11 @@ VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const T
     uint64_t sums[ADM_BANDS] = {0, 0, 0};
     GPU_UNROLL
     for (int i = 0; i < OUTPUTS; i++) {
-        const uint32_t right =
-            place->x + i + 1 < args->columns.length ? columns[i + 2] : columns[i + 1];
-        const uint32_t left = i == OUTPUTS - 1 && place->x < 0 ? right : columns[i];
-        const uint32_t shares = left + columns[i + 1] + right + pool->centre[i];
+        /* Read first, or a compiler may choose between the addresses and keep an array. */
+        const uint32_t before = columns[i], own = columns[i + 1], after = columns[i + 2];
+        const uint32_t right = place->x + i + 1 < args->columns.length ? after : own;
+        const uint32_t left = i == OUTPUTS - 1 && place->x < 0 ? right : before;
+        const uint32_t shares = left + own + right + pool->centre[i];
         GPU_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
             const uint32_t threshold =
@@ -245,6 +246,18 @@ VX_INLINE void compare(GpuThread t, const AdmLevelArguments *args, Tile *tile,
     }
 }
 
+/* Intel's compiler would work out the reference's reciprocals before the loop over the inputs, and
+ * run out of registers. */
+VX_INLINE void keep_in_loop(Details *o)
+{
+#ifdef VX_OPENCL
+    GPU_UNROLL
+    for (int k = 0; k < ADM_BANDS * OUTPUTS; k++)
+        o->band[k / OUTPUTS][k % OUTPUTS] ^= gpu_hidden_zero();
+#endif
+    (void)o;
+}
+
 VX_INLINE void measure_tile(GpuThread t, const AdmLevelArguments *args, Tile *tile,
                             LevelInput source)
 {
@@ -261,6 +274,8 @@ VX_INLINE void measure_tile(GpuThread t, const AdmLevelArguments *args, Tile *ti
                        &o);
     GPU_NO_UNROLL
     for (int input = 0; input < args->inputs; input++) {
+        if (!level0)
+            keep_in_loop(&o);
         Decoupled decoupled;
         decoupled.whole = o;
         if (place.computed)

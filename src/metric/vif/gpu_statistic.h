@@ -132,9 +132,10 @@ VX_INLINE uint32_t vif_most_signal(uint32_t a, VifLimit limit)
     return VX_MIN(a, limit.largest) * limit.whole;
 }
 
-/* The same for a square that is no integer. */
-GPU_COLD uint32_t vif_most_signal_slowly(uint32_t a, SoftDouble square)
+/* The same for a square that is no integer. As a structure, that might be passed in memory. */
+GPU_COLD uint32_t vif_most_signal_slowly(uint32_t a, uint64_t mantissa, int exponent)
 {
+    const SoftDouble square = {mantissa, exponent};
     const SoftDouble most = soft_multiply(square, soft_round(a, 0));
     return most.exponent > 30 - 52 ? UINT32_MAX : soft_truncate(most);
 }

@@ -56,7 +56,7 @@ VX_INLINE void vif_add_flat(VifTotals *totals, const uint32_t *marks, const uint
     GPU_UNROLL
     for (int i = 0; i < count; i += 2) {
         totals->flat_variance += (marks[i] == VIF_FLAT ? variances[i] : 0) +
-                                 (marks[i + 1] == VIF_FLAT ? variances[i + 1] : 0);
+                                 (i + 1 < count && marks[i + 1] == VIF_FLAT ? variances[i + 1] : 0);
     }
 }
 
@@ -94,7 +94,7 @@ VX_INLINE void vif_add_textured(GpuThread t, const VifArguments *args, VifTotals
         if (VX_UNLIKELY(limit.whole == 0)) {
             GPU_UNROLL
             for (int i = 0; i < count; i++)
-                most[i] = vif_most_signal_slowly(a[i], limit.exact);
+                most[i] = vif_most_signal_slowly(a[i], limit.exact.mantissa, limit.exact.exponent);
         }
         uint32_t received = 0;
         GPU_UNROLL
@@ -121,4 +121,8 @@ VX_INLINE void vif_publish(GpuThread t, const VifArguments *args, VifTotals tota
                                : VIF_FLAT_VARIANCE(picture - 1, args->variants);
     if (t.lane <= args->variants && sum != 0)
         gpu_atomic_add64(args->sums + word, sum);
+    /* A wave of 8 lanes may have none left for that. */
+    if (t.lanes <= VIF_MOST_VARIANTS && args->variants == t.lanes && t.lane == 0)
+        gpu_atomic_add64(args->sums + VIF_FLAT_VARIANCE(picture - 1, args->variants),
+                         flat_variance);
 }

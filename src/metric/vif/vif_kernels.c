@@ -5,11 +5,21 @@
  */
 #include "metric/vif/gpu_sums.h"
 
+/* Drivers compile OpenCL on the user's machine, for cards with fewer registers. Two threads for
+ * each column halve both the code and the registers. */
+#ifdef VX_OPENCL
+enum { COLUMN_THREADS = 2 };
+#else
+enum { COLUMN_THREADS = 1 };
+#endif
+
 enum {
     ROWS = VIF_TILE_HEIGHT,
     COLUMNS = VIF_THREADS,
-    RUN = VIF_TILE_WIDTH * ROWS / VIF_THREADS,
-    MOST_ROWS = ROWS + 2 * VIF_MARGIN,
+    THREADS = COLUMNS * COLUMN_THREADS,
+    OWN_ROWS = ROWS / COLUMN_THREADS,
+    RUN = VIF_TILE_WIDTH * ROWS / THREADS,
+    MOST_ROWS = OWN_ROWS + 2 * VIF_MARGIN,
     PITCH = COLUMNS + 2, /* puts the same column of different rows in different banks */
     HALF = 0x8000,
 };
@@ -68,7 +78,7 @@ VX_INLINE uint32_t filter_samples(const uint32_t *centre, int scale, bool deep)
 VX_INLINE void copy_tile(GpuThread t, const VifArguments *args, int picture, uint8_t *tile,
                          Kind kind)
 {
-    enum { CHUNK = 8, CHUNKS = COLUMNS / CHUNK, ROWS_AT_ONCE = VIF_THREADS / CHUNKS };
+    enum { CHUNK = 8, CHUNKS = COLUMNS / CHUNK, ROWS_AT_ONCE = THREADS / CHUNKS };
     const int column = t.index % CHUNKS * CHUNK;
     const int x =
         VX_CLAMP(t.group_x * VIF_TILE_WIDTH - VIF_MARGIN + column, 0, (args->width - 1) & -CHUNK);
@@ -93,11 +103,11 @@ VX_INLINE void copy_tile(GpuThread t, const VifArguments *args, int picture, uin
 
 VX_INLINE void products_down(uint32_t (*line)[PITCH], int at, const uint32_t *products, Kind kind)
 {
-    uint32_t results[ROWS];
+    uint32_t results[OWN_ROWS];
     if (kind.deep)
-        filter_wide(results, products, ROWS, kind);
+        filter_wide(results, products, OWN_ROWS, kind);
     GPU_UNROLL
-    for (int y = 0; y < ROWS; y++)
+    for (int y = 0; y < OWN_ROWS; y++)
         line[y][at] = kind.deep ? results[y] : filter(products + y + kind.radius, kind.scale, 0);
 }
 
@@ -105,44 +115,48 @@ VX_INLINE void products_down(uint32_t (*line)[PITCH], int at, const uint32_t *pr
 VX_INLINE void filter_down(GpuThread t, const VifArguments *args, Lines *lines, const uint8_t *tile,
                            const uint8_t *reference, Kind kind)
 {
+    const int at = COLUMN_THREADS > 1 ? t.index % COLUMNS : t.index;
+    const int top = COLUMN_THREADS > 1 ? t.index / COLUMNS * OWN_ROWS : 0;
     const int left = t.group_x * VIF_TILE_WIDTH - VIF_MARGIN;
-    if (left + t.index < -kind.radius || left + t.index >= args->width + kind.radius)
+    if (left + at < -kind.radius || left + at >= args->width + kind.radius)
         return;
-    const int column = vx_mirror(left + t.index, args->width) - left;
+    const int column = vx_mirror(left + at, args->width) - left;
     uint32_t samples[MOST_ROWS];
     GPU_UNROLL
-    for (int y = 0; y < ROWS + 2 * kind.radius; y++)
-        samples[y] = gpu_sample(tile, y * COLUMNS + column, kind.deep);
+    for (int y = 0; y < OWN_ROWS + 2 * kind.radius; y++)
+        samples[y] = gpu_sample(tile, (top + y) * COLUMNS + column, kind.deep);
     GPU_UNROLL
-    for (int y = 0; y < (kind.scale + 1 < VIF_SCALES ? ROWS / 2 : 0); y++)
-        lines->smaller[y][t.index] =
+    for (int y = 0; y < (kind.scale + 1 < VIF_SCALES ? OWN_ROWS / 2 : 0); y++)
+        lines->smaller[top / 2 + y][at] =
             (uint16_t)filter_samples(samples + 2 * y + kind.radius, kind.scale + 1, kind.deep);
     if (!args->measured)
         return;
 
     GPU_UNROLL
-    for (int y = 0; y < ROWS; y++)
-        lines->down[MEAN][y][t.index] =
+    for (int y = 0; y < OWN_ROWS; y++)
+        lines->down[MEAN][top + y][at] =
             filter_samples(samples + y + kind.radius, kind.scale, kind.deep);
     GPU_NO_UNROLL
     for (int line = SQUARE; line <= (tile == reference ? SQUARE : CROSS); line++) {
         const uint8_t *other = line == SQUARE ? tile : reference;
         uint32_t products[MOST_ROWS];
         GPU_UNROLL
-        for (int y = 0; y < ROWS + 2 * kind.radius; y++)
+        for (int y = 0; y < OWN_ROWS + 2 * kind.radius; y++)
             products[y] =
-                gpu_opaque(samples[y] * gpu_sample(other, y * COLUMNS + column, kind.deep));
-        products_down(lines->down[line], t.index, products, kind);
+                gpu_opaque(samples[y] * gpu_sample(other, (top + y) * COLUMNS + column, kind.deep));
+        products_down(lines->down[line] + top, at, products, kind);
     }
 }
 
-/* Four pixels of the next scale for each thread. */
+/* Four pixels of the next scale for each of VIF_THREADS threads. */
 VX_INLINE void shrink_across(GpuThread t, const VifArguments *args, const Lines *lines, int picture,
                              int scale)
 {
     enum { ROW_THREADS = VIF_THREADS / (ROWS / 2), WORDS = 12 };
     const int row = t.index / ROW_THREADS, column = t.index % ROW_THREADS * 4;
     const int x = t.group_x * (VIF_TILE_WIDTH / 2) + column, y = t.group_y * (ROWS / 2) + row;
+    if (COLUMN_THREADS > 1 && t.index >= VIF_THREADS)
+        return;
     if (column >= VIF_TILE_WIDTH / 2 || x >= args->width / 2 || y >= args->height / 2)
         return;
     uint32_t values[2 * WORDS];
@@ -169,11 +183,15 @@ VX_INLINE void shrink_across(GpuThread t, const VifArguments *args, const Lines 
 VX_INLINE const uint32_t *load_run(GpuThread t, uint32_t *values, const Lines *lines, int line,
                                    Kind kind)
 {
-    const int reach = VX_ROUND_UP(kind.radius, 2);
+    const bool in_pairs = RUN % 2 == 0;
+    const int reach = in_pairs ? VX_ROUND_UP(kind.radius, 2) : kind.radius;
     const uint32_t *from =
         &lines->down[line][t.index % ROWS][VIF_MARGIN + t.index / ROWS * RUN - reach];
     GPU_UNROLL
-    for (int i = 0; i < RUN + 2 * reach; i += 2) {
+    for (int i = 0; i < (in_pairs ? 0 : RUN + 2 * reach); i++)
+        values[i] = from[i];
+    GPU_UNROLL
+    for (int i = 0; i < (in_pairs ? RUN + 2 * reach : 0); i += 2) {
         const GpuWords2 words = gpu_load64(from + i);
         values[i] = words.word[0];
         values[i + 1] = words.word[1];
@@ -250,7 +268,7 @@ VX_INLINE void measure_tile(GpuThread t, const VifArguments *args, Lines *lines,
 
 #define VIF_KERNEL(name, Sample, scale)                                                            \
     TILE_TYPE(name##_tile, Sample, scale)                                                          \
-    GPU_KERNEL_RESIDENT(name, VifArguments, name##_tile, VIF_THREADS, 4)                           \
+    GPU_KERNEL_RESIDENT(name, VifArguments, name##_tile, THREADS, 4 / COLUMN_THREADS)              \
     {                                                                                              \
         measure_tile(t, args, &local->lines, local->samples, scale, sizeof(Sample) > 1);           \
     }

@@ -320,7 +320,7 @@ SIMPLE(cuGraphInstantiateWithFlags, (void **executable, void *graph, unsigned lo
 SIMPLE(cuGraphDestroy, (void *graph), count_alive(CUDA_SUCCESS, -1))
 SIMPLE(cuGraphExecDestroy, (void *executable), destroy(GPU_GRAPH, executable))
 SIMPLE(cuGraphLaunch, (void *executable, CUstream stream),
-       (void)mock_cuda.replays++, EMULATE(replay, stream, fault("mixed_graphs") ? latest_graph : executable))
+       (void)mock_cuda.replays++, fault("failing_graphs") ? CU_LAUNCH_FAILED : EMULATE(replay, stream, fault("mixed_graphs") ? latest_graph : executable))
 SIMPLE(cuMemExportToShareableHandle, (int *fd, void *allocation, int type, unsigned long long flags),
        *fd = dup(descriptor_of(allocation)), CUDA_SUCCESS)
 SIMPLE(cuMemImportFromShareableHandle, (void **allocation, void *handle, int type),
