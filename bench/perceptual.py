@@ -75,23 +75,9 @@ def time_ffmpeg(program: str, job: Job) -> Timing:
 
 
 VSZIP = """
-import re, sys, time
-import numpy as np, vapoursynth as vs
-
-def load(path, count):
-    with open(path, "rb") as file:
-        header = file.readline().decode()
-        facts = re.search(r"W([0-9]+) H([0-9]+) F([0-9]+):([0-9]+)", header)
-        width, height, above, below = map(int, facts.groups())
-        deep = re.search(r"C420p(1.)", header)
-        form = vs.core.query_video_format(vs.YUV, vs.INTEGER, int(deep[1]) if deep else 8, 1, 1)
-        blank = vs.core.std.BlankClip(None, width, height, form.id, count, above, below)
-        frames = [blank.get_frame(0).copy() for _ in range(count)]
-        for frame in frames:
-            file.readline()
-            for plane in map(np.asarray, frame):
-                plane[:] = np.fromfile(file, plane.dtype, plane.size).reshape(plane.shape)
-    return blank.std.ModifyFrame(blank, lambda n, f: frames[n])
+import sys, time
+import vapoursynth as vs
+from y4m_clip import load
 
 vs.core.num_threads = 1
 metric, count = sys.argv[1].upper(), int(sys.argv[4])
@@ -104,7 +90,8 @@ print((time.process_time() - start) / count, scores[0])
 
 
 def time_vszip(python: str, job: Job) -> Timing:
-    _, text = run(python, "-c", VSZIP, job.metric, job.reference, job.distorted, job.frames)
+    host = ("env", f"PYTHONPATH={Path(__file__).parent}", python)
+    _, text = run(*host, "-c", VSZIP, job.metric, job.reference, job.distorted, job.frames)
     return Timing(*map(float, text.split()[:2]))
 
 

@@ -50,3 +50,6 @@ libvmafx = shared_library('vmafx',
   install: not get_option('python'))
 
 subdir('compat')
+if not get_option('python')
+  subdir('vapoursynth')
+endif

@@ -20,11 +20,11 @@ LEVELS = [
     ["comparison"],
     ["analysis"],
     ["report"],
-    ["compat"],
+    ["compat", "vapoursynth"],
     ["cli"],
 ]
 LEVEL = {room: level for level, rooms in enumerate(LEVELS) for room in rooms}
-CLIENTS = ("compat", "cli")
+CLIENTS = ("compat", "vapoursynth", "cli")
 BELOW_THE_API = "src/compat/conversion.c"  # libvmaf converts single pictures, and vmafx.h does not
 
 ISO_C = """assert complex ctype errno fenv float inttypes iso646 limits math setjmp stdalign stdarg

@@ -49,7 +49,7 @@ static bool find_build_tree(const Home *home, char root[VX_PATH_BYTES])
     static const struct {
         int depth;
         const char *folders[2]; /* from the inside out; NULL: any */
-    } places[] = {{0, {NULL}},    {1, {"src"}},      {2, {"compat", "src"}},
+    } places[] = {{0, {NULL}},    {1, {"src"}},      {2, {NULL, "src"}},
                   {1, {"bench"}}, {1, {"examples"}}, {2, {NULL, "tests"}}};
     for (size_t i = 0; i < VX_COUNT(places); i++) {
         vx_format(root, VX_PATH_BYTES, "%s", home->folder);
@@ -66,7 +66,7 @@ static bool find_build_tree(const Home *home, char root[VX_PATH_BYTES])
 
 static bool find_module(const char *name, char path[VX_PATH_BYTES])
 {
-    static const char *const installed[] = {".", "vmafx", VX_MODULES_FROM_BINDIR};
+    static const char *const installed[] = {".", "vmafx", "../vmafx", VX_MODULES_FROM_BINDIR};
     static const char *const built[] = {"src/gpu", "src/media"};
     Home home;
     if (!find_home(&home))

@@ -36,7 +36,7 @@ def test_the_program_scores_and_finds_its_modules(installed, scored, vmaf):
     arguments, mean = scored
     assert mean in installed.run(installed.prefix / "bin/vmaf", *arguments)
     built = {module.name for module in BUILD.glob("src/**/vmafx_*.so")}
-    assert {module.name for module in installed.prefix.glob("lib*/**/vmafx/*.so")} == built
+    assert {module.name for module in installed.prefix.glob("lib*/**/vmafx_*.so")} == built
     listing = Program(str(installed.prefix / "bin/vmaf")).run("--list-backends").stdout
     compiled = re.compile(r'"compiled": \w+')
     assert compiled.findall(listing) == compiled.findall(vmaf.run("--list-backends").stdout)
