@@ -206,7 +206,9 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--vmaf", default=str(Path(__file__).parents[1] / "build/vmaf"))
-    parser.add_argument("--backend", default="cpu", choices=["cpu", "cuda", "hip", "sycl", "opencl"])
+    parser.add_argument(
+        "--backend", default="cpu", choices=["cpu", "cuda", "hip", "sycl", "opencl"]
+    )
     parser.add_argument("--device", default=0, type=int)
     parser.add_argument("--dispatch", choices=["direct", "graph"])
     parser.add_argument("--feature_impl", default="c", choices=["c", "rust"])

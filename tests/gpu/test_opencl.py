@@ -50,7 +50,9 @@ def promising(pair, tmp_path_factory):
         sides = pair("natural_64x48_20frames")[1::2]
         for name, source, size in zip("rd", sides, ("64:48", scale), strict=True):
             path = folder / f"{name}.ivf"
-            subprocess.run(["ffmpeg", "-v", "error", "-i", source, "-vf", f"scale={size}", path], check=True)
+            subprocess.run(
+                ["ffmpeg", "-v", "error", "-i", source, "-vf", f"scale={size}", path], check=True
+            )
             with path.open("r+b") as file:
                 file.seek(24)
                 file.write(frames.to_bytes(4, "little"))
@@ -146,7 +148,9 @@ def test_auto_chooses(card, promising):
         ("sum_patches", 0, ["--align=auto"]),
     ],
 )
-def test_a_mismatch_in_the_first_frames_sends_auto_to_the_cpu(card, promising, kernel, launch, flags):
+def test_a_mismatch_in_the_first_frames_sends_auto_to_the_cpu(
+    card, promising, kernel, launch, flags
+):
     job = [*promising(10**8, "48:36"), *LIGHT, *flags]
     log = card.score(*job, WRONG=kernel, WRONG_FROM=launch)
     assert any("wrong answer" in text for text in messages(log, "warnings", "gpu_unusable"))

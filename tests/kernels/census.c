@@ -147,12 +147,12 @@ bool take_census(const KernelCase *const *cases, size_t count)
     mark_used("ingest", false);
     mark_used("self_test", false);
     /* Those of conversions, which tests/picture runs. */
-    mark_used("gather_plane", false);
-    mark_used("change_range", false);
-    mark_used("recolour_planes", false);
-    mark_used("scale_plane_8", false);
-    mark_used("scale_plane_deep", false);
-    mark_used("sum_patches", false);
+    static const char *const conversions[] = {
+        "gather_plane",     "change_range",    "recolour_planes", "scale_plane_8",
+        "scale_plane_deep", "sum_patches",     "reformat_hdr10",  "reformat_shrunk_hdr10",
+        "reformat_colours", "reformat_across", "reformat_down",   "reformat_rescale"};
+    for (size_t i = 0; i < VX_COUNT(conversions); i++)
+        mark_used(conversions[i], false);
     failed += check_module("hip") + check_module("sycl");
     size_t total = 0;
     for (const GpuKernel *kernel; (kernel = emulator_kernel(total)); total++) {

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "../support/models.h"
 #include "twin/twin.h"
 
 static atomic_long countdown; /* the call that takes it to zero fails */
@@ -20,6 +21,7 @@ void __real_free(void *memory);
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 void *__wrap_calloc(size_t count, size_t size);
 void __wrap_free(void *memory);
+char *__wrap_strdup(const char *text);
 int __wrap_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
 void *__wrap_calloc(size_t count, size_t size)
@@ -34,6 +36,12 @@ void __wrap_free(void *memory)
 {
     blocks -= memory != NULL;
     __real_free(memory);
+}
+
+char *__wrap_strdup(const char *text)
+{
+    char *copy = __wrap_calloc(1, strlen(text) + 1);
+    return copy ? memcpy(copy, text, strlen(text)) : NULL;
 }
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
@@ -162,12 +170,18 @@ static void fail_each_in_turn(VmafxStatus (*job)(Handles *, VmafxError *), bool 
     assert_true(refusals > 100);
 }
 
+static VmafxModel *default_model(void)
+{
+    VmafxModel *model;
+    need_model(VX_DEFAULT_MODEL);
+    assert_ok(vmafx_model_load(&model, &VMAFX_INIT(VmafxModelConfig, .version = NULL), NULL));
+    return model;
+}
+
 UNIT_TEST(scoring_files_into_a_log)
 {
     json_set_alloc_funcs(json_memory, __wrap_free);
-    if (vmafx_model_load(&kept_model, &VMAFX_INIT(VmafxModelConfig, .version = "vmaf_v0.6.1"),
-                         NULL) != VMAFX_OK)
-        skip();
+    kept_model = default_model();
     write_clip("ref.y4m", 1);
     write_clip("a.y4m", 3);
     write_clip("b.y4m", 7);
@@ -180,8 +194,7 @@ UNIT_TEST(scoring_files_into_a_log)
 UNIT_TEST(loading_a_model_and_planning_every_metric)
 {
     json_set_alloc_funcs(plain_json_memory, __wrap_free);
-    if (!kept_model)
-        skip();
+    need_model("vmaf_v1.0.16_5d0h");
     fail_each_in_turn(plan_everything, false);
 }
 
@@ -189,9 +202,7 @@ UNIT_TEST(a_repeated_overload_holds_no_more_memory)
 {
     static char value[4096];
     memset(value, '1', sizeof value - 1);
-    VmafxModel *model;
-    if (vmafx_model_load(&model, &VMAFX_INIT(VmafxModelConfig, .version = NULL), NULL) != VMAFX_OK)
-        skip();
+    VmafxModel *model = default_model();
     assert_ok(vmafx_model_set_option(model, "vif", "vif_enhn_gain_limit", value, NULL));
     const long blocks_before = blocks;
     for (int i = 0; i < 1000; i++)

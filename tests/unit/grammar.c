@@ -1,5 +1,5 @@
 /* Models and features as text. */
-#include "../support/unit.h"
+#include "../support/models.h"
 
 #include "base/text.h"
 #include "model/model.h"
@@ -108,8 +108,8 @@ UNIT_TEST(the_last_of_repeated_items_is_loaded)
 {
     assert_ok(parse_after("vmaf_v0.6.1:name=a:vif.x=1:vif.x=2:disable_clip:disable_clip=0", NULL));
     VmafxModel *model;
-    if (vmafx_model_load_request(&model, request, &error) == VMAFX_ERROR_MODEL)
-        skip(); /* this build lacks the model */
+    need_model("vmaf_v0.6.1");
+    assert_ok(vmafx_model_load_request(&model, request, &error));
     assert_string_equal(model->name, "a");
     assert_int_equal(model->overload_count, 1);
     assert_string_equal(model->overloads[0].option.value, "2");

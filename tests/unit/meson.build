@@ -24,7 +24,7 @@ test('embed_models', python, args: files('test_embed_models.py'), suite: 'unit',
 # It needs GNU's linker, and counts descriptors in /proc.
 if on_linux
   test('allocation', executable('allocation', 'allocation.c',
-    link_args: '-Wl,--wrap=calloc,--wrap=free,--wrap=pthread_create',
+    link_args: '-Wl,--wrap=calloc,--wrap=free,--wrap=strdup,--wrap=pthread_create',
     include_directories: core_include,
     dependencies: [core_dependency, cmocka]), suite: 'unit', timeout: 300)
 endif

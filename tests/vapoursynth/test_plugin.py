@@ -10,7 +10,9 @@ import pytest
 from support.clips import make_pair
 from support.program import BUILD, HAS_CUDA, MOCK_CUDA, ROOT, series_of
 
-PYTHON = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "vmafx/vapoursynth/bin/python")
+PYTHON = Path(
+    os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "vmafx/vapoursynth/bin/python"
+)
 pytestmark = [
     pytest.mark.full,
     pytest.mark.skipif(not PYTHON.exists(), reason="VapourSynth is not installed"),
@@ -117,7 +119,9 @@ def test_any_order_of_requests_gives_the_programs_scores(host, need_models, form
 
 @pytest.mark.skipif(not HAS_CUDA, reason="this build lacks CUDA")
 def test_so_it_does_on_a_gpu(host):
-    script = f"make = lambda: core.vmafx.Score(ref, dis, feature='motion', backend='cuda')\n{ORDERS}"
+    script = (
+        f"make = lambda: core.vmafx.Score(ref, dis, feature='motion', backend='cuda')\n{ORDERS}"
+    )
     assert host.run(script, **MOCK_CUDA) == 7 * [host.expected("-n --feature motion")]
 
 
@@ -199,6 +203,8 @@ result = [entry for entry in said if entry[1].startswith("vmafx: ")]
 
 
 def test_the_manuals_script_runs(host):
-    script = re.findall(r"```python\n(.*?)```", (ROOT / "docs/vapoursynth.md").read_text(), re.DOTALL)[0]
+    script = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/vapoursynth.md").read_text(), re.DOTALL
+    )[0]
     expected = [frame["vmaf"] for frame in host.expected("")]
     assert host.run(f"{script}\nresult = vmaf") == expected
