@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 
@@ -45,6 +46,18 @@ def assert_same(vmaf, *job, threads=3):
     expected = outcome(vmaf, *job)
     assert outcome(vmaf, *job, "--feature_impl=rust", f"--threads={threads}") == expected, job
     return isinstance(expected[0], dict)
+
+
+def assert_same_on_twins(vmaf, *job, threads):
+    """Against C without threads, for a job that leaves no metric and no model to C."""
+    job = [*job, "--backend=cpu", "--precision=max"]
+    expected = vmaf.log(*job, "--threads=0")
+    for count in threads:
+        log = vmaf.log(*job, "--feature_impl=rust", f"--threads={count}")
+        assert (series_of(log), log["warnings"]) == (series_of(expected), expected["warnings"])
+        assert extractors(log) == {f"{name}_rust" for name in extractors(expected)}
+        assert {model["prediction"] for model in log["provenance"]["models"]} == {"rust"}
+    return expected
 
 
 @pytest.mark.skipif(HAS_RUST, reason="built with Rust")
@@ -168,6 +181,40 @@ def test_an_hdr_model_with_a_second_viewing_distance(vmaf, pair, need_models):
     assert assert_same(vmaf, *pair("natural_90x90_10bit_2frames"), model, *flags.split())
 
 
+@needs_rust
+@pytest.mark.parametrize(
+    ("transfer", "models", "frames"),
+    [("pq", "hdr_vmaf_v1.1.8_hfr_3d0h", 5), ("arib-std-b67", "v1 vmaf_v1.0.16_3d0h:name=sdr", 1)],
+)
+def test_hdr_models_run_wholly_on_twins(vmaf, pair, need_models, transfer, models, frames):
+    need_models(f"hdr_vmaf_v1.1.8_3d0h {models}")
+    job = [*pair(f"natural_216x216_10bit_{frames}frames"), f"--color_trc={transfer}"]
+    job += ["--color_range=tv", "--color_matrix=bt2020nc", "--color_primaries=bt2020"]
+    job += [f"--model={model}" for model in models.split()]
+    log = assert_same_on_twins(vmaf, *job, threads=[2])
+    assert log["provenance"]["models"][0]["version"].startswith("hdr_vmaf")
+
+
+@needs_rust
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
+def test_spans_give_the_doubles_of_one_pass_in_c(vmaf, need_models, tmp_path):
+    """Only coded video is cut into spans, and only if it is long enough for several lanes."""
+    need_models("vmaf_v1.0.16_hfr_3d0h")
+    source = make_clip("natural", 0, 216, 160, frames=23).write(tmp_path / "source.y4m")
+    videos = []
+    for side, (quality, frames) in enumerate([(12, 600), (30, 600), (38, 437)]):
+        videos += ["-d" if side else "-r", tmp_path / f"{side}.mp4"]
+        flags = f"-frames {frames} -c:v libx264 -preset ultrafast -threads 1 -g 12 -crf {quality}"
+        command = ["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", source, *flags.split()]
+        subprocess.run([*command, videos[-1]], check=True, stdin=subprocess.DEVNULL)
+    requests = ["--model=vmaf_v1.0.16_hfr_3d0h", "--feature=psnr=enable_apsnr=true"]
+    log = assert_same_on_twins(vmaf, *videos[:4], *requests, threads=[2, 5])
+    assert len(log["frames"]) == 600
+    excerpt = ["--subsample=5", "--frames=31:567"]
+    assert_same_on_twins(vmaf, *videos[:2], *videos[4:], *requests, *excerpt, threads=[3])
+
+
+@needs_rust
 def test_the_receipt_names_what_ran(vmaf, pair, need_models):
     need_models("vmaf_v0.6.1")
     job = pair("natural_96x64")
