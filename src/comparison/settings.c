@@ -203,7 +203,8 @@ static const Kind matrices = WORDS(
 static const Kind transfers =
     WORDS({"bt709", 1}, {"smpte170m", 6}, {"smpte240m", 7}, {"bt2020-10", 14}, {"bt2020-12", 15},
           {"iec61966-2-1", 13}, {"gamma22", 4}, {"bt470m", 4}, {"gamma28", 5}, {"bt470bg", 5},
-          {"linear", 8}, {"smpte2084", 16}, {"pq", 16}, {"arib-std-b67", 18}, {"unknown", 0});
+          {"linear", 8}, {"smpte2084", 16}, {"pq", 16}, {"arib-std-b67", 18}, {"hlg", 18},
+          {"unknown", 0});
 static const Kind primaries = WORDS({"bt709", 1}, {"bt2020", 9}, {"bt470bg", 5}, {"smpte170m", 6},
                                     {"smpte240m", 7}, {"smpte432", 12}, {"unknown", 0});
 
