@@ -6,7 +6,6 @@
 #include "os/file.h"
 #include "os/path.h"
 #include "os/printable.h"
-#include "os/process.h"
 #include "search.h"
 
 typedef struct Line {

@@ -106,19 +106,19 @@ static void add_encoder(Command *command, const Order *order, Rung rung)
         add(command, order->extra[i]);
 }
 
-void decoding_command(Command *command, const Order *order, const Title *title, Stretch stretch)
+void decoding_command(Command *command, const Order *order, const Title *title,
+                      uint32_t first_frame)
 {
     const VmafxRatio rate = title->rate;
     begin_quietly(command, order);
-    if (stretch.first_frame) /* a little early, since time stamps are rounded */
+    if (first_frame) /* a little early, since time stamps are rounded */
         add_pair(
             command, "-ss",
-            formatted(command, "%.6f", stretch.start - 0.25 * rate.denominator / rate.numerator));
+            formatted(command, "%.6f", (first_frame - 0.25) * rate.denominator / rate.numerator));
+    if (is_url(order->scoring.reference.path)) /* a server may hang up while a shot is probed */
+        add_pair(command, "-reconnect", "1");
     add_master(command, order, title);
     add_stream(command, title);
-    if (stretch.end_frame < title->frames)
-        add_pair(command, "-frames:v",
-                 formatted(command, "%u", stretch.end_frame - stretch.first_frame));
     /* With even time stamps no frame is dropped or repeated. */
     add_pair(command, "-vf",
              formatted(command, "settb=%u/%u,setpts=N,format=" Y4M_FORMATS, rate.denominator,
@@ -138,7 +138,7 @@ void probing_command(Command *command, const Order *order, const Title *title, R
     add_pair(command, "-f", "yuv4mpegpipe");
     add_pair(command, "-i", "pipe:0");
     add_encoder(command, order, rung);
-    add_pair(command, "-f", "matroska");
+    add_pair(command, "-f", order->encoder.container);
     add(command, "pipe:1");
 }
 

@@ -14,14 +14,16 @@
         low, high, 1, slope, true                                                                  \
     }
 
-/* x264 is lossless below 1, in a profile that few players have. */
+/* x264 is lossless below 1, in a profile that few players have. libaom's header comes too late for
+ * FFmpeg 5 to write Matroska into a pipe. */
 static const Encoder known[] = {
-    {"libx264", "crf", TENTHS(1, 51, 0.13), 250, "-preset", NULL, "x264", "--crf "},
-    {"libx265", "crf", TENTHS(0, 51, 0.13), 250, "-preset", NULL, "x265", "--crf "},
-    {"libsvtav1", "crf", WHOLE(1, 63, 0.05), 35, "-preset", NULL, "svt-av1", "--crf "},
-    {"libaom-av1", "crf", WHOLE(1, 63, 0.05), 35, "-cpu-used", "0", "aom", "--cq-level="},
-    {"libvpx-vp9", "crf", WHOLE(0, 63, 0.05), 35, "-cpu-used", "0", "vpx", "--cq-level="},
-    {"libvpx", "crf", WHOLE(4, 63, 0.03), 25, "-cpu-used", "1G", NULL, NULL},
+    {"libx264", "crf", TENTHS(1, 51, 0.13), 250, "-preset", NULL, "x264", "--crf ", "matroska"},
+    {"libx265", "crf", TENTHS(0, 51, 0.13), 250, "-preset", NULL, "x265", "--crf ", "matroska"},
+    {"libsvtav1", "crf", WHOLE(1, 63, 0.05), 35, "-preset", NULL, "svt-av1", "--crf ", "matroska"},
+    {"libaom-av1", "crf", WHOLE(1, 63, 0.05), 35, "-cpu-used", "0", "aom", "--cq-level=", "nut"},
+    {"libvpx-vp9", "crf", WHOLE(0, 63, 0.05), 35, "-cpu-used", "0", "vpx",
+     "--cq-level=", "matroska"},
+    {"libvpx", "crf", WHOLE(4, 63, 0.03), 25, "-cpu-used", "1G", NULL, NULL, "matroska"},
 };
 
 /* Takes the last number off the text. */
@@ -60,7 +62,7 @@ static bool take_quality_option(Encoder *encoder, char *text)
 VmafxStatus find_encoder(Encoder *encoder, const char *name, char *quality_option,
                          VmafxError *error)
 {
-    *encoder = (Encoder){.name = name, .preset_option = "-preset"};
+    *encoder = (Encoder){.name = name, .preset_option = "-preset", .container = "matroska"};
     for (size_t i = 0; i < COUNT(known); i++) {
         if (!strcmp(name, known[i].name))
             *encoder = known[i];

@@ -5,7 +5,6 @@
 
 #include "os/file.h"
 #include "os/interrupt.h"
-#include "os/process.h"
 #include "search.h"
 
 enum { WAIT_MS = 100, PIPE_BYTES = 1 << 20, MESSAGE_BYTES = 4000 };
@@ -28,24 +27,6 @@ VmafxStatus append_to(int file, uint64_t *size, const void *data, size_t bytes, 
                  : VMAFX_OK;
 }
 
-static VmafxStatus take_output(const Errand *errand, const Child *child, VmafxError *error)
-{
-    static uint8_t data[PIPE_BYTES];
-    const Sample *input = errand->input;
-    vx_pipe_enlarge(child->output, PIPE_BYTES);
-    for (bool ended = false; !ended && !vx_interrupted();) {
-        size_t got = 0;
-        const int cause = vx_pipe_read(child->output, data, sizeof data, WAIT_MS, &got, &ended);
-        if (cause)
-            return fail(error, VMAFX_ERROR_INPUT, "cannot read from FFmpeg: %s", strerror(cause));
-        TRY(errand->take(errand->user, data, got, error));
-        if (input)
-            on_progress(NULL, vx_child_input_read(input->file) * input->frames / input->bytes,
-                        input->frames);
-    }
-    return vx_interrupted() ? fail(error, VMAFX_ERROR_CANCELLED, "interrupted") : VMAFX_OK;
-}
-
 /* The last lines, where the cause stands. */
 static void print_messages(int messages)
 {
@@ -64,29 +45,72 @@ static void print_messages(int messages)
     }
 }
 
-static VmafxStatus run_with(const Errand *errand, int messages, VmafxError *error)
+VmafxStatus start_ffmpeg(Ffmpeg *ffmpeg, const Order *order, const Errand *errand,
+                         VmafxError *error)
 {
     const char *program = errand->words[0];
-    Child child;
-    const int cause = vx_child_start(
-        errand->words, errand->input ? errand->input->file : VX_NO_FILE, messages, &child);
-    if (cause)
+    TRY(open_temporary(order, &ffmpeg->messages, error));
+    const int cause =
+        vx_child_start(errand->words, errand->input ? errand->input->file : VX_NO_FILE,
+                       ffmpeg->messages, &ffmpeg->child);
+    if (cause) {
+        vx_file_close(ffmpeg->messages);
         return fail(error, VMAFX_ERROR_INPUT,
                     "cannot run \"%s\": %s; install FFmpeg, or name it with --ffmpeg", program,
                     strerror(cause));
-    const VmafxStatus status = take_output(errand, &child, error);
-    const int exit_status = vx_child_finish(&child, status != VMAFX_OK);
-    if (status != VMAFX_OK || !exit_status)
-        return status;
-    print_messages(messages);
-    return fail(error, VMAFX_ERROR_INPUT, "\"%s\" failed with status %d", program, exit_status);
+    }
+    ffmpeg->program = program;
+    vx_pipe_enlarge(ffmpeg->child.output, PIPE_BYTES);
+    return VMAFX_OK;
+}
+
+static VmafxStatus await_end(Ffmpeg *ffmpeg, VmafxError *error)
+{
+    const char *program = ffmpeg->program;
+    const int exit_status = vx_child_finish(&ffmpeg->child, false);
+    if (exit_status)
+        print_messages(ffmpeg->messages);
+    vx_file_close(ffmpeg->messages);
+    *ffmpeg = (Ffmpeg){0};
+    return exit_status ? fail(error, VMAFX_ERROR_INPUT, "\"%s\" failed with status %d", program,
+                              exit_status)
+                       : VMAFX_OK;
+}
+
+VmafxStatus read_ffmpeg(Ffmpeg *ffmpeg, const Errand *errand, uint64_t bytes, VmafxError *error)
+{
+    static uint8_t data[PIPE_BYTES];
+    const Sample *input = errand->input;
+    for (size_t got = 0; bytes && ffmpeg->program; bytes -= got) {
+        bool ended = false;
+        const size_t most = bytes < sizeof data ? (size_t)bytes : sizeof data;
+        const int cause = vx_pipe_read(ffmpeg->child.output, data, most, WAIT_MS, &got, &ended);
+        if (vx_interrupted())
+            return fail(error, VMAFX_ERROR_CANCELLED, "interrupted");
+        if (cause)
+            return fail(error, VMAFX_ERROR_INPUT, "cannot read from FFmpeg: %s", strerror(cause));
+        TRY(ended ? await_end(ffmpeg, error) : errand->take(errand->user, data, got, error));
+        if (input)
+            on_progress(NULL, vx_child_input_read(input->file) * input->frames / input->bytes,
+                        input->frames);
+    }
+    return VMAFX_OK;
+}
+
+void stop_ffmpeg(Ffmpeg *ffmpeg)
+{
+    if (!ffmpeg->program)
+        return;
+    vx_child_finish(&ffmpeg->child, true);
+    vx_file_close(ffmpeg->messages);
+    *ffmpeg = (Ffmpeg){0};
 }
 
 VmafxStatus run_ffmpeg(const Order *order, const Errand *errand, VmafxError *error)
 {
-    int messages;
-    TRY(open_temporary(order, &messages, error));
-    const VmafxStatus status = run_with(errand, messages, error);
-    vx_file_close(messages);
+    Ffmpeg ffmpeg = {0};
+    TRY(start_ffmpeg(&ffmpeg, order, errand, error));
+    const VmafxStatus status = read_ffmpeg(&ffmpeg, errand, UINT64_MAX, error);
+    stop_ffmpeg(&ffmpeg);
     return status;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "os/file.h"
-#include "os/process.h"
 #include "search.h"
 
 typedef struct Encode {

@@ -9,6 +9,7 @@
 typedef struct Search {
     const Order *order;
     Title title;
+    Tape tape;
     Prober prober;
     Sample sample;
     json_t *probes; /* all that were made or recalled */
@@ -168,7 +169,8 @@ static void note_sampling(const Search *search)
 static VmafxStatus search_ladder(Search *search, json_t *answer, VmafxError *error)
 {
     const Order *order = search->order;
-    TRY(take_sample(&search->sample, &search->title, order, (Stretch){0}, error));
+    TRY(take_sample(&search->sample, &search->tape, (Stretch){0}, error));
+    stop_ffmpeg(&search->tape.ffmpeg);
     note_sampling(search);
     Curve curves[MAX_LISTED] = {0};
     const size_t count = plan_curves(search, curves);
@@ -194,9 +196,9 @@ static VmafxStatus search_ladder(Search *search, json_t *answer, VmafxError *err
 static VmafxStatus search_shot(Search *search, const VmafxSegment *shot, Goal *goal, json_t *shots,
                                VmafxError *error)
 {
-    const Stretch stretch = {shot->first_frame, (uint32_t)shot->end_frame, shot->start};
+    const Stretch stretch = {shot->first_frame, (uint32_t)shot->end_frame};
     vx_file_close(search->sample.file);
-    TRY(take_sample(&search->sample, &search->title, search->order, stretch, error));
+    TRY(take_sample(&search->sample, &search->tape, stretch, error));
     Curve curve = {.place = json_pack("{sI sI}", "first_frame", (json_int_t)stretch.first_frame,
                                       "end_frame", (json_int_t)stretch.end_frame)};
     Probe best = {0};
@@ -262,7 +264,8 @@ static VmafxStatus find_answer(Search *search, json_t *answer, VmafxError *error
 static VmafxStatus fulfil(const Order *order, bool *missed, VmafxError *error)
 {
     static Search search;
-    search = (Search){order, .sample = {.file = VX_NO_FILE}, .probes = json_array()};
+    search = (Search){order, .tape = {order, &search.title}, .sample = {.file = VX_NO_FILE},
+                      .probes = json_array()};
     json_t *answer = json_object();
     watch_signals();
     start_progress(!order->scoring.quiet);
@@ -275,6 +278,7 @@ static VmafxStatus fulfil(const Order *order, bool *missed, VmafxError *error)
     json_decref(answer);
     json_decref(search.probes);
     vx_file_close(search.sample.file);
+    stop_ffmpeg(&search.tape.ffmpeg);
     close_prober(&search.prober);
     close_title(&search.title);
     return status;

@@ -7,6 +7,7 @@
 #include "base/environment.h"
 #include "next.h"
 #include "os/path.h"
+#include "os/process.h"
 #include "pieces.h"
 
 enum { MAX_LISTED = 16, MAX_EXTRA_WORDS = 256 };
@@ -32,6 +33,7 @@ typedef struct Encoder {
     const char *bit_rate;    /* that makes the option alone decide; or NULL */
     const char *zone_name;   /* for Av1an */
     const char *zone_option; /* with what parts it from its value */
+    const char *container;   /* of the probes */
 } Encoder;
 
 /* `quality_option` is NAME:LOW:HIGH or NULL. It must outlive the encoder, and is changed. */
@@ -75,7 +77,6 @@ void print_search_help(void);
 typedef struct Stretch {
     uint32_t first_frame;
     uint32_t end_frame;
-    double start; /* in seconds */
 } Stretch;
 
 typedef struct Title {
@@ -109,10 +110,11 @@ typedef struct Sample {
     unsigned height;
 } Sample;
 
+typedef struct Tape Tape;
+
 /* All of the stretch, or pieces that stand for it. An empty stretch is the whole title. Close the
  * file whatever the result. */
-VmafxStatus take_sample(Sample *sample, Title *title, const Order *order, Stretch stretch,
-                        VmafxError *error);
+VmafxStatus take_sample(Sample *sample, Tape *tape, Stretch stretch, VmafxError *error);
 
 /* ---- command.c ---- */
 
@@ -130,7 +132,8 @@ typedef struct Rung {
     int setting;
 } Rung;
 
-void decoding_command(Command *command, const Order *order, const Title *title, Stretch stretch);
+void decoding_command(Command *command, const Order *order, const Title *title,
+                      uint32_t first_frame);
 void probing_command(Command *command, const Order *order, const Title *title, Rung rung);
 void encoding_command(Command *command, const Order *order, const Title *title, Rung rung);
 void zoned_command(Command *command, const Order *order);
@@ -144,10 +147,45 @@ typedef struct Errand {
     void *user;
 } Errand;
 
-/* Hands its output to `take`. If it fails, its messages are printed. */
+/* All zero while none runs. */
+typedef struct Ffmpeg {
+    const char *program;
+    Child child;
+    int messages;
+} Ffmpeg;
+
+VmafxStatus start_ffmpeg(Ffmpeg *ffmpeg, const Order *order, const Errand *errand,
+                         VmafxError *error);
+
+/* Hands so many bytes of its output to `take`, or fewer if it ends first. If it fails, its messages
+ * are printed. */
+VmafxStatus read_ffmpeg(Ffmpeg *ffmpeg, const Errand *errand, uint64_t bytes, VmafxError *error);
+void stop_ffmpeg(Ffmpeg *ffmpeg);
+
+/* From its start to its end. */
 VmafxStatus run_ffmpeg(const Order *order, const Errand *errand, VmafxError *error);
 VmafxStatus open_temporary(const Order *order, int *file, VmafxError *error);
 VmafxStatus append_to(int file, uint64_t *size, const void *data, size_t bytes, VmafxError *error);
+
+/* ---- tape.c ---- */
+
+/* The title's frames, from an FFmpeg that waits between one stretch and the next. */
+struct Tape {
+    const Order *order;
+    Title *title;
+    Ffmpeg ffmpeg;
+    uint32_t position; /* of its next frame */
+    char header[256];  /* of its Y4M */
+    unsigned width;
+    unsigned height;
+    uint64_t frame_bytes; /* with its mark; 0 until the header is in */
+};
+
+/* Forwards only. Stop its FFmpeg whatever the result. */
+VmafxStatus wind_tape(Tape *tape, uint32_t frame, VmafxError *error);
+
+/* Hands on the frames before `end_frame`. */
+VmafxStatus play_tape(Tape *tape, uint32_t end_frame, const Errand *errand, VmafxError *error);
 
 /* ---- cache.c ---- */
 

@@ -151,17 +151,42 @@ def test_a_ladder_takes_the_cheapest_size_for_each_target(bench):
         assert bench.pooled(rung["command"])["vmaf"]["mean"] == pytest.approx(rung["score"], 1e-12)
 
 
-def test_each_shot_gets_its_own_crf(bench):
+@pytest.mark.parametrize(
+    "encoder", ["libx265 ultrafast", "libsvtav1 12", "libaom-av1 8", "libvpx-vp9 8", "libvpx 8"]
+)
+def test_each_known_encoder(bench, encoder):
+    name, preset = encoder.split()
+    if f" {name} " not in subprocess.check_output(["ffmpeg", "-v", "0", "-encoders"], text=True):
+        pytest.skip(f"FFmpeg lacks {name}")
+    bench.desk.ffmpeg("-i ref.y4m -frames:v 3 m.y4m")
+    line = f"m.y4m --target 10 --encoder {name} --preset {preset} --quality_option crf:30:31"
+    found = bench.answer(line)
+    real = bench.pooled(found["command"], "m.y4m")
+    assert real["vmaf"]["mean"] == pytest.approx(found["score"], 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("making", "master"),
+    [
+        ("-c:v libx264 -qp 0 -sc_threshold 0", "m.ts"),
+        ("-c:v libx264 -qp 0", "m.h264"),
+        ("-f lavfi -i sine=d=3 -vf setpts=PTS+10 -vsync 0 -c:v ffv1 -c:a flac", "late.mkv"),
+    ],
+)
+def test_each_shot_gets_its_own_crf(bench, making, master):
+    """In each of these masters, FFmpeg's seeking misses the second shot."""
     scenes = "testsrc2=s=128x96:d=1[a];mandelbrot=s=128x96,trim=end_frame=20[b];[a][b]concat"
-    bench.desk.ffmpeg(f"-filter_complex {scenes} -pix_fmt yuv420p -c:v ffv1 m.mkv")
-    found = bench.answer(f"m.mkv --target 85 {X264} --per_shot --zones zones.txt")
+    bench.desk.ffmpeg(f"-filter_complex {scenes} -pix_fmt yuv420p m.y4m")
+    bench.desk.ffmpeg(f"-i m.y4m {making} {master}")
+    found = bench.answer(f"{master} --target 85 {X264} --per_shot --zones zones.txt")
+    assert len(bench.calls(master)) == 1
     zones = [line.split() for line in (bench.desk / "zones.txt").read_text().splitlines()]
     assert [zone[:4] for zone in zones] == [
         ["0", "25", "x264", "--crf"],
         ["25", "45", "x264", "--crf"],
     ]
     assert [float(zone[4]) for zone in zones] == [shot["crf"] for shot in found["shots"]]
-    bench.desk.ffmpeg("-i m.mkv -vf trim=start_frame=25,setpts=PTS-STARTPTS b.y4m")
+    bench.desk.ffmpeg("-i m.y4m -vf trim=start_frame=25,setpts=PTS-STARTPTS b.y4m")
     command = f"ffmpeg -i b.y4m -c:v libx264 -preset ultrafast -crf {zones[1][4]} b.mkv".split()
     real = bench.pooled(command, "b.y4m")["vmaf"]["mean"]
     assert real == pytest.approx(found["shots"][1]["score"], 1e-12)
@@ -172,10 +197,13 @@ def test_a_long_title_is_sampled_by_its_content(bench):
     """A tenth of it is hard, in bursts that evenly spaced samples would all miss or all hit."""
     scene = "testsrc2=s=96x64:r=2:d=640,noise=c0s=60:c0f=t:enable='lt(mod(t,40),4)'"
     bench.desk.ffmpeg(f'-f lavfi -i "{scene}" m.y4m')
-    found = bench.answer(f"m.y4m --target 85 {X264}")
+    done = bench.run(f"m.y4m --target 85 {X264} --json")
+    found = json.loads(done.stdout)
     starts = [float(c[c.index("-ss") + 1]) if "-ss" in c else 0 for c in bench.calls("m.y4m")]
-    assert found["sampled"] and len(starts) == 16
+    assert found["sampled"] and "16 pieces, 128 of the 1280 frames" in done.stderr
     assert sum(round(start) % 40 == 0 for start in starts) in (1, 2)
+    bench.desk.ffmpeg("-i m.y4m -c:v libx264 -preset ultrafast -qp 0 m.h264")  # it has no index
+    assert bench.answer(f"m.h264 --target 85 {X264} --cache none")["probes"] == found["probes"]
 
 
 @pytest.mark.parametrize(
