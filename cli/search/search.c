@@ -12,7 +12,8 @@ typedef struct Search {
     Tape tape;
     Prober prober;
     Sample sample;
-    json_t *probes; /* all that were made or recalled */
+    json_t *probes;  /* all that were made or recalled */
+    bool has_effect; /* the searched option; as far as the probes show */
 } Search;
 
 /* The probes of one sample at one size. */
@@ -53,14 +54,16 @@ static VmafxStatus add_probe(Search *search, Curve *curve, int setting, VmafxErr
     return VMAFX_OK;
 }
 
-/* FFmpeg passes over an option that the encoder lacks. */
-static VmafxStatus check_effect(const Encoder *encoder, Probes probes, VmafxError *error)
+/* FFmpeg passes over an option that the encoder lacks, and another option may override it. */
+static VmafxStatus check_effect(const Search *search, VmafxError *error)
 {
-    return are_alike(probes) && !encoder->dial.known
-               ? fail(error, VMAFX_ERROR_OPTION,
-                      "-%s changes nothing in %s: give --quality_option another", encoder->option,
-                      encoder->name)
-               : VMAFX_OK;
+    const Encoder *encoder = &search->order->encoder;
+    if (search->has_effect)
+        return VMAFX_OK;
+    return fail(error, VMAFX_ERROR_OPTION, "-%s changes nothing in %s: %s", encoder->option,
+                encoder->name,
+                encoder->dial.known ? "leave out the option after -- that overrides it"
+                                    : "give --quality_option another");
 }
 
 static VmafxStatus seek_goal(Search *search, Curve *curve, Goal *goal, Probe *best,
@@ -74,7 +77,10 @@ static VmafxStatus seek_goal(Search *search, Curve *curve, Goal *goal, Probe *be
         goal->lower_is_better = search->prober.lower_is_better;
     }
     *best = *best_probe(&encoder->dial, goal, curve->probes);
-    return check_effect(encoder, curve->probes, error);
+    const bool trusted =
+        encoder->dial.known && (!search->order->extra_count || curve->probes.count < 3);
+    search->has_effect |= trusted || !are_alike(curve->probes);
+    return VMAFX_OK;
 }
 
 static json_t *words_of(const Command *command)
@@ -141,6 +147,7 @@ static VmafxStatus choose_rung(Search *search, Curve *curves, size_t count, doub
     for (Curve *curve = curves; curve < curves + count; curve++) {
         Probe probe;
         TRY(seek_goal(search, curve, &goal, &probe, error));
+        TRY(check_effect(search, error));
         if (curve == curves || is_better(&goal, &probe, &best)) {
             chosen = curve;
             best = probe;
@@ -234,8 +241,11 @@ static VmafxStatus search_shots(Search *search, json_t *answer, VmafxError *erro
         return out_of_memory(error);
     Goal goal = {order->targets.list[0], .first_setting = order->encoder.usual_setting};
     VmafxSegment shot = {.size = sizeof shot};
-    for (unsigned i = 0; vmafx_segment(title->survey, 0, i, &shot); i++)
+    const unsigned most_blank = 5; /* such shots cost the same at any setting */
+    for (unsigned i = 0;
+         (search->has_effect || i < most_blank) && vmafx_segment(title->survey, 0, i, &shot); i++)
         TRY(search_shot(search, &shot, &goal, shots, error));
+    TRY(check_effect(search, error));
     json_object_set_new(answer, "score", json_real(mean_over_shots(shots, "score", title->frames)));
     json_object_set_new(answer, "bit_rate",
                         json_integer(llround(mean_over_shots(shots, "bit_rate", title->frames))));

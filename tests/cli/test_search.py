@@ -192,6 +192,14 @@ def test_each_shot_gets_its_own_crf(bench, making, master):
     assert real == pytest.approx(found["shots"][1]["score"], 1e-12)
 
 
+def test_a_blank_first_shot_does_not_show_that_an_option_is_idle(bench):
+    scenes = "color=s=96x64:d=0.4[a];testsrc2=s=96x64:d=0.4[b];[a][b]concat"
+    bench.desk.ffmpeg(f"-filter_complex {scenes} -pix_fmt yuv420p m.y4m")
+    found = bench.answer("m.y4m --target 50 --encoder mpeg4 --quality_option q:v:13:14 --per_shot")
+    assert len({probe["bit_rate"] for probe in found["probes"] if not probe["first_frame"]}) == 1
+    assert [shot["crf"] for shot in found["shots"]] == [14, 14]
+
+
 @pytest.mark.full
 def test_a_long_title_is_sampled_by_its_content(bench):
     """A tenth of it is hard, in bursts that evenly spaced samples would all miss or all hit."""
@@ -221,6 +229,8 @@ def test_a_long_title_is_sampled_by_its_content(bench):
         (f"ref.y4m --target 90 {X264} --ffmpeg ./gone", 255, "--ffmpeg"),
         ("ref.y4m --target 90 --encoder libx264 --preset quickest", 255, "preset 'quickest'"),
         ("ref.y4m --target 90 --encoder mpeg4 --quality_option crf:1:50", 255, "changes nothing"),
+        (f"ref.y4m --target 50 {X264} -- -x264-params qp=20", 255, "that overrides it"),
+        (f"ref.y4m --target 50 {X264} --per_shot -- -x264-params qp=20", 255, "that overrides it"),
     ],
 )
 def test_refusals(bench, line, status, words):
