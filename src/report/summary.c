@@ -213,10 +213,13 @@ static void add_segments(Grid *grid, const SummaryLine *row, bool metrics)
             vx_grid_add(grid, 0, "%.0f:%05.2f", floor(centiseconds / 6000),
                         fmod(centiseconds, 6000) / 100);
         add_rate(grid, segment.bit_rate);
-        add_figure(grid, overview, vx_segment_pool(table, column, &segment, "mean"));
-        add_figure(
-            grid, overview,
-            vx_segment_pool(table, column, &segment, column->lower_is_better ? "max" : "min"));
+        const char *const methods[] = {"mean", column->lower_is_better ? "max" : "min"};
+        for (size_t k = 0; k < VX_COUNT(methods); k++) {
+            if (vx_column_next(table, column, segment.first_frame) < segment.end_frame)
+                add_figure(grid, overview, vx_segment_pool(table, column, &segment, methods[k]));
+            else
+                vx_grid_add(grid, 0, "-");
+        }
         vx_grid_end_line(grid);
     }
     vx_context_unlock_table(overview->study.context);

@@ -46,6 +46,11 @@ def test_each_shot_is_pooled(desk):
     assert "segments" not in desk.log("-r ref.y4m -d dis.y4m")
 
 
+def test_a_segment_may_have_no_scored_frame(desk):
+    rows = desk.run("-r ref.y4m -d dis.y4m --segments shots --subsample 41").stdout.splitlines()
+    assert [row.split()[-2:] == ["-", "-"] for row in rows[-4:]] == [False, True, True, False]
+
+
 def test_a_fault_also_gets_its_maximum(desk):
     log = desk.log(f"-r ref.y4m -d dis.y4m --segments shots {PSNR}")
     assert log["segments"][0]["metrics"]["mse_y"]["max"] == max(series_of(log)["mse_y"][:12])
