@@ -6,13 +6,12 @@ import csv
 import io
 import os
 import re
-import warnings
 from typing import TYPE_CHECKING, Any
 
 from ._catalogue import Running, default_folder, questions_for, score_catalogue
 from ._columns import notes_on
 from ._decisions import decide
-from ._files import decision_of
+from ._files import answers_on, decision_of
 from ._library import Error, Path
 from ._manifest import Manifest, read_manifest
 from ._result import Result, write_whole
@@ -41,15 +40,15 @@ def _measures(outcome: str | Error) -> dict[str, Any]:
     return values | result.aggregates | {"warnings": codes, "error": "", "result": outcome}
 
 
-def _judge(rows: list[dict[str, Any]], questions: Questions) -> None:
-    """Adds the answers to rows that are one ladder, or to a single one."""
+def _judge(named_rows: list[tuple[str, dict[str, Any]]], questions: Questions) -> None:
+    """Adds the answers to rows that are one ladder, or to a single one. They are named as in the
+    manifest, so that their groups do not depend on where it lies."""
+    rows = [row for _, row in named_rows]
     results = [Result.load(row["result"]) for row in rows]
-    try:
-        answers = decide(results, **questions)
-    except Error as failure:  # no encode of this reference is in the anchor's group
-        reference = results[0].receipt["provenance"].get("reference", {}).get("path")
-        warnings.warn(f'no BD-rates for "{reference}": {failure}', stacklevel=4)
-        answers = decide(results, **questions | {"anchor": None})
+    for (name, _), result in zip(named_rows, results, strict=True):
+        result.receipt["provenance"]["distorted"].setdefault("label", name)
+    reference = results[0].receipt["provenance"].get("reference", {}).get("path")
+    answers = answers_on(reference, lambda asked: decide(results, **asked), questions, stacklevel=5)
     for index, row in enumerate(rows):
         decision = decision_of(answers, index, "group" in questions)
         if "failures" in decision:
@@ -64,18 +63,19 @@ def _decide_rows(
     sheet: Manifest, measures: list[dict[str, Any]], settings: FileSettings, reports: bool
 ) -> None:
     """The rows of one reference that are grouped alike are a ladder."""
-    ladders: dict[tuple[str, str | None, str | None], list[dict[str, Any]]] = {}
+    ladders: dict[tuple[str, str | None, str | None], list[tuple[str, dict[str, Any]]]] = {}
     for row, values in zip(sheet.rows, measures, strict=True):
         if values["error"]:
             continue
         questions = questions_for(sheet, row, settings)
         rules = questions_of({"require": questions.get("require")})
+        named = without_secrets(sheet.text(row, "distorted")), values
         if rules or values["warnings"]:
-            _judge([values], rules)
+            _judge([named], rules)
         if "group" in questions:
             reference = sheet.column("reference") is not None and sheet.file(row, "reference")
             key = reference or "", questions["group"], questions.get("anchor")
-            ladders.setdefault(key, []).append(values)
+            ladders.setdefault(key, []).append(named)
         if reports:
             values["report"] = os.path.splitext(values["result"])[0] + ".html"
             Result.load(values["result"]).report(values["report"], **rules)

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import os
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, cast
@@ -14,8 +15,8 @@ from ._guard import Guard
 from ._library import Error, Path, c_count, c_text, call, library
 from ._options import options_of
 from ._result import Result, read_result
-from ._settings import FileSettings, Progress, count_of, questions_of
-from ._sources import is_url
+from ._settings import FileSettings, Progress, Questions, count_of, questions_of
+from ._sources import is_url, without_secrets
 
 REPORT_SECONDS = 0.1
 
@@ -168,7 +169,7 @@ def score_files(
         for result, video in zip(results, distorted, strict=True):
             result._origin = _origin_of(reference, video, settings)
         if questions:
-            answers = context.decide(questions)
+            answers = answers_on(reference, context.decide, questions, stacklevel=4)
             for index, result in enumerate(results):
                 result.decision = decision_of(answers, index, "group" in questions)
         return results
@@ -191,6 +192,23 @@ def _origin_of(reference: Path | None, video: Distorted, settings: FileSettings)
         | {name: int(given[name]) for name in counts if name in given}
         | {name: str(given[name]) for name in ("chroma", "scale", "align") if name in given},
     }
+
+
+def answers_on(
+    reference: Path | None,
+    decide: Callable[[Questions], dict[str, Any]],
+    questions: Questions,
+    stacklevel: int,
+) -> dict[str, Any]:
+    """That the anchor is no group shows only after scoring, and must not cost the scores."""
+    try:
+        return decide(questions)
+    except Error as failure:
+        if failure.status != "name":
+            raise
+        name = without_secrets(os.fsdecode(reference or ""))
+        warnings.warn(f'no BD-rates for "{name}": {failure}', stacklevel=stacklevel)
+        return decide(questions_of({**questions, "anchor": None}))
 
 
 def decision_of(answers: dict[str, Any], index: int, grouped: bool) -> dict[str, Any]:
