@@ -80,14 +80,31 @@ static bool shows(const Gallery *gallery, size_t before, uint64_t frame)
     return false;
 }
 
-static void choose_moments(Gallery *gallery, const Overview *overview, unsigned input)
+/* A metric's luma speaks for it, so that its chroma does not crowd out the next metric. */
+static bool is_chroma(const char *series)
+{
+    static const char *const endings[] = {"_cb", "_cr", "_u", "_v"};
+    const char *ending = strrchr(series, '_');
+    for (size_t i = 0; ending && i < VX_COUNT(endings); i++) {
+        if (strcmp(ending, endings[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void choose_moments(Gallery *gallery, const Overview *overview, size_t series_count,
+                           unsigned input)
 {
     const unsigned inputs = overview->study.inputs;
     const int wanted = inputs == 1 ? MOST_WORST : inputs <= MOST_WITH_BOTH / 2 ? 2 : 1;
-    const size_t series = VX_MIN(overview->listed_count, inputs == 1 ? 1 + MOST_FURTHER : 1U);
+    int series_left = inputs == 1 ? 1 + MOST_FURTHER : 1;
     const Table *table = vx_context_lock_table(overview->study.context, input);
-    for (size_t listed = 0; listed < series; listed++) {
-        const Column *column = vx_table_find(table, overview->listed[listed].series.name);
+    for (size_t listed = 0; listed < series_count && series_left; listed++) {
+        const char *name = overview->listed[listed].series.name;
+        if (listed && is_chroma(name))
+            continue;
+        series_left--;
+        const Column *column = vx_table_find(table, name);
         Stretch taken[MOST_WORST];
         for (int i = 0; column && i < (listed ? 1 : wanted); i++) {
             Exhibit exhibit = {listed, .rank = listed ? MOST_WORST : i};
@@ -176,7 +193,7 @@ static void trim(Gallery *gallery, size_t bytes)
     }
 }
 
-bool vx_gallery_fill(Gallery *gallery, const Overview *overview, size_t bytes)
+bool vx_gallery_fill(Gallery *gallery, const Overview *overview, size_t series_count, size_t bytes)
 {
     const size_t most = 2 * overview->study.inputs + MOST_EXHIBITS;
     gallery->exhibits = vx_arena_alloc(&gallery->arena, most * sizeof(Exhibit));
@@ -185,7 +202,7 @@ bool vx_gallery_fill(Gallery *gallery, const Overview *overview, size_t bytes)
     if (!gallery->exhibits || !gallery->stills || !gallery->maps)
         return false;
     for (unsigned input = 0; input < overview->study.inputs; input++)
-        choose_moments(gallery, overview, input);
+        choose_moments(gallery, overview, series_count, input);
     if (!overview->config->files || !gallery->count)
         return true;
     choose_sides(gallery, overview, bytes);

@@ -20,9 +20,9 @@ typedef struct Gallery {
     Arena arena;
 } Gallery;
 
-/* Reads pictures of about that many bytes in all, which may take long. False if out of memory.
- * Free it whatever the result. */
-bool vx_gallery_fill(Gallery *gallery, const Overview *overview, size_t bytes);
+/* Chooses by the first `series_count` listed series, and reads pictures of about that many bytes in
+ * all, which may take long. False if out of memory. Free it whatever the result. */
+bool vx_gallery_fill(Gallery *gallery, const Overview *overview, size_t series_count, size_t bytes);
 void vx_gallery_free(Gallery *gallery);
 
 /* The first still whose reference picture is the same as this one's. */

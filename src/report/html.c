@@ -300,7 +300,7 @@ Page *vx_page_prepare(const Overview *overview)
     const uint64_t text =
         page->points / page->stride * BYTES_FOR_POINT + (uint64_t)study->inputs * BYTES_FOR_INPUT;
     const size_t for_pictures = (PAGE_BYTES - (size_t)VX_MIN(text, PAGE_BYTES * 2 / 3)) / 4 * 3;
-    if (vx_gallery_fill(&page->gallery, overview, for_pictures))
+    if (vx_gallery_fill(&page->gallery, overview, page->series_count, for_pictures))
         return page;
     vx_page_free(page);
     return NULL;

@@ -128,7 +128,7 @@ function drawSavings() {
 }
 
 function drawRemarks(kind, first = []) {
-  const all = [...first, ...inputs.flatMap((input) => input.receipt[kind])];
+  const all = [...first, ...inputs.flatMap((input) => input.receipt[kind] || [])];
   const found = new Map(all.map(({ code, message }) => [message, code]));
   $(`#${kind}`).hidden = !found.size;
   for (const [message, code] of found) $(`#${kind} ul`).append(html("li", {}, html("b", {}, code), `: ${message}.`));

@@ -4,18 +4,16 @@ import base64
 import csv
 import json
 import os
-import re
 import resource
 import shlex
 import shutil
-import subprocess
 import xml.etree.ElementTree as xml
 import zlib
-from urllib.parse import unquote
 
 import numpy as np
 import pytest
 from support.clips import Clip, make_clip, make_film
+from support.page import page_data, seen_in_browser
 from support.program import series_of
 
 HOSTILE = '=a,"b"\'<!--<script>&amp;<img src=x onerror=document.write(1)>é'
@@ -73,11 +71,7 @@ def test_a_name_that_is_not_utf8(desk):
     shutil.copy(desk / "dis.y4m", desk / name)
     desk.run(f"-r ref.y4m -d {name} --summary a.json --report a.html")
     assert json.loads((desk / "a.json").read_text())[0]["file"] == "caf?.y4m"
-    assert data_of(desk / "a.html")["stills"][0]["images"]
-
-
-def data_of(path):
-    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', path.read_text(), re.S)[1])
+    assert page_data(desk / "a.html")["stills"][0]["images"]
 
 
 def red_of(url):
@@ -102,7 +96,7 @@ def test_the_report_shows_the_worst_frame_and_its_worst_area(desk):
     Clip([[luma, *grey] for luma in ref]).write(desk / "a.y4m")
     Clip([[luma, *grey] for luma in dis[2:]]).write(desk / "b.y4m")
     values = desk.scores("-r a.y4m -d b.y4m --align auto --report a.html")["vmaf"]
-    data = data_of(desk / "a.html")
+    data = page_data(desk / "a.html")
     assert data["inputs"][0]["series"][0]["values"] == pytest.approx(values)
     whole, detail = data["stills"][:2]
     assert (whole["frame"], detail["frame"], detail["left"], detail["top"]) == (6, 6, 320, 32)
@@ -116,20 +110,19 @@ def test_the_worst_frame_is_the_highest_where_lower_is_better(desk):
     Clip([smooth.frames[0], banded.frames[0], smooth.frames[0]]).write(desk / "a.y4m")
     values = desk.scores("-r a.y4m -d a.y4m -n --feature cambi --report a.html")["cambi"]
     assert values[1] > values[0]
-    assert data_of(desk / "a.html")["stills"][0]["frame"] == 1
+    assert page_data(desk / "a.html")["stills"][0]["frame"] == 1
 
 
 def test_a_report_on_a_pipe_has_scores_but_no_pictures(desk, clips):
     desk.run("-r ref.y4m -d - --report a.html", input=clips[1].y4m(), text=False)
-    data = data_of(desk / "a.html")
+    data = page_data(desk / "a.html")
     assert len(data["inputs"][0]["series"][0]["values"]) == 12
     assert not any(still["images"] for still in data["stills"])
 
 
-PROBE = """<script>addEventListener("load", () => {
+PROBE = """
   const chart = document.querySelector("#time"), edge = chart.getBoundingClientRect();
   chart.dispatchEvent(new PointerEvent("pointermove", {clientX: edge.right, clientY: edge.top}));
-  const all = (selector) => [...document.querySelectorAll(selector)];
   const seen = {
     tip: chart.querySelector(".tip").innerText,
     files: all("td:first-child").map((cell) => cell.textContent),
@@ -140,25 +133,11 @@ PROBE = """<script>addEventListener("load", () => {
     overflow: document.documentElement.scrollWidth > innerWidth,
     fetched: performance.getEntriesByType("resource").length,
   };
-  document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "END";
-})</script>"""
+  return seen;
+"""
 
 
-def seen_in_browser(desk, probe):
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    if not browser:
-        pytest.skip("Chromium is not installed")
-    (desk / "probed.html").write_text((desk / "a.html").read_text() + probe)
-    flags = "--headless --no-sandbox --disable-gpu --window-size=500,900 --dump-dom"
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    command = [browser, *flags.split(), *offline, f"--user-data-dir={desk / 'profile'}"]
-    command.append((desk / "probed.html").as_uri())
-    page = subprocess.run(command, capture_output=True, text=True, timeout=180, check=True).stdout
-    return json.loads(unquote(re.search("SEEN(%.*)END", page)[1]))
-
-
-LADDER_PROBE = """<script>addEventListener("load", () => {
-  const all = (selector) => [...document.querySelectorAll(selector)];
+LADDER_PROBE = """
   const texts = (selector) => all(selector).map((node) => node.textContent);
   const ticks = () => texts("#time text").filter((text) => text.includes(":"));
   const shown = () => all(".flip img").slice(0, 2).map((img) => getComputedStyle(img).visibility);
@@ -175,8 +154,8 @@ LADDER_PROBE = """<script>addEventListener("load", () => {
   all("#closer, .flip").slice(0, 2).forEach((button) => button.click());
   seen.ticks.push(ticks());
   seen.shown.push(shown());
-  document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "END";
-})</script>"""
+  return seen;
+"""
 
 
 @pytest.mark.full
@@ -190,7 +169,7 @@ def test_a_ladder_s_report_in_a_browser(studio):
     flags = "--group '^[a-z]+' --anchor plain --ladder a.json --require 'mean>=1000' -q"
     studio.run(f"-r dis.y4m -d {' '.join(names)} {flags} --report a.html", 4)
     saving = json.loads((studio / "a.json").read_text())["groups"]["best"]["bd_rate"]
-    assert seen_in_browser(studio, LADDER_PROBE) == {
+    assert seen_in_browser(studio / "a.html", LADDER_PROBE) == {
         "curves": [4, 2],
         "savings": [f"{saving:+.2f}%"],
         "failures": names,
@@ -209,11 +188,21 @@ def test_the_worst_moments_are_of_different_shots_and_show_where(desk):
     reference.write(desk / "a.y4m")
     encode.write(desk / "b.y4m")
     desk.run("-r a.y4m -d b.y4m -n --feature psnr=enable_chroma=false --report a.html")
-    data = data_of(desk / "a.html")
+    data = page_data(desk / "a.html")
     assert data["inputs"][0]["cuts"] == [12, 24]
     assert [still["frame"] for still in data["stills"][::2]] == [14, 3, 24]
     cells = np.frombuffer(base64.b64decode(data["stills"][0]["map"]["cells"]), "u1").reshape(8, 12)
     assert cells[4:, 6:].all() and np.count_nonzero(cells) == 24
+
+
+def test_a_metric_s_chroma_does_not_crowd_out_the_next_one(desk):
+    reference, encode = make_film([12], 0), make_film([12], 0)
+    for frame, plane in (2, 1), (4, 2), (9, 0):
+        encode.frames[frame][plane] = encode.frames[frame][plane] // 2
+    reference.write(desk / "a.y4m")
+    encode.write(desk / "b.y4m")
+    desk.run("-r a.y4m -d b.y4m -n --feature psnr --report a.html")
+    assert {still["metric"] for still in page_data(desk / "a.html")["stills"]} == {0}
 
 
 def test_a_report_on_24_noisy_encodes_stays_small(desk):
@@ -222,14 +211,14 @@ def test_a_report_on_24_noisy_encodes_stays_small(desk):
     names = " ".join(f"{side}.y4m" for side in range(1, 25))
     desk.run(f"-r 0.y4m -d {names} -n --feature psnr --align off --report a.html")
     assert 3e6 < (desk / "a.html").stat().st_size < 5e6
-    assert len(data_of(desk / "a.html")["stills"][1]["images"]) == 2
+    assert len(page_data(desk / "a.html")["stills"][1]["images"]) == 2
 
 
 @pytest.mark.full
 def test_the_report_in_a_browser(desk, clips):
     (desk / HOSTILE).write_bytes(clips[1][:9].y4m())
     desk.run(f"-r ref.y4m -d dis.y4m -d {shlex.quote(HOSTILE)} --report a.html")
-    seen = seen_in_browser(desk, PROBE)
+    seen = seen_in_browser(desk / "a.html", PROBE)
     last = desk.scores("-r ref.y4m -d dis.y4m")["vmaf"][-1]
     assert seen == {
         "tip": f"Frame 11 (0:00.44)\n{last:.2f} dis.y4m",
@@ -256,7 +245,7 @@ def test_more_inputs_than_open_files(desk):
     rows = json.loads((desk / "all.json").read_text())
     assert [row["mean"] == 60 for row in rows] == [number % 7 > 0 for number in range(100)]
     assert {len((desk / f"{n}.ndjson").read_text().splitlines()) for n in range(100)} == {4}
-    assert sum(len(still["images"]) for still in data_of(desk / "all.html")["stills"]) == 200
+    assert sum(len(still["images"]) for still in page_data(desk / "all.html")["stills"]) == 200
 
 
 def test_labels_name_rows_and_logs(desk):

@@ -2,13 +2,13 @@
 
 import json
 import pickle
-import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import vmafx
 from support.clips import make_film
+from support.page import page_data, seen_in_browser
 from vmafx.__main__ import main
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -30,11 +30,6 @@ def folder(films, tmp_path, monkeypatch):
     for name, (rate, side) in RUNGS.items():
         (tmp_path / name).write_bytes(films[side].y4m().replace(b"F25:1", b"F%d:1" % rate, 1))
     return tmp_path
-
-
-def page_data(path):
-    text = Path(path).read_text()
-    return json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', text, re.S)[1])
 
 
 def test_segments_are_the_program_s_and_are_saved(vmaf, folder):
@@ -66,6 +61,16 @@ def test_gates_and_ladders_are_the_program_s(vmaf, folder):
     assert answers["inputs"][4]["failures"][0]["value"] == means["b_3"]
 
 
+def test_an_unknown_anchor_loses_no_scores(folder):
+    with pytest.warns(UserWarning, match="no BD-rates.*there are a, b") as caught:
+        results = vmafx.score("ref.y4m", ["a_1", "b_1"], group="^(.)", anchor="c")
+    assert caught[0].filename == __file__
+    assert [(one.decision["group"], one.decision["bd_rate"]) for one in results] == [
+        ("a", None),
+        ("b", None),
+    ]
+
+
 def test_an_aggregate_stands_for_the_mean(folder):
     result = vmafx.score("ref.y4m", "a_1", model=None, features="xpsnr", require="xpsnr_y>=99")
     whole = result.aggregates["xpsnr_y"]
@@ -82,6 +87,12 @@ def test_a_result_of_the_first_release_can_be_judged_and_reported(tmp_path):
     assert page_data(tmp_path / "a.html")["inputs"][0]["series"][0]["mean"] == pytest.approx(
         result.mean
     )
+
+
+@pytest.mark.full
+def test_the_report_on_a_result_of_the_first_release_is_drawn(tmp_path):
+    vmafx.Result.load(Path(__file__).with_name("result_format_1.json")).report(tmp_path / "a.html")
+    assert seen_in_browser(tmp_path / "a.html", 'return all(".trace").length') == 1
 
 
 @pytest.mark.parametrize(
@@ -145,7 +156,7 @@ def test_the_rows_of_one_reference_are_a_ladder(folder):
     rows = "".join(f"ref.y4m,{name}\n" for name in RUNGS)
     (folder / "m.csv").write_text(f"ref,dis\n{rows}a_1,b_3\n")
     with pytest.warns(UserWarning, match="no BD-rates"):
-        table = vmafx.batch("m.csv", group=r"(.)_\d$", anchor="a", progress=False)
+        table = vmafx.batch("m.csv", group="^(.)", anchor="a", progress=False)
     expected = vmafx.score("ref.y4m", list(RUNGS), group="^(.)", anchor="a")[2].decision["bd_rate"]
     assert list(table["hull"]) == [True] * 4 + [False, True]
     assert list(table["bd_rate"].fillna(0)) == [0, 0, expected, expected, expected, 0]
