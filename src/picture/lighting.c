@@ -4,23 +4,21 @@
 #include <string.h>
 
 #include "base/exact_math.h"
+#include "picture/levels.h"
 #include "picture/matrices.h"
 #include "picture/recolour.h"
 
-/* The samples from black to white, or across chroma. */
-static double span_of(const Colours *colours, bool chroma, int own_depth, int depth)
+static Levels shifted_levels(const Colours *colours, int plane, int own_depth, int depth)
 {
-    if (colours->range == VMAFX_RANGE_FULL)
-        return ((1 << own_depth) - 1) << (depth - own_depth);
-    return (chroma ? 224 : 219) << (depth - 8);
+    const Levels own = vx_levels(colours, plane, own_depth);
+    const int factor = 1 << (depth - own_depth);
+    return (Levels){own.zero * factor, own.span * factor};
 }
 
 SampleRange vx_sample_range(const Colours *colours, int plane, int own_depth, int depth)
 {
-    const bool chroma = plane && colours->matrix != MATRIX_IDENTITY;
-    const int zero = chroma ? 128 : colours->range == VMAFX_RANGE_FULL ? 0 : 16;
-    return (SampleRange){(float)(zero << (depth - 8)),
-                         (float)(1 / span_of(colours, chroma, own_depth, depth))};
+    const Levels levels = shifted_levels(colours, plane, own_depth, depth);
+    return (SampleRange){(float)levels.zero, (float)(1 / levels.span)};
 }
 
 static void set_signal(Lighting *how, const Colours *colours, int own_depth, int depth)
@@ -33,8 +31,9 @@ static void set_signal(Lighting *how, const Colours *colours, int own_depth, int
         return;
     const LumaWeights k = vx_luma_weights(colours->matrix);
     const double green = 1 - k.red - k.blue;
-    const double span = span_of(colours, true, own_depth, depth);
-    how->chroma_zero = 128 << (depth - 8);
+    const Levels chroma = shifted_levels(colours, 1, own_depth, depth);
+    const double span = chroma.span;
+    how->chroma_zero = (int)chroma.zero;
     how->red_of_cr = (float)(2 * (1 - k.red) / span);
     how->blue_of_cb = (float)(2 * (1 - k.blue) / span);
     how->green_of_cr = (float)(-2 * (1 - k.red) * k.red / green / span);

@@ -1,6 +1,8 @@
 /* Works out a recolouring's numbers, in float64. */
 #include "picture/recolour.h"
 
+#include "picture/levels.h"
+
 Matrix vx_planes_of_signal(unsigned matrix)
 {
     if (!matrix)
@@ -19,13 +21,11 @@ Matrix vx_planes_of_signal(unsigned matrix)
 /* The samples, less their zeros, from R', G' and B'. */
 static Matrix samples_of_signal(const Colours *colours, int depth, float zero[3])
 {
-    const bool full = colours->range == VMAFX_RANGE_FULL;
-    const int step = 1 << (depth - 8);
     double span[3];
     for (int plane = 0; plane < 3; plane++) {
-        const bool chroma = plane && colours->matrix != MATRIX_IDENTITY;
-        span[plane] = full ? 256 * step - 1 : (chroma ? 224 : 219) * step;
-        zero[plane] = (float)((chroma ? 128 : 16 * !full) * step);
+        const Levels levels = vx_levels(colours, plane, depth);
+        span[plane] = levels.span;
+        zero[plane] = (float)levels.zero;
     }
     return vx_matrix_product(vx_matrix_diagonal(span), vx_planes_of_signal(colours->matrix));
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "picture/levels.h"
 #include "picture/reformat/colours.h"
 #include "picture/reformat/filter.h"
 #include "picture/reformat/steps.h"
@@ -24,11 +25,8 @@ static const Numbers floats = {FLOAT_DEPTH, 0, 1};
 
 static Numbers numbers_of(const Colours *colours, int depth, int plane)
 {
-    const bool chroma = plane && colours->matrix != MATRIX_IDENTITY;
-    const int step = 1 << (depth - 8);
-    if (colours->range == VMAFX_RANGE_FULL)
-        return (Numbers){depth, chroma ? 128 * step : 0, 256 * step - 1};
-    return (Numbers){depth, (chroma ? 128 : 16) * step, (chroma ? 224 : 219) * step};
+    const Levels levels = vx_levels(colours, plane, depth);
+    return (Numbers){depth, levels.zero, levels.span};
 }
 
 static PlaneShape shape_of(const PictureKind *kind, int plane)
