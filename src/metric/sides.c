@@ -121,6 +121,24 @@ static int guessed_side(const Pass *pass, int number, ColourProperty property)
     return theirs ? 0 : -1;
 }
 
+/* Linear light can be either. */
+static bool mixes_sdr_and_hdr(unsigned a, unsigned b)
+{
+    return !vx_is_linear(a) && !vx_is_linear(b) && vx_is_hdr(a) != vx_is_hdr(b);
+}
+
+static void warn_of_mixed_light(const Pass *pass, int number)
+{
+    const Side *ours = &pass->sides[number];
+    const bool hdr = vx_is_hdr(ours->used.transfer);
+    if (mixes_sdr_and_hdr(ours->used.transfer, pass->sides[0].used.transfer) &&
+        guessed_side(pass, number, PROPERTY_TRANSFER) < 0)
+        vx_warn(pass->warnings, vx_side_audience(pass, number), "transfer",
+                "%s is %s and the reference is %s. Metrics that read light show SDR at 100 cd/m2, "
+                "so tone mapping counts as damage: compare inputs of one kind",
+                ours->name, hdr ? "HDR" : "SDR", hdr ? "SDR" : "HDR");
+}
+
 /* Stated values may well differ. Where one of the two is a guess, they may differ by mistake. The
  * note is the same for all metrics that have the usual defaults, so it comes once. */
 static void tell_of_guesses(const Pass *pass, int number, const ColourHabit *habit)
@@ -135,14 +153,16 @@ static void tell_of_guesses(const Pass *pass, int number, const ColourHabit *hab
         const unsigned own = vx_colour_value(&ours->used, property);
         const unsigned other = vx_colour_value(&theirs->used, property);
         const int guessed = guessed_side(pass, number, property);
+        const bool grave = property == PROPERTY_TRANSFER && mixes_sdr_and_hdr(own, other);
         if (guessed >= 0 && vx_colours_differ(property, own, other))
-            vx_note(pass->warnings, vx_side_audience(pass, number), "color",
-                    "for %s, %s has the %s %s and the reference has %s, but %s states none. If "
-                    "that guess is wrong, give the right value with %s",
-                    usual ? "metrics that read light" : pass->metric->name, ours->name,
-                    vx_property_name(property), vx_colour_name(property, own),
-                    vx_colour_name(property, other), pass->sides[guessed].name,
-                    flag_for(pass, guessed, property).text);
+            (grave ? vx_warn : vx_note)(
+                pass->warnings, vx_side_audience(pass, number), grave ? "transfer" : "color",
+                "for %s, %s has the %s %s and the reference has %s, but %s states none. If "
+                "that guess is wrong, give the right value with %s",
+                usual ? "metrics that read light" : pass->metric->name, ours->name,
+                vx_property_name(property), vx_colour_name(property, own),
+                vx_colour_name(property, other), pass->sides[guessed].name,
+                flag_for(pass, guessed, property).text);
     }
 }
 
@@ -153,6 +173,8 @@ VmafxStatus vx_settle_colours(Pass *pass, const ColourHabit *habit, VmafxError *
         VX_TRY(refuse_unsupported(pass, side, habit->coding_only, error));
         if (side)
             tell_of_guesses(pass, side, habit);
+        if (side && !habit->coding_only)
+            warn_of_mixed_light(pass, side);
     }
     return VMAFX_OK;
 }

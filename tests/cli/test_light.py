@@ -100,6 +100,22 @@ def test_an_encode_takes_the_references_values_whatever_its_size(desk, height, m
     )
 
 
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--color_trc_dist pq", "give the right value with --color_trc_ref"),
+        ("--color_trc_ref pq --color_trc_dist bt709", "is SDR and the reference is HDR"),
+    ],
+)
+def test_sdr_against_hdr_draws_one_warning(desk, flags, words):
+    write(desk / "a.y4m", 0)
+    write(desk / "b.y4m", 1)
+    (warning,) = desk.log(f"{PAIR} -n --feature ssimulacra2 --feature butteraugli {flags}")[
+        "warnings"
+    ]
+    assert warning["code"] == "transfer" and words in warning["message"]
+
+
 def test_y4m_without_a_range_takes_the_references(desk):
     line = f"-r ref.y4m -d dis.y4m {LIGHT} --color_range_ref full"
     assert used(desk.log(line), "distorted")[0] == "full"
