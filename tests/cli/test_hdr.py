@@ -184,8 +184,12 @@ def test_models_share_a_run_each_on_its_own_view(desk):
 
 
 def test_light_is_read_from_the_unconverted_pair(desk):
-    run = f"{PAIR} {HDR10} {ONE} --feature delta_e_itp"
-    assert desk.scores(run)["delta_e_itp"] == desk.scores(f"{run} -n")["delta_e_itp"]
+    run = f"{PAIR} {HDR10} {ONE} --feature delta_e_itp --feature wpsnr"
+    beside, alone = desk.log(run), desk.log(f"{run} -n")
+    assert series_of(beside)["delta_e_itp"] == series_of(alone)["delta_e_itp"]
+    assert "wpsnr reads the pair as it is converted" in said(beside)
+    assert "delta_e_itp" not in said(beside) and "cambi" not in said(beside)
+    assert not alone["notes"]
 
 
 def test_a_ladder_and_a_range_score_as_each_frame_alone(desk):

@@ -138,10 +138,11 @@ static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup 
     for (int side = 0; side <= view->inputs; side++) {
         const int source = side ? 1 + view->input_numbers[side - 1] : 0;
         /* Without a reference, a pass that reads one is refused once it is planned. */
-        const VmafxVideo *video = setup->videos[setup->videos[source] ? source : 1];
+        const int described = setup->videos[source] ? source : 1;
+        const VmafxVideo *video = setup->videos[described];
         pass->sides[side] =
             (Side){.name = vx_arena_string(&pass->arena, vx_source_name(setup, source).text),
-                   .stated = vx_colours_of(video),
+                   .stated = vx_stated_by(setup, described),
                    .chroma = vx_chroma_in(&view->target, video),
                    .depth = (int)video->format.depth,
                    .height = (int)vx_shown_format(video).height,
@@ -149,8 +150,6 @@ static VmafxStatus describe_sides(Pass *pass, const View *view, const PlanSetup 
                    .image = setup->facts[source].image,
                    .still = setup->facts[source].still,
                    .floating = setup->facts[source].floating};
-        if (setup->facts[source].range_assumed && !setup->facts[source].coded)
-            pass->sides[side].stated.range = VMAFX_RANGE_UNKNOWN;
         if (vx_reformats(&view->target)) {
             pass->sides[side].stated = view->target.reformatted;
             pass->sides[side].depth = view->format.depth;

@@ -35,8 +35,7 @@ static Colours assumed_by(const Requests *requests)
     return assumed ? *assumed : (Colours){0};
 }
 
-/* Unlike a codec, Y4M gives no meaning to a range that is not stated. */
-static Colours stated_by(const PlanSetup *setup, int source)
+Colours vx_stated_by(const PlanSetup *setup, int source)
 {
     Colours stated = vx_colours_of(setup->videos[source]);
     if (setup->facts[source].range_assumed && !setup->facts[source].coded)
@@ -47,7 +46,7 @@ static Colours stated_by(const PlanSetup *setup, int source)
 /* Floating-point light is linear, which says nothing of an encode in integers. */
 static Colours inherited(const PlanSetup *setup)
 {
-    Colours colours = stated_by(setup, 0);
+    Colours colours = vx_stated_by(setup, 0);
     if (setup->facts[0].floating && vx_is_linear(colours.transfer))
         colours.transfer = 0;
     return colours;
@@ -57,7 +56,7 @@ VmafxVideo vx_described_for_targets(const Requests *requests, const PlanSetup *s
 {
     VmafxVideo video = *setup->videos[source];
     const VmafxVideo *reference = setup->videos[0] ? setup->videos[0] : &video;
-    Colours colours = stated_by(setup, source);
+    Colours colours = vx_stated_by(setup, source);
     if (setup->videos[0] && reference->rgb == video.rgb)
         colours = vx_colours_filled(colours, inherited(setup));
     if (is_untagged(reference) && is_untagged(&video))
@@ -204,6 +203,17 @@ static VmafxStatus check_source(const Requests *requests, const PlanSetup *setup
     return VMAFX_OK;
 }
 
+static void tell_of_features(const Requests *requests)
+{
+    for (const Instance *instance = requests->instances; instance; instance = instance->next) {
+        if (instance->asked && instance->target)
+            vx_note(requests->warnings, VX_WHOLE_RUN, "color",
+                    "%s reads the pair as it is converted for the model, to 16-bit ICtCp. For its "
+                    "score on the inputs' own samples, run it without that model",
+                    instance->metric->name);
+    }
+}
+
 VmafxStatus vx_check_targets(const Requests *requests, const PlanSetup *setup, VmafxError *error)
 {
     for (const ModelRequest *request = requests->models; request; request = request->next) {
@@ -213,5 +223,6 @@ VmafxStatus vx_check_targets(const Requests *requests, const PlanSetup *setup, V
                 VX_TRY(check_source(requests, setup, request->model, source, error));
         }
     }
+    tell_of_features(requests);
     return VMAFX_OK;
 }

@@ -3,6 +3,9 @@
 
 #include "engine/request/plan.h"
 
+/* By flags and tags. Unlike a codec, Y4M gives no meaning to a range that is not stated. */
+Colours vx_stated_by(const PlanSetup *setup, int source);
+
 /* For a pair that is otherwise scored as `usual`. `leader` is its reference, if it has one. */
 Target vx_model_target(unsigned display, const Target *usual, const VmafxVideo *leader);
 
