@@ -1,6 +1,8 @@
 /* A context's frames: start, submit, finish. */
 #include "engine/run.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "engine/request/pair.h"
 #include "engine/request/suit.h"
@@ -242,6 +244,19 @@ VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format, uint64
     return start(context, &setup, needs, error);
 }
 
+/* Callers leave out the chroma that they do not want scored, so none is made up for them. */
+static bool is_luma_alone(const RunSetup *setup)
+{
+    const VmafxFormat *first = &setup->videos[1]->format;
+    for (int i = !setup->videos[0]; i <= setup->inputs; i++) {
+        const VmafxVideo *video = setup->videos[i];
+        if (memcmp(&video->format, first, sizeof *first) != 0 || video->crop.width ||
+            video->orientation)
+            return false;
+    }
+    return first->chroma == VMAFX_CHROMA_400;
+}
+
 VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *reference,
                                const VmafxVideo *const *distorted, uint64_t frame_count,
                                VmafxNeeds *needs, VmafxError *error)
@@ -255,6 +270,7 @@ VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *referenc
         VX_TRY(vx_take_struct(&videos[i], sizeof *videos, given, error));
         setup.videos[i] = &videos[i];
     } while (++i <= context->config.inputs);
+    setup.as_given = is_luma_alone(&setup);
     return start(context, &setup, needs, error);
 }
 

@@ -32,3 +32,12 @@ def test_the_rate_that_a_refusal_asks_for_can_be_given(arrays):
     with pytest.raises(vmafx.Error, match="rate must be"):
         scores(rate="fast")
     assert scores(rate=59.94) == scores("xpsnr=fps=60") != scores(rate="30000/1001")
+
+
+def test_a_description_makes_up_no_chroma_for_luma_alone(arrays):
+    luma = [[frame[0] for frame in video] for video in arrays]
+    settings = {"depth": 10, "model": None, "rate": 30, "color_trc": "pq"}
+    features = ["xpsnr", "wpsnr", "psnr"]
+    assert vmafx.score(*luma, features=features, **settings).names == [f"{f}_y" for f in features]
+    with pytest.raises(vmafx.Error, match="needs chroma"):
+        vmafx.score(*luma, features="speed_chroma", **settings)
