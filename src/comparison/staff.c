@@ -110,8 +110,14 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
         } else if (!inside) {
             const double share =
                 decoding_seconds(input) / decoding * (compete && !lot.hardware_bits ? 4 : 1);
-            reader->threads =
-                (unsigned)VX_CLAMP(lround(cores * VX_MIN(share, 1)), 1, MOST_DECODER_THREADS);
+            /* Each thread holds a frame, and beside a batch's window there is no memory for more
+             * threads than keep up with the scoring. */
+            const double most =
+                run->plan->batch > 1 && scoring
+                    ? ceil(lot.cores * decoding_seconds(input) / (decoding + scoring))
+                    : MOST_DECODER_THREADS;
+            reader->threads = (unsigned)VX_CLAMP(lround(VX_MIN(cores * VX_MIN(share, 1), most)), 1,
+                                                 MOST_DECODER_THREADS);
             reader->ahead = true;
         }
     }
