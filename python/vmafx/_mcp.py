@@ -56,12 +56,13 @@ class Options(PairOptions):
     model: str | None = Field(
         None,
         description='a name from list_models, "v1" (which suits HDR too) or a JSON file; by '
-        "default vmaf_v0.6.1, or its form for the display",
+        'default vmaf_v0.6.1, or its form for the display. With "none", the first of the features '
+        "ranks encodes and frames",
     )
     features: list[str] = Field(
         [],
         max_length=16,
-        description='further metrics, such as "psnr" or "psnr=enable_chroma=false"',
+        description='further metrics, such as "ssimulacra2" or "psnr=enable_chroma=false"',
     )
     backend: Literal["auto", "cpu", "cuda", "hip", "sycl", "opencl"] | None = None
     device: int | list[int] | str | None = Field(None, description='GPU numbers, or "all"')
@@ -141,12 +142,14 @@ def _summary(result: Result) -> dict[str, Any]:
     distorted = facts["distorted"]
     members = f"{model}_0"  # of a bootstrap collection
     others = [name for name in result if name != model and not name.startswith(members)]
+    pooled = dict(zip(POOLING, result._pool(POOLING, model), strict=True)) | {"mean": result.mean}
+    used = next(iter(facts["models"]), {})
     return {
         "frames": len(result),
-        model: dict(zip(POOLING, map(_short, result._pool(POOLING, model)), strict=True)),
-        "model_used": facts["models"][0].get("version") or facts["models"][0].get("path"),
+        model: {method: _short(value) for method, value in pooled.items()},
+        "model_used": used.get("version") or used.get("path"),
         "means": {name: _short(result.pool("mean", name)) for name in others}
-        | {name: _short(value) for name, value in result.aggregates.items()},
+        | {name: _short(value) for name, value in result.aggregates.items() if name != model},
         "size": "{width}x{height}".format_map(distorted),
         **{key: distorted[key] for key in ("codec", "bytes", "bit_rate") if key in distorted},
         "backend": result.receipt["backend_used"],
@@ -185,7 +188,7 @@ class Scoring:
         given = options.model_dump(exclude={"first_frame", "end_frame"}, exclude_none=True)
         given["features"] = [folders.feature(text) for text in options.features]
         if options.model is not None:
-            given["model"] = folders.model(options.model)
+            given["model"] = None if options.model == "none" else folders.model(options.model)
         self.settings = with_default_model(cast(FileSettings, given))
         frames = options.first_frame, options.end_frame
         videos = list(map(Distorted, self.distorted, paths[1:]))

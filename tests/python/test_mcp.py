@@ -81,6 +81,20 @@ def test_an_hdr_model(server, folder, need_models):
     assert (facts["model_used"], facts["vmaf"]["mean"]) == (model, round(expected.mean, 6))
 
 
+@pytest.mark.parametrize("feature", ["cvvdp", "butteraugli"])
+def test_without_a_model_the_first_feature_ranks(server, folder, need_models, feature):
+    need_models(feature)
+    options = {"model": "none", "features": [feature]}
+    names = ["low.y4m", "dis.y4m"]
+    facts = server.facts("compare", reference="ref.y4m", encodes=names, options=options)
+    assert [encode["file"] for encode in facts["encodes"]] == ["dis.y4m", "low.y4m"]
+    alone = vmafx.score(folder / "ref.y4m", folder / "dis.y4m", model=None, features=feature)
+    best = facts["encodes"][0]
+    assert (best[alone.names[0]]["mean"], best["model_used"]) == (round(alone.mean, 6), None)
+    worst = server.call("worst_frames", **PAIR, count=1, options=options).content[0].text
+    assert 0 <= json.loads(worst)["frame"] - BAD_FRAME <= (4 if feature == "cvvdp" else 0)
+
+
 def test_listings(server):
     tools = server.portal.call(server.client.list_tools).tools
     assert len(tools) == 8 and all(t.description and t.annotations.read_only_hint for t in tools)
