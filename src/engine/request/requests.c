@@ -74,9 +74,9 @@ static VmafxStatus merge_option(Instance *instance, const Draft *draft, const Op
 
     if (option->merge == MERGE_REFUSE && stated && !draft->lenient)
         return vx_fail(error, VMAFX_ERROR_OPTION,
-                       "%s is requested with %s=%s and with %s, but both would write the same "
+                       "%s is requested with %s%s%s and with %s, but both would write the same "
                        "series; drop one of them",
-                       metric->name, option->name, first, second);
+                       metric->name, option->name, *first ? "=" : " unset", first, second);
     const bool take_second = (option->merge == MERGE_EITHER && first_is_off) ||
                              (option->merge == MERGE_BOTH && second_is_off);
     const bool both_served = (option->merge == MERGE_EITHER && (first_is_off || second_is_off)) ||
