@@ -44,7 +44,7 @@ full:
 	@ninja -C $(BUILD)
 
 test-full: full
-	meson test -C $(BUILD) --print-errorlogs
+	meson test -C $(BUILD) --print-errorlogs $(ARGS)
 	$(PYTEST)
 
 lint: full
