@@ -13,7 +13,6 @@ if not on_linux
   subdir_done()
 endif
 subdir('mock')
-subdir('mock/opencl')
 
 gpu_test = {
   'c_args': '-Wno-unused-parameter',
@@ -36,7 +35,7 @@ foreach name : ['cuda_driver', 'pipeline']
 endforeach
 
 test('opencl_pipeline', gpu_pipeline, args: 'opencl', depends: mock_opencl, suite: 'full', timeout: 300,
-  env: {'LD_LIBRARY_PATH': meson.current_build_dir() / 'mock' / 'opencl',
+  env: {'LD_PRELOAD': mock_opencl.full_path(),
         'XDG_CACHE_HOME': meson.current_build_dir() / 'mock-cache'})
 
 if get_option('hip') == 'amd'

@@ -20,7 +20,7 @@ def card(vmaf, tmp_path):
     def run(*flags, **settings):
         variables = {f"MOCK_OPENCL_{name}": str(value) for name, value in settings.items()}
         variables |= {
-            "LD_PRELOAD": str(MOCKS / "opencl/libOpenCL.so.1"),
+            "LD_PRELOAD": str(MOCKS / "libmock_opencl.so"),
             "XDG_CACHE_HOME": str(tmp_path / "cache"),
             "MOCK_OPENCL_LOG": str(tmp_path / "compiled"),
         }
@@ -178,6 +178,17 @@ def test_samples_beyond_their_depth_are_not_the_cards_fault(card, tmp_path):
     done = card(*job, "--backend=opencl", WRONG="motion_deep")
     assert done.returncode == 234
     assert "10 bits reach only 1023" in done.stderr
+
+
+def test_a_converted_sample_beyond_its_depth_is_the_cards_fault(card, tmp_path):
+    for name, width, height in (("r", 64, 48), ("d", 32, 24)):
+        header = f"YUV4MPEG2 W{width} H{height} F24:1 C420p10\nFRAME\n"
+        (tmp_path / f"{name}.y4m").write_bytes(header.encode() + b"\1" * (3 * width * height))
+    job = ["-r", tmp_path / "r.y4m", "-d", tmp_path / "d.y4m", *LIGHT, "--backend=opencl"]
+    assert card(*job).returncode == 0
+    done = card(*job, OVERFLOWS=1)
+    assert done.returncode == 100
+    assert "disagree on the converted picture in frame 0" in done.stderr
 
 
 @pytest.mark.full

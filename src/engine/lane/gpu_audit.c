@@ -12,7 +12,7 @@ typedef struct Audit {
     Scratch *scratch;
     Arena arena;
     Picture *pictures; /* what the kernels read: by age, and then by rendition */
-    bool out_of_range; /* the forms need not agree then */
+    bool out_of_range; /* one of those is, so that the sums need not agree */
     const char *wrong;
 } Audit;
 
@@ -46,9 +46,9 @@ static VmafxStatus fetch_source(Audit *audit, const GpuSlot *own, int source, Pi
     return VMAFX_OK;
 }
 
-static void note_range(Audit *audit, const Picture *picture, const Format *format)
+static bool is_in_range(const Picture *picture, const Format *format)
 {
-    audit->out_of_range |= vx_picture_check_range(picture, format, NULL) != VMAFX_OK;
+    return vx_picture_check_range(picture, format, NULL) == VMAFX_OK;
 }
 
 /* Absent inputs and the frames before the first hold anything, and the CPU must see the same. */
@@ -71,7 +71,7 @@ static VmafxStatus fetch_rendition(Audit *audit, int number, VmafxError *error)
         VX_TRY(lane->sources[rendition->source].rendition == number
                    ? fetch_source(audit, own, rendition->source, picture, error)
                    : download(audit, own, &place, picture, error));
-        note_range(audit, picture, &rendition->conversion.to);
+        audit->out_of_range |= !is_in_range(picture, &rendition->conversion.to);
         black = own->used ? black : picture;
     }
     return VMAFX_OK;
@@ -100,7 +100,9 @@ static VmafxStatus check_conversion(Audit *audit, int number, VmafxError *error)
         return VMAFX_OK;
     Picture stored;
     VX_TRY(fetch_source(audit, &lane->slots[audit->slot->number], source, &stored, error));
-    note_range(audit, &stored, &lane->plan->sources[source].stored);
+    /* Only the source excuses a difference: a result beyond its depth may be the fault itself. */
+    if (!is_in_range(&stored, &lane->plan->sources[source].stored))
+        return VMAFX_OK;
     uint8_t *buffer =
         vx_arena_alloc(&audit->arena, vx_buffer_size(&conversion->to, conversion->planes));
     if (!buffer)
@@ -116,7 +118,7 @@ static void check_signature(Audit *audit, int number)
 {
     const Rendition *rendition = &audit->lane->plan->renditions[number];
     const View *view = rendition->view;
-    if (!vx_slot_signs(audit->slot, rendition))
+    if (!vx_slot_signs(audit->slot, rendition) || audit->out_of_range)
         return;
     const Patches *all = (const Patches *)(audit->slot->sums + view->patches_at);
     Patches right = {0};
@@ -161,17 +163,21 @@ static VmafxStatus compare(Audit *audit, VmafxError *error)
     }
     for (int i = 0; i < plan->measurement_count && !audit->wrong; i++) {
         const Measurement *measurement = &plan->measurements[i];
-        if (measurement->dispatch && vx_slot_runs(audit->slot, measurement))
+        if (measurement->dispatch && vx_slot_runs(audit->slot, measurement) && !audit->out_of_range)
             VX_TRY(check_measurement(audit, measurement, error));
     }
     return VMAFX_OK;
 }
 
-static bool is_on_host(const Slot *slot, const Plan *plan)
+/* The frame and its history. */
+static bool is_on_host(const GpuLane *lane, const Slot *slot)
 {
-    for (int source = 0; source <= plan->inputs; source++) {
-        if (slot->arrivals[source].route == ROUTE_DEVICE)
-            return false;
+    for (int age = 0; age <= lane->plan->history; age++) {
+        const Slot *earlier = slot - slot->number + earlier_number(lane, slot, age);
+        for (int source = 0; source <= lane->plan->inputs; source++) {
+            if (earlier->arrivals[source].route == ROUTE_DEVICE)
+                return false;
+        }
     }
     return true;
 }
@@ -186,7 +192,7 @@ static VmafxStatus check(GpuLane *lane, const Slot *slot, Check check, Scratch *
         vx_gpu_close(&lane->auditor);
     vx_arena_free(&audit.arena);
     VX_TRY(status);
-    check.wrong = audit.out_of_range ? NULL : audit.wrong;
+    check.wrong = audit.wrong;
     return vx_trust_report(lane->trust, &check, error);
 }
 
@@ -215,10 +221,10 @@ static VmafxStatus render(GpuLane *lane, Slot *slot, Scratch *scratch, VmafxErro
 static VmafxStatus take_over(GpuLane *lane, Slot *slot, Scratch *scratch, VmafxError *error)
 {
     const Plan *plan = lane->plan;
-    if (!is_on_host(slot, plan))
-        return vx_gpu_fail(error,
-                           GPU_WRONG_ANSWER "%s is not trusted, and frame %u is in its memory",
-                           lane->gpu.facts.name, slot->row.index);
+    if (!is_on_host(lane, slot))
+        return vx_gpu_fail(
+            error, GPU_WRONG_ANSWER "%s is not trusted, and frame %u needs pictures in its memory",
+            lane->gpu.facts.name, slot->row.index);
     for (int age = 1; age <= plan->history; age++) {
         const int number = earlier_number(lane, slot, age);
         if (lane->slots[number].used && !lane->slots[number].has_pictures)
@@ -243,7 +249,7 @@ VmafxStatus vx_gpu_lane_audit(GpuLane *lane, Slot *slot, Scratch *scratch, Vmafx
                           scrutiny,
                           slot->row.index,
                           .counts = scored || work == WORK_SIGN,
-                          .can_redo = is_on_host(slot, lane->plan),
+                          .can_redo = is_on_host(lane, slot),
                           .began = vx_seconds()};
     if (scrutiny != SCRUTINY_LOST)
         VX_TRY(check(lane, slot, wanted, scratch, error));

@@ -1,3 +1,10 @@
+mock_opencl = shared_library('mock_opencl', 'opencl.c', error_sources,
+  c_args: '-Wno-unused-parameter',
+  include_directories: core_include,
+  dependencies: [emulator_dependency, dependency('threads'), cc.find_library('m'),
+                 cc.find_library('dl', required: false)],
+  gnu_symbol_visibility: 'hidden')
+
 # In a folder of its own, for LD_LIBRARY_PATH.
 mock_cuda_dir = meson.current_build_dir()
 if not nv_headers.found()

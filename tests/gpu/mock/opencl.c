@@ -1,12 +1,14 @@
 /*
- * A libOpenCL.so.1 with one AMD card, which is the emulator. With LD_PRELOAD, the machine also
+ * For LD_PRELOAD: an OpenCL loader with one AMD card, which is the emulator. The machine also
  * seems to have that card's device file. Its variables all begin with MOCK_OPENCL_:
  *
  *     WRONG, WRONG_FROM   this kernel leaves out its last groups, from that launch of it on
+ *     OVERFLOWS           scale_plane_deep gives a sample that is beyond its depth
  *     LOCAL_BYTES, INTEGRATED, DRIVER, NO_SVM   what the card says of itself
  *     LOG                 a file that gets the name of each kernel that is compiled
  *     REFUSED             this kernel does not compile
  */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,6 +19,7 @@
 
 #include "emulator.h"
 #include "gpu/opencl/api.h"
+#include "picture/picture_gpu.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define OPENCL_PROTOTYPE(Result, function, ...) EXPORTED Result function(__VA_ARGS__);
@@ -62,6 +65,13 @@ static uint64_t number(const char *variable, const char *otherwise)
 EXPORTED int access(const char *name, int type)
 {
     return strcmp(name, "/dev/kfd") == 0 ? 0 : faccessat(AT_FDCWD, name, type, 0);
+}
+
+/* It cannot simply bear the loader's name: FFmpeg's libraries may be linked to the real one. */
+EXPORTED void *dlopen(const char *file, int mode)
+{
+    void *(*real)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_NEXT, "dlopen");
+    return real(file && !strcmp(file, "libOpenCL.so.1") ? "libmock_opencl.so" : file, mode);
 }
 
 static int32_t answer(const void *data, size_t bytes, size_t size, void *value, size_t *needed)
@@ -217,7 +227,12 @@ int32_t clEnqueueNDRangeKernel(void *queue, void *kernel, uint32_t dimensions, c
     const GpuGrid grid = {(int)(all[0] / group[0]) - wrong, (int)all[1], (int)all[2]};
     if (group[0] > 256 || !knows_its_memory(own))
         return INVALID;
-    return EMULATE(launch, queue, own->code, grid, own->arguments);
+    const int32_t result = EMULATE(launch, queue, own->code, grid, own->arguments);
+    if (number("MOCK_OPENCL_OVERFLOWS", "0") && !strcmp(own->code->name, "scale_plane_deep")) {
+        clFinish(queue);
+        *(uint16_t *)((const ScaleArguments *)own->arguments)->to.data[0] = UINT16_MAX;
+    }
+    return result;
 }
 
 // clang-format off
