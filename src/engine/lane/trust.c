@@ -6,8 +6,9 @@
 #define FIRST_FRAMES 8
 #define FIRST_SECONDS 0.25
 
-/* A check holds its lane up, so the next waits until that is this share of the time. */
-#define CHECKING_SHARE 0.02
+/* A check holds its lane up, so the next waits until that is this share of the time. Just after
+ * the second one the share is twice as much, and that must be within 3%. */
+#define CHECKING_SHARE 0.015
 
 static Scrutiny judge(Trust *trust, FrameWork work)
 {
