@@ -59,14 +59,16 @@ uint8_t *vx_store_read(const char *key, size_t *bytes)
     return binary;
 }
 
-/* Under a name of its own first, so that no reader meets half a file. */
+/* Under a name of its own first, so that no reader meets half a file. Containers repeat the numbers
+ * of threads, and a killed run leaves its draft, so the name has the time too. */
 void vx_store_write(const char *key, const uint8_t *binary, size_t bytes)
 {
     StorePath path, draft;
     int fd;
     if (!locate(key, &path))
         return;
-    vx_format(draft.text, sizeof draft.text, "%s.%u.tmp", path.text, vx_thread_number());
+    vx_format(draft.text, sizeof draft.text, "%s.%u.%.6f.tmp", path.text, vx_thread_number(),
+              vx_seconds());
     if (vx_file_open(draft.text, OPEN_TO_CREATE, &fd) != 0)
         return;
     char sum[STORE_KEY_BYTES];
