@@ -38,6 +38,8 @@ class Kernel(NamedTuple):
 
 
 def run(*command: str | Path) -> str:
+    if not shutil.which(command[0]):
+        sys.exit(f"{command[0]} is missing; docs/gpu-kernels.md says what each check needs")
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))}\n{done.stdout}{done.stderr}")
@@ -93,12 +95,13 @@ def check_amd(kernel: Kernel) -> list[str]:
 
 def check_nvidia(kernel: Kernel) -> list[str]:
     ptx = kernel.file.with_suffix(".ptx")
+    ptxas = shutil.which("ptxas") or "/usr/local/cuda/bin/ptxas"
     for capability in (75, 90):
         run(clang(), "--target=nvptx64-nvidia-nvcl", f"-march=sm_{capability}", "-nogpulib", "-O2",
             "--cuda-feature=+ptx78", "-cl-std=CL2.0", f"-DGPU_NVIDIA={capability // 10}0", "-w",
             "-include", BUILTINS, "-S", "-o", ptx, kernel.file)  # fmt: skip
         ptx.write_text(ptx.read_text().replace(", texmode_independent", ""))
-        run(shutil.which("ptxas") or "/usr/local/cuda/bin/ptxas", f"-arch=sm_{capability}", ptx, "-o", ptx.with_suffix(".o"))  # fmt: skip
+        run(ptxas, f"-arch=sm_{capability}", ptx, "-o", ptx.with_suffix(".o"))
     return []
 
 
