@@ -208,6 +208,25 @@ def test_the_check_says_when_there_is_no_device(card):
     assert card("--check-device", "--backend=cpu").returncode == 1
 
 
+def test_a_table_has_the_threads_that_the_driver_is_given(tmp_path):
+    source, table = tmp_path / "wide_kernels.c", tmp_path / "wide.c"
+    source.write_text("""
+        #include "gpu/kernel.h"
+        #ifdef VX_OPENCL
+        enum { THREADS = 256 };
+        #else
+        enum { THREADS = 128 };
+        #endif
+        GPU_KERNEL(wide, GpuPlane, GpuNoLocal, THREADS) {}
+    """)
+    script = [sys.executable, ROOT / "src/gpu/opencl/sources.py"]
+    subprocess.run([*script, "table", source, table, "cc"], check=True)
+    table.write_text(table.read_text() + "int main(void) { return vx_wide->shape.threads / 64; }")
+    folders = [f"-I{ROOT / name}" for name in ("src", "include")]
+    subprocess.run(["cc", "-O1", *folders, table, "-o", tmp_path / "wide"], check=True)
+    assert subprocess.run([tmp_path / "wide"], check=False).returncode == 4
+
+
 def test_the_translation_drops_host_code_and_keeps_constants_bits(tmp_path):
     source = tmp_path / "odd_kernels.c"
     source.write_text("""

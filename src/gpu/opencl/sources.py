@@ -175,7 +175,8 @@ def literal(text: str) -> str:
 
 
 def write_table(source: str, output: str, *cc: str) -> None:
-    """The table includes the source, so that the host's compiler gives the sizes."""
+    """The table includes the source, so that the host's compiler gives the sizes and threads. The
+    dialect is the host's there, but the source must take the same branches as for the driver."""
     text, kernels = translate(source, [*cc, "-MMD", "-MF", output + ".d", "-MQ", output])
     rows = [
         f'{{{{"{k.name}", {k.threads}, sizeof({k.arguments}), sizeof({k.local}), NULL}}, '
@@ -185,8 +186,10 @@ def write_table(source: str, output: str, *cc: str) -> None:
     lines = [
         *DEFINES,
         "#define GPU_ENTRY(...)",
-        f'#include "{Path(source).resolve().as_posix()}"',
         '#include "gpu/opencl/kernels.h"',
+        "#define VX_OPENCL",
+        "#define gpu_hidden_zero() 0",
+        f'#include "{Path(source).resolve().as_posix()}"',
         f"static const char text[] __attribute__((unused)) = {literal(text)};",
         f"const OpenclKernel vx_{Path(output).stem}[] = {{",
         *rows,
