@@ -22,7 +22,8 @@ typedef struct Job {
     const char *metric;
     VmafxOption options[2]; /* those with a name */
     VmafxVideo reference, distorted;
-    Colours matched, reformatted; /* see Target */
+    Colours matched;  /* see Target */
+    unsigned display; /* see ModelTarget */
     const char *remark;
 } Job;
 
@@ -108,13 +109,9 @@ static VmafxStatus begin(VmafxContext **context, const VmafxConfig *config, cons
     VX_TRY(vmafx_create(context, config, error));
     const size_t count = (size_t) !!job->options[0].name + !!job->options[1].name;
     VX_TRY(vmafx_add_feature(*context, job->metric, job->options, count, error));
+    (*context)->requests.instances->target = job->display;
     Target target = vx_pair_target(&job->reference, &job->distorted, SCALE_BICUBIC);
     target.matched = job->matched;
-    target.reformatted = job->reformatted;
-    if (vx_reformats(&target)) {
-        target.format.depth = TARGET_DEPTH;
-        target.method = SCALE_NONE;
-    }
     const RunSetup setup = {.inputs = 1,
                             .videos = {&job->reference, &job->distorted},
                             .targets = {&target},
@@ -182,13 +179,15 @@ static void try_option(Inspection *inspection, Job job, const Option *option)
         job.options[0].value = *choice;
         try_job(inspection, &job);
     }
-    const bool is_switch = option->type == OPTION_BOOL;
-    const double values[] = {is_switch ? !option->initial : option->initial / 2,
-                             option->initial * 2, option->min, option->max};
+    if (option->type == OPTION_BOOL) {
+        job.options[0].value = option->initial ? "false" : "true";
+        try_job(inspection, &job);
+        return;
+    }
+    const double values[] = {option->initial / 2, option->initial * 2, option->min, option->max};
     char text[32];
     job.options[0].value = text;
-    for (size_t i = 0; option->type != OPTION_STRING && i < (is_switch ? 1 : VX_COUNT(values));
-         i++) {
+    for (size_t i = 0; option->type != OPTION_STRING && i < VX_COUNT(values); i++) {
         vx_format(text, sizeof text, "%.9g", values[i]);
         try_job(inspection, &job);
     }
@@ -231,10 +230,11 @@ static void try_pictures(Inspection *inspection, unsigned depth)
     job.distorted.matrix = video.matrix == MATRIX_BT709 ? MATRIX_BT2020 : MATRIX_BT709;
     try_job(inspection, &job);
 
-    job = (Job){"psnr", .reference = video, .reformatted = VX_TARGET_COLOURS};
+    job = (Job){"psnr", .reference = video, .display = TARGET_UNSCALED};
     job.remark = "as an HDR model reads it";
-    for (unsigned quarters = 2; quarters <= 8; quarters *= 2) {
-        job.distorted = video_of(82 * quarters + 2, 61 * quarters + 2, depth);
+    const VmafxVideo encodes[] = {video_of(166, 124, depth), video, video_of(660, 492, depth)};
+    for (size_t i = 0; i < VX_COUNT(encodes); i++) {
+        job.distorted = encodes[i];
         try_job(inspection, &job);
     }
 
