@@ -109,7 +109,8 @@ VX_INLINE void light_curves(const Lighting *how, CurveKind curve, int count, Tri
 }
 
 /* `count` pixels, a constant 2, 4 or 8, from the even column x on. The first lies in the frame, and
- * those past its width get finite values. */
+ * those past its width get finite values. Call it in every thread of a group: where a whole wave
+ * skips it, Intel's compiler for CPUs still reads the Lighting, through a stray pointer. */
 VX_INLINE void light_run(const GpuLight *light, int side, int x, int y, int count, Triple *to)
 {
     const Lighting *how = light->sides + side;

@@ -9,23 +9,23 @@ GPU_KERNEL(butteraugli_cones, ButteraugliArguments, GpuNoLocal, THREADS)
     const GpuSize *full = &args->sizes[0];
     const int x = t.group_x * CONE_TILE_WIDTH + t.index % ACROSS * 4;
     const int y = t.group_y * CONE_TILE_HEIGHT + t.index / ACROSS * 2;
-    if (!is_in_picture(full, x, y))
-        return;
+    const bool inside = is_in_picture(full, x, y);
     Quad cones[2][3];
     GPU_UNROLL
     for (int r = 0; r < 2; r++) {
         const int row = VX_MIN(y + r, full->rows.length - 1);
         Triple run[4];
-        light_run(&args->cones, args->side, x, row, 4, run);
+        light_run(&args->cones, args->side, inside ? x : 0, row, 4, run);
         GPU_UNROLL
         for (int c = 0; c < 3; c++) {
             GPU_UNROLL
             for (int i = 0; i < 4; i++)
                 cones[r][c].at[i] = x + i == full->columns.length ? run[i & 2].c[c] : run[i].c[c];
-            store_quad(sample_at(full, PLANE_CONES + c, x, row), cones[r][c]);
+            if (inside)
+                store_quad(sample_at(full, PLANE_CONES + c, x, row), cones[r][c]);
         }
     }
-    if (args->size_count == 1)
+    if (!inside || args->size_count == 1)
         return;
     GPU_UNROLL
     for (int c = 0; c < 3; c++) {

@@ -6,9 +6,10 @@ GPU_KERNEL(pu21_values, PuArguments, GpuNoLocal, PU_THREADS)
     const int x = t.group_x * PU_TILE_WIDTH + t.index * PU_RUN % PU_TILE_WIDTH;
     const int y = t.group_y * PU_TILE_HEIGHT + t.index * PU_RUN / PU_TILE_WIDTH;
     uint64_t sums[2] = {0, 0};
-    if (x < args->width && y < args->height) {
-        Triple light[PU_RUN];
-        light_run(&args->light, args->side, x, y, PU_RUN, light);
+    const bool inside = x < args->width && y < args->height;
+    Triple light[PU_RUN];
+    light_run(&args->light, args->side, inside ? x : 0, inside ? y : 0, PU_RUN, light);
+    if (inside) {
         GpuWords4 own;
         GPU_UNROLL
         for (int i = 0; i < PU_RUN; i++)

@@ -53,10 +53,11 @@ VX_INLINE void convert_finest(GpuThread t, const S2ChannelArguments *args, int s
 {
     const int quad = t.index % (S2_TILE_WIDTH / S2_QUAD),
               line = t.index / (S2_TILE_WIDTH / S2_QUAD);
-    const int x = t.group_x * S2_TILE_WIDTH + quad * S2_QUAD;
-    const int y = t.group_y * S2_TILE_HEIGHT + 2 * line;
-    if (x >= args->layout.pyramid.width[0] || y >= args->layout.pyramid.height[0])
-        return;
+    const int left = t.group_x * S2_TILE_WIDTH + quad * S2_QUAD;
+    const bool inside = left < args->layout.pyramid.width[0];
+    /* A quad beside the picture counts as one below it, which is not stored. */
+    const int x = inside ? left : 0;
+    const int y = inside ? t.group_y * S2_TILE_HEIGHT + 2 * line : args->layout.pyramid.height[0];
     GPU_NO_UNROLL
     for (int lower = 0; lower < 2; lower++) {
         Triple pairs[2];
