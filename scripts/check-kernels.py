@@ -6,7 +6,8 @@
     amd      clang 18 or later, for gfx1030, gfx1100 and gfx1201: no scratch memory
     nvidia   clang and ptxas accept the dialect's PTX, for compute capabilities 7.5 and 9.0
 
-Without sources, `syntax` takes all, and the others those of the models v0.6.1 and v1.
+Without sources, `syntax` takes all, and the others those of the models v0.6.1 and v1. The time
+counts only without sources and --match.
 """
 
 import argparse
@@ -137,7 +138,7 @@ def main() -> int:
             model_seconds += seconds if V061_KERNELS.fullmatch(kernel.name) else 0
             failures += bool(faults)
             print(f"{kernel.name:28} {seconds:5.1f} s  {'; '.join(faults) or 'good'}", flush=True)
-    if arguments.check == "intel":
+    if arguments.check == "intel" and not (arguments.sources or arguments.match):
         print(f"v0.6.1 at 8 bits: {model_seconds:.1f} CPU seconds; the most is {MOST_SECONDS}")
         failures += model_seconds >= MOST_SECONDS
     return int(failures > 0)
