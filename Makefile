@@ -3,7 +3,7 @@ BUILD ?= build
 OPTIONS ?=
 PREFIX ?= /usr/local
 FULL_OPTIONS = -Drust=true $$(scripts/toolchains options)
-PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto
+PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto --dist worksteal
 
 ifeq ($(shell uname),Darwin)
 PYTEST += tests/golden # the others examine Linux's libraries, signals and limits too

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "../support/models.h"
+#include "metric/cvvdp/trained.h"
 #include "twin/twin.h"
 
 static atomic_long countdown; /* the call that takes it to zero fails */
@@ -124,7 +125,9 @@ static VmafxStatus plan_everything(Handles *h, VmafxError *error)
         if (!vx_only_in_rust(*metric)) /* Rust allocates with malloc, which is not counted */
             VX_TRY(vmafx_add_feature(h->context, (*metric)->name, NULL, 0, error));
     }
-    return vmafx_start(h->context, &(VmafxFormat){320, 320, 8, VMAFX_CHROMA_420}, 0, NULL, error);
+    const VmafxVideo video =
+        VMAFX_INIT(VmafxVideo, .format = {320, 320, 8, VMAFX_CHROMA_420}, .frame_rate = {25, 1});
+    return vmafx_start_videos(h->context, &video, &(const VmafxVideo *){&video}, 0, NULL, error);
 }
 
 static int entries_in(const char *path)
@@ -174,7 +177,8 @@ static VmafxModel *default_model(void)
 {
     VmafxModel *model;
     need_model(VX_DEFAULT_MODEL);
-    assert_ok(vmafx_model_load(&model, &VMAFX_INIT(VmafxModelConfig, .version = NULL), NULL));
+    assert_ok(
+        vmafx_model_load(&model, &VMAFX_INIT(VmafxModelConfig, .version = VX_DEFAULT_MODEL), NULL));
     return model;
 }
 
@@ -195,6 +199,8 @@ UNIT_TEST(loading_a_model_and_planning_every_metric)
 {
     json_set_alloc_funcs(plain_json_memory, __wrap_free);
     need_model("vmaf_v1.0.16_5d0h");
+    if (!vx_cvvdp_has_data())
+        skip();
     fail_each_in_turn(plan_everything, false);
 }
 

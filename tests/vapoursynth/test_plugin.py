@@ -27,7 +27,7 @@ from y4m_clip import load
 core.num_threads = 4
 core.std.LoadPlugin({str(BUILD / "src/vapoursynth/vmafx_vapoursynth.so")!r})
 said = []
-core.add_log_handler(lambda level, text: said.append([level.name, text]))
+core.add_log_handler(lambda level, text: said.append([vs.MessageType(level).name, text]))
 ref, dis = load("ref.y4m", {FRAMES}), load("dis.y4m", {FRAMES})
 
 def scores(frame):
@@ -176,20 +176,29 @@ def test_bad_arguments_raise_with_the_librarys_message(host):
 
 
 def test_a_bad_frame_fails_alone(host):
-    changed, broken, good = host.run("""
+    good, changed = host.run("""
+mixed = dis[:10] + dis[10].std.SetFrameProps(_Matrix=6) + dis[11:]
+clip = core.vmafx.Score(ref, mixed, feature="psnr")
+result = [[scores(clip.get_frame(n)) for n in range(len(clip)) if n != 10],
+          refusal(lambda: clip.get_frame(10))]
+""")
+    assert "frame 10 differs from frame 0 in its matrix" in changed
+    expected = host.expected("-n --feature psnr")
+    assert good == expected[:10] + expected[11:]
+
+
+def test_a_sources_error_is_passed_on_and_the_filter_lives(host):
+    broken, good = host.run("""
 def fail(n, f):
     if n == 30:
         raise ValueError("a broken source")
     return f
-mixed = dis[:10] + dis[10].std.SetFrameProps(_Matrix=6) + dis[11:]
-clip = core.vmafx.Score(ref, mixed.std.ModifyFrame(mixed, fail), feature="psnr")
-result = [refusal(lambda: clip.get_frame(10)), refusal(lambda: clip.get_frame(30)),
-          [scores(clip.get_frame(n)) for n in range(len(clip)) if n not in (10, 30)]]
+clip = core.vmafx.Score(ref, dis.std.ModifyFrame(dis, fail))
+result = [refusal(lambda: in_turn(clip)), [scores(clip.get_frame(n)) for n in (39, 5)]]
 """)
-    assert "frame 10 differs from frame 0 in its matrix" in changed
     assert "a broken source" in broken
-    expected = host.expected("-n --feature psnr")
-    assert good == expected[:10] + expected[11:30] + expected[31:]
+    expected = host.expected("")
+    assert good == [expected[39], expected[5]]
 
 
 def test_what_is_assumed_is_logged_once(host):
