@@ -246,15 +246,18 @@ VX_INLINE void compare(GpuThread t, const AdmLevelArguments *args, Tile *tile,
     }
 }
 
-/* Intel's compiler would work out the reference's reciprocals before the loop over the inputs, and
- * run out of registers. */
+/* Intel's and AMD's compilers would work out the reference's reciprocals before the loop over the
+ * inputs, and run out of registers. */
 VX_INLINE void keep_in_loop(Details *o)
 {
-#ifdef VX_OPENCL
     GPU_UNROLL
-    for (int k = 0; k < ADM_BANDS * OUTPUTS; k++)
+    for (int k = 0; k < ADM_BANDS * OUTPUTS; k++) {
+#if defined(VX_OPENCL)
         o->band[k / OUTPUTS][k % OUTPUTS] ^= gpu_hidden_zero();
+#elif defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+        __asm__ volatile("" : "+v"(o->band[k / OUTPUTS][k % OUTPUTS]));
 #endif
+    }
     (void)o;
 }
 

@@ -26,8 +26,11 @@ VX_INLINE void load_luma(const XpsnrArguments *args, int age, int x, int y, int 
     const int last_row = args->format.height[0] - 1;
     load_samples(gpu_row(args->luma[age], 0, VX_CLAMP(y, 0, last_row)), x, deep, to);
     GPU_UNROLL
-    for (int i = 1; i < PATCH; i += 2)
-        to[i] = cell == 2 && x + i == args->format.width[0] ? to[i - 1] : to[i];
+    for (int i = 1; i < PATCH; i += 2) {
+        /* Read first, or a compiler may choose between the addresses and keep an array. */
+        const int before = to[i - 1], own = to[i];
+        to[i] = cell == 2 && x + i == args->format.width[0] ? before : own;
+    }
 }
 
 VX_INLINE uint32_t patch_detail(const XpsnrArguments *args, int x, int y, int cell, bool deep)
