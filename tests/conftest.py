@@ -17,6 +17,12 @@ for number in (signal.SIGINT, getattr(signal, "SIGHUP", signal.SIGINT)):
         signal.signal(number, lambda *_: None)
 
 
+def pytest_collection_modifyitems(items):
+    on_windows = os.name == "nt" or os.environ.get("VMAFX_PROGRAM", "").endswith(".exe")
+    foreign = "posix" if on_windows else "windows"
+    items[:] = [item for item in items if not item.get_closest_marker(foreign)]
+
+
 @pytest.fixture(scope="session")
 def vmaf():
     """Our program. VMAFX_PROGRAM may give another command, such as one under an emulator."""

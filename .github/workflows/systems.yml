@@ -101,7 +101,7 @@ jobs:
       - name: The archive's program and the wheel's give the recorded scores and read every kind of input
         run: |
           for program in "$(python -c 'import pathlib; print(next(pathlib.Path.cwd().glob("unpacked/*/bin")).as_posix())')/vmaf" vmaf; do
-            VMAFX_PROGRAM=$program python -m pytest -q tests/golden tests/cli/test_downloads.py
+            VMAFX_PROGRAM=$program python -m pytest -q tests/golden tests/cli/test_{downloads,windows}.py
           done
 
   release:

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/exact_math.h"
 
@@ -92,8 +93,23 @@ UNIT_TEST(sines_and_cube_roots_are_accurate)
     assert_true(vx_sin(0x1.921fb54442d18p+1) == 0x1.1a62633145c07p-53); /* what pi's double lacks */
 }
 
-int main(void)
+/* Takes a minute, and needs glibc: ADM's cube root, of every float32 that is not negative. */
+static int compare_all_roots(void)
 {
+    long differences = 0;
+    for (uint32_t bits = 0; bits <= 0x7F800000; bits++) {
+        float x;
+        memcpy(&x, &bits, sizeof x);
+        differences += vx_powf(x, 1.0F / 3) != powf(x, 1.0F / 3);
+    }
+    printf("%ld roots differ from the C library's\n", differences);
+    return differences != 0;
+}
+
+int main(int count, char **words)
+{
+    if (count > 1 && strcmp(words[1], "--all") == 0)
+        return compare_all_roots();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(logarithms_and_powers_have_the_bits_of_glibc),
         cmocka_unit_test(special_arguments_give_what_c_says),
