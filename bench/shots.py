@@ -51,7 +51,8 @@ def take(shot: Frames, random: np.random.Generator) -> Frames:
     style = random.integers(4)
     steps = steps * 2 if style == 1 else steps // 2 * 2 if style == 2 else steps
     turn = len(shot) - 1
-    frames = shot[np.abs((int(random.integers(2 * turn)) + steps) % (2 * turn) - turn).astype(int)]
+    places = np.abs((int(random.integers(2 * turn)) + steps) % (2 * turn) - turn).astype(int)
+    frames = shot.take(places, axis=0)
     for number in range(len(frames)) if style == 3 else []:
         light(frames, number, 0.35)
     return frames

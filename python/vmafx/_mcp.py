@@ -143,7 +143,7 @@ def _summary(result: Result) -> dict[str, Any]:
     members = f"{model}_0"  # of a bootstrap collection
     others = [name for name in result if name != model and not name.startswith(members)]
     pooled = dict(zip(POOLING, result._pool(POOLING, model), strict=True)) | {"mean": result.mean}
-    used = next(iter(facts["models"]), {})
+    used: dict[str, Any] = next(iter(facts["models"]), {})
     return {
         "frames": len(result),
         model: {method: _short(value) for method, value in pooled.items()},

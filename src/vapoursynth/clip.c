@@ -74,8 +74,7 @@ static VmafxStatus describe_format(Clip *clip, VmafxError *error)
     clip->video = VMAFX_INIT(VmafxVideo, .rgb = format->family == VS_FAMILY_RGB,
                              .format = {(unsigned)info->width, (unsigned)info->height,
                                         floating ? 16 : (unsigned)format->bits});
-    if (!find_chroma(format, &clip->video.format.chroma) ||
-        (floating && format->bits != 32)) {
+    if (!find_chroma(format, &clip->video.format.chroma) || (floating && format->bits != 32)) {
         char name[32];
         clip->api->getVideoFormatName(format, name);
         return vx_fail(error, VMAFX_ERROR_INPUT,
@@ -83,7 +82,8 @@ static VmafxStatus describe_format(Clip *clip, VmafxError *error)
                        name);
     }
     if (info->rate_numerator <= UINT_MAX && info->rate_denominator <= UINT_MAX)
-        clip->video.frame_rate = (VmafxRatio){(unsigned)info->rate_numerator, (unsigned)info->rate_denominator};
+        clip->video.frame_rate =
+            (VmafxRatio){(unsigned)info->rate_numerator, (unsigned)info->rate_denominator};
     return VMAFX_OK;
 }
 

@@ -140,7 +140,7 @@ static bool answer(Call *call, const VSFrame **result)
 }
 
 static const VSFrame *get_frame(int number, int reason, void *instance, void **state,
-                                      VSFrameContext *context, VSCore *core, const VSAPI *api)
+                                VSFrameContext *context, VSCore *core, const VSAPI *api)
 {
     (void)core;
     if (reason == VS_FIRST_CALL) {
@@ -234,7 +234,7 @@ static VmafxStatus open_filter(Filter *filter, VmafxError *error)
         return status;
     }
     const StreamSetup setup = {order->clips[0].info.frames, needs,       filter->series,
-                               filter->series_count,           start_again, order};
+                               filter->series_count,        start_again, order};
     VX_TRY(vx_stream_open(&filter->stream, &setup, context, error));
     filter->spare_count = (int)(2 * needs.frames_held + needs.frames_after);
     filter->spares = vx_arena_alloc(&filter->arena, (size_t)filter->spare_count * sizeof(Spare));
@@ -266,11 +266,12 @@ static void create(const VSMap *in, VSMap *out, void *user, VSCore *core, const 
 
 void VapourSynthPluginInit2(VSPlugin *plugin, const VSRegistry *registry)
 {
-    registry->configPlugin("org.vmafx.vmafx", "vmafx", "VMAF and its companion metrics",
-                      1 << 16, VS_API_VERSION, 0, plugin);
-    registry->registerFunction("Score",
-                          "reference:vnode;distorted:vnode;model:data[]:opt:empty;"
-                          "feature:data[]:opt:empty;tiny_model:data[]:opt:empty;backend:data:opt;"
-                          "device:int:opt;threads:int:opt;",
-                          "clip:vnode;", create, NULL, plugin);
+    registry->configPlugin("org.vmafx.vmafx", "vmafx", "VMAF and its companion metrics", 1 << 16,
+                           VS_API_VERSION, 0, plugin);
+    registry->registerFunction(
+        "Score",
+        "reference:vnode;distorted:vnode;model:data[]:opt:empty;"
+        "feature:data[]:opt:empty;tiny_model:data[]:opt:empty;backend:data:opt;"
+        "device:int:opt;threads:int:opt;",
+        "clip:vnode;", create, NULL, plugin);
 }
