@@ -81,7 +81,8 @@ static Task first_task_of(const Ring *ring, uint64_t sequence)
         if (vx_slot_runs(slot, &plan->measurements[i]))
             return (Task){TASK_MEASURE, sequence, i, slot->next_part};
     }
-    const bool retires = !slot->measurements_left && sequence == ring->retired && !ring->retiring;
+    const bool retires = !slot->measurements_left && !slot->parts_at_work &&
+                         sequence == ring->retired && !ring->retiring;
     return (Task){retires ? TASK_RETIRE : TASK_NONE, sequence, 0, 0};
 }
 
@@ -106,6 +107,7 @@ void vx_ring_claim(Ring *ring, Task task)
     } else if (task.kind == TASK_MEASURE) {
         const bool last =
             task.part + 1 == vx_measurement_parts(&ring->plan->measurements[task.item]);
+        slot->parts_at_work++;
         slot->next_measurement = task.item + last;
         slot->next_part = last ? 0 : task.part + 1;
     } else if (task.kind == TASK_ISSUE) {
@@ -197,7 +199,7 @@ static VmafxStatus measure(const Ring *ring, Slot *slot, Task task, Scratch *scr
 static VmafxStatus retire(const Ring *ring, uint64_t sequence, bool dropped, VmafxError *error)
 {
     const Slot *slot = vx_ring_slot(ring, sequence);
-    assert(!slot->loads_left && !slot->measurements_left);
+    assert(!slot->loads_left && !slot->measurements_left && !slot->parts_at_work);
     const VmafxStatus status = dropped || slot->row.purpose == PURPOSE_PRIME
                                    ? VMAFX_OK
                                    : vx_span_add(ring->span, &slot->row, error);
@@ -215,6 +217,7 @@ static void finish(Ring *ring, Task task, bool complete)
 {
     Slot *slot = vx_ring_slot(ring, task.sequence);
     slot->loads_left -= task.kind == TASK_LOAD;
+    slot->parts_at_work -= task.kind == TASK_MEASURE;
     slot->measurements_left -= complete;
     if (task.kind == TASK_BATCH) {
         slot->batch_parts_left--;

@@ -37,7 +37,8 @@ typedef struct Slot {
     int next_measurement;
     int next_part;
     int measurements_left;
-    int *parts_left; /* of each measurement */
+    int *parts_left;   /* of each measurement */
+    int parts_at_work; /* a thread may still hold one when another has ended the measurement */
 
     /* The first frame of a batch has the tasks of measure_batch for all. */
     bool awaits_batch; /* until they are done */
