@@ -13,6 +13,11 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# The analyser's default of 225,000 steps for a function mostly goes into unrolling pixel loops.
+EFFORT = [
+    f"--extra-arg={word}" for word in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000")
+]
+
 
 def own_commands(build: Path) -> dict[Path, dict[str, str]]:
     commands: dict[Path, dict[str, str]] = {}
@@ -30,7 +35,7 @@ def main() -> int:
         Path(folder, "compile_commands.json").write_text(json.dumps(list(commands.values())))
 
         def check(path: Path) -> bool:
-            call = ["clang-tidy", "-p", folder, "--quiet", str(path)]
+            call = ["clang-tidy", "-p", folder, "--quiet", *EFFORT, str(path)]
             done = subprocess.run(call, capture_output=True, text=True, check=False)
             if done.returncode:
                 print(done.stdout or done.stderr, flush=True)

@@ -247,14 +247,15 @@ VmafxStatus vmafx_start(VmafxContext *context, const VmafxFormat *format, uint64
 /* Callers leave out the chroma that they do not want scored, so none is made up for them. */
 static bool is_luma_alone(const RunSetup *setup)
 {
-    const VmafxFormat *first = &setup->videos[1]->format;
+    const VmafxFormat *first = NULL;
     for (int i = !setup->videos[0]; i <= setup->inputs; i++) {
         const VmafxVideo *video = setup->videos[i];
+        first = first ? first : &video->format;
         if (memcmp(&video->format, first, sizeof *first) != 0 || video->crop.width ||
             video->orientation)
             return false;
     }
-    return first->chroma == VMAFX_CHROMA_400;
+    return first && first->chroma == VMAFX_CHROMA_400;
 }
 
 VmafxStatus vmafx_start_videos(VmafxContext *context, const VmafxVideo *reference,

@@ -84,8 +84,10 @@ static int plan_case(const KernelCase *kernel)
                              {3840, 2160, 10, 1}};
     int failed = 0;
     for (size_t i = 0; i < VX_COUNT(shapes); i++) {
-        const Scene scene = {
-            .format = vx_format_of(shapes[i][0], shapes[i][1], shapes[i][2], VMAFX_CHROMA_420)};
+        Scene scene = {.format =
+                           vx_format_of(shapes[i][0], shapes[i][1], shapes[i][2], VMAFX_CHROMA_420),
+                       .inputs = shapes[i][3]};
+        scene_leave_untagged(&scene);
         const Setting setting = {vx_best_isa(0), 1, 0, shapes[i][3], -1, NULL};
         Trial trial;
         if (trial_plan(&trial, kernel, &scene, setting, NULL) == VMAFX_OK &&

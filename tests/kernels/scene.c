@@ -131,7 +131,7 @@ static Picture draw_picture(Scene *scene, Pattern pattern, uint64_t seed, int si
     return picture;
 }
 
-static void leave_untagged(Scene *scene)
+void scene_leave_untagged(Scene *scene)
 {
     for (int side = 0; side <= scene->inputs; side++)
         scene->sides[side] = (Side){.name = "a side",
@@ -165,7 +165,7 @@ void scene_describe(Scene *scene, uint64_t *random)
 void scene_draw(Scene *scene, Format format, int inputs, Pattern pattern, uint64_t seed)
 {
     *scene = (Scene){.format = format, .inputs = inputs};
-    leave_untagged(scene);
+    scene_leave_untagged(scene);
     for (int time = 0; time <= SCENE_HISTORY; time++) {
         scene->reference[time] = draw_picture(scene, pattern, seed, 0, time);
         for (int i = 0; i < inputs; i++)
@@ -216,7 +216,7 @@ bool scene_read(Scene *scene, const char *reference, const char *distorted, int 
     if (!read_frames(scene, reference, scene->reference) ||
         !read_frames(scene, distorted, pictures))
         return false;
-    leave_untagged(scene);
+    scene_leave_untagged(scene);
     for (int time = 0; time <= SCENE_HISTORY; time++) {
         for (int i = 0; i < inputs; i++)
             scene->distorted[time][i] = pictures[time];

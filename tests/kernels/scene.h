@@ -43,6 +43,9 @@ const char *pattern_name(Pattern pattern);
  * from the bottom up. */
 void scene_draw(Scene *scene, Format format, int inputs, Pattern pattern, uint64_t seed);
 
+/* Describes the sides by the format alone. */
+void scene_leave_untagged(Scene *scene);
+
 /* Gives each side random colours, and now and then a lower depth or coarser chroma of its own. */
 void scene_describe(Scene *scene, uint64_t *random);
 

@@ -83,7 +83,8 @@ int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
     const bool streams_fit = GPU_STREAMS * buffer_bytes(plan) <= devices->gpus[0].facts.memory / 4;
     const size_t wanted =
         streams_fit ? GPU_STREAMS + 2 + (size_t)VX_MIN(threads, 8) : GPU_SMALL_LANE;
-    const size_t frames = VX_CLAMP(budget / VX_MAX(slot_bytes(plan), 1), 2, wanted);
+    const size_t bytes = slot_bytes(plan);
+    const size_t frames = VX_CLAMP(budget / VX_MAX(bytes, 1), 2, wanted);
     return (int)(frame_count ? VX_MIN(frames, frame_count) : frames);
 }
 

@@ -64,8 +64,8 @@ int vx_most_lanes(const Plan *plan, const Devices *devices, int threads)
         return INT32_MAX;
     const double window = (double)pictures_bytes(plan) * (plan->history + 2 * plan->batch) +
                           (double)plan->handover_size * 2 * plan->batch;
-    return (int)VX_MAX(VX_MIN(WINDOW_BYTES / window, threads),
-                       1 + (threads - 1) / THREADS_PER_LANE);
+    const int fitting = (int)VX_MIN(WINDOW_BYTES / window, threads);
+    return VX_MAX(fitting, 1 + (threads - 1) / THREADS_PER_LANE);
 }
 
 /* A frame for each thread while frames are small; large ones are split into strips instead. */

@@ -42,7 +42,10 @@ static Handover carve_handover(Carver *carver, const Pass *pass)
 
 static Handover handover_of(const Pass *pass, const Frames *frames)
 {
-    return carve_handover(&(Carver){vx_handover(pass, frames), 0}, pass);
+    const Handover handover = carve_handover(&(Carver){vx_handover(pass, frames), 0}, pass);
+    if (!handover.sums)
+        __builtin_unreachable(); /* only planning carves without memory */
+    return handover;
 }
 
 /* ---- The first step: a tile of a batch ---- */

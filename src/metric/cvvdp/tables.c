@@ -89,7 +89,7 @@ static void make_taps(CvvdpPlan *plan)
 {
     const int radius = plan->radius = (int)ceil(plan->rate / 8);
     const int length = 2 * radius + 1;
-    double cosines[1 + VX_MAX_HISTORY];
+    double cosines[1 + VX_MAX_HISTORY] = {0};
     for (int i = 0; i < length; i++)
         cosines[i] = vx_cos(2 * M_PI * i / length);
     for (int c = 0; c < CHANNELS; c++) {

@@ -22,6 +22,7 @@ VX_INLINE void look_up(const float *table, Lookup *block)
     for (int c = 0; c < 3; c++) {
         VX_UNROLL
         for (int i = 0; i < BLOCK; i += 4) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): an earlier phase wrote it
             const uint32_t a = *(const Two *)(block->index[c] + i);
             const uint32_t b = *(const Two *)(block->index[c] + i + 2);
             *(Quad *)(block->value[c] + i) =

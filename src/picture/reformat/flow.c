@@ -157,7 +157,7 @@ static RowPort bring(const Reformatting *plan, Flow *flow, int plane, int y)
         port.depth = rescale->from_depth;
         port.rescale = rescale->rescale;
     }
-    if (!rescale && down && flow->down + 1 == flow->count && down->count == 2) {
+    if (!rescale && flow->down >= 0 && flow->down + 1 == flow->count && down->count == 2) {
         gather_taps(flow, y);
         port.data = (uint8_t *)flow->taps[0];
         port.second = (const float *)flow->taps[1];

@@ -29,7 +29,7 @@ VX_INLINE void sum_whole_rows(const Stage *stage, const uint8_t *const *from, in
 {
     const uint32_t *weights = stage->filter.weights + output;
     const ptrdiff_t pitch = stage->filter.outputs;
-    const vu16 highest = v_set_u16((uint16_t)((1 << stage->depth) - 1));
+    const vu16 highest = v_set_u16((uint16_t)((1ULL << stage->depth) - 1));
     FOR_BLOCKS(x, 0, count)
     {
         vi32 low = v_set_i32(FILTER_START);
