@@ -68,5 +68,5 @@ subdir('python')
 if get_option('tests')
   subdir('tests')
   subdir('examples')
+  subdir('bench')
 endif
-subdir('bench')

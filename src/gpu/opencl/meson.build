@@ -5,7 +5,7 @@ opencl_tables = []
 foreach source : kernel_sources
   table = 'opencl_' + fs.stem(source) + '.c'
   core_sources += custom_target(input: source, output: table, depfile: table + '.d',
-    command: [opencl_script, 'table', '@INPUT@', '@OUTPUT@', cc.cmd_array()])
+    command: [opencl_script, 'table', '@INPUT@', '@OUTPUT@', meson.get_compiler('c', native: true).cmd_array()])
   opencl_tables += table
 endforeach
 core_sources += custom_target(output: 'opencl_tables.c',

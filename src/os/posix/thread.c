@@ -1,9 +1,11 @@
 #include "os/thread.h"
 
 #include <signal.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+#ifndef __APPLE__
+#include <sys/syscall.h>
+#endif
 
 #include "base/common.h"
 
