@@ -42,6 +42,10 @@ elif on_macos
   add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c')
 endif
 
+if not get_option('avx512')
+  add_project_arguments('-DVX_NO_AVX512', language: 'c')
+endif
+
 # GCC 12 drops a rounding to float32 when it pairs two of them in straight-line code.
 if cc.get_id() == 'gcc'
   add_project_arguments('-fno-tree-slp-vectorize', language: 'c')

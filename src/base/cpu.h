@@ -14,13 +14,16 @@ const char *vx_isa_name(Isa isa);
  * VX_DECLARE_FORMS(Type, f) declares those and the plain f_c; Type is a function or object type.
  * VX_PICK_FORM(isa, f) is the address of the one for `isa`.
  */
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(VX_NO_AVX512)
 #define VX_DECLARE_FORMS(Type, f) extern Type f##_c, f##_avx2, f##_avx512, f##_avx512vnni
 #define VX_PICK_FORM(isa, f)                                                                       \
     ((isa) == ISA_AVX512VNNI ? &f##_avx512vnni                                                     \
      : (isa) == ISA_AVX512   ? &f##_avx512                                                         \
      : (isa) == ISA_AVX2     ? &f##_avx2                                                           \
                              : &f##_c)
+#elif defined(__x86_64__)
+#define VX_DECLARE_FORMS(Type, f) extern Type f##_c, f##_avx2
+#define VX_PICK_FORM(isa, f) ((isa) == ISA_AVX2 ? &f##_avx2 : &f##_c)
 #elif defined(__aarch64__)
 #define VX_DECLARE_FORMS(Type, f) extern Type f##_c, f##_neon
 #define VX_PICK_FORM(isa, f) ((isa) == ISA_NEON ? &f##_neon : &f##_c)

@@ -2,11 +2,13 @@ instruction_sets = {}
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt', '-mtune=skylake']
   avx512 = avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512cd']
-  instruction_sets = {
-    'avx2': avx2,
-    'avx512': avx512,
-    'avx512vnni': avx512 + ['-mavx512vnni', '-mavx512vbmi', '-mavx512vbmi2'],
-  }
+  instruction_sets = {'avx2': avx2}
+  if get_option('avx512')
+    instruction_sets += {
+      'avx512': avx512,
+      'avx512vnni': avx512 + ['-mavx512vnni', '-mavx512vbmi', '-mavx512vbmi2'],
+    }
+  endif
 elif host_machine.cpu_family() == 'aarch64'
   instruction_sets = {'neon': []}
 endif
