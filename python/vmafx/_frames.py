@@ -4,7 +4,7 @@ import ctypes
 from typing import Any, NamedTuple
 
 from . import _abi
-from ._library import Error
+from ._library import Error, library
 from ._tensors import Device, View, has_only_cuda_interface, view_of_cuda_array, view_of_dlpack
 
 # PyTorch's users often hold deep samples as int16.
@@ -15,8 +15,8 @@ FORMS = (
     "shape (height, width, 2); convert RGB to YCbCr first"
 )
 
-# A lent frame needs a release function. free(NULL) does nothing, and needs no GIL to do it.
-DO_NOTHING = ctypes.cast(ctypes.CDLL(None).free, ctypes.c_void_p)
+# A lent frame needs a release function. Freeing NULL does nothing, and needs no GIL to do it.
+DO_NOTHING = ctypes.cast(library.vmafx_free, ctypes.c_void_p)
 
 
 class Layout(NamedTuple):
