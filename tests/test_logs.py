@@ -153,6 +153,7 @@ def test_requests_for_one_series_are_refused(vmaf, pair, requests, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.posix
 def test_a_log_replaces_what_a_link_names_and_keeps_its_mode(vmaf, pair, tmp_path):
     target, link = tmp_path / "old.csv", tmp_path / "link.csv"
     target.write_text("old")
@@ -189,6 +190,7 @@ def test_a_log_waits_for_a_pipe_that_does_not_block(vmaf, pair):
     assert len(json.loads(text)["frames"]) == 200
 
 
+@pytest.mark.posix
 def test_a_log_creates_what_a_link_names(vmaf, pair, tmp_path):
     link = tmp_path / "link.csv"
     link.symlink_to("new.csv")

@@ -196,6 +196,7 @@ def test_tagged_encodes_score_as_after_zscale(studio, has_zscale, ours, theirs, 
     assert [used[f"color_{name}"] for name in ("matrix", "trc", "primaries")] == ours.split()
 
 
+@pytest.mark.system_ffmpeg
 def test_a_floating_point_master_gets_the_encodes_transfer(studio, has_zscale):
     linear = zscale("bt709 bt709 bt709", "gbr linear bt709")
     studio.ffmpeg(f"-i ref.y4m -frames:v 1 -vf {linear},format=gbrpf32le a.pfm")

@@ -214,6 +214,7 @@ def test_damage_inside_a_stream_is_warned_of(studio):
     assert "damaged" in studio.warnings("-r ref.y4m -d b.ts")
 
 
+@pytest.mark.system_ffmpeg
 def test_files_without_video_are_refused(studio):
     studio.ffmpeg("-f lavfi -i sine=d=0.2 sound.wav")
     studio.refused("-r ref.y4m -d sound.wav", 255, "sound.wav", "no video")
@@ -229,6 +230,7 @@ def test_a_name_is_never_taken_for_a_protocol(studio):
     assert studio.scores("-r ref.y4m -d take:1%d.mp4") == expected
 
 
+@pytest.mark.posix
 def test_one_ffmpeg_writing_two_pipes(studio):
     studio.derive("-frames:v 1", "b.png")  # skips here, and not on the thread, without ffmpeg
     for name in "ab":

@@ -174,6 +174,7 @@ def test_a_full_table_lists_features_and_poolings(desk):
     assert desk.run(f"{line} --table full").stdout.split("\n")[0].endswith("median")
 
 
+@pytest.mark.posix
 def test_a_terminal_is_shown_the_features(desk):
     ours, theirs = os.openpty()
     for flags in "", "--table short":

@@ -11,7 +11,7 @@ X264 = "-c:v libx264 -preset veryfast -qp 1 -g 12 -sc_threshold 0"
 GREY = "-vf lutyuv=y=128:u=128:v=128"
 REQUESTS = "-n --feature psnr --feature motion --threads 2 --precision max"
 
-pytestmark = pytest.mark.skipif(not HAS_CUDA, reason="this build lacks CUDA")
+pytestmark = [pytest.mark.posix, pytest.mark.skipif(not HAS_CUDA, reason="this build lacks CUDA")]
 
 
 def on_card(studio, line, status=0, fault=""):

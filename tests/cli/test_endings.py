@@ -169,6 +169,7 @@ def coded_pair(studio):
     return right_or_blames_the_machine(studio, "no failure is expected")
 
 
+@pytest.mark.posix
 def test_too_few_descriptors(studio, coded_pair):
     outcomes = {
         right_or_blames_the_machine(
@@ -181,6 +182,7 @@ def test_too_few_descriptors(studio, coded_pair):
     assert outcomes == {None, coded_pair}
 
 
+@pytest.mark.posix
 def test_too_few_threads(studio, coded_pair, small_machine):
     outcomes = {
         right_or_blames_the_machine(studio, "thread", env=small_machine(threads))
@@ -189,6 +191,7 @@ def test_too_few_threads(studio, coded_pair, small_machine):
     assert outcomes == {None, coded_pair}
 
 
+@pytest.mark.posix
 def test_a_silent_pipe_does_not_fill_the_disk(desk, small_machine):
     for name in "ab":
         os.mkfifo(desk / name)

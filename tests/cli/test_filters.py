@@ -88,6 +88,7 @@ def test_a_graph(lab, graph):
         assert methods(assert_as_by_hand(lab, "ref.y4m", graph), "filter") == [graph]
 
 
+@pytest.mark.system_ffmpeg
 @pytest.mark.parametrize(
     ("making", "graph"),
     [
@@ -106,6 +107,7 @@ def test_a_graph_sees_what_ffmpeg_shows_it(lab, making, graph):
     assert_as_by_hand(lab, making.split()[-1], graph)
 
 
+@pytest.mark.system_ffmpeg
 @pytest.mark.parametrize(
     ("making", "graph"),
     [
@@ -198,6 +200,7 @@ def test_damage_is_reported(lab):
     assert series_of(log) == lab.scores(line)
 
 
+@pytest.mark.system_ffmpeg
 @pytest.mark.parametrize(
     ("graph", "words"),
     [
@@ -248,6 +251,7 @@ def assert_unchanged(lab, line):
     return log
 
 
+@pytest.mark.system_ffmpeg
 @pytest.mark.parametrize("order", ["tff", "bff"])
 @pytest.mark.parametrize("mode", ["send_frame", "send_field"])
 @pytest.mark.parametrize(
@@ -291,6 +295,7 @@ def test_combs_on_both_sides_are_never_changed(lab, graph, flags):
     assert "interlaced" in codes(assert_unchanged(lab, "-r m.y4m -d encode.mp4"))
 
 
+@pytest.mark.system_ffmpeg
 def test_each_rung_gets_its_own_deinterlacer(lab):
     film(lab, "p.y4m", "50", 32)
     lab.ffmpeg("-i p.y4m -vf interlace m.y4m")
@@ -303,6 +308,7 @@ def test_each_rung_gets_its_own_deinterlacer(lab):
     assert lab.scores(f"-r m.y4m -d c.mp4 {flags}") == lab.scores("-r hand.nut -d c.mp4")
 
 
+@pytest.mark.system_ffmpeg
 @pytest.mark.parametrize("mode", [0, 1])
 def test_a_deinterlaced_master_can_be_entered_anywhere(lab, mode):
     film(lab, "p.y4m", "50", 240, (96, 64))
@@ -321,6 +327,7 @@ def test_a_deinterlaced_master_can_be_entered_anywhere(lab, mode):
     assert log["provenance"]["reference"]["seekable"]
 
 
+@pytest.mark.system_ffmpeg
 def test_the_encode_tells_the_field_that_wrong_tags_hide(lab):
     film(lab, "p.y4m", "50", 32)
     lab.ffmpeg("-i p.y4m -vf interlace=scan=bff,setfield=tff m.y4m")

@@ -273,6 +273,7 @@ def on_terminal(desk, line):
     return text.decode()
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_progress_and_readable_lists(desk):
     shown = on_terminal(desk, f"{PAIR} -o log.xml")
     assert shown.startswith("VMAF version ")
@@ -282,6 +283,7 @@ def test_a_terminal_gets_progress_and_readable_lists(desk):
     assert "enable_chroma=true" in on_terminal(desk, "--list-features")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("flag", ["-o", "--summary", "--report"])
 def test_output_trouble_is_refused_and_harms_no_input(desk, flag):
     shutil.copy(desk / "dis.y4m", desk / "input.json")

@@ -16,6 +16,8 @@ from xml.etree import ElementTree
 import pytest
 from support.clips import make_clip
 
+pytestmark = pytest.mark.posix
+
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 

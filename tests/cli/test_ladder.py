@@ -53,6 +53,7 @@ def test_mixed_depths_take_one_pass_over_a_pipe_and_keep_their_heat_maps(desk, c
             assert (desk / f"all/input_{number}" / path.name).read_bytes() == path.read_bytes()
 
 
+@pytest.mark.posix
 def test_hostile_names_stay_text(desk):
     shutil.copy(desk / "dis.y4m", desk / HOSTILE)
     model = shlex.quote(f"version=vmaf_v0.6.1:name={HOSTILE}")
@@ -66,6 +67,7 @@ def test_hostile_names_stay_text(desk):
     assert desk.log(line)["provenance"]["distorted"]["path"] == HOSTILE
 
 
+@pytest.mark.posix
 def test_a_name_that_is_not_utf8(desk):
     name = os.fsdecode(b"caf\xe9.y4m")
     shutil.copy(desk / "dis.y4m", desk / name)

@@ -18,6 +18,7 @@ def printed(desk, *arguments):
     return text
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "flags",
     [

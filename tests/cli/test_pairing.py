@@ -331,6 +331,7 @@ def test_v1_reads_420_and_tells_cambi_of_each_encode(desk, need_models):
         assert list(scores) == list(desk.scores(f"{pair} -m v1 --feature psnr"))
 
 
+@pytest.mark.posix
 @pytest.mark.skipif(not HAS_CUDA, reason="this build has no CUDA kernels")
 def test_a_gpu_gives_the_same_scores_in_every_round(studio):
     film(studio, "a.y4m", "50/1", 4, (480, 360))

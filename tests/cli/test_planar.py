@@ -233,6 +233,7 @@ def test_broken_models_are_refused(desk):
     desk.refused(f"{PAIR} -m huge.json", 255, "64 MiB")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("threads", [0, 2])
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_one_writer_may_fill_one_pipe_before_it_opens_the_other(desk, order, threads):
@@ -261,6 +262,7 @@ def start_midway(desk, clips, flags):
     return process
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("threads", [0, 2])
 def test_ctrl_c_keeps_the_frames_done(desk, clips, threads):
     with start_midway(desk, clips, f"--threads {threads}") as process:
@@ -271,6 +273,7 @@ def test_ctrl_c_keeps_the_frames_done(desk, clips, threads):
     assert [frame["frameNum"] for frame in frames] == list(range(1, len(frames) + 1))
 
 
+@pytest.mark.posix
 def test_a_file_that_shrinks_meanwhile_is_an_error(desk, clips):
     with start_midway(desk, clips, "") as process:
         os.truncate(desk / "ref.y4m", 100)
@@ -279,6 +282,7 @@ def test_a_file_that_shrinks_meanwhile_is_an_error(desk, clips):
     assert b"shrank" in message
 
 
+@pytest.mark.posix
 def test_y4m_loads_no_ffmpeg_library(desk):
     make_clip("natural", 1, 96, 64, 10, "444", 12).write(desk / "b.y4m")
     loaded = desk.run("-r ref.y4m -d b.y4m", env=os.environ | {"LD_DEBUG": "files"}).stderr

@@ -10,6 +10,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.posix  # the script in place of FFmpeg
+
 X264 = "--encoder libx264 --preset ultrafast"
 SPY = """#!{python} -S
 import json, os, sys

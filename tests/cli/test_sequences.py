@@ -46,6 +46,7 @@ def test_faults_are_named(studio):
     studio.refused("-r ref.y4m -d s/%d.y4m", 234, "several frames")
 
 
+@pytest.mark.posix
 def test_many_files_need_few_descriptors(studio):
     studio.ffmpeg("-f lavfi -i testsrc=s=64x64 -frames:v 150 %03d.png")
     scores = studio.scores(

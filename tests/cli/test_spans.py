@@ -132,6 +132,7 @@ def test_any_memory_cap_gives_the_same_bits_or_says_what_it_needs(reel):
     reel.refused(f"{line} --memory 20K", 255, "memory cap", "MB")
 
 
+@pytest.mark.posix
 @pytest.mark.skipif(build_option("b_sanitize") != "none", reason="a sanitizer's memory would count")
 def test_the_memory_cap_holds(studio):
     studio.ffmpeg(f"-f lavfi -i testsrc2=s=1920x1080 -frames:v 8 {H264} -preset ultrafast a.mp4")
@@ -144,6 +145,7 @@ def test_the_memory_cap_holds(studio):
     assert int(done.stderr.split()[-1]) < 250 * 1024
 
 
+@pytest.mark.posix
 @pytest.mark.skipif(build_option("b_sanitize") != "none", reason="a sanitizer's memory would count")
 def test_the_pictures_of_a_long_ladder_fit_the_memory_of_its_scoring(studio):
     studio.ffmpeg(f"-f lavfi -i testsrc2=s=1280x720 -frames:v 3 {H264} -preset ultrafast a.mp4")
@@ -206,6 +208,7 @@ def test_hardware_runs_or_exits_100(reel):
     reel.run("-r ref.y4m -d dis.y4m --backend cpu --decoder hardware")
 
 
+@pytest.mark.posix
 @pytest.mark.skipif(not HAS_CUDA, reason="this build lacks CUDA")
 @pytest.mark.parametrize(
     ("flags", "variables"),

@@ -98,6 +98,7 @@ def test_an_existing_file_is_no_url(studio, store):
     assert not store.requests
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(("owner", "trusted"), [("IP:127.0.0.1", True), ("DNS:a.invalid", False)])
 def test_certificates_are_verified(studio, store, owner, trusted):
     if not shutil.which("openssl"):

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -60,3 +62,24 @@ def test_no_dll_comes_from_the_working_folder_or_the_path(desk):
     variables = os.environ | {"WINEPATH": native(desk.folder)}
     variables["PATH"] = f"{desk.folder}{os.pathsep}{variables['PATH']}"
     assert desk.run("--list-backends", env=variables).stdout == clean
+
+
+@pytest.mark.skipif(os.name == "nt", reason="only Wine turns a signal into Ctrl-C")
+def test_ctrl_c_keeps_the_frames_done(desk):
+    header, frames = (desk / "ref.y4m").read_bytes().split(b"\n", 1)
+    (desk / "long.y4m").write_bytes(header + b"\n" + frames * 500)
+    command = desk.command("-r long.y4m -d long.y4m --align off --threads 0 --ndjson -o -")
+    with subprocess.Popen(command, cwd=desk.folder, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        *scored, last = map(json.loads, process.stdout.read().splitlines())
+    assert process.returncode == 130
+    assert last["incomplete"] and len(scored) < 5999
+
+
+def test_a_pipe_between_windows_programs(desk):
+    *host, program = desk.program.command
+    line = f"type dis.y4m | {native(program)} -r ref.y4m -d - {PSNR} -o piped.csv"
+    subprocess.run([*host, "cmd", "/c", line], cwd=desk.folder, check=True, timeout=60)
+    desk.run(f"-r ref.y4m -d dis.y4m {PSNR} -o file.csv")
+    assert (desk / "piped.csv").read_bytes() == (desk / "file.csv").read_bytes()
