@@ -11,6 +11,7 @@ RUN /opt/vmafx/container/packages && /opt/vmafx/container/gpu-packages run
 ENV NVIDIA_VISIBLE_DEVICES=all \
     NVIDIA_DRIVER_CAPABILITIES=compute,utility,video \
     NVIDIA_REQUIRE_CUDA="cuda>=13.0" \
+    OCL_ICD_VENDORS=/etc/OpenCL/vendors \
     LD_LIBRARY_PATH=/opt/vmafx/oneapi/lib:/opt/rocm/lib \
     PATH=/opt/vmafx/bin:$PATH
 WORKDIR /data

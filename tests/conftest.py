@@ -40,7 +40,8 @@ def need_models(vmaf):
     """need_models(text) skips the test if the text names a model that no source supplied."""
     models = json.loads(vmaf.run("--list-models").stdout)["models"]
     missing = [model["name"] for model in models if not model["available"]]
-    if "NULL;" in (BUILD / "src/model/embedded_cvvdp.c").read_text():
+    data = BUILD / "src/model/embedded_cvvdp.c"  # a download has no build folder, and lacks nothing
+    if data.exists() and "NULL;" in data.read_text():
         missing.append("cvvdp")
 
     def need(text):

@@ -36,9 +36,10 @@ jobs:
       - uses: msys2/setup-msys2@v2
         with:
           msystem: CLANG64
-          pacboy: clang:p cmocka:p ffnvcodec-headers:p jansson:p meson:p pkgconf:p python-pip:p
+          pacboy: clang:p cmocka:p ffnvcodec-headers:p jansson:p meson:p pkgconf:p python-pip:p zlib:p
       # Our DLLs take no library from the PATH, so the packages below test FFmpeg.
       - run: meson setup build -Dffmpeg=disabled -Dcuda=disabled
+      - run: cp /clang64/bin/zlib1.dll build/tests/unit/zlib-vmafx.dll
       - run: meson test -C build --print-errorlogs --no-suite full
 
   build-packages:

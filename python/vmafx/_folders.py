@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
+from pathlib import PurePath
 from typing import Any
 
 from ._library import Error, c_text
@@ -40,17 +41,21 @@ class Folders:
             if not os.path.isdir(folder):
                 raise Error(f'"{folder}" is not a folder', "input")
         self.roots = [os.path.realpath(folder) for folder in folders]
+        self._drives = {PurePath(path).drive.lower() for path in (*self.roots, *folders)}
 
     def _real(self, path: str) -> str:
         """The refusal does not tell whether a file outside exists."""
         c_text(path)
-        real = os.path.realpath(os.path.join(self.roots[0], path))
-        # At a loop of links, realpath gives up and leaves later links unresolved.
-        settled = os.path.realpath(real) == real
-        if not settled or not any(os.path.commonpath([root, real]) == root for root in self.roots):
-            allowed = ", ".join(self.roots)
-            raise Error(f'"{path}" is outside the folders that may be read: {allowed}', "input")
-        return real
+        whole = os.path.join(self.roots[0], path)
+        # On Windows, to resolve a path of another host would already contact that host.
+        if PurePath(whole).drive.lower() in self._drives:
+            real = os.path.realpath(whole)
+            # At a loop of links, realpath gives up and leaves later links unresolved.
+            settled = os.path.realpath(real) == real
+            if settled and any(PurePath(real).is_relative_to(root) for root in self.roots):
+                return real
+        allowed = ", ".join(self.roots)
+        raise Error(f'"{path}" is outside the folders that may be read: {allowed}', "input")
 
     def file(self, path: str) -> str:
         """The real path."""

@@ -28,9 +28,9 @@ def test_the_program_expands_patterns_itself(desk):
 
 
 def test_paths_beyond_260_characters(studio):
-    folder = Path(*4 * ["é" + "x" * 80])
+    folder = "/".join(4 * ["é" + "x" * 80])
     (studio / folder).mkdir(parents=True)
-    studio.derive("-c:v libx264 -qp 0", folder / "b.mp4")
+    studio.derive("-c:v libx264 -qp 0", f"{folder}/b.mp4")
     studio.run(f"-r ref.y4m -d {folder}/b.mp4 {PSNR} -o '{native(studio / folder)}\\a.csv'")
     studio.run(f"-r ref.y4m -d dis.y4m {PSNR} -o a.csv")
     assert (studio / folder / "a.csv").read_bytes() == (studio / "a.csv").read_bytes()

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -231,11 +232,26 @@ void vx_pipe_enlarge(int fd, size_t bytes)
 #endif
 }
 
+static bool becomes_readable(int fd, int wait_ms)
+{
+#ifdef __APPLE__
+    /* Its poll does not tell that a FIFO's last writer has gone. */
+    if (fd < FD_SETSIZE) {
+        fd_set files;
+        FD_ZERO(&files);
+        FD_SET(fd, &files);
+        struct timeval wait = {wait_ms / 1000, wait_ms % 1000 * 1000};
+        return select(fd + 1, &files, NULL, NULL, &wait) > 0;
+    }
+#endif
+    return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, wait_ms) > 0;
+}
+
 int vx_pipe_read(int fd, void *buffer, size_t bytes, int wait_ms, size_t *got, bool *ended)
 {
     *got = 0;
     *ended = false;
-    if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, wait_ms) <= 0)
+    if (!becomes_readable(fd, wait_ms))
         return 0;
     const ssize_t count = read(fd, buffer, bytes);
     if (count < 0)

@@ -20,7 +20,13 @@ int vx_thread_start(Thread *thread, void *(*work)(void *), void *argument)
     for (size_t i = 0; i < VX_COUNT(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    const int result = pthread_create(thread, NULL, work, argument);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+#ifdef __APPLE__
+    pthread_attr_setstacksize(&attributes, 8 << 20); /* as on Linux; its own is 512 KiB */
+#endif
+    const int result = pthread_create(thread, &attributes, work, argument);
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return result;
 }
