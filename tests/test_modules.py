@@ -47,7 +47,15 @@ def test_an_installed_program_ignores_a_build_tree_above_it(tmp_path, plant, pla
     assert not loads_planted(program_in(tmp_path / place))
 
 
-@pytest.mark.parametrize("place", [".", "src", "src/compat", "bench", "tests/gpu"])
+def test_the_installed_plugin_has_the_librarys_modules(tmp_path, plant):
+    plant(tmp_path / "lib/vmafx")
+    assert loads_planted(program_in(tmp_path / "lib/vapoursynth"))
+    assert not loads_planted(program_in(tmp_path / "lib/other"))
+
+
+@pytest.mark.parametrize(
+    "place", [".", "src", "src/compat", "src/vapoursynth", "bench", "tests/gpu"]
+)
 def test_a_moved_build_tree_keeps_its_modules(tmp_path, plant, place):
     plant(tmp_path / "src/gpu")
     program = program_in(tmp_path / place)

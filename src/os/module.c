@@ -49,8 +49,9 @@ static bool find_build_tree(const Home *home, char root[VX_PATH_BYTES])
     static const struct {
         int depth;
         const char *folders[2]; /* from the inside out; NULL: any */
-    } places[] = {{0, {NULL}},    {1, {"src"}},      {2, {NULL, "src"}},
-                  {1, {"bench"}}, {1, {"examples"}}, {2, {NULL, "tests"}}};
+    } places[] = {
+        {0, {NULL}},    {1, {"src"}},      {2, {"compat", "src"}}, {2, {"vapoursynth", "src"}},
+        {1, {"bench"}}, {1, {"examples"}}, {2, {NULL, "tests"}}};
     for (size_t i = 0; i < VX_COUNT(places); i++) {
         vx_format(root, VX_PATH_BYTES, "%s", home->folder);
         bool fits = true;
@@ -66,13 +67,14 @@ static bool find_build_tree(const Home *home, char root[VX_PATH_BYTES])
 
 static bool find_module(const char *name, char path[VX_PATH_BYTES])
 {
-    static const char *const installed[] = {".", "vmafx", "../vmafx", VX_MODULES_FROM_BINDIR};
+    static const char *const installed[] = {".", "vmafx", VX_MODULES_FROM_BINDIR};
     static const char *const built[] = {"src/gpu", "src/media"};
     Home home;
     if (!find_home(&home))
         return false;
     char root[VX_PATH_BYTES];
     const bool is_built = find_build_tree(&home, root);
+    cut_last_folder(home.folder, "vapoursynth"); /* the plugin lies a folder below the libraries */
     for (size_t i = 0; i < VX_COUNT(installed); i++) {
         if (look_in(&home, home.folder, installed[i], name, path))
             return true;

@@ -1,5 +1,5 @@
 # The engine is inside, so that copying this one file to a folder of plugins is enough.
-modules += shared_module('vmafx_vapoursynth', 'clip.c', 'order.c', 'plugin.c', 'stream.c',
+modules += shared_module('vmafx_vapoursynth', 'clip.c', 'order.c', 'plugin.c', 'splicer.c',
   name_prefix: '',
   name_suffix: on_macos ? 'dylib' : [],
   include_directories: core_include,

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "vapoursynth/order.h"
-#include "vapoursynth/stream.h"
+#include "vapoursynth/splicer.h"
 
 /* A distorted frame that was read ahead. Asking for it again could make its decoder seek. */
 typedef struct Spare {
@@ -14,7 +14,7 @@ typedef struct Spare {
 typedef struct Filter {
     const VSAPI *api;
     Order order;
-    Stream *stream;
+    Splicer *splicer;
     const char **series;
     const char **properties;
     size_t series_count;
@@ -80,7 +80,7 @@ static bool request_frames(Call *call)
     Filter *filter = call->filter;
     const Clip *clips = filter->order.clips;
     Errand *errand = &call->errand;
-    vx_stream_plan(filter->stream, errand);
+    vx_splicer_plan(filter->splicer, errand);
     if (!call->picture)
         call->picture = take_spare(filter, errand->frame);
     if (!call->picture && (errand->frame < errand->first || errand->frame >= errand->end))
@@ -125,7 +125,8 @@ static bool answer(Call *call, const VSFrame **result)
     for (;;) {
         VmafxError error;
         const double *scores;
-        const VmafxStatus status = vx_stream_score(filter->stream, &call->errand, &scores, &error);
+        const VmafxStatus status =
+            vx_splicer_score(filter->splicer, &call->errand, &scores, &error);
         vx_order_tell(&filter->order);
         if (status != VMAFX_OK)
             filter->api->setFilterError(message_of(&error).text, call->context);
@@ -170,7 +171,7 @@ static void free_filter(void *instance, VSCore *core, const VSAPI *api)
 {
     (void)core;
     Filter *filter = instance;
-    vx_stream_close(filter->stream);
+    vx_splicer_close(filter->splicer);
     for (int i = 0; filter->spares && i < filter->spare_count; i++)
         api->freeFrame(filter->spares[i].frame);
     vx_order_free(&filter->order);
@@ -233,9 +234,9 @@ static VmafxStatus open_filter(Filter *filter, VmafxError *error)
         vmafx_destroy(context);
         return status;
     }
-    const StreamSetup setup = {order->clips[0].info.frames, needs,       filter->series,
-                               filter->series_count,        start_again, order};
-    VX_TRY(vx_stream_open(&filter->stream, &setup, context, error));
+    const SplicerSetup setup = {order->clips[0].info.frames, needs,       filter->series,
+                                filter->series_count,        start_again, order};
+    VX_TRY(vx_splicer_open(&filter->splicer, &setup, context, error));
     filter->spare_count = (int)(2 * needs.frames_held + needs.frames_after);
     filter->spares = vx_arena_alloc(&filter->arena, (size_t)filter->spare_count * sizeof(Spare));
     return filter->spares ? VMAFX_OK : vx_out_of_memory(error);

@@ -9,9 +9,9 @@
 
 #include "base/error.h"
 
-typedef struct Stream Stream;
+typedef struct Splicer Splicer;
 
-typedef struct StreamSetup {
+typedef struct SplicerSetup {
     int frame_count;
     VmafxNeeds needs;
     const char *const *series;
@@ -20,7 +20,7 @@ typedef struct StreamSetup {
     /* Starts another context like the first. */
     VmafxStatus (*start)(void *user, VmafxContext **context, VmafxError *error);
     void *user;
-} StreamSetup;
+} SplicerSetup;
 
 /* A request for one frame's scores. The caller fetches the frames first to end - 1 for it. */
 typedef struct Errand {
@@ -34,15 +34,15 @@ typedef struct Errand {
     void *user;
 } Errand;
 
-/* Takes over the started context. Close the stream even if this fails. */
-VmafxStatus vx_stream_open(Stream **result, const StreamSetup *setup, VmafxContext *context,
-                           VmafxError *error);
-void vx_stream_close(Stream *stream);
+/* Takes over the started context. Close the splicer even if this fails. */
+VmafxStatus vx_splicer_open(Splicer **result, const SplicerSetup *setup, VmafxContext *context,
+                            VmafxError *error);
+void vx_splicer_close(Splicer *splicer);
 
 /* Sets `first` and `end`: few frames if a stretch is near, and some ahead if requests are dense. */
-void vx_stream_plan(Stream *stream, Errand *errand);
+void vx_splicer_plan(Splicer *splicer, Errand *errand);
 
-/* `*scores` has a value for each series, and lasts as long as the stream. If it is NULL, other
+/* `*scores` has a value for each series, and lasts as long as the splicer. If it is NULL, other
  * errands or a failure came between: plan this one again, `alone`. */
-VmafxStatus vx_stream_score(Stream *stream, const Errand *errand, const double **scores,
-                            VmafxError *error);
+VmafxStatus vx_splicer_score(Splicer *splicer, const Errand *errand, const double **scores,
+                             VmafxError *error);
