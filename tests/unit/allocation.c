@@ -42,7 +42,7 @@ void __wrap_free(void *memory)
 char *__wrap_strdup(const char *text)
 {
     char *copy = __wrap_calloc(1, strlen(text) + 1);
-    return copy ? memcpy(copy, text, strlen(text)) : NULL;
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),

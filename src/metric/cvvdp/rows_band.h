@@ -58,6 +58,7 @@ static Bench carve_bench(Carver *carver, const CvvdpPlan *plan, int inputs, int 
 /* `pixels` is the rectangle's on this axis, at full size. */
 static Extent extent_of(Range pixels, int band, int length, const Extent *next)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): there are few bands
     Extent extent = {.summed = {pixels.begin >> band, VX_CEIL_DIV(pixels.end, 1 << band)}};
     extent.contrasts = widened(extent.summed, CVVDP_BLUR, length);
     extent.expanded = widened((Range){extent.contrasts.begin / 2, (extent.contrasts.end + 1) / 2},

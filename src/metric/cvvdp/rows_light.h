@@ -128,6 +128,7 @@ static void filter_in_time(const Moment *moments, int frames, int count)
     for (int i = 0; i < count; i++) {
         for (const Moment *own = moments; own < moments + frames; own++) {
             Triple *const *middle = own->middle;
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only planning has no memory
             Quad sum = cvvdp_filtered((Quad){0}, own->taps[0], middle[0][i]);
             for (int t = 1; t <= own->radius; t++)
                 sum = cvvdp_filtered(sum, own->taps[t], cvvdp_pair(middle[-t][i], middle[t][i]));

@@ -133,8 +133,9 @@ static void make_row(Flow *flow, int y, uint8_t *result)
 static int drain(Flow *flow, int y, int last, Plane to)
 {
     const Stage *down = flow->down < 0 ? NULL : &flow->stages[flow->down];
-    for (; down ? y < down->height && down->filter.first[y] + down->filter.count <= last + 1
-                : y <= last;
+    for (; flow->down >= 0
+               ? y < down->height && down->filter.first[y] + down->filter.count <= last + 1
+               : y <= last;
          y++)
         make_row(flow, y, (uint8_t *)vx_row(to, y));
     return y;
