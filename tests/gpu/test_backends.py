@@ -41,7 +41,9 @@ def parity(*arguments, program=BUILD / "vmaf", **variables):
     )
 
 
-def test_a_named_back_end_runs_or_exits_100_with_the_listed_reason(vmaf, pair):
+def test_a_named_back_end_runs_or_exits_100_with_the_listed_reason(vmaf, pair, monkeypatch):
+    if icpx := build_option("sycl"):  # its own OpenCL loader and the system's must see one list
+        monkeypatch.setenv("OCL_ICD_VENDORS", str(Path(icpx).parents[1] / "etc/OpenCL/vendors"))
     backends = listing(vmaf)
     assert list(backends) == ["cpu", "cuda", "hip", "sycl", "opencl"]
     for name, entry in backends.items():
