@@ -5,6 +5,7 @@ core_sources = []
 core_dependencies = [threads, dependency('jansson', version: '>= 2.13'),
                      cc.find_library('m'), cc.find_library('dl', required: false)]
 vector_sources = []  # compiled once for each instruction set
+override_sources = []  # and once more for each set that only overrides some kernels
 kernel_sources = []  # compiled by each GPU compiler, and for the emulator
 metrics = []         # NAME stands for the descriptor vx_metric_NAME
 modules = []         # shared objects that the library opens on demand
@@ -29,6 +30,8 @@ metric_list.set('VX_METRIC_LIST(X)', metrics.length() > 0 ? 'X(' + ') X('.join(m
 configure_file(output: 'metric_list.h', configuration: metric_list)
 
 subdir('simd')
+configure_file(output: 'override_list.h',
+  configuration: {'VX_OVERRIDES(X, isa, f)': ' '.join(built_overrides)})
 
 core = static_library('vmafx_core', core_sources,
   include_directories: core_include,

@@ -2,6 +2,7 @@
  * nothing of ours. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Around code that formats or parses numbers by itself. It changes the calling thread alone. */
@@ -15,6 +16,14 @@ const char *vx_system_error_text(int number);
 /* In UTF-8, and empty if unset; TMPDIR is always set on Windows. For free; NULL if out of memory.
  */
 char *vx_system_variable(const char *name);
+
+/* Instructions of which only the system can say whether this process may use them. */
+typedef enum Extension { EXTENSION_DOTPROD, EXTENSION_I8MM, EXTENSION_AMX } Extension;
+bool vx_system_allows(Extension extension);
+
+/* Linux allows AMX once any part of the process has asked, and from then on refuses small signal
+ * stacks to all of it. So a library asks only when told to. It may be refused. */
+void vx_ask_for_amx(void);
 
 /* Room for the system's mutex. Layers above os/ use os/thread.h. */
 typedef struct OpaqueLock {

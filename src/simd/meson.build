@@ -1,24 +1,48 @@
 instruction_sets = {}
+overrides = {}  # each adds flags to a full set
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt', '-mtune=skylake']
   avx512 = avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512cd']
   instruction_sets = {'avx2': avx2}
+  overrides = {'avxvnni': ['avx2', ['-mavxvnni']]}
   if get_option('avx512')
     instruction_sets += {
       'avx512': avx512,
       'avx512vnni': avx512 + ['-mavx512vnni', '-mavx512vbmi', '-mavx512vbmi2'],
     }
+    if on_linux
+      overrides += {'amx': ['avx512vnni', ['-mamx-tile', '-mamx-int8']]}
+    endif
   endif
 elif host_machine.cpu_family() == 'aarch64'
   instruction_sets = {'neon': []}
+  if on_linux
+    overrides = {
+      'dotprod': ['neon', ['-march=armv8.2-a+dotprod']],
+      'i8mm': ['neon', ['-march=armv8.2-a+dotprod+i8mm']],
+    }
+  endif
 endif
 
 vector_flags = {}
-vector_libraries = []
+forms = {}
 foreach name, flags : instruction_sets
   vector_flags += {name: flags + ['-fwrapv', '-DSIMD_' + name.to_upper()]}
-  vector_libraries += static_library('vmafx_' + name, vector_sources,
-    c_args: vector_flags[name],
+  forms += {name: [vector_sources, vector_flags[name]]}
+endforeach
+
+built_overrides = []
+foreach name, override : overrides
+  if cc.has_multi_arguments(override[1])
+    flags = vector_flags[override[0]] + override[1] + ['-DSIMD_' + name.to_upper()]
+    forms += {name: [override_sources, flags]}
+    built_overrides += 'X(ISA_@0@, _@1@, isa, f)'.format(name.to_upper(), name)
+  endif
+endforeach
+vector_libraries = []
+foreach name, form : forms
+  vector_libraries += static_library('vmafx_' + name, form[0],
+    c_args: form[1],
     include_directories: core_include,
     gnu_symbol_visibility: 'hidden',
     pic: true)

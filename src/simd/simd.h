@@ -15,21 +15,37 @@
 
 #include "base/common.h"
 
-#if defined(SIMD_AVX512VNNI)
+/* An override defines its own name and that of the set which it extends. */
+#if defined(SIMD_AMX)
+#define SIMD_NAME(name) name##_amx
+#elif defined(SIMD_AVX512VNNI)
 #define SIMD_NAME(name) name##_avx512vnni
-#define SIMD_AVX512 1
-#define V_BYTES 64
 #elif defined(SIMD_AVX512)
 #define SIMD_NAME(name) name##_avx512
-#define V_BYTES 64
+#elif defined(SIMD_AVXVNNI)
+#define SIMD_NAME(name) name##_avxvnni
 #elif defined(SIMD_AVX2)
 #define SIMD_NAME(name) name##_avx2
-#define V_BYTES 32
+#elif defined(SIMD_I8MM)
+#define SIMD_NAME(name) name##_i8mm
+#elif defined(SIMD_DOTPROD)
+#define SIMD_NAME(name) name##_dotprod
 #elif defined(SIMD_NEON)
 #define SIMD_NAME(name) name##_neon
-#define V_BYTES 16
 #else
 #error "list this file in vector_sources"
+#endif
+
+#if defined(SIMD_AVX512VNNI)
+#define SIMD_AVX512 1
+#endif
+
+#if defined(SIMD_AVX512)
+#define V_BYTES 64
+#elif defined(SIMD_AVX2)
+#define V_BYTES 32
+#else
+#define V_BYTES 16
 #endif
 
 enum { LANES8 = V_BYTES, LANES16 = V_BYTES / 2, LANES32 = V_BYTES / 4, LANES64 = V_BYTES / 8 };

@@ -150,6 +150,8 @@ VX_INLINE void add_two_taps(vi32 *sum, vu16 samples, Taps taps)
 #if defined(SIMD_AVX512VNNI)
     /* With the intrinsic, gcc copies the sum at every step. */
     __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(*sum) : "v"(samples), "v"(taps.pair));
+#elif defined(SIMD_AVXVNNI)
+    __asm__ volatile("%{vex%} vpdpwssd %2, %1, %0" : "+x"(*sum) : "x"(samples), "x"(taps.pair));
 #else
     *sum = v_dot2_add(*sum, (vi16)samples, taps.pair);
     PIN(*sum);

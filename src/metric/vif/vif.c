@@ -64,7 +64,7 @@ static VmafxStatus plan(Pass *pass, VmafxError *error)
     pass->parts = vx_strip_count(pass, vif_height(pass, 0), LEAST_STRIP_ROWS);
     pass->sums_size = vif_block(pass, VIF_SCALES) * sizeof(int64_t);
     pass->reference_planes = pass->distorted_planes = PLANES_LUMA;
-    return VX_PICK_FORM(pass->isa, vx_vif_prepare)(pass, error);
+    return VX_PICK_FORM_OR_OVERRIDE(pass->isa, vx_vif_prepare)(pass, error);
 }
 
 typedef struct Fraction {

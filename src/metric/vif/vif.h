@@ -1,6 +1,7 @@
 /* Visual information fidelity in fixed point: what the descriptor and the kernels share. */
 #pragma once
 
+#include "base/overrides.h"
 #include "metric/metric.h"
 #include "metric/vif/formula.h"
 
@@ -12,7 +13,7 @@ typedef struct VifPlan {
 
 /* Sets pass->measure and pass->scratch_size. */
 typedef VmafxStatus VifPrepare(Pass *pass, VmafxError *error);
-VX_DECLARE_FORMS(VifPrepare, vx_vif_prepare);
+VX_DECLARE_FORMS_AND_OVERRIDES(VifPrepare, vx_vif_prepare);
 
 VmafxStatus vx_vif_plan_gpu(const Pass *pass, GpuProgram *program, VmafxError *error);
 
