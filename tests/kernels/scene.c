@@ -20,9 +20,9 @@ uint32_t random_below(uint64_t *state, uint32_t bound)
 
 const char *pattern_name(Pattern pattern)
 {
-    static const char *const names[PATTERN_COUNT] = {
-        "natural", "bands",     "noise",    "extremes", "lines",
-        "flat",    "identical", "enhanced", "patches",  "over-range"};
+    static const char *const names[PATTERN_COUNT] = {"natural", "bands",  "noise",     "extremes",
+                                                     "lines",   "flat",   "identical", "enhanced",
+                                                     "patches", "panels", "over-range"};
     return names[pattern];
 }
 
@@ -100,6 +100,11 @@ static int paint(const Brush *brush, int x, int y)
     case PATTERN_PATCHES: {
         const int patch = noise(brush->own, x / 21, y / 9);
         return patch % 4 ? 32768 + random / 256 : patch & 4 ? 65535 : 0;
+    }
+    case PATTERN_PANELS: {
+        const uint64_t seed = noise(brush->own, y / 70, 0) % 4 ? brush->shared : brush->own;
+        const int panel = noise(seed, (x + 40) / 170, y / 70);
+        return panel % 3 ? (random % 6000 ? panel : random) : natural(brush, x, y);
     }
     default:
         return random;

@@ -17,6 +17,7 @@ typedef enum Pattern {
     PATTERN_IDENTICAL,
     PATTERN_ENHANCED,   /* the distorted side has more contrast */
     PATTERN_PATCHES,    /* black and white patches that come and go on grey */
+    PATTERN_PANELS,     /* large areas of one value, some with a speck, beside texture */
     PATTERN_OVER_RANGE, /* invalid samples: only memory safety is promised */
     PATTERN_COUNT,
 } Pattern;

@@ -1,10 +1,4 @@
-/*
- * VIF's local moments on vectors, for one tile of a band of rows.
- *
- * Products have 32 bits and are filtered as two 16-bit limbs: the rounded sum of the whole is the
- * sum of the high limbs plus the rounded sum of the low limbs. Every limb and sample has its top
- * bit flipped to make it signed, which moves each sum by exactly 2^31.
- */
+/* A tile of a band of VIF's rows, and the way from its local moments to the statistic's lists. */
 #pragma once
 
 #include "metric/vif/simd_filter.h"
@@ -21,7 +15,7 @@ enum {
     /* Units of vertical results that a tile needs beyond its width; the next tile inherits them. */
     OVERLAP = VX_CEIL_DIV(2 * MARGIN, LANES16),
     LINE_UNITS = TILE_UNITS + OVERLAP,
-    SIGN = 0x8000,
+    SIGN = 0x8000, /* is flipped in the rings' samples */
     HALF = 0x8000, /* rounds a sum to its high word */
 };
 
@@ -52,115 +46,53 @@ typedef struct TilePart {
     Lines *lines;
 } TilePart;
 
-/* The products of 8-bit samples have no low limb. */
-typedef struct Kind {
-    int scale;
-    bool low_limb;
-} Kind;
+/*
+ * The steps of one scale. `first` is OVERLAP if the tile before made these lines too, else 0.
+ * reference_across lists the textured pixels' variances. distorted_across lists their other
+ * moments, and returns the sum of the flat pixels' variances.
+ */
+typedef struct Stages {
+    void (*moments_down)(const Tile *tile, const TilePart *source, int first);
+    void (*cross_down)(const Tile *tile, const Pair *reference, const TilePart *source, int first);
+    void (*reference_across)(Tile *tile, const void *lines, int32_t *variances);
+    int64_t (*distorted_across)(const Tile *tile, const void *lines, const Lists *lists);
+} Stages;
 
-VX_INLINE int pairs_for(int scale)
+VX_INLINE int pairs_for(int rows, int scale)
 {
-    return BAND_ROWS / 2 + 2 * REACH(scale);
+    return (rows + 1) / 2 + 2 * REACH(scale);
 }
 
-VX_INLINE void mean_down(Lines *lines, int rows, int unit, const Pair *samples, int scale)
+/* Whether all that the tile's filters read has one value. Every variance is then exactly 0. */
+VX_INLINE bool is_level(const Tile *tile, TilePart source, int scale)
 {
-    for (int y = 0; y < rows; y += ROWS_AT_ONCE) {
-        Sums sums[ROWS_AT_ONCE];
-        VX_UNROLL
-        for (int i = 0; i < ROWS_AT_ONCE; i++)
-            sums[i] = sums_of(HALF);
-        filter_down(sums, ROWS_AT_ONCE, 1, samples + y / 2, scale);
-        VX_UNROLL
-        for (int i = 0; i < ROWS_AT_ONCE; i++)
-            (*lines)[MEAN][y + i][unit] = high_words(sums[i]);
-    }
-}
-
-typedef struct Limbs {
-    Pair high[BAND_PAIRS];
-    Pair low[BAND_PAIRS];
-} Limbs;
-
-VX_INLINE void multiply(Limbs *limbs, int k, Pair p, Pair q, Kind kind)
-{
-    VX_UNROLL
-    for (int i = 0; i < 2; i++) {
-        const vu16 x = p.part[i] ^ SIGN;
-        const vu16 y = q.part[i] ^ SIGN;
-        limbs->high[k].part[i] = v_mulhi_u16(x, y) ^ SIGN;
-        if (kind.low_limb)
-            limbs->low[k].part[i] = (x * y) ^ SIGN;
-    }
-}
-
-VX_INLINE void product_down(Lines *lines, int rows, int unit, int line, const Limbs *limbs,
-                            Kind kind)
-{
-    for (int y = 0; y < rows; y += ROWS_AT_ONCE) {
-        Sums sums[ROWS_AT_ONCE];
-        VX_UNROLL
-        for (int i = 0; i < ROWS_AT_ONCE; i++)
-            sums[i] = sums_of(kind.low_limb ? INT32_MIN + HALF : 0);
-        if (kind.low_limb) {
-            filter_down(sums, ROWS_AT_ONCE, 1, limbs->low + y / 2, kind.scale);
-            VX_UNROLL
-            for (int i = 0; i < 2 * ROWS_AT_ONCE; i++)
-                sums[i / 2].half[i % 2] = (vi32)((vu32)sums[i / 2].half[i % 2] >> 16);
+    const uint16_t level = source.rows[source.offsets[0]].part[0][0];
+    for (int k = 0; k < pairs_for(tile->rows, scale); k++) {
+        vu16 differences = {0};
+        for (int unit = 0; unit < tile->units + OVERLAP; unit++) {
+            const Pair *pair = &source.rows[source.offsets[k] + unit];
+            differences |= (pair->part[0] ^ level) | (pair->part[1] ^ level);
         }
-        filter_down(sums, ROWS_AT_ONCE, 1, limbs->high + y / 2, kind.scale);
-        VX_UNROLL
-        for (int i = 0; i < ROWS_AT_ONCE; i++) {
-            (*lines)[line][y + i][unit] = high_words(sums[i]);
-            (*lines)[line + 1][y + i][unit] = low_words(sums[i]) ^ SIGN;
-        }
+        if (!v_is_zero((vu8)differences))
+            return false;
     }
+    return true;
 }
 
-/* `first` is OVERLAP if the tile before made these lines too, else 0. */
-VX_INLINE void moments_down(const Tile *tile, TilePart source, int first, Kind kind)
-{
-    const int rows = tile->rows;
-    for (int unit = first, end = tile->units + OVERLAP; unit < end; unit++) {
-        Pair samples[BAND_PAIRS];
-        Limbs limbs;
-        VX_UNROLL
-        for (int k = 0, pairs = pairs_for(kind.scale); k < pairs; k++) {
-            const Pair pair = source.rows[source.offsets[k] + unit];
-            samples[k].part[0] = pair.part[0];
-            samples[k].part[1] = pair.part[1];
-            multiply(&limbs, k, pair, pair, kind);
-        }
-        mean_down(source.lines, rows, unit, samples, kind.scale);
-        product_down(source.lines, rows, unit, SQUARE_HIGH, &limbs, kind);
-    }
-}
+/* The filtered samples and products of one place. The products may all be short by a constant. */
+typedef struct Moments {
+    Sums mean;
+    Sums square;
+    Sums cross;
+    uint32_t shortfall;
+} Moments;
 
-VX_INLINE void cross_down(const Tile *tile, const Pair *reference, TilePart source, int first,
-                          Kind kind)
-{
-    const int rows = tile->rows;
-    for (int unit = first, end = tile->units + OVERLAP; unit < end; unit++) {
-        Limbs limbs;
-        VX_UNROLL
-        for (int k = 0, pairs = pairs_for(kind.scale); k < pairs; k++) {
-            const ptrdiff_t at = source.offsets[k] + unit;
-            multiply(&limbs, k, reference[at], source.rows[at], kind);
-        }
-        product_down(source.lines, rows, unit, CROSS_HIGH, &limbs, kind);
-    }
-}
-
-/* The horizontal sums of a unit's first `count` lines. The means come out unsigned. */
-VX_INLINE void moments_across(Sums *sums, int count, const vu16 *lines, size_t place, int scale)
-{
-    VX_UNROLL
-    for (int i = 0; i < count; i++)
-        sums[i] = sums_of(i == MEAN ? INT32_MIN : i == SQUARE_LOW || i == CROSS_LOW ? HALF : 0);
-    const vu16 *unit = lines + place % BAND_ROWS * LINE_UNITS + place / BAND_ROWS;
-    filter_across(sums, count, (const uint16_t *)unit + MARGIN, BAND_ROWS * LINE_UNITS * LANES16,
-                  scale);
-}
+/* The progress of a stage through a tile's places. Starts as {0}. */
+typedef struct Listing {
+    vu64 flat_variance;
+    size_t pixels;
+    uint64_t textured_places;
+} Listing;
 
 /* The high halves of (p * q + addend). */
 VX_INLINE vi32 multiply_high(vi32 p, vi32 q, uint64_t addend)
@@ -180,64 +112,56 @@ VX_INLINE vi32 multiply_high(vi32 p, vi32 q, uint64_t addend)
 #endif
 }
 
-VX_INLINE vi32 covariance_of(const Sums *limbs, int half, vi32 mean_p, vi32 mean_q)
+VX_INLINE vi32 covariance_of(vi32 product, uint32_t shortfall, vi32 mean_p, vi32 mean_q)
 {
-    /* The product's rounding also carries what the flipped signs took from the limbs' sums. */
-    const uint64_t addend = 0x80000000U - (0x80008000ULL << 32);
-    return limbs[0].half[half] + (limbs[1].half[half] >> 16) -
-           multiply_high(mean_p, mean_q, addend);
+    return product - multiply_high(mean_p, mean_q, 0x80000000U - ((uint64_t)shortfall << 32));
+}
+
+VX_INLINE vi32 variance_of(const Moments *moments, int half)
+{
+    const vi32 mean = moments->mean.half[half];
+    return covariance_of(moments->square.half[half], moments->shortfall, mean, mean);
 }
 
 /* Pixels outside the picture are never textured. */
-VX_INLINE vi32 most_flat_variance(vi32 inside)
+VX_INLINE Sums most_flat_variances(const Sums *inside)
 {
-    return (~inside & INT32_MAX) | (VIF_NOISE - 1);
+    return (Sums){{(~inside->half[0] & INT32_MAX) | (VIF_NOISE - 1),
+                   (~inside->half[1] & INT32_MAX) | (VIF_NOISE - 1)}};
 }
 
-/* Sorts the units into flat and textured ones, and lists the textured pixels' variances. */
-VX_INLINE void reference_across(Tile *tile, const void *lines, int32_t *variances, int scale)
+/* The distorted inputs must then take the textured places in the same order. */
+VX_INLINE void list_reference(Listing *listing, Tile *tile, size_t place, const Moments *moments,
+                              const Sums *most_flat, int32_t *variances)
 {
-    const size_t rows = tile->rows;
-    size_t pixels = 0;
-    uint64_t places = 0;
-    uint64_t textured = 0;
-    for (size_t unit = 0; unit < (size_t)tile->units; unit++) {
-        const vi32 most_flat[2] = {most_flat_variance(tile->inside[unit].half[0]),
-                                   most_flat_variance(tile->inside[unit].half[1])};
-        for (size_t place = unit * BAND_ROWS; place < unit * BAND_ROWS + rows; place++) {
-            Sums sums[CROSS_HIGH];
-            moments_across(sums, CROSS_HIGH, lines, place, scale);
-            const size_t pixels_before = pixels;
-            VX_UNROLL
-            for (int half = 0; half < 2; half++) {
-                const vi32 mean = sums[MEAN].half[half];
-                const vi32 a = covariance_of(sums + SQUARE_HIGH, half, mean, mean);
-                const unsigned lanes = v_bits_32(v_greater_i32(a, most_flat[half]));
-                tile->reference_mean[place].half[half] = mean;
-                tile->textured_lanes[place][half] = lanes;
-                v_store_i32(variances + pixels, v_compress_32(a, lanes));
-                pixels += __builtin_popcount(lanes);
-            }
-            textured |= (uint64_t)(pixels != pixels_before) << place;
-        }
-        places |= ((1ULL << rows) - 1) << unit * BAND_ROWS;
-    }
-    tile->textured_pixels = pixels;
-    tile->textured_places = textured;
-    tile->flat_places = places & ~textured;
-    pad_list(variances, pixels);
-}
-
-VX_INLINE Sums distorted_variance(const Sums *sums)
-{
-    Sums variance;
+    const size_t pixels_before = listing->pixels;
     VX_UNROLL
     for (int half = 0; half < 2; half++) {
-        const vi32 mean = sums[MEAN].half[half];
-        variance.half[half] =
-            v_max_i32(covariance_of(sums + SQUARE_HIGH, half, mean, mean), (vi32){0});
+        const vi32 a = variance_of(moments, half);
+        const unsigned lanes = v_bits_32(v_greater_i32(a, most_flat->half[half]));
+        tile->reference_mean[place].half[half] = moments->mean.half[half];
+        tile->textured_lanes[place][half] = lanes;
+        v_store_i32(variances + listing->pixels, v_compress_32(a, lanes));
+        listing->pixels += __builtin_popcount(lanes);
     }
-    return variance;
+    listing->textured_places |= (uint64_t)(listing->pixels != pixels_before) << place;
+}
+
+VX_INLINE void end_reference(const Listing *listing, Tile *tile, int32_t *variances)
+{
+    uint64_t places = 0;
+    for (int unit = 0; unit < tile->units; unit++)
+        places |= ((1ULL << tile->rows) - 1) << unit * BAND_ROWS;
+    tile->textured_pixels = (int)listing->pixels;
+    tile->textured_places = listing->textured_places;
+    tile->flat_places = places & ~listing->textured_places;
+    pad_list(variances, tile->textured_pixels);
+}
+
+VX_INLINE Sums distorted_variance(const Moments *moments)
+{
+    return (Sums){{v_max_i32(variance_of(moments, 0), (vi32){0}),
+                   v_max_i32(variance_of(moments, 1), (vi32){0})}};
 }
 
 /* a, but zero in the lanes whose bit is set. */
@@ -267,50 +191,49 @@ VX_INLINE vi32 useful_covariance(vi32 c, vi32 b)
 #endif
 }
 
-/* Lists the textured pixels' moments, and returns the sum of the flat pixels' variances. */
-VX_INLINE int64_t distorted_across(const Tile *tile, const void *lines, const Lists lists,
-                                   int scale)
+/* Needs no cross products. */
+VX_INLINE void add_flat_place(Listing *listing, const Tile *tile, size_t place,
+                              const Moments *moments)
 {
-    vu64 total = {0};
-    for (uint64_t left = tile->flat_places; left; left &= left - 1) {
-        const size_t place = __builtin_ctzll(left);
-        Sums sums[CROSS_HIGH];
-        moments_across(sums, CROSS_HIGH, lines, place, scale);
-        total += sum_inside(distorted_variance(sums), &tile->inside[place / BAND_ROWS]);
+    listing->flat_variance +=
+        sum_inside(distorted_variance(moments), &tile->inside[place / BAND_ROWS]);
+}
+
+VX_INLINE void list_distorted(Listing *listing, const Tile *tile, size_t place,
+                              const Moments *moments, const Lists lists)
+{
+    Sums b = distorted_variance(moments);
+    Sums c;
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const vi32 covariance =
+            covariance_of(moments->cross.half[half], moments->shortfall,
+                          tile->reference_mean[place].half[half], moments->mean.half[half]);
+        c.half[half] = useful_covariance(covariance, b.half[half]);
     }
-    size_t pixels = 0;
-    for (uint64_t left = tile->textured_places; left; left &= left - 1) {
-        const size_t place = __builtin_ctzll(left);
-        Sums sums[LINES];
-        moments_across(sums, LINES, lines, place, scale);
-        Sums b = distorted_variance(sums);
-        Sums c;
+    const uint16_t *lanes = tile->textured_lanes[place];
+    if ((lanes[0] & lanes[1]) == (1 << LANES32) - 1) {
         VX_UNROLL
-        for (int half = 0; half < 2; half++) {
-            const vi32 mean = tile->reference_mean[place].half[half];
-            c.half[half] = useful_covariance(
-                covariance_of(sums + CROSS_HIGH, half, mean, sums[MEAN].half[half]), b.half[half]);
+        for (int half = 0; half < 2; half++, listing->pixels += LANES32) {
+            v_store_i32(lists.distorted + listing->pixels, b.half[half]);
+            v_store_i32(lists.covariance + listing->pixels, c.half[half]);
         }
-        const uint16_t *lanes = tile->textured_lanes[place];
-        if ((lanes[0] & lanes[1]) == (1 << LANES32) - 1) {
-            VX_UNROLL
-            for (int half = 0; half < 2; half++, pixels += LANES32) {
-                v_store_i32(lists.distorted + pixels, b.half[half]);
-                v_store_i32(lists.covariance + pixels, c.half[half]);
-            }
-            continue;
-        }
-        VX_UNROLL
-        for (int half = 0; half < 2; half++) {
-            const unsigned textured = lanes[half];
-            v_store_i32(lists.distorted + pixels, v_compress_32(b.half[half], textured));
-            v_store_i32(lists.covariance + pixels, v_compress_32(c.half[half], textured));
-            pixels += __builtin_popcount(textured);
-            b.half[half] = drop_lanes(b.half[half], textured);
-        }
-        total += sum_inside(b, &tile->inside[place / BAND_ROWS]);
+        return;
     }
-    pad_list(lists.distorted, pixels);
-    pad_list(lists.covariance, pixels);
-    return (int64_t)v_sum_u64(total);
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const unsigned textured = lanes[half];
+        v_store_i32(lists.distorted + listing->pixels, v_compress_32(b.half[half], textured));
+        v_store_i32(lists.covariance + listing->pixels, v_compress_32(c.half[half], textured));
+        listing->pixels += __builtin_popcount(textured);
+        b.half[half] = drop_lanes(b.half[half], textured);
+    }
+    listing->flat_variance += sum_inside(b, &tile->inside[place / BAND_ROWS]);
+}
+
+VX_INLINE int64_t end_distorted(const Listing *listing, const Lists lists)
+{
+    pad_list(lists.distorted, (int)listing->pixels);
+    pad_list(lists.covariance, (int)listing->pixels);
+    return (int64_t)v_sum_u64(listing->flat_variance);
 }

@@ -3,7 +3,7 @@
  * complete a pair of the next scale, or a band of rows, which is then measured tile by tile: the
  * reference first, then each distorted input.
  */
-#include "metric/vif/simd_tile.h"
+#include "metric/vif/simd_moments.h"
 #include "metric/vif/vif.h"
 
 /* Pairs are numbered from the picture's top; those outside it hold mirrored rows. */
@@ -30,6 +30,7 @@ typedef struct Work {
     vu16 *lines;       /* room for each picture's Lines to slide along a band */
     ptrdiff_t lines_step;
     Tile *tile;
+    uint64_t filtered_pictures; /* a bit for each whose lines the last tile made */
     Lists lists;
 } Work;
 
@@ -43,7 +44,7 @@ static size_t lay_out(Work *work, const Pass *pass, void *scratch)
         level->height = vif_height(pass, scale);
         level->units = VX_CEIL_DIV(level->width, LANES16) + OVERLAP;
         level->stride = level->units | 1; /* spreads a column over the cache's sets */
-        level->slots = pairs_for(scale);
+        level->slots = pairs_for(BAND_ROWS, scale);
         level->rings = vx_carve(&carver, pictures * level->slots * level->stride * sizeof(Pair));
     }
     const size_t row_bytes = (work->levels[0].units + 2) * sizeof(vu16);
@@ -109,39 +110,6 @@ static void start_tile(Tile *tile, int pixels_left)
             (pixel_of_lane(i % 2) + (i / 2 * LANES16 - pixels_left)) >> 31;
 }
 
-typedef struct Stages {
-    void (*moments_down)(const Tile *tile, const TilePart *source, int first);
-    void (*cross_down)(const Tile *tile, const Pair *reference, const TilePart *source, int first);
-    void (*reference_across)(Tile *tile, const void *lines, int32_t *variances);
-    int64_t (*distorted_across)(const Tile *tile, const void *lines, const Lists *lists);
-} Stages;
-
-#define DEFINE_DOWN(name, ...)                                                                     \
-    static void moments_down_##name(const Tile *tile, const TilePart *source, int first)           \
-    {                                                                                              \
-        moments_down(tile, *source, first, (Kind){__VA_ARGS__});                                   \
-    }                                                                                              \
-    static void cross_down_##name(const Tile *tile, const Pair *reference, const TilePart *source, \
-                                  int first)                                                       \
-    {                                                                                              \
-        cross_down(tile, reference, *source, first, (Kind){__VA_ARGS__});                          \
-    }
-#define DEFINE_STAGES(scale)                                                                       \
-    DEFINE_DOWN(scale, scale, true)                                                                \
-    static void reference_across_##scale(Tile *tile, const void *lines, int32_t *variances)        \
-    {                                                                                              \
-        reference_across(tile, lines, variances, scale);                                           \
-    }                                                                                              \
-    static int64_t distorted_across_##scale(const Tile *tile, const void *lines,                   \
-                                            const Lists *lists)                                    \
-    {                                                                                              \
-        return distorted_across(tile, lines, *lists, scale);                                       \
-    }
-#define STAGES(down, scale)                                                                        \
-    {                                                                                              \
-        moments_down_##down, cross_down_##down, reference_across_##scale, distorted_across_##scale \
-    }
-
 DEFINE_DOWN(bytes, 0, false)
 DEFINE_STAGES(0)
 DEFINE_STAGES(1)
@@ -162,6 +130,13 @@ static TilePart source_of(const Work *work, int scale, int picture, const ptrdif
                       (Lines *)(work->lines + picture * work->lines_step + unit)};
 }
 
+/* The first unit of lines that a picture's tile does not inherit from the tile before. */
+static int first_new_unit(uint64_t made, int picture)
+{
+    return made >> picture & 1 ? OVERLAP : 0;
+}
+
+/* Bars and the backgrounds of screens are level, and add nothing to any sum. */
 static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int unit)
 {
     const Pass *pass = work->pass;
@@ -169,21 +144,31 @@ static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int un
     const int variants = pass->variant_count;
     int64_t *block = work->sums + vif_block(pass, scale);
     Tile *tile = work->tile;
-    const int first = unit > 0 ? OVERLAP : 0;
-    const int first_cross = unit > 0 && tile->textured_pixels > 0 ? OVERLAP : 0;
+    const uint64_t made = unit > 0 ? work->filtered_pictures : 0;
+    const uint64_t crossed = unit > 0 && tile->textured_pixels > 0 ? made : 0;
+    work->filtered_pictures = 0;
 
     const TilePart reference = source_of(work, scale, 0, offsets, unit);
-    stages->moments_down(tile, &reference, first);
-    stages->reference_across(tile, reference.lines, work->lists.reference);
+    if (is_level(tile, reference, scale)) {
+        end_reference(&(Listing){0}, tile, work->lists.reference);
+    } else {
+        work->filtered_pictures = 1;
+        stages->moments_down(tile, &reference, first_new_unit(made, 0));
+        stages->reference_across(tile, reference.lines, work->lists.reference);
+    }
     const int textured = tile->textured_pixels;
     block[VIF_TEXTURED] += textured;
     block[VIF_DENOMINATOR] += denominator_of(work->lists.reference, textured);
 
     for (int input = 0; input < pass->inputs; input++) {
         const TilePart distorted = source_of(work, scale, 1 + input, offsets, unit);
-        stages->moments_down(tile, &distorted, first);
+        if (is_level(tile, distorted, scale))
+            continue;
+        work->filtered_pictures |= 2ULL << input;
+        stages->moments_down(tile, &distorted, first_new_unit(made, 1 + input));
         if (textured > 0)
-            stages->cross_down(tile, reference.rows, &distorted, first_cross);
+            stages->cross_down(tile, reference.rows, &distorted,
+                               first_new_unit(crossed, 1 + input));
         block[VIF_FLAT_VARIANCE(input, variants)] +=
             stages->distorted_across(tile, distorted.lines, &work->lists);
         add_numerators(&work->lists, textured, ((const VifPlan *)pass->plan)->gain_limit, variants,
