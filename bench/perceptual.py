@@ -110,13 +110,25 @@ def time_libjxl(program: str, job: Job) -> Timing:
 
 
 PYCVVDP = """
-import sys, time
+import re, sys, time
 import pycvvdp, torch
+
+def as_raw(path, stem):
+    with open(path, "rb") as y4m:
+        header = re.search(r"W(\\d+) H(\\d+) F(\\d+):(\\d+).* C420(p10)?", y4m.readline().decode())
+        width, height, above, below = map(int, header.groups()[:4])
+        name = f"{stem}_{width}x{height}_{10 if header[5] else 8}b_{above / below:g}fps.yuv"
+        with open(name, "wb") as raw:
+            for _ in range(count):
+                y4m.readline()
+                raw.write(y4m.read(width * height * 3 // (1 if header[5] else 2)))
+    return name
 
 torch.set_num_threads(1)
 metric = pycvvdp.cvvdp(display_name="standard_4k", device=torch.device("cpu"), quiet=True)
 count = int(sys.argv[3])
-source = pycvvdp.video_source_file(sys.argv[2], sys.argv[1], "standard_4k", frames=count)
+files = as_raw(sys.argv[2], sys.argv[4] + "/test"), as_raw(sys.argv[1], sys.argv[4] + "/source")
+source = pycvvdp.video_source_yuv_file(*files, "standard_4k", frames=count)
 start = time.process_time()
 with torch.no_grad():
     bands = torch.as_tensor(metric.predict_video_source(source)[1]["Q_per_ch"])
@@ -129,7 +141,9 @@ def time_pycvvdp(python: str, job: Job) -> Timing:
     """A few frames tell its speed. With malloc's own settings it would mostly map pages."""
     malloc = ("MALLOC_MMAP_MAX_=0", f"MALLOC_TRIM_THRESHOLD_={1 << 34}")
     frames = min(job.frames, 4)
-    _, text = run("env", *malloc, python, "-c", PYCVVDP, job.reference, job.distorted, frames)
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = (job.reference, job.distorted, frames, folder)
+        _, text = run("env", *malloc, python, "-c", PYCVVDP, *arguments)
     return Timing(*map(float, text.split()[:2]))
 
 
