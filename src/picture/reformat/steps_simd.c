@@ -30,8 +30,13 @@ VX_INLINE void sum_whole_rows(const Stage *stage, const uint8_t *const *from, in
     const uint32_t *weights = stage->filter.weights + output;
     const ptrdiff_t pitch = stage->filter.outputs;
     const vu16 highest = v_set_u16((uint16_t)((1ULL << stage->depth) - 1));
+    /* When halving, the next output reads two rows more. */
+    const uint8_t *last = from[2 * words - 1];
+    const ptrdiff_t stride = last - from[2 * words - 2];
     FOR_BLOCKS(x, 0, count)
     {
+        v_prefetch(last + stride + 2 * x, 1);
+        v_prefetch(last + 2 * stride + 2 * x, 1);
         vi32 low = v_set_i32(FILTER_START);
         vi32 high = low;
         for (int k = 0; k < words; k++) {
