@@ -166,7 +166,7 @@ const Flag flags[] = {
     {"sycl_device", "N", "short for --backend sycl --device N", SECTION_HARDWARE,
      SINCE_FIRST_RELEASE, take_sycl_device, .offset = ALL_ARGUMENTS},
     {"cpumask", "BITS",
-     "turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 VNNI, 64 AVX-VNNI or dotprod, 128 AMX or i8mm",
+     "turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 VNNI, 64 AVX-VNNI or dotprod, 128 i8mm",
      SECTION_HARDWARE, SINCE_LIBVMAF, take_mask, .offset = IN(config.cpu_mask)},
     {"gpumask", "N", "not 0: stay on the CPU", SECTION_HARDWARE, SINCE_LIBVMAF, take_unsigned,
      .offset = IN(gpu_mask)},

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/system.h"
 #include "cli.h"
 #include "os/console.h"
 #include "os/interrupt.h"
@@ -160,7 +159,6 @@ int main(int count, char **words)
 {
     VmafxError error = {0};
     int exit_status = 0;
-    vx_ask_for_amx();
     VmafxStatus status = vx_start_program(&count, &words) ? obey(count, words, &exit_status, &error)
                                                           : out_of_memory(&error);
     if (status == VMAFX_OK && (fflush(stdout) || ferror(stdout)))

@@ -4,15 +4,12 @@
 #include "base/system.h"
 
 #if defined(__x86_64__)
-#include <cpuid.h>
-
-/* For the extensions whose names older compilers do not know. Each call may trap to a hypervisor.
- */
-static bool has_in_leaf_7(unsigned subleaf, unsigned in_eax, unsigned in_edx)
+/* Compilers' own test for it is recent. Every processor with AVX2 has this leaf. */
+static bool has_avx_vnni(void)
 {
-    unsigned eax, ebx, ecx, edx;
-    return __get_cpuid_count(7, subleaf, &eax, &ebx, &ecx, &edx) && (eax & in_eax) == in_eax &&
-           (edx & in_edx) == in_edx;
+    unsigned eax = 7, ebx, ecx = 1, edx;
+    __asm__("cpuid" : "+a"(eax), "=b"(ebx), "+c"(ecx), "=d"(edx));
+    return eax >> 4 & 1;
 }
 #endif
 
@@ -26,14 +23,14 @@ static bool processor_has(Isa isa)
         return true;
     case ISA_DOTPROD:
     case ISA_I8MM:
-        return vx_system_allows(isa == ISA_I8MM ? EXTENSION_I8MM : EXTENSION_DOTPROD);
+        return vx_system_has(isa == ISA_I8MM ? EXTENSION_I8MM : EXTENSION_DOTPROD);
 #endif
 #if defined(__x86_64__)
     case ISA_AVX2:
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     case ISA_AVXVNNI:
-        return processor_has(ISA_AVX2) && has_in_leaf_7(1, 1U << 4, 0);
+        return processor_has(ISA_AVX2) && has_avx_vnni();
 #endif
 #if defined(__x86_64__) && !defined(VX_NO_AVX512)
     case ISA_AVX512:
@@ -43,9 +40,6 @@ static bool processor_has(Isa isa)
     case ISA_AVX512VNNI:
         return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni") &&
                __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
-    case ISA_AMX: /* tiles, and their products of bytes */
-        return processor_has(ISA_AVX512VNNI) && vx_system_allows(EXTENSION_AMX) &&
-               has_in_leaf_7(0, 0, 3U << 24);
 #endif
     default:
         return false;
@@ -56,8 +50,7 @@ static bool processor_has(Isa isa)
 
 bool vx_isa_available(Isa isa)
 {
-    const unsigned overrides =
-        1U << ISA_DOTPROD | 1U << ISA_I8MM | 1U << ISA_AVXVNNI | 1U << ISA_AMX;
+    const unsigned overrides = 1U << ISA_DOTPROD | 1U << ISA_I8MM | 1U << ISA_AVXVNNI;
     const unsigned built = ~overrides VX_OVERRIDES(BIT_OF, , );
     return built >> isa & 1 && processor_has(isa);
 }
@@ -70,8 +63,7 @@ Isa vx_best_isa(uint64_t cpu_mask)
                                                     [ISA_AVX2] = 8,
                                                     [ISA_AVXVNNI] = 8 | 32 | 64,
                                                     [ISA_AVX512] = 16,
-                                                    [ISA_AVX512VNNI] = 16 | 32,
-                                                    [ISA_AMX] = 16 | 32 | 128};
+                                                    [ISA_AVX512VNNI] = 16 | 32};
     for (Isa isa = ISA_COUNT - 1; isa > ISA_C; isa--) {
         if (!(cpu_mask & disabled_by[isa]) && vx_isa_available(isa))
             return isa;
@@ -81,7 +73,7 @@ Isa vx_best_isa(uint64_t cpu_mask)
 
 const char *vx_isa_name(Isa isa)
 {
-    static const char *const names[ISA_COUNT] = {"c",       "neon",   "dotprod",    "i8mm", "avx2",
-                                                 "avxvnni", "avx512", "avx512vnni", "amx"};
+    static const char *const names[ISA_COUNT] = {"c",    "neon",    "dotprod", "i8mm",
+                                                 "avx2", "avxvnni", "avx512",  "avx512vnni"};
     return names[isa];
 }

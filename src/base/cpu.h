@@ -4,7 +4,7 @@
 #include "base/common.h"
 
 /*
- * From the slowest to the fastest. DOTPROD, I8MM, AVXVNNI and AMX are overrides: they have only the
+ * From the slowest to the fastest. DOTPROD, I8MM and AVXVNNI are overrides: they have only the
  * kernels that they speed up, and take the others from the full set before them.
  */
 typedef enum Isa {
@@ -16,7 +16,6 @@ typedef enum Isa {
     ISA_AVXVNNI,
     ISA_AVX512,
     ISA_AVX512VNNI,
-    ISA_AMX,
     ISA_COUNT
 } Isa;
 
@@ -32,7 +31,7 @@ const char *vx_isa_name(Isa isa);
 #if defined(__x86_64__) && !defined(VX_NO_AVX512)
 #define VX_DECLARE_FORMS(Type, f) extern Type f##_c, f##_avx2, f##_avx512, f##_avx512vnni
 #define VX_PICK_FORM(isa, f)                                                                       \
-    ((isa) >= ISA_AVX512VNNI ? &f##_avx512vnni                                                     \
+    ((isa) == ISA_AVX512VNNI ? &f##_avx512vnni                                                     \
      : (isa) == ISA_AVX512   ? &f##_avx512                                                         \
      : (isa) >= ISA_AVX2     ? &f##_avx2                                                           \
                              : &f##_c)

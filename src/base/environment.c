@@ -18,7 +18,6 @@ bool vx_environment_read(Environment *environment, Arena *arena)
     return read_variable("VMAF_BACKEND", &environment->backend, arena) &&
            read_variable("VMAF_FORCE_BACKEND", &environment->backend, arena) &&
            read_variable("VMAF_FEATURE_IMPL", &environment->feature_impl, arena) &&
-           read_variable("VMAF_AMX", &environment->amx, arena) &&
            read_variable("TMPDIR", &environment->temporary_folder, arena) &&
            read_variable("HOME", &environment->home, arena) &&
            read_variable("LOCALAPPDATA", &environment->cache_folder, arena) &&

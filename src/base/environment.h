@@ -7,7 +7,6 @@
 typedef struct Environment {
     const char *backend;
     const char *feature_impl;
-    const char *amx;
     const char *onnx_runtime;
     const char *cuda_dispatch;
     const char *hip_dispatch;

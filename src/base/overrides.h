@@ -5,7 +5,7 @@
 #include "override_list.h" /* VX_OVERRIDES has those that the compiler could build */
 
 #define VX_DECLARE_FORMS_AND_OVERRIDES(Type, f)                                                    \
-    VX_DECLARE_FORMS(Type, f), f##_dotprod, f##_i8mm, f##_avxvnni, f##_amx
+    VX_DECLARE_FORMS(Type, f), f##_dotprod, f##_i8mm, f##_avxvnni
 
 #define VX_OVERRIDE_FOR(own, suffix, isa, f) (isa) == (own) ? &f##suffix:
 #define VX_PICK_FORM_OR_OVERRIDE(isa, f)                                                           \

@@ -17,13 +17,9 @@ const char *vx_system_error_text(int number);
  */
 char *vx_system_variable(const char *name);
 
-/* Instructions of which only the system can say whether this process may use them. */
-typedef enum Extension { EXTENSION_DOTPROD, EXTENSION_I8MM, EXTENSION_AMX } Extension;
-bool vx_system_allows(Extension extension);
-
-/* Linux allows AMX once any part of the process has asked, and from then on refuses small signal
- * stacks to all of it. So a library asks only when told to. It may be refused. */
-void vx_ask_for_amx(void);
+/* Instructions of which only the system can say whether the processor has them. */
+typedef enum Extension { EXTENSION_DOTPROD, EXTENSION_I8MM } Extension;
+bool vx_system_has(Extension extension);
 
 /* Room for the system's mutex. Layers above os/ use os/thread.h. */
 typedef struct OpaqueLock {

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
 #include "base/text.h"
 #include "engine/request/suit.h"
 #include "engine/state.h"
@@ -62,8 +61,6 @@ static VmafxStatus configure(VmafxContext *context, VmafxError *error)
         &context->arena, config->excluded_backends ? config->excluded_backends : "");
     if (!config->excluded_backends || !vx_environment_read(&context->environment, &context->arena))
         return vx_out_of_memory(error);
-    if (context->environment.amx && strcmp(context->environment.amx, "0") != 0)
-        vx_ask_for_amx();
     if (config->devices && !(config->devices = vx_arena_string(&context->arena, config->devices)))
         return vx_out_of_memory(error);
     context->records = vx_arena_alloc(&context->arena, (1 + config->inputs) * sizeof(Record));

@@ -10,9 +10,6 @@ if host_machine.cpu_family() == 'x86_64'
       'avx512': avx512,
       'avx512vnni': avx512 + ['-mavx512vnni', '-mavx512vbmi', '-mavx512vbmi2'],
     }
-    if on_linux
-      overrides += {'amx': ['avx512vnni', ['-mamx-tile', '-mamx-int8']]}
-    endif
   endif
 elif host_machine.cpu_family() == 'aarch64'
   instruction_sets = {'neon': []}

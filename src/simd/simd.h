@@ -16,9 +16,7 @@
 #include "base/common.h"
 
 /* An override defines its own name and that of the set which it extends. */
-#if defined(SIMD_AMX)
-#define SIMD_NAME(name) name##_amx
-#elif defined(SIMD_AVX512VNNI)
+#if defined(SIMD_AVX512VNNI)
 #define SIMD_NAME(name) name##_avx512vnni
 #elif defined(SIMD_AVX512)
 #define SIMD_NAME(name) name##_avx512

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/system.h"
 #include "metric/cvvdp/trained.h"
 #include "request.h"
 #include "twin/twin.h"
@@ -129,7 +128,6 @@ int main(int argc, char **argv)
                                        .inputs = 1,
                                        .parts = 1,
                                        .repeats = 10}};
-    vx_ask_for_amx();
     if (!parse(argc, argv, &arguments)) {
         fputs(usage, stderr);
         return 2;

@@ -8,11 +8,7 @@ enum {
     MARGIN = VIF_RADIUS(0), /* mirrored pixels to the left of every stored row */
     BAND_ROWS = 16,
     BAND_PAIRS = BAND_ROWS / 2 + 2 * REACH(0),
-#ifdef WIDTH
-    TILE_WIDTH = WIDTH,
-#else
     TILE_WIDTH = VX_MIN(64, 4 * LANES16),
-#endif
     TILE_UNITS = TILE_WIDTH / LANES16,
     PLACES = BAND_ROWS * TILE_UNITS, /* the units of a tile, numbered down the columns */
     TILE_PIXELS = BAND_ROWS * TILE_WIDTH,
@@ -38,7 +34,6 @@ typedef struct Tile {
     uint16_t textured_lanes[PLACES][2];
     uint64_t textured_places; /* a bit for each that has a textured pixel */
     uint64_t flat_places;
-    const void *tables; /* VifPlan's */
     int textured_pixels;
     int rows;
     int units;
@@ -217,11 +212,7 @@ VX_INLINE void list_distorted(Listing *listing, const Tile *tile, size_t place,
         c.half[half] = useful_covariance(covariance, b.half[half]);
     }
     const uint16_t *lanes = tile->textured_lanes[place];
-#ifdef NOBRANCH
-    if (0) {
-#else
     if ((lanes[0] & lanes[1]) == (1 << LANES32) - 1) {
-#endif
         VX_UNROLL
         for (int half = 0; half < 2; half++, listing->pixels += LANES32) {
             v_store_i32(lists.distorted + listing->pixels, b.half[half]);

@@ -8,7 +8,7 @@
 typedef struct VifPlan {
     int first_scale; /* 1 if every variant skips scale 0 */
     double gain_limit[VX_MAX_VARIANTS];
-    const void *tables; /* the form's own */
+    const uint16_t *log_table; /* only for plain C */
 } VifPlan;
 
 /* Sets pass->measure and pass->scratch_size. */

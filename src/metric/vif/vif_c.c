@@ -154,8 +154,7 @@ static void find_moments(Work *work, int scale, const Window *p, Moments moments
 static int logarithm(const VifPlan *plan, uint32_t z)
 {
     const int shift = 16 - __builtin_clz(z);
-    const uint16_t *table = plan->tables;
-    return table[(z >> shift) - MANTISSAS] + VIF_LOG_ONE * shift;
+    return plan->log_table[(z >> shift) - MANTISSAS] + VIF_LOG_ONE * shift;
 }
 
 static void add_reference_row(const Work *work, int scale, int64_t *block)
@@ -229,7 +228,7 @@ VmafxStatus vx_vif_prepare_c(Pass *pass, VmafxError *error)
     /* libvmaf's table passes through float32, which has the effect of adding 2^-10. */
     for (int i = 0; i < MANTISSAS; i++)
         table[i] = (uint16_t)floor(VIF_LOG_ONE * vx_log2(MANTISSAS + i) + 0.5 + 0x1p-10);
-    ((VifPlan *)pass->plan)->tables = table;
+    ((VifPlan *)pass->plan)->log_table = table;
 
     Work work;
     pass->scratch_size = lay_out(&work, pass, NULL);

@@ -6,10 +6,6 @@
 #include "metric/vif/simd_moments.h"
 #include "metric/vif/vif.h"
 
-#if defined(SIMD_AMX)
-#include "metric/vif/amx_moments.h"
-#endif
-
 /* Pairs are numbered from the picture's top; those outside it hold mirrored rows. */
 typedef struct Level {
     Pair *rings; /* [picture][slot][unit] */
@@ -34,7 +30,6 @@ typedef struct Work {
     vu16 *lines;       /* room for each picture's Lines to slide along a band */
     ptrdiff_t lines_step;
     Tile *tile;
-    const Stages *last_stages;
     uint64_t filtered_pictures; /* a bit for each whose lines the last tile made */
     Lists lists;
 } Work;
@@ -146,18 +141,12 @@ static void measure_tile(Work *work, int scale, const ptrdiff_t *offsets, int un
 {
     const Pass *pass = work->pass;
     const Stages *stages = stages_for(scale, pass->format.depth);
-#if defined(SIMD_AMX)
-    if (scale == 0 && work->tile->rows == BAND_ROWS &&
-        unit * LANES16 + TILE_WIDTH <= work->levels[0].width)
-        stages = stages_on_tiles(pass->format.depth);
-#endif
     const int variants = pass->variant_count;
     int64_t *block = work->sums + vif_block(pass, scale);
     Tile *tile = work->tile;
-    const uint64_t made = unit > 0 && stages == work->last_stages ? work->filtered_pictures : 0;
+    const uint64_t made = unit > 0 ? work->filtered_pictures : 0;
     const uint64_t crossed = unit > 0 && tile->textured_pixels > 0 ? made : 0;
     work->filtered_pictures = 0;
-    work->last_stages = stages;
 
     const TilePart reference = source_of(work, scale, 0, offsets, unit);
     if (is_level(tile, reference, scale)) {
@@ -341,26 +330,12 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
     Work work = {.pass = pass, .frames = frames, .sums = sums};
     lay_out(&work, pass, scratch);
     choose_rows(&work, part);
-    work.tile->tables = ((const VifPlan *)pass->plan)->tables;
-#if defined(SIMD_AMX)
-    const TileShapes shapes = tiles_begin();
-#endif
     while (work.levels[0].next_pair < work.levels[0].end_pair)
         advance(&work, 0);
-#if defined(SIMD_AMX)
-    tiles_end(shapes);
-#endif
 }
 
 VmafxStatus SIMD_NAME(vx_vif_prepare)(Pass *pass, VmafxError *error)
 {
-#if defined(SIMD_AMX)
-    Bands *bands = vx_arena_alloc(&pass->arena, sizeof *bands);
-    if (!bands)
-        return vx_out_of_memory(error);
-    fill_bands(bands);
-    ((VifPlan *)pass->plan)->tables = bands;
-#endif
     (void)error;
     Work work;
     pass->scratch_size = lay_out(&work, pass, NULL);

@@ -9,8 +9,6 @@
 #endif
 #ifdef __linux__
 #include <sys/auxv.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 #endif
 
 static locale_t made_locale;
@@ -52,31 +50,15 @@ char *vx_system_variable(const char *name)
     return strdup(value ? value : "");
 }
 
-/* Linux's numbers, which the headers of older systems lack. */
-enum { GET_STATE_PERMISSION = 0x1022, REQUEST_STATE_PERMISSION = 0x1023, STATE_OF_TILES = 18 };
-enum { CAPABILITY_DOTPROD = 1 << 20, CAPABILITY2_I8MM = 1 << 13 };
-
-bool vx_system_allows(Extension extension)
+bool vx_system_has(Extension extension)
 {
-#if defined(__linux__) && defined(__x86_64__)
-    unsigned long states = 0;
-    return extension == EXTENSION_AMX &&
-           syscall(SYS_arch_prctl, GET_STATE_PERMISSION, &states) == 0 &&
-           states >> STATE_OF_TILES & 1;
-#elif defined(__linux__) && defined(__aarch64__)
-    return extension == EXTENSION_I8MM
-               ? getauxval(AT_HWCAP2) & CAPABILITY2_I8MM
-               : extension == EXTENSION_DOTPROD && getauxval(AT_HWCAP) & CAPABILITY_DOTPROD;
+#if defined(__linux__) && defined(__aarch64__)
+    enum { DOTPROD = 1 << 20, I8MM = 1 << 13 }; /* which the headers of older systems lack */
+    return extension == EXTENSION_I8MM ? getauxval(AT_HWCAP2) & I8MM
+                                       : getauxval(AT_HWCAP) & DOTPROD;
 #else
     (void)extension;
     return false;
-#endif
-}
-
-void vx_ask_for_amx(void)
-{
-#if defined(__linux__) && defined(__x86_64__)
-    syscall(SYS_arch_prctl, REQUEST_STATE_PERMISSION, STATE_OF_TILES);
 #endif
 }
 

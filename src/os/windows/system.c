@@ -55,14 +55,10 @@ char *vx_system_variable(const char *name)
     return vx_narrow_text(value);
 }
 
-bool vx_system_allows(Extension extension)
+bool vx_system_has(Extension extension)
 {
     (void)extension;
     return false;
-}
-
-void vx_ask_for_amx(void)
-{
 }
 
 _Static_assert(sizeof(SRWLOCK) <= sizeof(OpaqueLock), "the lock must fit");
