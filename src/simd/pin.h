@@ -6,3 +6,10 @@
 #else
 #define PIN(vector) __asm__ volatile("" : "+v"(vector))
 #endif
+
+/* Only has the value computed by here. Among hundreds of them, GCC copies registers for a PIN. */
+#if defined(SIMD_NEON)
+#define SETTLE(vector) __asm__ volatile("" : : "w"(vector))
+#else
+#define SETTLE(vector) __asm__ volatile("" : : "v"(vector))
+#endif

@@ -5,19 +5,28 @@
 #include "metric/float_vif/formula.h"
 #include "metric/metric.h"
 
-/* Rows are padded, as in rows.h. `x` and `y` are the rows under the filter's taps. */
+enum {
+    FLOAT_VIF_BAND = 16,   /* the most rows that a form measures at once */
+    FLOAT_VIF_BATCH = 4,   /* rows that are decimated at once */
+    FLOAT_VIF_MARGIN = 64, /* floats that may be read on either side of a row */
+};
+
+/* The rows under a filter, for all rows of a band or a batch. Each is aligned, and mirrored into
+ * its margins. Where the outputs end early, the last row that they need is repeated. */
+typedef const float *FloatVifWindow[FLOAT_VIF_BAND + VX_MAX_TAPS - 1];
+
+/* `scratch` is the form's own, and starts as zeros. */
 typedef struct FloatVifForm {
-    /* The vertical passes: of the first two means, and of the other three. */
-    void (*reference_columns)(const Gaussian *filter, const float *const *x, int width,
-                              float *const means[MEAN_COUNT]);
-    void (*distorted_columns)(const Gaussian *filter, const float *const *x, const float *const *y,
-                              int width, float *const means[MEAN_COUNT]);
+    int band_rows;
+    size_t (*scratch_size)(const Pass *pass);
 
-    /* Filters a row with margins at its even columns. `width` is the result's. */
-    void (*decimate)(const Gaussian *filter, const float *row, int width, float *out);
+    /* Adds the terms of a band's first `height` rows, given a window for each side. */
+    void (*measure)(const Pass *pass, int scale, const FloatVifWindow *windows, int height,
+                    void *scratch, int64_t *sums);
 
-    int64_t (*sum_denominators)(FloatVifVariant variant, float *const means[MEAN_COUNT], int width);
-    int64_t (*sum_numerators)(FloatVifVariant variant, float *const means[MEAN_COUNT], int width);
+    /* Makes a batch's first `height` rows of `scale`, from a window on the scale before. */
+    void (*decimate)(const Pass *pass, int scale, const FloatVifWindow window, int height,
+                     void *scratch, float *const *out);
 } FloatVifForm;
 VX_DECLARE_FORMS(const FloatVifForm, vx_float_vif_form);
 

@@ -19,19 +19,37 @@ typedef struct FloatVifVariant {
 /* The local means of x, x^2, y, y^2 and xy: x is the reference, and y the distorted image. */
 enum { MEAN_X, MEAN_XX, MEAN_Y, MEAN_YY, MEAN_XY, MEAN_COUNT };
 
-/* The metric's own log2. Its polynomial is not fused. */
-VX_INLINE Real float_vif_log2(Real value)
+/*
+ * The metric's own log2: a value is 2^exponent (1 + t), and log2(1 + t) a polynomial that is not
+ * fused. It is exact at 1 and 2. Its steps are apart so that vectors can take turns.
+ */
+enum { FLOAT_VIF_LOG_STEPS = 8 };
+
+VX_INLINE Real float_vif_exponent(Real value)
+{
+    return real_from_whole((real_bits(value) >> 23) - 127);
+}
+
+VX_INLINE Real float_vif_above_one(Real value)
+{
+    return real_from_bits((real_bits(value) & 0x007FFFFF) | 0x3F800000) - 1.0F;
+}
+
+VX_INLINE Real float_vif_log_step(int step, Real so_far, Real t)
 {
     const float terms[] = {-0.012671635276421F, 0.064841182402670F,  -0.157048836463065F,
                            0.257167726303123F,  -0.353800560300520F, 0.480131410397451F,
                            -0.721314327952201F, 1.442694803896991F};
-    const Whole bits = real_bits(value);
-    const Real t = real_from_bits((bits & 0x007FFFFF) | 0x3F800000) - 1.0F;
-    Real fraction = terms[0] * t;
+    return step ? (so_far + terms[step]) * t : terms[0] * t;
+}
+
+VX_INLINE Real float_vif_log2(Real value)
+{
+    Real fraction = real(0);
     VX_UNROLL
-    for (int i = 1; i < 8; i++)
-        fraction = (fraction + terms[i]) * t;
-    return real_from_whole((bits >> 23) - 127) + fraction;
+    for (int step = 0; step < FLOAT_VIF_LOG_STEPS; step++)
+        fraction = float_vif_log_step(step, fraction, float_vif_above_one(value));
+    return float_vif_exponent(value) + fraction;
 }
 
 VX_INLINE Whole float_vif_fixed(Real term)
@@ -39,9 +57,14 @@ VX_INLINE Whole float_vif_fixed(Real term)
     return real_round(term * FLOAT_VIF_UNITS);
 }
 
+VX_INLINE Real float_vif_reference_variance(const Real mean[MEAN_COUNT])
+{
+    return mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
+}
+
 VX_INLINE Whole float_vif_denominator(FloatVifVariant variant, const Real mean[MEAN_COUNT])
 {
-    const Real vx = mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
+    const Real vx = float_vif_reference_variance(mean);
     const Mask flat = real_greater(real(variant.noise), vx);
     if (can_skip(flat))
         return float_vif_fixed(real(1));
@@ -49,24 +72,57 @@ VX_INLINE Whole float_vif_denominator(FloatVifVariant variant, const Real mean[M
     return float_vif_fixed(real_select(flat, real(1), information));
 }
 
+typedef struct FloatVifMoments {
+    Real vx;
+    Real vy;
+    Real covariance;
+} FloatVifMoments;
+
+VX_INLINE FloatVifMoments float_vif_moments(const Real mean[MEAN_COUNT])
+{
+    const FloatVifMoments moments = {float_vif_reference_variance(mean),
+                                     real_max(mean[MEAN_YY] - mean[MEAN_Y] * mean[MEAN_Y], real(0)),
+                                     mean[MEAN_XY] - mean[MEAN_X] * mean[MEAN_Y]};
+    return moments;
+}
+
+/* The numerator where the reference varies less than the noise. */
+VX_INLINE Real float_vif_if_flat(FloatVifVariant variant, FloatVifMoments moments)
+{
+    return real_max(1.0F - moments.vy * variant.flat_penalty, real(FLOAT_VIF_LEAST_TERM));
+}
+
+/* Where it does not, whether the numerator is 0. */
+VX_INLINE Mask float_vif_lost(FloatVifMoments moments)
+{
+    return real_greater(real(0), moments.covariance) |
+           real_greater(real(FLOAT_VIF_EPSILON), moments.vy);
+}
+
+VX_INLINE Real float_vif_gain(FloatVifMoments moments)
+{
+    return real_divide(moments.covariance, moments.vx + FLOAT_VIF_EPSILON);
+}
+
+/* Any other numerator is the logarithm of 1 plus this. */
+VX_INLINE Real float_vif_ratio(FloatVifVariant variant, FloatVifMoments moments, Real gain)
+{
+    const Real residual = real_max(moments.vy - gain * moments.covariance, real(FLOAT_VIF_EPSILON));
+    const Real limited = real_min(gain, real(variant.gain_limit));
+    return real_divide(limited * limited * moments.vx, residual + variant.noise);
+}
+
 VX_INLINE Whole float_vif_numerator(FloatVifVariant variant, const Real mean[MEAN_COUNT])
 {
-    const Real zero = real(0), epsilon = real(FLOAT_VIF_EPSILON);
-    const Real vx = mean[MEAN_XX] - mean[MEAN_X] * mean[MEAN_X];
-    const Real vy = real_max(mean[MEAN_YY] - mean[MEAN_Y] * mean[MEAN_Y], zero);
-    const Real covariance = mean[MEAN_XY] - mean[MEAN_X] * mean[MEAN_Y];
-    const Mask flat = real_greater(real(variant.noise), vx);
-    const Real if_flat = real_max(1.0F - vy * variant.flat_penalty, real(FLOAT_VIF_LEAST_TERM));
+    const FloatVifMoments moments = float_vif_moments(mean);
+    const Mask flat = real_greater(real(variant.noise), moments.vx);
+    const Real if_flat = float_vif_if_flat(variant, moments);
     if (can_skip(flat))
         return float_vif_fixed(if_flat);
-    const Mask lost = real_greater(zero, covariance) | real_greater(epsilon, vy);
+    const Mask lost = float_vif_lost(moments);
     if (can_skip(lost))
-        return real_bits(zero);
-
-    const Real gain = real_divide(covariance, vx + epsilon);
-    const Real residual = real_max(vy - gain * covariance, epsilon);
-    const Real limited = real_min(gain, real(variant.gain_limit));
-    const Real ratio = real_divide(limited * limited * vx, residual + variant.noise);
+        return real_bits(real(0));
+    const Real ratio = float_vif_ratio(variant, moments, float_vif_gain(moments));
     return float_vif_fixed(
         real_select(flat, if_flat, real_drop(lost, float_vif_log2(1.0F + ratio))));
 }
