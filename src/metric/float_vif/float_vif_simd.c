@@ -114,8 +114,9 @@ static void filter_down(const Band *band, int side, int left, int first, int end
 
 VX_INLINE void runs_across(int taps, const Filter *filter, vf32 *shelf, int columns)
 {
+    const Filter own = *filter; /* which no store can change, so that it stays in registers */
     for (vf32 *run = shelf; run < shelf + columns; run += RUN_ACROSS)
-        filter_run(taps, filter, (Line){LINE_IN_ORDER, .vectors = run}, 1, RUN_ACROSS, run);
+        filter_run(taps, &own, (Line){LINE_IN_ORDER, .vectors = run}, 1, RUN_ACROSS, run);
 }
 
 static __attribute__((noinline)) const vf32 *filter_across(const Band *band, vf32 *shelf,
