@@ -13,8 +13,20 @@ typedef struct FloatMotionPlan {
     Resampler halving[3]; /* without taps unless a variant adds the half size */
 } FloatMotionPlan;
 
-typedef uint64_t SumSizesFunction(const float *row, int count);
-VX_DECLARE_FORMS(SumSizesFunction, vx_float_motion_sum);
+/* Rows from `first` to `end` of the difference of two planes. */
+typedef struct FloatMotionStrip {
+    FloatSource source;
+    int height; /* of the planes */
+    int first;
+    int end;
+} FloatMotionStrip;
+
+/* Both add up sizes. */
+typedef struct FloatMotionForm {
+    uint64_t (*sum_row)(const float *row, int count);
+    uint64_t (*sum_blurred)(const Gaussian *blur, const FloatMotionStrip *strip, void *scratch);
+} FloatMotionForm;
+VX_DECLARE_FORMS(const FloatMotionForm, vx_float_motion_form);
 
 MeasureFunction vx_float_motion_measure;
 size_t vx_float_motion_scratch_size(int width);

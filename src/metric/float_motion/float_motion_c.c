@@ -48,46 +48,68 @@ static const float *blur_row(Blurrer *blurrer, int y, float *out)
     return out;
 }
 
-static void measure_plane(const Pass *pass, Blurrer *blurrer, const Resampler *halving, int part,
-                          uint64_t sizes[2])
+static Blurrer make_blurrer(const RowOperations *operations, const Gaussian *blur,
+                            const FloatMotionStrip *strip, void *scratch)
 {
-    SumSizesFunction *sum = VX_PICK_FORM(pass->isa, vx_float_motion_sum);
-    int end = vx_part_start(blurrer->height, part + 1, pass->parts);
-    for (int y = vx_part_start(blurrer->height, part, pass->parts); y < end; y++)
-        sizes[0] += sum(blur_row(blurrer, y, blurrer->blurred[0]), blurrer->source.width);
+    Blurrer blurrer = {
+        .operations = operations, .filter = blur, .source = strip->source, .height = strip->height};
+    carve_rows(&blurrer, &(Carver){scratch, 0}, strip->source.width);
+    return blurrer;
+}
 
+static uint64_t sum_row(const float *row, int count)
+{
+    uint64_t sum = 0;
+    for (int x = 0; x < count; x++)
+        sum += (uint32_t)float_motion_size(row[x]);
+    return sum;
+}
+
+static uint64_t sum_blurred(const Gaussian *blur, const FloatMotionStrip *strip, void *scratch)
+{
+    Blurrer blurrer = make_blurrer(&vx_row_operations_c, blur, strip, scratch);
+    uint64_t sum = 0;
+    for (int y = strip->first; y < strip->end; y++)
+        sum += sum_row(blur_row(&blurrer, y, blurrer.blurred[0]), strip->source.width);
+    return sum;
+}
+
+const FloatMotionForm vx_float_motion_form_c = {sum_row, sum_blurred};
+
+static uint64_t sum_halved(const Pass *pass, Blurrer *blurrer, const Resampler *halving, int part)
+{
+    const FloatMotionForm *form = VX_PICK_FORM(pass->isa, vx_float_motion_form);
     const ResampleAxis *down = &halving->y;
-    end = vx_part_start(down->count, part + 1, pass->parts);
+    const int end = vx_part_start(down->count, part + 1, pass->parts);
+    uint64_t sum = 0;
     for (int y = vx_part_start(down->count, part, pass->parts); y < end; y++) {
         const float *rows[2];
         for (int l = 0; l < 2; l++)
             rows[l] = blur_row(blurrer, down->index[l * down->pitch + y], blurrer->blurred[l]);
         blurrer->operations->resample(halving, y, rows, blurrer->halved);
-        sizes[1] += sum(blurrer->halved, halving->x.count);
+        sum += form->sum_row(blurrer->halved, halving->x.count);
     }
+    return sum;
 }
 
 void vx_float_motion_measure(const Pass *pass, const Frames *frames, int part, void *scratch,
                              void *sums)
 {
     const FloatMotionPlan *plan = pass->plan;
+    const FloatMotionForm *form = VX_PICK_FORM(pass->isa, vx_float_motion_form);
     for (int p = 0; p < plan->planes; p++) {
-        Blurrer blurrer = {
-            .operations = VX_PICK_FORM(pass->isa, vx_row_operations),
-            .filter = &plan->blur,
+        const int height = pass->format.height[p];
+        const FloatMotionStrip strip = {
             .source = {frames->reference[0]->plane[p], frames->reference[1]->plane[p],
                        pass->format.width[p], pass->format.depth},
-            .height = pass->format.height[p],
+            .height = height,
+            .first = vx_part_start(height, part, pass->parts),
+            .end = vx_part_start(height, part + 1, pass->parts),
         };
-        carve_rows(&blurrer, &(Carver){scratch, 0}, blurrer.source.width);
-        measure_plane(pass, &blurrer, &plan->halving[p], part, ((FloatMotionSums *)sums)->size[p]);
+        uint64_t *sizes = ((FloatMotionSums *)sums)->size[p];
+        sizes[0] += form->sum_blurred(&plan->blur, &strip, scratch);
+        Blurrer blurrer =
+            make_blurrer(VX_PICK_FORM(pass->isa, vx_row_operations), &plan->blur, &strip, scratch);
+        sizes[1] += sum_halved(pass, &blurrer, &plan->halving[p], part);
     }
-}
-
-uint64_t vx_float_motion_sum_c(const float *row, int count)
-{
-    uint64_t sum = 0;
-    for (int x = 0; x < count; x++)
-        sum += (uint32_t)float_motion_size(row[x]);
-    return sum;
 }
