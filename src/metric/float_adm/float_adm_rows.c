@@ -18,6 +18,8 @@ typedef struct Rows {
 typedef struct Work {
     const Pass *pass;
     const FloatAdmPlan *plan;
+    const Frames *frames;
+    bool direct; /* level 0 reads the pictures, and not its ring */
     uint64_t *sums;
     AdmAxis rows[ADM_LEVELS];
     Rows sources[ADM_LEVELS]; /* TAPS for each side */
@@ -118,6 +120,61 @@ static void filter_down(const Work *work, int level, int side, int y)
     }
 }
 
+#if LANES_ARE_VECTORS
+/* Whether filter_down's vectors stay within the picture's rows, as they do in all but small ones.
+ */
+static bool can_read_directly(const Pass *pass)
+{
+    const Interval columns = ((const FloatAdmPlan *)pass->plan)->columns[0].computed;
+    return columns.first > 0 && 2 * (aligned(columns.end) + LANES) <= pass->format.width[0];
+}
+
+/* Loading samples in pairs parts the even columns from the odd ones without a shuffle. */
+VX_INLINE void filter_samples_down(const Work *work, Plane plane, int y, bool deep)
+{
+    const Interval columns = work->plan->columns[0].computed;
+    const Rows filtered = work->filtered;
+    const float scale = work->plan->range.scale, offset = -work->plan->range.zero * scale;
+    const int height = work->pass->format.height[0], bits = deep ? 16 : 8;
+    const uint8_t *rows[TAPS + 2]; /* and the two that the next row of bands adds */
+    VX_UNROLL
+    for (int i = 0; i < TAPS + 2; i++)
+        rows[i] = vx_row(plane, vx_mirror_unevenly(2 * y - 1 + i, height));
+    for (ptrdiff_t x = aligned(columns.first - 1); x <= columns.end; x += LANES) {
+        const ptrdiff_t at = 2 * x * (bits / 8);
+        v_prefetch(rows[TAPS] + at, 1);
+        v_prefetch(rows[TAPS + 1] + at, 1);
+        Whole pairs[TAPS];
+        VX_UNROLL
+        for (int i = 0; i < TAPS; i++)
+            pairs[i] = deep ? v_load_i32(rows[i] + at) : v_load_u16_as_32(rows[i] + at);
+        VX_UNROLL
+        for (int odd = 0; odd < 2; odd++) {
+            Real column[TAPS];
+            VX_UNROLL
+            for (int i = 0; i < TAPS; i++) {
+                const Whole samples =
+                    odd ? (Whole)((vu32)pairs[i] >> bits) : pairs[i] & ((1 << bits) - 1);
+                column[i] = deep ? real_line(real_from_whole(samples), scale, offset)
+                                 : real_from_whole(samples) + offset;
+            }
+            real_store(row_at(filtered, odd) + x, float_adm_low(column));
+            real_store(row_at(filtered, 2 + odd) + x, float_adm_high(column));
+        }
+    }
+}
+
+/* filter_down for level 0, without a ring of converted rows, which would not fit the first cache.
+ */
+static void filter_picture_down(const Work *work, int side, int y)
+{
+    if (work->pass->format.depth > 8)
+        filter_samples_down(work, vx_luma_of_side(work->frames, side), y, true);
+    else
+        filter_samples_down(work, vx_luma_of_side(work->frames, side), y, false);
+}
+#endif
+
 /* Columns 2x - 1 to 2x + 2, from a row of even columns and the row of odd ones after it. */
 VX_INLINE void load_taps(Rows rows, ptrdiff_t x, Real *taps)
 {
@@ -126,34 +183,53 @@ VX_INLINE void load_taps(Rows rows, ptrdiff_t x, Real *taps)
         taps[i] = real_load(row_at(rows, (i + 1) % 2) + x + (i + 1) / 2 - 1);
 }
 
-/* Row y of the bands: the details go to `details`, and the rest to the next level. */
-static void transform_row(const Work *work, int level, int side, int y, Rows details)
+VX_INLINE void filter_across(Rows filtered, int first, int end, const Rows *details, float *next)
 {
-    filter_down(work, level, side, y);
-    const AdmAxis columns = work->plan->columns[level];
-    const Rows filtered = work->filtered;
-    float *next = level + 1 < ADM_LEVELS ? source_row(work, level + 1, side, y) : NULL;
-    for (ptrdiff_t x = aligned(columns.computed.first); x < columns.computed.end; x += LANES) {
+    for (ptrdiff_t x = first; x < end; x += LANES) {
         Real low[TAPS];
-        Real high[TAPS];
-        Real bands[ADM_BANDS];
         load_taps(filtered, x, low);
-        load_taps(rows_from(filtered, 2), x, high);
-        float_adm_details(low, high, bands);
-        VX_UNROLL
-        for (int band = 0; band < ADM_BANDS; band++)
-            real_store(row_at(details, band) + x, bands[band]);
+        if (details) {
+            Real high[TAPS];
+            Real bands[ADM_BANDS];
+            load_taps(rows_from(filtered, 2), x, high);
+            float_adm_details(low, high, bands);
+            VX_UNROLL
+            for (int band = 0; band < ADM_BANDS; band++)
+                real_store(row_at(*details, band) + x, bands[band]);
+        }
         if (next)
             real_store(next + x, float_adm_low(low));
     }
-    if (next)
-        mirror_ends(next, columns.length);
+}
+
+/* Row y of the bands: the details go to `details`, and the rest to the next level. */
+static void transform_row(const Work *work, int level, int side, int y, Rows details)
+{
+#if LANES_ARE_VECTORS
+    if (level == 0 && work->direct)
+        filter_picture_down(work, side, y);
+    else
+#endif
+        filter_down(work, level, side, y);
+    const AdmAxis columns = work->plan->columns[level];
+    const int first = aligned(columns.computed.first), end = columns.computed.end;
+    if (level + 1 == ADM_LEVELS) {
+        filter_across(work->filtered, first, end, &details, NULL);
+        return;
+    }
+    float *next = source_row(work, level + 1, side, y);
+    if (vx_span_has(work->rows[level].detail, y))
+        filter_across(work->filtered, first, end, &details, next);
+    else
+        filter_across(work->filtered, first, end, NULL, next);
+    mirror_ends(next, columns.length);
 }
 
 /* One row to be pooled. */
 typedef struct Pooling {
-    Rows sizes;            /* of the three bands */
-    const float *masks[3]; /* the other part's totals above, at and below the row; or NULLs */
+    Rows sizes;           /* of the three bands */
+    const float *columns; /* sums of the other part's totals, down three rows; NULL if unmasked */
+    const float *centres; /* the middle one of those rows */
     uint64_t *bins[ADM_BANDS];
     int end; /* of the columns */
 } Pooling;
@@ -161,23 +237,26 @@ typedef struct Pooling {
 VX_INLINE void visible_at(const Pooling *row, ptrdiff_t x, bool masked, Real *values)
 {
     Real threshold = real(0);
-    if (masked) {
-        Real columns[3];
-        VX_UNROLL
-        for (int i = 0; i < 3; i++) {
-            columns[i] = float_adm_column(real_load(row->masks[0] + x + i - 1),
-                                          real_load(row->masks[1] + x + i - 1),
-                                          real_load(row->masks[2] + x + i - 1));
-        }
+    if (masked)
         threshold =
-            float_adm_threshold(columns[0], columns[1], columns[2], real_load(row->masks[1] + x));
-    }
+            float_adm_threshold(real_load(row->columns + x - 1), real_load(row->columns + x),
+                                real_load(row->columns + x + 1), real_load(row->centres + x));
     VX_UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
         const Real size = real_load(row_at(row->sizes, band) + x);
-        values[band] = real_keep(first_lanes(row->end - (int)x),
-                                 masked ? float_adm_visible(size, threshold) : size);
+        values[band] = masked ? float_adm_visible(size, threshold) : size;
     }
+}
+
+VX_INLINE void add_cubes(const Pooling *row, ptrdiff_t x, bool masked, bool ragged, Real *sums)
+{
+    Real values[ADM_BANDS];
+    visible_at(row, x, masked, values);
+    VX_UNROLL
+    for (int band = 0; band < ADM_BANDS; band++)
+        sums[band] = float_adm_add_cube(
+            sums[band],
+            ragged ? real_keep(first_lanes(row->end - (int)x), values[band]) : values[band]);
 }
 
 VX_INLINE void pool_cubes(const Pooling *row, int left, int bins, bool masked)
@@ -186,13 +265,11 @@ VX_INLINE void pool_cubes(const Pooling *row, int left, int bins, bool masked)
     float classes[ADM_BANDS][FLOAT_ADM_CLASSES];
     for (int first = 0; first < FLOAT_ADM_CLASSES; first += LANES) {
         Real sums[ADM_BANDS] = {0};
-        for (ptrdiff_t x = left + first; x < end; x += FLOAT_ADM_CLASSES) {
-            Real values[ADM_BANDS];
-            visible_at(row, x, masked, values);
-            VX_UNROLL
-            for (int band = 0; band < ADM_BANDS; band++)
-                sums[band] = float_adm_add_cube(sums[band], values[band]);
-        }
+        ptrdiff_t x = left + first;
+        for (; x + LANES <= end; x += FLOAT_ADM_CLASSES)
+            add_cubes(row, x, masked, false, sums);
+        if (x < end)
+            add_cubes(row, x, masked, true, sums);
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++)
             real_store(classes[band] + first, sums[band]);
@@ -206,12 +283,13 @@ VX_INLINE void pool_cubes(const Pooling *row, int left, int bins, bool masked)
 static void pool_powers(const Pooling *row, int x, const FloatAdmVariant *variant)
 {
     Real values[ADM_BANDS];
-    visible_at(row, x, row->masks[0], values);
+    visible_at(row, x, row->columns, values);
     for (int band = 0; band < ADM_BANDS; band++) {
         Real exponent;
         float powers[LANES];
         float exponents[LANES];
-        real_store(powers, float_adm_power(values[band], variant->norm, &exponent));
+        const Real value = real_keep(first_lanes(row->end - x), values[band]);
+        real_store(powers, float_adm_power(value, variant->norm, &exponent));
         real_store(exponents, exponent);
         for (int i = 0; i < LANES; i++) {
             const Deposit deposit = float_adm_deposit(powers[i], (int)exponents[i], variant->bins);
@@ -233,7 +311,7 @@ static void pool_row(const Work *work, const FloatAdmVariant *variant, int pool,
         return;
     }
     for (int x = columns.first; x < columns.end; x += FLOAT_ADM_CELL) {
-        if (row.masks[0])
+        if (row.columns)
             pool_cubes(&row, x, variant->bins, true);
         else
             pool_cubes(&row, x, variant->bins, false);
@@ -288,6 +366,22 @@ static void split_row(const Work *work, FloatAdmVariant variant, int level, int 
         mirror_ends(totals_of(parts, part, y), columns.length);
 }
 
+/* Has row y masked by a part's totals. */
+static void add_mask(Pooling *row, const Work *work, int level, Rows parts, int part, int y)
+{
+    const Interval pooled = work->plan->columns[level].pooled;
+    const int height = work->rows[level].length;
+    const float *above = totals_of(parts, part, vx_mirror_unevenly(y - 1, height));
+    const float *middle = totals_of(parts, part, y);
+    const float *below = totals_of(parts, part, vx_mirror_unevenly(y + 1, height));
+    float *columns = row_at(work->filtered, 0); /* which is free between transforms */
+    for (ptrdiff_t x = aligned(pooled.first - 1); x <= pooled.end; x += LANES)
+        real_store(columns + x, float_adm_column(real_load(above + x), real_load(middle + x),
+                                                 real_load(below + x)));
+    row->columns = columns;
+    row->centres = middle;
+}
+
 /* Splits the input's row y, and pools the rows that have waited for it. */
 static void compare_row(const Work *work, int v, int input, int level, int y)
 {
@@ -300,9 +394,8 @@ static void compare_row(const Work *work, int v, int input, int level, int y)
     for (int at = ready.first; at < ready.end; at++) {
         for (int part = 0; part < PARTS; part++) {
             Pooling row = {.sizes = sizes_of(parts, part, at)};
-            for (int i = 0; variant->masked && i < 3; i++)
-                row.masks[i] =
-                    totals_of(parts, !part, vx_mirror_unevenly(at - 1 + i, rows->length));
+            if (variant->masked)
+                add_mask(&row, work, level, parts, !part, at);
             pool_row(work, variant, float_adm_pool(input, part), level, row);
         }
     }
@@ -328,13 +421,16 @@ void LANE_FORM(vx_float_adm_measure)(const Pass *pass, const Frames *frames, int
                                      void *scratch, void *sums)
 {
     const int height = pass->format.height[0];
-    Work work = {.pass = pass, .plan = pass->plan, .sums = sums};
+    Work work = {.pass = pass, .plan = pass->plan, .frames = frames, .sums = sums};
+#if LANES_ARE_VECTORS
+    work.direct = can_read_directly(pass);
+#endif
     clear_spare_lanes(scratch, lay_out(&work, pass, scratch));
     vx_adm_axes(height, part, pass->parts, work.rows);
     AdmCursor cursor = vx_adm_cursor(work.rows);
     int loaded = VX_MAX(2 * work.rows[0].computed.first - 1, 0);
     for (int level, y; vx_adm_next_row(&cursor, &level, &y);) {
-        for (; level == 0 && loaded < VX_MIN(2 * y + 3, height); loaded++) {
+        for (; level == 0 && !work.direct && loaded < VX_MIN(2 * y + 3, height); loaded++) {
             for (int side = 0; side <= pass->inputs; side++)
                 load_picture_row(&work, vx_luma_of_side(frames, side), side, loaded);
         }
