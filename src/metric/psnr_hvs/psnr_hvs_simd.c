@@ -5,6 +5,7 @@
 #include <float.h>
 
 #include "metric/psnr_hvs/psnr_hvs.h"
+#include "simd/pin.h"
 #include "simd/simd.h"
 
 /* At 12 bits the transform comes too near the limit of 16-bit lanes. */
@@ -89,37 +90,81 @@ VX_INLINE vi32 widen_half(const vi16 *lanes, int half)
     return v_load_i16_as_32((const int16_t *)lanes + half * LANES32);
 }
 
-/* hvs_variance_ratio in each lane. */
-static vf32 variance_ratio(const vi16 *samples, const vu16 *quadrant_sums, int half)
-{
-    vf32 means[4];
-    VX_UNROLL
-    for (int k = 0; k < 4; k++)
-        means[k] =
-            v_i32_to_f32(v_load_u16_as_32((const uint16_t *)&quadrant_sums[k] + half * LANES32)) /
-            16;
-    const vf32 mean = (means[0] + means[1] + means[2] + means[3]) / 4;
+/* Sums of squared deviations from the means, for one half. */
+typedef struct Deviations {
+    vf32 whole;
+    vf32 parts[4];
+} Deviations;
 
-    vf32 whole = v_set_f32(0);
-    vf32 parts[4] = {whole, whole, whole, whole};
+/* Both halves at once, since each sum waits for its last addition. Unless `centred`, the parts
+ * add the squares of the samples themselves. */
+VX_INLINE void add_deviations(Deviations *halves, const vi16 *samples, vf32 means[2][4],
+                              bool centred)
+{
+    vf32 block_means[2];
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const vf32 *mean = means[half];
+        block_means[half] = (mean[0] + mean[1] + mean[2] + mean[3]) / 4;
+        halves[half] = (Deviations){0};
+    }
     VX_UNROLL
     for (int lower = 0; lower < 2; lower++) {
         for (int y = 4 * lower; y < 4 * lower + 4; y++) {
             VX_UNROLL
-            for (int x = 0; x < HVS_SIDE; x++) {
-                const int k = HVS_QUADRANT(32 * lower + x);
+            for (int i = 0; i < 2 * HVS_SIDE; i++) {
+                const int half = i % 2, x = i / 2, k = HVS_QUADRANT(32 * lower + x);
                 const vf32 sample = v_i32_to_f32(widen_half(samples + y * HVS_SIDE + x, half));
-                whole += (sample - mean) * (sample - mean);
-                parts[k] += (sample - means[k]) * (sample - means[k]);
+                const vf32 from_block = sample - block_means[half];
+                const vf32 from_quadrant = sample - means[half][k];
+                vf32 *part = &halves[half].parts[k];
+                halves[half].whole += from_block * from_block;
+                *part = centred ? *part + from_quadrant * from_quadrant
+                                : v_fma_f32(sample, sample, *part);
+                SETTLE(halves[half].whole);
             }
         }
     }
-    vf32 within = parts[0] * HVS_QUADRANT_GAIN;
+}
+
+/* At 8 bits a quadrant's squared deviations are multiples of 2^-8, so while their sum is below 2^16
+ * nothing in it is rounded. It is then the sum of the squares less 16 times the mean's, which is
+ * exact too. Returns whether that held. */
+VX_INLINE bool add_exact_deviations(Deviations *halves, const vi16 *samples, vf32 means[2][4])
+{
+    add_deviations(halves, samples, means, false);
+    vf32 largest = v_set_f32(0);
     VX_UNROLL
-    for (int k = 1; k < 4; k++)
-        within += parts[k] * HVS_QUADRANT_GAIN;
-    /* Where the whole is 0, so are the parts. */
-    return within / v_max_f32(whole * HVS_BLOCK_GAIN, v_set_f32(FLT_MIN));
+    for (int i = 0; i < 2 * 4; i++) {
+        const vf32 mean = means[i / 4][i % 4];
+        vf32 *part = &halves[i / 4].parts[i % 4];
+        *part = v_fma_f32(mean * -16, mean, *part);
+        largest = v_max_f32(largest, *part);
+    }
+    return !v_any_32(v_at_least_f32(largest, v_set_f32(0x1p16F)));
+}
+
+/* hvs_variance_ratio in each lane of both halves. */
+static void variance_ratios(vf32 *ratios, const vi16 *samples, const vu16 *quadrant_sums, int depth)
+{
+    vf32 means[2][4];
+    VX_UNROLL
+    for (int i = 0; i < 2 * 4; i++) {
+        const uint16_t *sums = (const uint16_t *)&quadrant_sums[i % 4] + i / 4 * LANES32;
+        means[i / 4][i % 4] = v_i32_to_f32(v_load_u16_as_32(sums)) / 16;
+    }
+    Deviations halves[2];
+    if (depth > 8 || !add_exact_deviations(halves, samples, means))
+        add_deviations(halves, samples, means, true);
+    VX_UNROLL
+    for (int half = 0; half < 2; half++) {
+        vf32 within = halves[half].parts[0] * HVS_QUADRANT_GAIN;
+        VX_UNROLL
+        for (int k = 1; k < 4; k++)
+            within += halves[half].parts[k] * HVS_QUADRANT_GAIN;
+        /* Where the whole is 0, so are the parts. */
+        ratios[half] = within / v_max_f32(halves[half].whole * HVS_BLOCK_GAIN, v_set_f32(FLT_MIN));
+    }
 }
 
 /* Both halves at once, since each sum waits for its last addition. `wide` has them in turn. */
@@ -127,14 +172,16 @@ VX_INLINE void finish_analysis(Analysis *halves, const HvsWeights *weights, cons
                                const vi16 *narrow, const vi32 *wide)
 {
     vf32 energies[2] = {0};
-    for (int i = 0; i < HVS_TERMS; i++) {
-        const float weight = i ? weights->masking[i] : 0;
+    for (int row = 0; row < HVS_TERMS; row += HVS_SIDE) {
         VX_UNROLL
-        for (int half = 0; half < 2; half++) {
+        for (int at = 0; at < 2 * HVS_SIDE; at++) {
+            const int half = at % 2, i = row + at / 2;
             const vf32 coefficient =
                 v_i32_to_f32(wide ? wide[half * HVS_TERMS + i] : widen_half(narrow + i, half));
             halves[half].coefficient[i] = coefficient;
-            energies[half] += coefficient * coefficient * weight;
+            if (i > 0)
+                energies[half] += coefficient * coefficient * weights->masking[i];
+            SETTLE(energies[half]);
         }
     }
     for (int half = 0; half < 2; half++)
@@ -171,9 +218,8 @@ static void analyse(Analysis *halves, const Group *group, const Picture *picture
         quadrant_sums[HVS_QUADRANT(i) + 1] += (vu16)block[i + HVS_TERMS / 2];
     }
 
-    vf32 ratios[2] = {0};
-    for (int half = 0; half * LANES32 < group->blocks; half++)
-        ratios[half] = variance_ratio(block, quadrant_sums, half);
+    vf32 ratios[2];
+    variance_ratios(ratios, block, quadrant_sums, group->depth);
     if (group->depth > MAX_NARROW_DEPTH) {
         analyse_wide(halves, group->weights, ratios, block);
         return;
@@ -207,13 +253,24 @@ static uint32_t add_terms(uint32_t sum, const HvsWeights *weights, const Analysi
     terms[0] = dc * dc;
     vf32 from_even = (vf32)binade + terms[0];
     vf32 from_odd = (vf32)(binade + 1) + terms[0];
-    for (int i = 1; i < HVS_TERMS; i++) {
-        const vf32 error = v_abs_f32(reference->coefficient[i] - distorted->coefficient[i]) -
-                           masking / weights->masking[i];
-        const vf32 weighted = v_max_f32(error, v_set_f32(0)) * weights->sensitivity[i];
-        terms[i] = weighted * weighted;
-        from_even += terms[i];
-        from_odd += terms[i];
+    vf32 hidden[HVS_SIDE][HVS_SIDE]; /* symmetric, as the weights are */
+    VX_UNROLL
+    for (int u = 0; u < HVS_SIDE; u++) {
+        VX_UNROLL
+        for (int v = 0; v < HVS_SIDE; v++) {
+            const int i = u * HVS_SIDE + v;
+            if (i == 0)
+                continue;
+            hidden[u][v] = v < u ? hidden[v][u] : masking / weights->masking[i];
+            const vf32 error =
+                v_abs_f32(reference->coefficient[i] - distorted->coefficient[i]) - hidden[u][v];
+            const vf32 weighted = v_max_f32(error, v_set_f32(0)) * weights->sensitivity[i];
+            terms[i] = weighted * weighted;
+            from_even += terms[i];
+            from_odd += terms[i];
+            SETTLE(from_even);
+            SETTLE(from_odd);
+        }
     }
 
     const vu32 gains[2] = {(vu32)from_even - binade, (vu32)from_odd - binade - 1};
