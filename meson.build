@@ -1,5 +1,5 @@
 project('vmafx', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'BSD-2-Clause-Patent',
   meson_version: '>= 0.61.0',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'])

@@ -6,12 +6,7 @@
 
 /* When a flag appeared. An abbreviation goes to the oldest flags that it fits, so that new ones
  * spoil none: a flag added after a release takes a new value. */
-typedef enum Since {
-    SINCE_LIBVMAF,
-    SINCE_FIRST_RELEASE,
-    SINCE_SECOND_RELEASE,
-    SINCE_THIRD_RELEASE
-} Since;
+typedef enum Since { SINCE_LIBVMAF, SINCE_1_0, SINCE_1_1 } Since;
 
 typedef enum Section {
     SECTION_INPUTS,

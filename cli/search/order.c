@@ -7,7 +7,7 @@
 #include "../words.h"
 #include "search.h"
 
-#define IN(field) SECTION_OTHER, SINCE_SECOND_RELEASE, .offset = offsetof(Order, field)
+#define IN(field) SECTION_OTHER, SINCE_1_1, .offset = offsetof(Order, field)
 
 enum { MAX_FLAGS = 96, LONGEST_WORD = MAX_VALUE - 64 };
 

@@ -1,4 +1,5 @@
 /* The filter vmafx.Score: the distorted clip, with the scores as frame properties. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -265,10 +266,18 @@ static void create(const VSMap *in, VSMap *out, void *user, VSCore *core, const 
                            sources, 2, filter, core);
 }
 
+/* The library's major and minor number, as VapourSynth packs them. */
+static int plugin_version(void)
+{
+    char *point;
+    const long major = strtol(vmafx_version(), &point, 10);
+    return (int)(major << 16 | strtol(point + 1, NULL, 10));
+}
+
 void VapourSynthPluginInit2(VSPlugin *plugin, const VSRegistry *registry)
 {
-    registry->configPlugin("org.vmafx.vmafx", "vmafx", "VMAF and its companion metrics", 1 << 16,
-                           VS_API_VERSION, 0, plugin);
+    registry->configPlugin("org.vmafx.vmafx", "vmafx", "VMAF and its companion metrics",
+                           plugin_version(), VS_API_VERSION, 0, plugin);
     registry->registerFunction(
         "Score",
         "reference:vnode;distorted:vnode;model:data[]:opt:empty;"
