@@ -36,7 +36,7 @@ VmafxStatus settle_raw_format(Arguments *arguments, VmafxError *error)
     if ((!by_side && (!raw->width || !raw->height)) || !raw->depth || !chroma)
         return usage_error(error, "raw video needs all of --width (-w), --height (-h), "
                                   "--pixel_format (-p) and --bitdepth (-b)");
-    for (size_t i = 0; i < COUNT(chromas); i++) {
+    for (size_t i = 0; i < VX_COUNT(chromas); i++) {
         if (!strcmp(chroma, chromas[i]))
             raw->chroma = (VmafxChroma)i;
     }
@@ -101,7 +101,7 @@ VmafxStatus settle_backend(Arguments *arguments, VmafxError *error)
 static VmafxLogFormat format_by_extension(const char *path)
 {
     static const char *const extensions[] = {"xml", "json", "csv", "sub", "ndjson"};
-    for (size_t i = 0; path && i < COUNT(extensions); i++) {
+    for (size_t i = 0; path && i < VX_COUNT(extensions); i++) {
         if (has_extension(path, extensions[i]))
             return (VmafxLogFormat)i;
     }
@@ -154,7 +154,7 @@ static VmafxStatus take_matches(Arguments *arguments, const Flag *flag, char **n
                                 VmafxError *error)
 {
     for (; *names; names++)
-        TRY(take_distorted(&(Given){flag, *names}, arguments, error));
+        VX_TRY(take_distorted(&(Given){flag, *names}, arguments, error));
     return VMAFX_OK;
 }
 
@@ -163,18 +163,18 @@ static VmafxStatus take_words(Arguments *arguments, Words words, VmafxError *err
     const Flag *last = NULL;
     while (arguments->action == ACTION_SCORE || arguments->action == ACTION_CHECK_DEVICE) {
         Given given;
-        TRY(next_flag(&words, &given, error));
+        VX_TRY(next_flag(&words, &given, error));
         if (!given.value)
             break;
         last = words.flags_ended ? NULL : given.flag ? given.flag : last;
         char **names =
             last && last->take == take_distorted ? vx_expand_wildcards(given.value) : NULL;
         if (names)
-            TRY(take_matches(arguments, last, names, error));
+            VX_TRY(take_matches(arguments, last, names, error));
         else if (given.flag)
-            TRY(given.flag->take(&given, (char *)arguments + given.flag->offset, error));
+            VX_TRY(given.flag->take(&given, (char *)arguments + given.flag->offset, error));
         else
-            TRY(take_stray_word(arguments, last, given.value, error));
+            VX_TRY(take_stray_word(arguments, last, given.value, error));
     }
     return VMAFX_OK;
 }
@@ -195,14 +195,14 @@ void default_arguments(Arguments *arguments)
 VmafxStatus parse_arguments(Arguments *arguments, int count, char **words, VmafxError *error)
 {
     default_arguments(arguments);
-    TRY(take_words(arguments, (Words){flags, .next = words + (count > 0), .end = words + count},
-                   error));
+    VX_TRY(take_words(arguments, (Words){flags, .next = words + (count > 0), .end = words + count},
+                      error));
     if (arguments->action != ACTION_SCORE)
         return VMAFX_OK;
     if (!arguments->requests.model_count && !arguments->no_prediction && !arguments->no_reference)
-        TRY(request_default_model(&arguments->requests, error));
-    TRY(settle_inputs(arguments, error));
-    TRY(settle_backend(arguments, error));
+        VX_TRY(request_default_model(&arguments->requests, error));
+    VX_TRY(settle_inputs(arguments, error));
+    VX_TRY(settle_backend(arguments, error));
     return settle_outputs(arguments, error);
 }
 

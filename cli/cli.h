@@ -5,33 +5,23 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "base/common.h"
+#include "base/error.h"
 #include "vmafx.h"
 
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define DIGITS "0123456789"
-#define PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        const VmafxStatus tried_ = (call);                                                         \
-        if (tried_ != VMAFX_OK)                                                                    \
-            return tried_;                                                                         \
-    } while (0)
 
 enum { MAX_REQUESTS = 32, MAX_OPTIONS = 64, MAX_VALUE = 4096 };
 
 /* ---- text.c ---- */
 
-void set_error(VmafxError *error, VmafxStatus status, const char *format, ...) PRINTF(3, 4);
-#define fail(error, status, ...) (set_error(error, status, __VA_ARGS__), (status))
-#define usage_error(error, ...) fail(error, VMAFX_ERROR_USAGE, __VA_ARGS__)
-#define out_of_memory(error) fail(error, VMAFX_ERROR_MEMORY, "out of memory")
+#define usage_error(error, ...) vx_fail(error, VMAFX_ERROR_USAGE, __VA_ARGS__)
 
 /* For every line that holds a name: whatever its bytes, it stays one line of text. */
-void print_line(FILE *file, const char *format, ...) PRINTF(2, 3);
+void print_line(FILE *file, const char *format, ...) VX_PRINTF(2, 3);
 
 /* For free(); NULL if out of memory. */
-char *new_text(const char *format, ...) PRINTF(1, 2);
+char *new_text(const char *format, ...) VX_PRINTF(1, 2);
 
 bool is_url(const char *text);
 

@@ -34,14 +34,14 @@ static VmafxStatus add_input(Invocation *run, const VmafxInput *given, const Vma
 {
     Distorted *inputs = realloc(run->inputs, (run->input_count + 1) * sizeof *inputs);
     if (!inputs)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     run->inputs = inputs;
     Distorted *input = &inputs[run->input_count++];
     *input = (Distorted){.source = *given};
     char *stem = given->label ? stem_of_label(given->label) : stem_of_path(given->path);
     if (!stem || !rendition) {
         input->stem = stem;
-        return stem ? VMAFX_OK : out_of_memory(error);
+        return stem ? VMAFX_OK : vx_out_of_memory(error);
     }
     const char *mark = strrchr(rendition->label, '#');
     input->stem = new_text("%s_%s", stem, mark + 1);
@@ -50,14 +50,14 @@ static VmafxStatus add_input(Invocation *run, const VmafxInput *given, const Vma
     input->source.label = input->label;
     input->source.stream = rendition->stream;
     free(stem);
-    return input->stem && input->label ? VMAFX_OK : out_of_memory(error);
+    return input->stem && input->label ? VMAFX_OK : vx_out_of_memory(error);
 }
 
 static VmafxStatus add_renditions(Invocation *run, const VmafxInput *given, VmafxError *error)
 {
     VmafxInput **found;
     size_t count;
-    TRY(vmafx_list_inputs(given->path, &found, &count, error));
+    VX_TRY(vmafx_list_inputs(given->path, &found, &count, error));
     VmafxStatus status = VMAFX_OK;
     for (size_t i = 0; i < count && status == VMAFX_OK; i++)
         status = add_input(run, given, found[i]->stream ? found[i] : NULL, error);
@@ -70,12 +70,12 @@ VmafxStatus list_inputs(Invocation *run, VmafxError *error)
     const Arguments *arguments = run->arguments;
     for (unsigned i = 0; i < arguments->distorted_count; i++) {
         const VmafxInput *given = &arguments->distorted[i];
-        TRY(option_of(arguments, "dist_stream") ? add_input(run, given, NULL, error)
-                                                : add_renditions(run, given, error));
+        VX_TRY(option_of(arguments, "dist_stream") ? add_input(run, given, NULL, error)
+                                                   : add_renditions(run, given, error));
     }
     run->sources = (const VmafxInput **)calloc(run->input_count + 1, sizeof *run->sources);
     if (!run->sources)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     for (unsigned i = 0; i < run->input_count; i++)
         run->sources[i] = &run->inputs[i].source;
     run->files.reference_input = arguments->reference.path ? &arguments->reference : NULL;

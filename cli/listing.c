@@ -51,7 +51,7 @@ VmafxStatus print_listing(Action action, VmafxError *error)
                              : action == ACTION_LIST_FEATURES ? VMAFX_TOPIC_FEATURES
                                                               : VMAFX_TOPIC_BACKENDS;
     char *text;
-    TRY(vmafx_describe(topic, &text, error));
+    VX_TRY(vmafx_describe(topic, &text, error));
     json_t *listing = topic != VMAFX_TOPIC_BACKENDS && vx_is_terminal(VX_STANDARD_OUTPUT)
                           ? json_loads(text, 0, NULL)
                           : NULL;

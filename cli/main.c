@@ -60,11 +60,11 @@ static VmafxStatus find_faults(const Invocation *run, Faults *faults, VmafxError
     if (run->incomplete || !(questions->require || questions->anchor || run->arguments->strict))
         return VMAFX_OK;
     char *text;
-    TRY(vmafx_decide(run->context, questions, &text, error));
+    VX_TRY(vmafx_decide(run->context, questions, &text, error));
     json_t *answers = json_loads(text, 0, NULL);
     vmafx_free(text);
     if (!answers)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     for (unsigned input = 0; input < run->input_count; input++) {
         const json_t *own = json_array_get(json_object_get(answers, "inputs"), input);
         const json_t *failures = json_object_get(own, "failures");
@@ -129,11 +129,11 @@ static VmafxStatus hand_over_to_python(char **words, VmafxError *error)
     static char program[] = "vmafx";
     words[0] = program;
     const int cause = vx_hand_over((const char *const *)words);
-    return fail(error, VMAFX_ERROR_NAME,
-                "`vmaf %s` needs the Python package's `vmafx` command, which cannot be run: %s. "
-                "Install it with `pip install` and vmafx's wheel or source folder, and have its "
-                "commands on the PATH",
-                words[1], strerror(cause));
+    return vx_fail(error, VMAFX_ERROR_NAME,
+                   "`vmaf %s` needs the Python package's `vmafx` command, which cannot be run: %s. "
+                   "Install it with `pip install` and vmafx's wheel or source folder, and have its "
+                   "commands on the PATH",
+                   words[1], strerror(cause));
 }
 
 static VmafxStatus obey(int count, char **words, int *exit_status, VmafxError *error)
@@ -160,10 +160,10 @@ int main(int count, char **words)
     VmafxError error = {0};
     int exit_status = 0;
     VmafxStatus status = vx_start_program(&count, &words) ? obey(count, words, &exit_status, &error)
-                                                          : out_of_memory(&error);
+                                                          : vx_out_of_memory(&error);
     if (status == VMAFX_OK && (fflush(stdout) || ferror(stdout)))
-        status = fail(&error, VMAFX_ERROR_OUTPUT, "cannot write to standard output: %s",
-                      strerror(errno));
+        status = vx_fail(&error, VMAFX_ERROR_OUTPUT, "cannot write to standard output: %s",
+                         strerror(errno));
     if (status != VMAFX_OK)
         exit_status = report_failure(status, &error);
     vx_end_if_terminated();

@@ -77,7 +77,7 @@ static bool may_be_in_playlist(const char *path, const char *playlist)
 {
     static const char *const extensions[] = {"m3u8", "ts", "m4s", "mp4", "m4v", "cmfv", "webm"};
     bool is_media = false;
-    for (size_t i = 0; i < COUNT(extensions); i++)
+    for (size_t i = 0; i < VX_COUNT(extensions); i++)
         is_media |= has_extension(path, extensions[i]);
     return is_media && is_playlist(playlist) &&
            !strncmp(path, playlist, (size_t)(vx_path_name(playlist) - playlist));
@@ -106,9 +106,9 @@ static VmafxStatus protect_inputs(const Invocation *run, Destination *output, Vm
     for (size_t i = 0; i < arguments->requests.learned_count; i++)
         clash |= is_file(output, arguments->requests.learned[i]);
     if (clash)
-        return fail(error, VMAFX_ERROR_OUTPUT,
-                    "\"%s\" is an input and would be overwritten: choose another output name",
-                    output->path);
+        return vx_fail(error, VMAFX_ERROR_OUTPUT,
+                       "\"%s\" is an input and would be overwritten: choose another output name",
+                       output->path);
     return VMAFX_OK;
 }
 
@@ -128,21 +128,21 @@ static VmafxStatus add_output(const Invocation *run, Destination *outputs, const
                                path);
     }
     *outputs = (Destination){.path = path, .resolved = new_text("%s", place)};
-    return outputs->resolved ? protect_inputs(run, outputs, error) : out_of_memory(error);
+    return outputs->resolved ? protect_inputs(run, outputs, error) : vx_out_of_memory(error);
 }
 
 static VmafxStatus add_outputs(Invocation *run, Destination *outputs, VmafxError *error)
 {
     const Arguments *arguments = run->arguments;
-    TRY(add_output(run, outputs, arguments->summary, error));
-    TRY(add_output(run, outputs, arguments->report, error));
-    TRY(add_output(run, outputs, arguments->ladder, error));
+    VX_TRY(add_output(run, outputs, arguments->summary, error));
+    VX_TRY(add_output(run, outputs, arguments->report, error));
+    VX_TRY(add_output(run, outputs, arguments->ladder, error));
     for (size_t i = 0; arguments->log.path && i < run->input_count; i++) {
         Distorted *input = &run->inputs[i];
         input->log_path = fill_in_stem(arguments->log.path, input->stem);
         if (!input->log_path)
-            return out_of_memory(error);
-        TRY(add_output(run, outputs, input->log_path, error));
+            return vx_out_of_memory(error);
+        VX_TRY(add_output(run, outputs, input->log_path, error));
     }
     return VMAFX_OK;
 }
@@ -156,7 +156,7 @@ VmafxStatus plan_outputs(Invocation *run, VmafxError *error)
                            "as in -o '{}.json'");
     Destination *outputs = calloc(run->input_count + 4, sizeof *outputs);
     if (!outputs)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     const VmafxStatus status = add_outputs(run, outputs, error);
     for (const Destination *output = outputs; output->path; output++)
         free(output->resolved);

@@ -29,7 +29,7 @@ VmafxStatus request_model(Selection *requests, const char *text, VmafxError *err
     const char *taken[MAX_REQUESTS] = {0};
     for (size_t i = 0; i < count; i++)
         taken[i] = requests->models[i]->series;
-    TRY(vmafx_parse_model(&requests->models[count], text, taken, count, error));
+    VX_TRY(vmafx_parse_model(&requests->models[count], text, taken, count, error));
     const VmafxRequest *model = requests->models[requests->model_count++];
 
     /* A command line in libvmaf's own words gets libvmaf's refusal, not a name made up for it. */
@@ -41,7 +41,7 @@ VmafxStatus request_model(Selection *requests, const char *text, VmafxError *err
 /* A request without a version leaves the choice to the display. */
 VmafxStatus request_default_model(Selection *requests, VmafxError *error)
 {
-    TRY(request_model(requests, "vmaf_v0.6.1", error));
+    VX_TRY(request_model(requests, "vmaf_v0.6.1", error));
     requests->models[0]->item_count = 0;
     return VMAFX_OK;
 }
@@ -50,7 +50,7 @@ VmafxStatus request_feature(Selection *requests, const char *text, VmafxError *e
 {
     if (requests->feature_count == MAX_REQUESTS)
         return usage_error(error, "at most %d features fit one run", MAX_REQUESTS);
-    TRY(vmafx_parse_feature(&requests->features[requests->feature_count], text, error));
+    VX_TRY(vmafx_parse_feature(&requests->features[requests->feature_count], text, error));
     requests->feature_count++;
     return VMAFX_OK;
 }
@@ -74,12 +74,12 @@ VmafxStatus request_aom_ctc(Selection *requests, int version, VmafxError *error)
         ("float_ms_ssim=" DECIBELS),
         "psnr_hvs",
     };
-    TRY(request_model(requests, "version=vmaf_v0.6.1:name=vmaf", error));
-    TRY(request_model(requests, "version=vmaf_v0.6.1neg:name=vmaf_neg", error));
-    for (size_t i = 0; i < COUNT(features); i++)
-        TRY(request_feature(requests, features[i], error));
+    VX_TRY(request_model(requests, "version=vmaf_v0.6.1:name=vmaf", error));
+    VX_TRY(request_model(requests, "version=vmaf_v0.6.1neg:name=vmaf_neg", error));
+    for (size_t i = 0; i < VX_COUNT(features); i++)
+        VX_TRY(request_feature(requests, features[i], error));
     if (version >= 3)
-        TRY(request_feature(requests, "cambi", error));
+        VX_TRY(request_feature(requests, "cambi", error));
     for (size_t i = 0; version == 7 && i < requests->feature_count; i++) {
         if (!strcmp(requests->features[i]->subject, "float_ssim")) {
             vmafx_free(requests->features[i]);
@@ -92,10 +92,10 @@ VmafxStatus request_aom_ctc(Selection *requests, int version, VmafxError *error)
 
 VmafxStatus request_nflx_ctc(Selection *requests, VmafxError *error)
 {
-    TRY(request_model(requests, "version=vmaf_4k_v0.6.1:name=vmaf", error));
-    TRY(request_model(requests, "version=vmaf_4k_v0.6.1neg:name=vmaf_neg", error));
-    TRY(request_feature(requests, "psnr=enable_chroma=true:enable_apsnr=true", error));
-    TRY(request_feature(requests, "float_ssim=" DECIBELS, error));
+    VX_TRY(request_model(requests, "version=vmaf_4k_v0.6.1:name=vmaf", error));
+    VX_TRY(request_model(requests, "version=vmaf_4k_v0.6.1neg:name=vmaf_neg", error));
+    VX_TRY(request_feature(requests, "psnr=enable_chroma=true:enable_apsnr=true", error));
+    VX_TRY(request_feature(requests, "float_ssim=" DECIBELS, error));
     return request_feature(requests, "cambi", error);
 }
 

@@ -9,7 +9,7 @@ static VmafxStatus load_models(Invocation *run, VmafxError *error)
 {
     const Selection *requests = &run->arguments->requests;
     for (size_t i = 0; i < requests->model_count; i++)
-        TRY(vmafx_model_load_request(&run->models[i], requests->models[i], error));
+        VX_TRY(vmafx_model_load_request(&run->models[i], requests->models[i], error));
     return VMAFX_OK;
 }
 
@@ -18,16 +18,16 @@ static VmafxStatus add_requests(const Invocation *run, VmafxError *error)
     const Selection *requests = &run->arguments->requests;
     const unsigned predict = run->arguments->no_prediction ? VMAFX_PREDICT_NONE : VMAFX_PREDICT_ALL;
     for (size_t i = 0; i < requests->model_count; i++)
-        TRY(vmafx_add_model(run->context, run->models[i], predict, error));
+        VX_TRY(vmafx_add_model(run->context, run->models[i], predict, error));
     for (size_t i = 0; i < requests->feature_count; i++) {
         const VmafxRequest *feature = requests->features[i];
-        TRY(vmafx_add_feature(run->context, feature->subject, feature->items, feature->item_count,
-                              error));
+        VX_TRY(vmafx_add_feature(run->context, feature->subject, feature->items,
+                                 feature->item_count, error));
     }
     VmafxLearnedConfig learned = run->arguments->learned;
     for (size_t i = 0; i < requests->learned_count; i++) {
         learned.path = requests->learned[i];
-        TRY(vmafx_add_learned_model(run->context, &learned, error));
+        VX_TRY(vmafx_add_learned_model(run->context, &learned, error));
     }
     return VMAFX_OK;
 }
@@ -35,25 +35,25 @@ static VmafxStatus add_requests(const Invocation *run, VmafxError *error)
 static VmafxStatus check_questions(const Invocation *run, VmafxError *error)
 {
     char *answers;
-    TRY(vmafx_decide(run->context, &run->arguments->questions, &answers, error));
+    VX_TRY(vmafx_decide(run->context, &run->arguments->questions, &answers, error));
     vmafx_free(answers);
     return VMAFX_OK;
 }
 
 VmafxStatus create_context(Invocation *run, const VmafxConfig *config, VmafxError *error)
 {
-    TRY(load_models(run, error));
-    TRY(vmafx_create(&run->context, config, error));
+    VX_TRY(load_models(run, error));
+    VX_TRY(vmafx_create(&run->context, config, error));
     return add_requests(run, error);
 }
 
 VmafxStatus read_receipt(VmafxContext *context, json_t **receipt, VmafxError *error)
 {
     char *text;
-    TRY(vmafx_receipt(context, 0, &text, error));
+    VX_TRY(vmafx_receipt(context, 0, &text, error));
     *receipt = json_loads(text, 0, NULL);
     vmafx_free(text);
-    return *receipt ? VMAFX_OK : out_of_memory(error);
+    return *receipt ? VMAFX_OK : vx_out_of_memory(error);
 }
 
 static VmafxStatus open_log(Invocation *run, const char *path, VmafxLogFormat format,
@@ -73,13 +73,13 @@ static VmafxStatus open_logs(Invocation *run, VmafxError *error)
     const Arguments *arguments = run->arguments;
     run->logs = (VmafxLog **)calloc(run->input_count + 3, sizeof *run->logs);
     if (!run->logs)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     for (unsigned i = 0; i < run->input_count; i++)
-        TRY(open_log(run, run->inputs[i].log_path, arguments->log.format, i, error));
+        VX_TRY(open_log(run, run->inputs[i].log_path, arguments->log.format, i, error));
     const bool json = arguments->summary && has_extension(arguments->summary, "json");
-    TRY(open_log(run, arguments->summary, json ? VMAFX_LOG_TABLE_JSON : VMAFX_LOG_TABLE_CSV, 0,
-                 error));
-    TRY(open_log(run, arguments->ladder, VMAFX_LOG_LADDER, 0, error));
+    VX_TRY(open_log(run, arguments->summary, json ? VMAFX_LOG_TABLE_JSON : VMAFX_LOG_TABLE_CSV, 0,
+                    error));
+    VX_TRY(open_log(run, arguments->ladder, VMAFX_LOG_LADDER, 0, error));
     return open_log(run, arguments->report, VMAFX_LOG_HTML, 0, error);
 }
 
@@ -109,9 +109,9 @@ static VmafxStatus refuse_empty_selection(const Invocation *run, VmafxError *err
     const bool measures = vmafx_series(run->context, 0, 0, &VMAFX_INIT(VmafxSeries, .name = NULL));
     for (unsigned i = 0; measures && i < run->input_count; i++) {
         if (arguments->config.subsample > 1 && !has_scores(run, i))
-            return fail(error, VMAFX_ERROR_FRAME,
-                        "--subsample %u selects no frame of \"%s\": lower it, or widen --frames",
-                        arguments->config.subsample, name_of(&run->inputs[i]));
+            return vx_fail(error, VMAFX_ERROR_FRAME,
+                           "--subsample %u selects no frame of \"%s\": lower it, or widen --frames",
+                           arguments->config.subsample, name_of(&run->inputs[i]));
     }
     return VMAFX_OK;
 }
@@ -134,19 +134,19 @@ VmafxStatus score(Invocation *run, const Arguments *arguments, VmafxError *error
     *run = (Invocation){.arguments = arguments, .files = arguments->files};
     run->files.map_files = true;
     run->files.on_progress = on_progress;
-    TRY(list_inputs(run, error));
+    VX_TRY(list_inputs(run, error));
     VmafxConfig config = arguments->config;
     config.inputs = run->input_count;
     config.on_warning = on_warning;
     config.on_note = on_note;
     config.user = run;
-    TRY(plan_outputs(run, error));
-    TRY(create_context(run, &config, error));
-    TRY(check_questions(run, error));
-    TRY(open_logs(run, error));
-    TRY(score_files(run, error));
+    VX_TRY(plan_outputs(run, error));
+    VX_TRY(create_context(run, &config, error));
+    VX_TRY(check_questions(run, error));
+    VX_TRY(open_logs(run, error));
+    VX_TRY(score_files(run, error));
     for (size_t i = 0; i < run->log_count; i++)
-        TRY(vmafx_log_write(run->logs[i], error));
+        VX_TRY(vmafx_log_write(run->logs[i], error));
     return VMAFX_OK;
 }
 

@@ -53,7 +53,7 @@ static void print_features(const Invocation *run, FILE *file)
 static VmafxStatus print_trained_models(const Invocation *run, FILE *file, VmafxError *error)
 {
     json_t *receipt;
-    TRY(read_receipt(run->context, &receipt, error));
+    VX_TRY(read_receipt(run->context, &receipt, error));
     const json_t *facts = json_object_get(receipt, "provenance");
     const char *display =
         json_string_value(json_object_get(json_object_get(facts, "display"), "name"));
@@ -73,7 +73,7 @@ static VmafxStatus print_trained_models(const Invocation *run, FILE *file, Vmafx
 static VmafxStatus print_models(const Invocation *run, FILE *file, VmafxError *error)
 {
     const Selection *requests = &run->arguments->requests;
-    TRY(print_trained_models(run, file, error));
+    VX_TRY(print_trained_models(run, file, error));
     for (size_t i = 0; i < requests->model_count; i++) {
         if (vmafx_model_member_count(run->models[i]))
             print_interval(run, file, requests->models[i]);
@@ -104,7 +104,7 @@ static VmafxStatus print_table(const Invocation *run, const char *path, bool ful
     config.format = VMAFX_LOG_TABLE;
     config.full_table = full;
     VmafxLog *log;
-    TRY(vmafx_log_open(&log, run->context, &config, error));
+    VX_TRY(vmafx_log_open(&log, run->context, &config, error));
     const VmafxStatus status = vmafx_log_write(log, error);
     vmafx_log_destroy(log);
     return status;
@@ -139,7 +139,7 @@ VmafxStatus print_scores(const Invocation *run, VmafxError *error)
         print_features(run, file);
         return VMAFX_OK;
     }
-    TRY(print_models(run, file, error));
+    VX_TRY(print_models(run, file, error));
     print_listed(run, file, all);
     return VMAFX_OK;
 }

@@ -7,15 +7,6 @@
 #include "cli.h"
 #include "os/printable.h"
 
-void set_error(VmafxError *error, VmafxStatus status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    error->status = status;
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-}
-
 void print_line(FILE *file, const char *format, ...)
 {
     char line[3 * MAX_VALUE];

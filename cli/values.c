@@ -83,14 +83,14 @@ VmafxStatus take_unsigned(const Given *given, void *field, VmafxError *error)
 
 VmafxStatus take_positive(const Given *given, void *field, VmafxError *error)
 {
-    TRY(take_unsigned(given, field, error));
+    VX_TRY(take_unsigned(given, field, error));
     return *(unsigned *)field ? VMAFX_OK : refuse_value(given, "a number above 0", error);
 }
 
 VmafxStatus take_mask(const Given *given, void *field, VmafxError *error)
 {
     unsigned mask;
-    TRY(take_unsigned(given, &mask, error));
+    VX_TRY(take_unsigned(given, &mask, error));
     *(uint64_t *)field = mask;
     return VMAFX_OK;
 }
@@ -131,7 +131,7 @@ VmafxStatus take_real(const Given *given, void *field, VmafxError *error)
 
 VmafxStatus take_depth(const Given *given, void *field, VmafxError *error)
 {
-    TRY(take_unsigned(given, field, error));
+    VX_TRY(take_unsigned(given, field, error));
     const unsigned depth = *(unsigned *)field;
     const bool known = depth == 8 || depth == 10 || depth == 12 || depth == 16;
     return known ? VMAFX_OK : refuse_choice(given, error);
@@ -219,7 +219,7 @@ VmafxStatus take_distorted(const Given *given, void *field, VmafxError *error)
     const size_t count = arguments->distorted_count + 1;
     VmafxInput *inputs = realloc(arguments->distorted, count * sizeof *inputs);
     if (!inputs)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     arguments->distorted = inputs;
     arguments->last_input = &inputs[arguments->distorted_count++];
     *arguments->last_input = VMAFX_INIT(VmafxInput, .path = given->value);
@@ -282,13 +282,13 @@ VmafxStatus take_learned_model(const Given *given, void *field, VmafxError *erro
 VmafxStatus take_aom_ctc(const Given *given, void *field, VmafxError *error)
 {
     const char *version;
-    TRY(take_choice(given, (void *)&version, error));
+    VX_TRY(take_choice(given, (void *)&version, error));
     return request_aom_ctc(field, given->value[1] - '0', error);
 }
 
 VmafxStatus take_nflx_ctc(const Given *given, void *field, VmafxError *error)
 {
     const char *version;
-    TRY(take_choice(given, (void *)&version, error));
+    VX_TRY(take_choice(given, (void *)&version, error));
     return request_nflx_ctc(field, error);
 }

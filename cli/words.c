@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 32 };
+#include "base/text.h"
 
 static bool same_letter(char a, char b)
 {
@@ -20,35 +20,20 @@ static bool abbreviates(const char *typed, size_t length, const char *name)
     return length > 0;
 }
 
-/* Insertions, deletions and changes, in one row of the usual table. */
-static size_t edits(const char *typed, size_t length, const char *name)
-{
-    size_t row[LONGEST_NAME];
-    const size_t columns = strlen(name);
-    for (size_t j = 0; j < LONGEST_NAME; j++)
-        row[j] = j;
-    for (size_t i = 0; i < length; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= columns; j++) {
-            const size_t changed = diagonal + !same_letter(typed[i], name[j - 1]);
-            const size_t gap = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = changed < gap ? changed : gap;
-        }
-    }
-    return row[columns];
-}
-
 static VmafxStatus refuse_unknown(const Flag *table, const char *typed, size_t length,
                                   VmafxError *error)
 {
-    const char *nearest = table->name;
+    char word[64];
+    vx_format(word, sizeof word, "%.*s", (int)length, typed);
+    Nearest nearest = {.typed = word};
     for (const Flag *flag = table; flag->name; flag++) {
-        if (*flag->name && edits(typed, length, flag->name) < edits(typed, length, nearest))
-            nearest = flag->name;
+        for (char *at = word; (at = strpbrk(at, "-_")); at++)
+            *at = strchr(flag->name, '-') ? '-' : '_';
+        if (*flag->name)
+            vx_nearest_offer(&nearest, flag->name);
     }
     return usage_error(error, "unknown flag --%.*s; the nearest is --%s", (int)length, typed,
-                       nearest);
+                       nearest.name);
 }
 
 static VmafxStatus find_long(const Flag *table, const char *typed, size_t length, Given *given,
@@ -128,6 +113,6 @@ VmafxStatus next_flag(Words *words, Given *given, VmafxError *error)
         return next_short(words, given, error);
     }
     const size_t length = strcspn(word + 2, "=");
-    TRY(find_long(words->flags, word + 2, length, given, error));
+    VX_TRY(find_long(words->flags, word + 2, length, given, error));
     return find_value(words, word[2 + length] ? word + 3 + length : NULL, given, error);
 }

@@ -128,15 +128,15 @@ VmafxStatus check_zones(const Order *order, VmafxError *error)
     if (!order->zones)
         return VMAFX_OK;
     if (vx_path_facts(order->zones, &zones)) { /* it is not there yet, so trying loses nothing */
-        TRY(write_whole(order->zones, "", error));
+        VX_TRY(write_whole(order->zones, "", error));
         vx_path_remove(order->zones);
         return VMAFX_OK;
     }
     const bool is_master =
         !vx_path_facts(order->scoring.reference.path, &master) && vx_same_file(&zones, &master);
     if (is_master || zones.kind != KIND_REGULAR || vx_path_check_writable(order->zones))
-        return fail(error, VMAFX_ERROR_OUTPUT, "--zones cannot replace \"%s\", which is %s",
-                    order->zones, is_master ? "the master" : "no file that you may write");
+        return vx_fail(error, VMAFX_ERROR_OUTPUT, "--zones cannot replace \"%s\", which is %s",
+                       order->zones, is_master ? "the master" : "no file that you may write");
     return VMAFX_OK;
 }
 
@@ -145,7 +145,7 @@ VmafxStatus write_zones(const Order *order, const json_t *shots, VmafxError *err
     enum { LINE = 80 };
     char *text = calloc(json_array_size(shots) + 1, LINE);
     if (!text)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     char *end = text;
     size_t i;
     const json_t *shot;

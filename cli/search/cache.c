@@ -54,14 +54,14 @@ VmafxStatus open_cache(char folder[VX_PATH_BYTES], const char *asked, VmafxError
     if (!asked)
         return vx_cache_folder("search", folder)
                    ? VMAFX_OK
-                   : fail(
+                   : vx_fail(
                          error, VMAFX_ERROR_OUTPUT,
                          "cannot make a folder in your cache: give --cache FOLDER or --cache none");
     snprintf(folder, VX_PATH_BYTES, "%s", strcmp(asked, "none") ? asked : "");
     const int cause = *folder ? vx_folder_create(folder) : 0;
-    return cause ? fail(error, VMAFX_ERROR_OUTPUT,
-                        "cannot make the folder \"%s\": %s; give --cache another, or none", folder,
-                        strerror(cause))
+    return cause ? vx_fail(error, VMAFX_ERROR_OUTPUT,
+                           "cannot make the folder \"%s\": %s; give --cache another, or none",
+                           folder, strerror(cause))
                  : VMAFX_OK;
 }
 
@@ -89,7 +89,8 @@ VmafxStatus remember(const char *folder, uint64_t key, const json_t *entry, Vmaf
         return VMAFX_OK;
     char *path = entry_path(folder, key);
     char *text = json_dumps(entry, JSON_COMPACT);
-    const VmafxStatus status = path && text ? write_whole(path, text, error) : out_of_memory(error);
+    const VmafxStatus status =
+        path && text ? write_whole(path, text, error) : vx_out_of_memory(error);
     free(path);
     free(text);
     return status;
@@ -99,7 +100,7 @@ VmafxStatus write_whole(const char *path, const char *text, VmafxError *error)
 {
     char *draft = new_text("%s.%u", path, vx_thread_number());
     if (!draft)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     const unsigned held = vx_hold_interrupts();
     int file;
     int cause = vx_file_open(draft, OPEN_TO_CREATE, &file);
@@ -112,6 +113,7 @@ VmafxStatus write_whole(const char *path, const char *text, VmafxError *error)
     }
     vx_release_interrupts(held);
     free(draft);
-    return cause ? fail(error, VMAFX_ERROR_OUTPUT, "cannot write \"%s\": %s", path, strerror(cause))
+    return cause ? vx_fail(error, VMAFX_ERROR_OUTPUT, "cannot write \"%s\": %s", path,
+                           strerror(cause))
                  : VMAFX_OK;
 }

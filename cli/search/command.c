@@ -27,7 +27,7 @@ static void add_pair(Command *command, const char *option, const char *value)
 }
 
 /* Words are of a bounded length, so the room suffices. */
-static const char *formatted(Command *command, const char *format, ...) PRINTF(2, 3);
+static const char *formatted(Command *command, const char *format, ...) VX_PRINTF(2, 3);
 static const char *formatted(Command *command, const char *format, ...)
 {
     char *word = command->text + command->used;

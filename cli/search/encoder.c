@@ -63,7 +63,7 @@ VmafxStatus find_encoder(Encoder *encoder, const char *name, char *quality_optio
                          VmafxError *error)
 {
     *encoder = (Encoder){.name = name, .preset_option = "-preset", .container = "matroska"};
-    for (size_t i = 0; i < COUNT(known); i++) {
+    for (size_t i = 0; i < VX_COUNT(known); i++) {
         if (!strcmp(name, known[i].name))
             *encoder = known[i];
     }

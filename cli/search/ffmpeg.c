@@ -13,8 +13,8 @@ VmafxStatus open_temporary(const Order *order, int *file, VmafxError *error)
 {
     const char *folder = vx_temporary_folder(&order->environment);
     const int cause = vx_file_temporary(folder, file);
-    return cause ? fail(error, VMAFX_ERROR_OUTPUT, "cannot make a file in \"%s\": %s; set TMPDIR",
-                        folder, strerror(cause))
+    return cause ? vx_fail(error, VMAFX_ERROR_OUTPUT,
+                           "cannot make a file in \"%s\": %s; set TMPDIR", folder, strerror(cause))
                  : VMAFX_OK;
 }
 
@@ -22,8 +22,8 @@ VmafxStatus append_to(int file, uint64_t *size, const void *data, size_t bytes, 
 {
     const int cause = vx_file_write_at(file, data, bytes, *size);
     *size += bytes;
-    return cause ? fail(error, VMAFX_ERROR_OUTPUT, "cannot write a temporary file: %s; set TMPDIR",
-                        strerror(cause))
+    return cause ? vx_fail(error, VMAFX_ERROR_OUTPUT,
+                           "cannot write a temporary file: %s; set TMPDIR", strerror(cause))
                  : VMAFX_OK;
 }
 
@@ -49,15 +49,15 @@ VmafxStatus start_ffmpeg(Ffmpeg *ffmpeg, const Order *order, const Errand *erran
                          VmafxError *error)
 {
     const char *program = errand->words[0];
-    TRY(open_temporary(order, &ffmpeg->messages, error));
+    VX_TRY(open_temporary(order, &ffmpeg->messages, error));
     const int cause =
         vx_child_start(errand->words, errand->input ? errand->input->file : VX_NO_FILE,
                        ffmpeg->messages, &ffmpeg->child);
     if (cause) {
         vx_file_close(ffmpeg->messages);
-        return fail(error, VMAFX_ERROR_INPUT,
-                    "cannot run \"%s\": %s; install FFmpeg, or name it with --ffmpeg", program,
-                    strerror(cause));
+        return vx_fail(error, VMAFX_ERROR_INPUT,
+                       "cannot run \"%s\": %s; install FFmpeg, or name it with --ffmpeg", program,
+                       strerror(cause));
     }
     ffmpeg->program = program;
     vx_pipe_enlarge(ffmpeg->child.output, PIPE_BYTES);
@@ -72,8 +72,8 @@ static VmafxStatus await_end(Ffmpeg *ffmpeg, VmafxError *error)
         print_messages(ffmpeg->messages);
     vx_file_close(ffmpeg->messages);
     *ffmpeg = (Ffmpeg){0};
-    return exit_status ? fail(error, VMAFX_ERROR_INPUT, "\"%s\" failed with status %d", program,
-                              exit_status)
+    return exit_status ? vx_fail(error, VMAFX_ERROR_INPUT, "\"%s\" failed with status %d", program,
+                                 exit_status)
                        : VMAFX_OK;
 }
 
@@ -86,10 +86,11 @@ VmafxStatus read_ffmpeg(Ffmpeg *ffmpeg, const Errand *errand, uint64_t bytes, Vm
         const size_t most = bytes < sizeof data ? (size_t)bytes : sizeof data;
         const int cause = vx_pipe_read(ffmpeg->child.output, data, most, WAIT_MS, &got, &ended);
         if (vx_interrupted())
-            return fail(error, VMAFX_ERROR_CANCELLED, "interrupted");
+            return vx_fail(error, VMAFX_ERROR_CANCELLED, "interrupted");
         if (cause)
-            return fail(error, VMAFX_ERROR_INPUT, "cannot read from FFmpeg: %s", strerror(cause));
-        TRY(ended ? await_end(ffmpeg, error) : errand->take(errand->user, data, got, error));
+            return vx_fail(error, VMAFX_ERROR_INPUT, "cannot read from FFmpeg: %s",
+                           strerror(cause));
+        VX_TRY(ended ? await_end(ffmpeg, error) : errand->take(errand->user, data, got, error));
         if (input)
             on_progress(NULL, vx_child_input_read(input->file) * input->frames / input->bytes,
                         input->frames);
@@ -109,7 +110,7 @@ void stop_ffmpeg(Ffmpeg *ffmpeg)
 VmafxStatus run_ffmpeg(const Order *order, const Errand *errand, VmafxError *error)
 {
     Ffmpeg ffmpeg = {0};
-    TRY(start_ffmpeg(&ffmpeg, order, errand, error));
+    VX_TRY(start_ffmpeg(&ffmpeg, order, errand, error));
     const VmafxStatus status = read_ffmpeg(&ffmpeg, errand, UINT64_MAX, error);
     stop_ffmpeg(&ffmpeg);
     return status;

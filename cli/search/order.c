@@ -81,7 +81,7 @@ static bool is_borrowed(const Flag *flag)
 static VmafxStatus take_flags(Order *order, char **next, char **end, VmafxError *error)
 {
     static Flag table[MAX_FLAGS];
-    size_t count = COUNT(own_flags) - 1;
+    size_t count = VX_COUNT(own_flags) - 1;
     memcpy(table, own_flags, sizeof own_flags);
     for (const Flag *flag = flags; flag->name && count < MAX_FLAGS - 1; flag++) {
         if (is_borrowed(flag))
@@ -90,13 +90,13 @@ static VmafxStatus take_flags(Order *order, char **next, char **end, VmafxError 
     Arguments *scoring = &order->scoring;
     for (Words words = {table, next, end, NULL, false}; scoring->action == ACTION_SCORE;) {
         Given given;
-        TRY(next_flag(&words, &given, error));
+        VX_TRY(next_flag(&words, &given, error));
         if (!given.value)
             break;
         if (strlen(given.value) > LONGEST_WORD)
             return usage_error(error, "a word of the command is too long");
         if (given.flag)
-            TRY(given.flag->take(&given, (char *)order + given.flag->offset, error));
+            VX_TRY(given.flag->take(&given, (char *)order + given.flag->offset, error));
         else if (scoring->reference.path)
             return usage_error(error,
                                "\"%s\" follows no flag: a search takes one master, and FFmpeg's "
@@ -115,9 +115,9 @@ static VmafxStatus settle_encoder(Order *order, VmafxError *error)
     char *given =
         order->quality_option ? vx_arena_string(&order->arena, order->quality_option) : NULL;
     if (order->quality_option && !given)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     Encoder *encoder = &order->encoder;
-    TRY(find_encoder(encoder, order->encoder_name, given, error));
+    VX_TRY(find_encoder(encoder, order->encoder_name, given, error));
     if (order->extra_count > MAX_EXTRA_WORDS)
         return usage_error(error, "at most %d words may follow --", MAX_EXTRA_WORDS);
     const size_t length = strlen(encoder->option);
@@ -150,14 +150,14 @@ static VmafxStatus settle_order(Order *order, VmafxError *error)
     if (scoring->no_prediction && !others)
         return usage_error(error, "without a model there is nothing to target: add a --feature");
     if (!requests->model_count && !others)
-        TRY(request_default_model(requests, error));
+        VX_TRY(request_default_model(requests, error));
     VmafxFormat *raw = &scoring->files.raw_format; /* only the master can be raw */
     if (option_of(scoring, "width_ref"))
         raw->width = (unsigned)strtoul(option_of(scoring, "width_ref"), NULL, 10);
     if (option_of(scoring, "height_ref"))
         raw->height = (unsigned)strtoul(option_of(scoring, "height_ref"), NULL, 10);
-    TRY(settle_raw_format(scoring, error));
-    TRY(settle_backend(scoring, error));
+    VX_TRY(settle_raw_format(scoring, error));
+    VX_TRY(settle_backend(scoring, error));
     return settle_encoder(order, error);
 }
 
@@ -173,7 +173,7 @@ VmafxStatus parse_order(Order *order, int count, char **words, VmafxError *error
         order->extra = words + own + 1;
         order->extra_count = (size_t)(count - own - 1);
     }
-    TRY(take_flags(order, words, words + own, error));
+    VX_TRY(take_flags(order, words, words + own, error));
     if (order->scoring.action != ACTION_SCORE)
         return VMAFX_OK;
     for (int i = 0; order->json && i < count; i++) {
@@ -184,7 +184,7 @@ VmafxStatus parse_order(Order *order, int count, char **words, VmafxError *error
         json_decref(word);
     }
     return vx_environment_read(&order->environment, &order->arena) ? settle_order(order, error)
-                                                                   : out_of_memory(error);
+                                                                   : vx_out_of_memory(error);
 }
 
 void free_order(Order *order)

@@ -49,17 +49,17 @@ static VmafxStatus describe_sample(Prober *prober, VmafxError *error)
     if (option_of(scoring, "ref_stream"))
         set_option(scoring, "ref_stream", "0");
     char *text;
-    TRY(vmafx_describe(VMAFX_TOPIC_OPTIONS, &text, error));
+    VX_TRY(vmafx_describe(VMAFX_TOPIC_OPTIONS, &text, error));
     json_t *options = json_loads(text, 0, NULL);
     vmafx_free(text);
-    for (size_t i = 0; i < COUNT(names); i++) {
+    for (size_t i = 0; i < VX_COUNT(names); i++) {
         const char *tag = i ? text_in(prober->title->facts, names[i][0]) : prober->title->matrix;
         if (tag && is_choice(options, names[i][1], tag) && !option_of(scoring, names[i][0]) &&
             !option_of(scoring, names[i][1]))
             set_option(scoring, names[i][1], tag);
     }
     json_decref(options);
-    return options ? VMAFX_OK : out_of_memory(error);
+    return options ? VMAFX_OK : vx_out_of_memory(error);
 }
 
 static VmafxStatus take_into_fingerprint(void *user, const uint8_t *data, size_t bytes,
@@ -122,13 +122,13 @@ VmafxStatus open_prober(Prober *prober, const Order *order, const Title *title, 
 {
     *prober = (Prober){order, title, order->scoring, .remarks = json_object()};
     if (!prober->remarks)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     keep_first_request(&prober->scoring);
-    TRY(describe_sample(prober, error));
-    TRY(add_scoring(&prober->circumstances, &prober->scoring, error));
+    VX_TRY(describe_sample(prober, error));
+    VX_TRY(add_scoring(&prober->circumstances, &prober->scoring, error));
     const char *const version[] = {order->ffmpeg, "-version", NULL};
-    TRY(run_ffmpeg(order, &(Errand){version, NULL, take_into_fingerprint, &prober->circumstances},
-                   error));
+    VX_TRY(run_ffmpeg(
+        order, &(Errand){version, NULL, take_into_fingerprint, &prober->circumstances}, error));
     return open_cache(prober->cache, order->cache, error);
 }
 
@@ -143,8 +143,9 @@ static VmafxStatus name_input(VmafxInput *input, int file, char path[VX_PATH_BYT
 {
     *input = VMAFX_INIT(VmafxInput, .path = path, .label = label);
     const int cause = vx_temporary_name(file, path);
-    return cause ? fail(error, VMAFX_ERROR_INPUT, "cannot read the %s: %s", label, strerror(cause))
-                 : VMAFX_OK;
+    return cause
+               ? vx_fail(error, VMAFX_ERROR_INPUT, "cannot read the %s: %s", label, strerror(cause))
+               : VMAFX_OK;
 }
 
 /* The names of temporary files say nothing, so messages get their labels. */
@@ -187,23 +188,23 @@ static VmafxStatus targeted_series(const Invocation *run, VmafxSeries *series, V
 static VmafxStatus sum_up(const Invocation *run, json_t **result, VmafxError *error)
 {
     VmafxSeries series = {.size = sizeof series};
-    TRY(targeted_series(run, &series, error));
+    VX_TRY(targeted_series(run, &series, error));
     const char *method = run->arguments->log.pool;
     double score = series.aggregate;
     if (isnan(score) || strcmp(method, "mean") != 0)
-        TRY(vmafx_pool(run->context, 0, series.name, method, VMAFX_ALL_FRAMES, &score, error));
+        VX_TRY(vmafx_pool(run->context, 0, series.name, method, VMAFX_ALL_FRAMES, &score, error));
     if (isnan(score))
-        return fail(error, VMAFX_ERROR_NO_SCORE, "the %s of %s is not a number", method,
-                    series.name);
+        return vx_fail(error, VMAFX_ERROR_NO_SCORE, "the %s of %s is not a number", method,
+                       series.name);
     json_t *receipt;
-    TRY(read_receipt(run->context, &receipt, error));
+    VX_TRY(read_receipt(run->context, &receipt, error));
     const json_t *encode = json_object_get(json_object_get(receipt, "provenance"), "distorted");
     *result = json_pack("{sf sf ss sb sO sO}", "score", fmax(fmin(score, 1e9), -1e9), "bit_rate",
                         number_in(encode, "bit_rate"), "series", series.name, "lower_is_better",
                         series.lower_is_better, "warnings", json_object_get(receipt, "warnings"),
                         "notes", json_object_get(receipt, "notes"));
     json_decref(receipt);
-    return *result ? VMAFX_OK : out_of_memory(error);
+    return *result ? VMAFX_OK : vx_out_of_memory(error);
 }
 
 static VmafxStatus score_encode(const Prober *prober, const Sample *sample, const Encode *encode,
@@ -211,8 +212,8 @@ static VmafxStatus score_encode(const Prober *prober, const Sample *sample, cons
 {
     char paths[2][VX_PATH_BYTES];
     VmafxInput inputs[2];
-    TRY(name_input(&inputs[0], sample->file, paths[0], "master", error));
-    TRY(name_input(&inputs[1], encode->file, paths[1], "probe", error));
+    VX_TRY(name_input(&inputs[0], sample->file, paths[0], "master", error));
+    VX_TRY(name_input(&inputs[1], encode->file, paths[1], "probe", error));
     const VmafxInput *distorted = &inputs[1];
     VmafxFiles files = prober->scoring.files;
     files.reference_input = &inputs[0];
@@ -239,12 +240,12 @@ static VmafxStatus encode_and_score(const Prober *prober, const Sample *sample,
                                     const Command *command, json_t **result, VmafxError *error)
 {
     Encode encode = {0};
-    TRY(open_temporary(prober->order, &encode.file, error));
+    VX_TRY(open_temporary(prober->order, &encode.file, error));
     begin_step("encoding");
     VmafxStatus status =
         run_ffmpeg(prober->order, &(Errand){command->words, sample, take_encode, &encode}, error);
     if (status == VMAFX_OK && !encode.bytes)
-        status = fail(error, VMAFX_ERROR_INPUT, "\"%s\" wrote no video", command->words[0]);
+        status = vx_fail(error, VMAFX_ERROR_INPUT, "\"%s\" wrote no video", command->words[0]);
     begin_step("scoring");
     if (status == VMAFX_OK)
         status = score_encode(prober, sample, &encode, result, error);
@@ -300,7 +301,7 @@ VmafxStatus make_probe(Prober *prober, const Sample *sample, Rung rung, Probe *p
     json_decref(result);
     if (*cached)
         return VMAFX_OK;
-    TRY(encode_and_score(prober, sample, &command, &result, error));
+    VX_TRY(encode_and_score(prober, sample, &command, &result, error));
     take_result(prober, result, probe);
     const VmafxStatus status = remember(prober->cache, key, result, error);
     json_decref(result);

@@ -28,15 +28,15 @@ static VmafxStatus decode(Joiner *joiner, Stretch stretch, VmafxError *error)
 {
     Sample *sample = joiner->sample;
     Tape *tape = joiner->tape;
-    TRY(wind_tape(tape, stretch.first_frame, error));
+    VX_TRY(wind_tape(tape, stretch.first_frame, error));
     if (!tape->frame_bytes)
         return VMAFX_OK;
     if (!sample->bytes)
-        TRY(append(joiner, (const uint8_t *)tape->header, strlen(tape->header), error));
+        VX_TRY(append(joiner, (const uint8_t *)tape->header, strlen(tape->header), error));
     const uint64_t before = sample->bytes;
     const bool last = stretch.end_frame >= tape->title->frames; /* which may be an estimate */
-    TRY(play_tape(tape, last ? UINT32_MAX : stretch.end_frame,
-                  &(Errand){.take = append, .user = joiner}, error));
+    VX_TRY(play_tape(tape, last ? UINT32_MAX : stretch.end_frame,
+                     &(Errand){.take = append, .user = joiner}, error));
     sample->frames += (uint32_t)((sample->bytes - before) / tape->frame_bytes);
     sample->width = tape->width;
     sample->height = tape->height;
@@ -71,7 +71,7 @@ static VmafxStatus decode_pieces(Joiner *joiner, Stretch stretch, size_t wanted,
     const uint32_t length = piece_frames(title);
     const size_t count = (stretch.end_frame - stretch.first_frame) / length;
     Piece *pieces = calloc(count, sizeof *pieces);
-    VmafxStatus status = pieces ? VMAFX_OK : out_of_memory(error);
+    VmafxStatus status = pieces ? VMAFX_OK : vx_out_of_memory(error);
     for (size_t i = 0; i < count && status == VMAFX_OK; i++) {
         pieces[i].first_frame = stretch.first_frame + (uint32_t)i * length;
         status = describe_piece(title, &pieces[i], length, error);
@@ -92,16 +92,17 @@ VmafxStatus take_sample(Sample *sample, Tape *tape, Stretch stretch, VmafxError 
     Title *title = tape->title;
     *sample = (Sample){.file = VX_NO_FILE};
     if (!stretch.end_frame && (!title->frames || pieces_wanted(title, order, title->frames)))
-        TRY(survey_title(title, order, error));
+        VX_TRY(survey_title(title, order, error));
     stretch.end_frame = stretch.end_frame ? stretch.end_frame : title->frames;
     const size_t wanted = pieces_wanted(title, order, stretch.end_frame - stretch.first_frame);
-    TRY(open_temporary(order, &sample->file, error));
+    VX_TRY(open_temporary(order, &sample->file, error));
     Joiner joiner = {.sample = sample, .tape = tape};
     begin_step("decoding");
-    TRY(wanted ? decode_pieces(&joiner, stretch, wanted, error) : decode(&joiner, stretch, error));
+    VX_TRY(wanted ? decode_pieces(&joiner, stretch, wanted, error)
+                  : decode(&joiner, stretch, error));
     sample->pieces = wanted;
     sample->fingerprint = fingerprint_value(&joiner.fingerprint);
     return sample->frames ? VMAFX_OK
-                          : fail(error, VMAFX_ERROR_INPUT, "\"%s\" decoded no frame of \"%s\"",
-                                 order->ffmpeg, order->scoring.reference.path);
+                          : vx_fail(error, VMAFX_ERROR_INPUT, "\"%s\" decoded no frame of \"%s\"",
+                                    order->ffmpeg, order->scoring.reference.path);
 }

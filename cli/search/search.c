@@ -39,16 +39,16 @@ static VmafxStatus add_probe(Search *search, Curve *curve, int setting, VmafxErr
     Probes *probes = &curve->probes;
     Probe *list = realloc(probes->list, (probes->count + 1) * sizeof *list);
     if (!list)
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     probes->list = list;
     curve->rung.setting = setting;
     bool cached;
-    TRY(make_probe(&search->prober, &search->sample, curve->rung, &list[probes->count], &cached,
-                   error));
+    VX_TRY(make_probe(&search->prober, &search->sample, curve->rung, &list[probes->count], &cached,
+                      error));
     json_t *described = describe_probe(search, curve, &list[probes->count++]);
     if (json_array_append_new(search->probes, described) ||
         json_object_set_new(described, "cached", json_boolean(cached)))
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     if (!search->order->scoring.quiet)
         print_probe(search->order, search->prober.series, described);
     return VMAFX_OK;
@@ -60,10 +60,10 @@ static VmafxStatus check_effect(const Search *search, VmafxError *error)
     const Encoder *encoder = &search->order->encoder;
     if (search->has_effect)
         return VMAFX_OK;
-    return fail(error, VMAFX_ERROR_OPTION, "-%s changes nothing in %s: %s", encoder->option,
-                encoder->name,
-                encoder->dial.known ? "leave out the option after -- that overrides it"
-                                    : "give --quality_option another");
+    return vx_fail(error, VMAFX_ERROR_OPTION, "-%s changes nothing in %s: %s", encoder->option,
+                   encoder->name,
+                   encoder->dial.known ? "leave out the option after -- that overrides it"
+                                       : "give --quality_option another");
 }
 
 static VmafxStatus seek_goal(Search *search, Curve *curve, Goal *goal, Probe *best,
@@ -73,7 +73,7 @@ static VmafxStatus seek_goal(Search *search, Curve *curve, Goal *goal, Probe *be
     int setting;
     for (int tries = 0; next_setting(&encoder->dial, goal, curve->probes, tries, &setting);
          tries++) {
-        TRY(add_probe(search, curve, setting, error));
+        VX_TRY(add_probe(search, curve, setting, error));
         goal->lower_is_better = search->prober.lower_is_better;
     }
     *best = *best_probe(&encoder->dial, goal, curve->probes);
@@ -146,8 +146,8 @@ static VmafxStatus choose_rung(Search *search, Curve *curves, size_t count, doub
     Probe best = {0};
     for (Curve *curve = curves; curve < curves + count; curve++) {
         Probe probe;
-        TRY(seek_goal(search, curve, &goal, &probe, error));
-        TRY(check_effect(search, error));
+        VX_TRY(seek_goal(search, curve, &goal, &probe, error));
+        VX_TRY(check_effect(search, error));
         if (curve == curves || is_better(&goal, &probe, &best)) {
             chosen = curve;
             best = probe;
@@ -160,7 +160,7 @@ static VmafxStatus choose_rung(Search *search, Curve *curves, size_t count, doub
                      (Rung){chosen->rung.width, chosen->rung.height, best.setting});
     json_t *rung = describe_choice(search, chosen, &goal, &best);
     json_object_set_new(rung, "command", words_of(&command));
-    return json_array_append_new(rungs, rung) ? out_of_memory(error) : VMAFX_OK;
+    return json_array_append_new(rungs, rung) ? vx_out_of_memory(error) : VMAFX_OK;
 }
 
 static void note_sampling(const Search *search)
@@ -176,7 +176,7 @@ static void note_sampling(const Search *search)
 static VmafxStatus search_ladder(Search *search, json_t *answer, VmafxError *error)
 {
     const Order *order = search->order;
-    TRY(take_sample(&search->sample, &search->tape, (Stretch){0}, error));
+    VX_TRY(take_sample(&search->sample, &search->tape, (Stretch){0}, error));
     stop_ffmpeg(&search->tape.ffmpeg);
     note_sampling(search);
     Curve curves[MAX_LISTED] = {0};
@@ -205,14 +205,14 @@ static VmafxStatus search_shot(Search *search, const VmafxSegment *shot, Goal *g
 {
     const Stretch stretch = {shot->first_frame, (uint32_t)shot->end_frame};
     vx_file_close(search->sample.file);
-    TRY(take_sample(&search->sample, &search->tape, stretch, error));
+    VX_TRY(take_sample(&search->sample, &search->tape, stretch, error));
     Curve curve = {.place = json_pack("{sI sI}", "first_frame", (json_int_t)stretch.first_frame,
                                       "end_frame", (json_int_t)stretch.end_frame)};
     Probe best = {0};
     VmafxStatus status = seek_goal(search, &curve, goal, &best, error);
     if (status == VMAFX_OK &&
         json_array_append_new(shots, describe_choice(search, &curve, goal, &best)))
-        status = out_of_memory(error);
+        status = vx_out_of_memory(error);
     if (reaches(goal, &best))
         goal->first_setting = best.setting;
     free(curve.probes.list);
@@ -235,17 +235,17 @@ static VmafxStatus search_shots(Search *search, json_t *answer, VmafxError *erro
 {
     const Order *order = search->order;
     Title *title = &search->title;
-    TRY(survey_title(title, order, error));
+    VX_TRY(survey_title(title, order, error));
     json_t *shots = json_array();
     if (json_object_set_new(answer, "shots", shots))
-        return out_of_memory(error);
+        return vx_out_of_memory(error);
     Goal goal = {order->targets.list[0], .first_setting = order->encoder.usual_setting};
     VmafxSegment shot = {.size = sizeof shot};
     const unsigned most_blank = 5; /* such shots cost the same at any setting */
     for (unsigned i = 0;
          (search->has_effect || i < most_blank) && vmafx_segment(title->survey, 0, i, &shot); i++)
-        TRY(search_shot(search, &shot, &goal, shots, error));
-    TRY(check_effect(search, error));
+        VX_TRY(search_shot(search, &shot, &goal, shots, error));
+    VX_TRY(check_effect(search, error));
     json_object_set_new(answer, "score", json_real(mean_over_shots(shots, "score", title->frames)));
     json_object_set_new(answer, "bit_rate",
                         json_integer(llround(mean_over_shots(shots, "bit_rate", title->frames))));
@@ -260,14 +260,14 @@ static VmafxStatus search_shots(Search *search, json_t *answer, VmafxError *erro
 static VmafxStatus find_answer(Search *search, json_t *answer, VmafxError *error)
 {
     const Order *order = search->order;
-    TRY(check_zones(order, error));
-    TRY(open_title(&search->title, order, error));
-    TRY(open_prober(&search->prober, order, &search->title, error));
-    TRY(order->per_shot ? search_shots(search, answer, error)
-                        : search_ladder(search, answer, error));
+    VX_TRY(check_zones(order, error));
+    VX_TRY(open_title(&search->title, order, error));
+    VX_TRY(open_prober(&search->prober, order, &search->title, error));
+    VX_TRY(order->per_shot ? search_shots(search, answer, error)
+                           : search_ladder(search, answer, error));
     return json_object_set_new(answer, "metric", json_string(search->prober.series)) ||
                    json_object_set(answer, "probes", search->probes)
-               ? out_of_memory(error)
+               ? vx_out_of_memory(error)
                : VMAFX_OK;
 }
 

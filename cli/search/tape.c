@@ -37,19 +37,19 @@ static VmafxStatus start_at(Tape *tape, uint32_t frame, VmafxError *error)
     stop_ffmpeg(&tape->ffmpeg);
     *tape = (Tape){tape->order, tape->title, .position = frame};
     const Errand errand = {command.words, NULL, take_header, tape};
-    TRY(start_ffmpeg(&tape->ffmpeg, tape->order, &errand, error));
+    VX_TRY(start_ffmpeg(&tape->ffmpeg, tape->order, &errand, error));
     for (size_t i = 1; i < sizeof tape->header && !strchr(tape->header, '\n'); i++)
-        TRY(read_ffmpeg(&tape->ffmpeg, &errand, 1, error));
+        VX_TRY(read_ffmpeg(&tape->ffmpeg, &errand, 1, error));
     tape->frame_bytes = frame_bytes_in(tape);
     return tape->frame_bytes || !tape->ffmpeg.program
                ? VMAFX_OK
-               : fail(error, VMAFX_ERROR_INPUT, "FFmpeg did not write Y4M");
+               : vx_fail(error, VMAFX_ERROR_INPUT, "FFmpeg did not write Y4M");
 }
 
 static bool has_index(const Title *title)
 {
     static const char *const formats[] = {"mov", "matroska", "mxf", "y4m", "raw", "sequence"};
-    for (size_t i = 0; i < COUNT(formats); i++) {
+    for (size_t i = 0; i < VX_COUNT(formats); i++) {
         if (!strcmp(text_in(title->facts, "format"), formats[i]))
             return true;
     }
@@ -66,7 +66,7 @@ VmafxStatus wind_tape(Tape *tape, uint32_t frame, VmafxError *error)
 {
     const bool seeks = frame > tape->position && !tape->order->per_shot && has_index(tape->title);
     if (seeks || !tape->frame_bytes)
-        TRY(start_at(tape, seeks ? frame : 0, error));
+        VX_TRY(start_at(tape, seeks ? frame : 0, error));
     return play_tape(tape, frame, &(Errand){.take = pass_over}, error);
 }
 
@@ -74,7 +74,7 @@ VmafxStatus play_tape(Tape *tape, uint32_t end_frame, const Errand *errand, Vmaf
 {
     for (; tape->position < end_frame && tape->ffmpeg.program; tape->position++) {
         on_progress(NULL, tape->position, tape->title->frames);
-        TRY(read_ffmpeg(&tape->ffmpeg, errand, tape->frame_bytes, error));
+        VX_TRY(read_ffmpeg(&tape->ffmpeg, errand, tape->frame_bytes, error));
     }
     return VMAFX_OK;
 }

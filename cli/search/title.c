@@ -40,10 +40,10 @@ static VmafxStatus read_title(Title *title, const Order *order, bool survey, Vma
 
     vmafx_destroy(title->survey);
     title->survey = NULL;
-    TRY(vmafx_create(&title->survey, &config, error));
+    VX_TRY(vmafx_create(&title->survey, &config, error));
     static const char *const features[] = {"float_moment", "motion", "float_ansnr"};
-    for (size_t i = 0; i < (survey ? COUNT(features) : 1); i++)
-        TRY(vmafx_add_feature(title->survey, features[i], NULL, 0, error));
+    for (size_t i = 0; i < (survey ? VX_COUNT(features) : 1); i++)
+        VX_TRY(vmafx_add_feature(title->survey, features[i], NULL, 0, error));
     return vmafx_score_files(title->survey, &reading.files, error);
 }
 
@@ -62,9 +62,9 @@ VmafxStatus open_title(Title *title, const Order *order, VmafxError *error)
     if (!strcmp(path, "-") || (!vx_path_facts(path, &file) && file.kind == KIND_PIPE))
         return usage_error(error,
                            "a search reads the master more than once, so it cannot be a pipe");
-    TRY(read_title(title, order, false, error));
+    VX_TRY(read_title(title, order, false, error));
     json_t *receipt;
-    TRY(read_receipt(title->survey, &receipt, error));
+    VX_TRY(read_receipt(title->survey, &receipt, error));
     json_t *facts = title->facts =
         json_incref(json_object_get(json_object_get(receipt, "provenance"), "reference"));
     json_decref(receipt);
@@ -88,7 +88,7 @@ VmafxStatus survey_title(Title *title, const Order *order, VmafxError *error)
     if (title->surveyed)
         return VMAFX_OK;
     begin_step("reading the master");
-    TRY(read_title(title, order, true, error));
+    VX_TRY(read_title(title, order, true, error));
     VmafxSeries series = {.size = sizeof series};
     vmafx_series(title->survey, 0, 0, &series);
     title->frames = (uint32_t)series.end_frame;
@@ -103,8 +103,8 @@ VmafxStatus describe_piece(const Title *title, Piece *piece, uint32_t frames, Vm
                                                     [TRAIT_DETAIL] = "float_anpsnr",
                                                     [TRAIT_BRIGHTNESS] = "float_moment_ref1st"};
     for (int trait = 0; trait < TRAIT_COUNT; trait++)
-        TRY(vmafx_pool(title->survey, 0, series[trait], "mean", piece->first_frame,
-                       piece->first_frame + frames - 1, &piece->traits[trait], error));
+        VX_TRY(vmafx_pool(title->survey, 0, series[trait], "mean", piece->first_frame,
+                          piece->first_frame + frames - 1, &piece->traits[trait], error));
     piece->traits[TRAIT_MOTION] = sqrt(piece->traits[TRAIT_MOTION]);
     return VMAFX_OK;
 }
