@@ -1,6 +1,6 @@
 /* Fixed-point ADM in plain C: the reference for the other forms. */
-#include "metric/adm/adm.h"
 #include "metric/adm/exact.h"
+#include "metric/adm/walk.h"
 
 typedef int32_t *BandRows[ADM_BANDS];
 
@@ -174,7 +174,7 @@ static void pool_row(const AdmLevel *shape, int level, const uint32_t *weight, c
         sums[band] += (uint64_t)round_shift((int64_t)row[band], shape->row_shift);
 }
 
-static void compare_row(const Strip *strip, int input, int masking_index, int level, int y)
+static void mask_row(const Strip *strip, int input, int masking_index, int level, int y)
 {
     const AdmLevel *shape = &strip->plan->level[level];
     const AdmMasking *masking = &strip->plan->masking[masking_index];
@@ -195,18 +195,11 @@ static void compare_row(const Strip *strip, int input, int masking_index, int le
     }
 }
 
-static void make_row(const Strip *strip, int level, int y)
+static void compare_row(const Strip *strip, int input, int level, int y)
 {
-    for (int picture = 0; picture <= strip->pass->inputs; picture++)
-        transform_row(strip, picture, level, y);
-    if (vx_span_has(strip->rows[level].pooled, y))
-        pool_reference_row(strip, level);
-    if (!vx_span_has(strip->rows[level].detail, y))
-        return;
-    for (int input = 0; input < strip->pass->inputs; input++)
-        for (int masking = 0; masking < strip->plan->masking_count; masking++)
-            if (level >= strip->plan->masking[masking].first_level)
-                compare_row(strip, input, masking, level, y);
+    for (int masking = 0; masking < strip->plan->masking_count; masking++)
+        if (level >= strip->plan->masking[masking].first_level)
+            mask_row(strip, input, masking, level, y);
 }
 
 static void measure(const Pass *pass, const Frames *frames, int part, void *scratch, void *sums)
@@ -214,9 +207,7 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
     Strip strip = {.pass = pass, .plan = pass->plan, .frames = frames, .sums = sums};
     lay_out(&strip, pass, scratch);
     vx_adm_axes(pass->format.height[0], part, pass->parts, strip.rows);
-    AdmCursor cursor = vx_adm_cursor(strip.rows);
-    for (int level, y; vx_adm_next_row(&cursor, &level, &y);)
-        make_row(&strip, level, y);
+    walk_rows(&strip, pass, strip.rows);
 }
 
 static size_t scratch_size(const Pass *pass)

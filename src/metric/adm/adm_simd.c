@@ -1,5 +1,6 @@
 /* Fixed-point ADM in vectors: the order in which the stages run. */
 #include "metric/adm/simd_strip.h"
+#include "metric/adm/walk.h"
 
 /* `row` begins at column held.first. */
 VX_INLINE void mirror_ends(uint8_t *row, Interval held, int length, size_t lane)
@@ -299,18 +300,7 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
     for (int i = 0; i < strip.plan->masking_count; i++)
         strip.narrow_limits[i] = narrow_limit(&strip.plan->masking[i]);
     vx_adm_axes(pass->format.height[0], part, pass->parts, strip.rows);
-
-    AdmCursor cursor = vx_adm_cursor(strip.rows);
-    for (int level, y; vx_adm_next_row(&cursor, &level, &y);) {
-        transform_row(&strip, 0, level, y);
-        if (vx_span_has(strip.rows[level].pooled, y))
-            pool_reference_row(&strip, level);
-        for (int input = 0; input < pass->inputs; input++) {
-            transform_row(&strip, 1 + input, level, y);
-            if (vx_span_has(strip.rows[level].detail, y))
-                compare_row(&strip, input, level, y);
-        }
-    }
+    walk_rows(&strip, pass, strip.rows);
 }
 
 static size_t scratch_size(const Pass *pass)
