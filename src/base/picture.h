@@ -34,6 +34,12 @@ static inline Format vx_format_of(int width, int height, int depth, VmafxChroma 
     return (Format){{width, w, w}, {height, h, h}, depth, chroma};
 }
 
+/* Grey video has none, nor has a picture that is too small for a subsampled sample. */
+static inline bool vx_has_chroma(const Format *format)
+{
+    return format->width[1] > 0 && format->height[1] > 0;
+}
+
 static inline size_t vx_row_bytes(const Format *format, int plane)
 {
     return (size_t)format->width[plane] << (format->depth > 8);

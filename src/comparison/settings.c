@@ -359,14 +359,6 @@ static VmafxStatus take_fields(Settings *settings, const VmafxFiles *files, Vmaf
     return VMAFX_OK;
 }
 
-static void fill_in(Colours *own, const Colours *common)
-{
-    own->range = own->range ? own->range : common->range;
-    own->matrix = own->matrix ? own->matrix : common->matrix;
-    own->transfer = own->transfer ? own->transfer : common->transfer;
-    own->primaries = own->primaries ? own->primaries : common->primaries;
-}
-
 static bool is_pq_in_full(const Colours *colours)
 {
     return vx_is_complete(colours) && colours->transfer == TRANSFER_PQ;
@@ -403,8 +395,8 @@ VmafxStatus vx_settings_parse(Settings *settings, const VmafxFiles *files, Vmafx
         VX_TRY(set_all(settings, what_match_means, VX_COUNT(what_match_means), error));
         VX_TRY(set_all(settings, files->options, files->option_count, error));
     }
-    fill_in(&settings->reference.colour, &settings->colour);
-    fill_in(&settings->distorted.colour, &settings->colour);
+    settings->reference.colour = vx_colours_filled(settings->reference.colour, settings->colour);
+    settings->distorted.colour = vx_colours_filled(settings->distorted.colour, settings->colour);
     settings->display.screen.called_pq =
         is_pq_in_full(&settings->reference.colour) && is_pq_in_full(&settings->distorted.colour);
     VX_TRY(take_fields(settings, files, error));

@@ -54,14 +54,10 @@ static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Tar
                           Picture *picture, Arena *arena, VmafxError *error)
 {
     const Format format = vx_stored_format(video);
-    const bool has_chroma =
-        target->format.chroma == VMAFX_CHROMA_444 ||
-        (target->format.width > 1 &&
-         (target->format.chroma == VMAFX_CHROMA_422 || target->format.height > 1));
     Conversion conversion;
     Picture stored;
-    VX_TRY(vx_conversion_make(&conversion, video, target, has_chroma ? PLANES_ALL : PLANES_LUMA,
-                              vx_best_isa(0), arena, error));
+    VX_TRY(
+        vx_conversion_make(&conversion, video, target, PLANES_ALL, vx_best_isa(0), arena, error));
     void *scratch = vx_arena_alloc(arena, conversion.scratch_size);
     if (!scratch || !allocate(&stored, &format, conversion.stored_planes, arena) ||
         !allocate(picture, &conversion.to, conversion.planes, arena))

@@ -25,6 +25,12 @@ VmafxStatus vx_require_plane_size(const Pass *pass, bool chroma, int least, Vmaf
                            least << (chroma && layout == VMAFX_CHROMA_420), error);
 }
 
+bool vx_wanted_with_chroma(const void *options, const Format *format)
+{
+    (void)options;
+    return vx_has_chroma(format);
+}
+
 bool vx_always_shares(const void *options, const void *other_options)
 {
     (void)options, (void)other_options;

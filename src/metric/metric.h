@@ -241,6 +241,9 @@ VmafxStatus vx_require_plane_size(const Pass *pass, bool chroma, int least, Vmaf
 /* `shares` for a metric whose option sets all have work in common. */
 bool vx_always_shares(const void *options, const void *other_options);
 
+/* `wanted` for an output of a chroma plane. */
+bool vx_wanted_with_chroma(const void *options, const Format *format);
+
 /* Plans a pass whose "given" fields are filled, but for `plan`. Close it even if this fails. */
 VmafxStatus vx_pass_plan(Pass *pass, VmafxError *error);
 void vx_pass_close(Pass *pass);

@@ -56,11 +56,7 @@ static Colours known_colours(const Pass *pass, int number, const ColourHabit *ha
         known.matrix = MATRIX_IDENTITY;
     if (!number || is_rgb(side) != is_rgb(&pass->sides[0]))
         return known;
-    /* Floating-point light is linear, which says nothing of an encode in integers. */
-    Colours inherited = pass->sides[0].used;
-    if (pass->sides[0].floating && vx_is_linear(inherited.transfer))
-        inherited.transfer = 0;
-    return vx_colours_filled(known, inherited);
+    return vx_colours_inherited(known, pass->sides[0].used, pass->sides[0].floating);
 }
 
 /* HDR does not come in 8 bits. */

@@ -214,8 +214,8 @@ VmafxStatus vx_conversion_make(Conversion *conversion, const VmafxVideo *video,
     const VmafxFormat *format = &target->format;
     const Format to =
         vx_format_of((int)format->width, (int)format->height, (int)format->depth, format->chroma);
-    *conversion = (Conversion){
-        *video, *target, to, .planes = to.width[1] && to.height[1] ? planes : planes & PLANES_LUMA};
+    *conversion = (Conversion){*video, *target, to,
+                               .planes = vx_has_chroma(&to) ? planes : planes & PLANES_LUMA};
     return plan_reformatting(conversion, isa, arena, error);
 }
 

@@ -127,6 +127,13 @@ Colours vx_colours_filled(Colours own, Colours other)
                      own.primaries ? own.primaries : other.primaries};
 }
 
+Colours vx_colours_inherited(Colours own, Colours reference, bool floating)
+{
+    if (floating && vx_is_linear(reference.transfer))
+        reference.transfer = 0;
+    return vx_colours_filled(own, reference);
+}
+
 Colours vx_colours_with_defaults(Colours known, int height)
 {
     const bool rgb = known.matrix == MATRIX_IDENTITY;

@@ -50,6 +50,10 @@ Colours vx_colours_of(const VmafxVideo *video);
 /* `own`, with the values of `other` in place of the unknown. */
 Colours vx_colours_filled(Colours own, Colours other);
 
+/* The same with the reference's. If its samples are `floating`, that its light is linear says
+ * nothing of an encode in integers. */
+Colours vx_colours_inherited(Colours own, Colours reference, bool floating);
+
 /* The same with what is usual for such colours and such a height. */
 Colours vx_colours_with_defaults(Colours known, int height);
 

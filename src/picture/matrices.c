@@ -2,6 +2,10 @@
 
 #include "picture/description.h"
 
+const Matrix vx_lms_of_light = {{{1688 / 4096.0, 2146 / 4096.0, 262 / 4096.0},
+                                 {683 / 4096.0, 2951 / 4096.0, 462 / 4096.0},
+                                 {99 / 4096.0, 309 / 4096.0, 3688 / 4096.0}}};
+
 Matrix vx_matrix_product(Matrix a, Matrix b)
 {
     Matrix result = {0};

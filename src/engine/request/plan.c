@@ -192,8 +192,7 @@ static VmafxStatus plan_pass(Plan *plan, Measurement *measurement, const PlanSet
     plan->scratch_size = VX_MAX(plan->scratch_size, pass->scratch_size);
     if (pass->parts > 1)
         plan->largest_split_sums = VX_MAX(plan->largest_split_sums, pass->sums_size);
-    const unsigned existing =
-        view->format.width[1] && view->format.height[1] ? PLANES_ALL : PLANES_LUMA;
+    const unsigned existing = vx_has_chroma(&view->format) ? PLANES_ALL : PLANES_LUMA;
     view->planes[0] |= pass->reference_planes & existing;
     view->planes[1] |= pass->distorted_planes & existing;
     view->history[0] = VX_MAX(view->history[0], pass->reference_history);

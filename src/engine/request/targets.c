@@ -43,22 +43,13 @@ Colours vx_stated_by(const PlanSetup *setup, int source)
     return stated;
 }
 
-/* Floating-point light is linear, which says nothing of an encode in integers. */
-static Colours inherited(const PlanSetup *setup)
-{
-    Colours colours = vx_stated_by(setup, 0);
-    if (setup->facts[0].floating && vx_is_linear(colours.transfer))
-        colours.transfer = 0;
-    return colours;
-}
-
 VmafxVideo vx_described_for_targets(const Requests *requests, const PlanSetup *setup, int source)
 {
     VmafxVideo video = *setup->videos[source];
     const VmafxVideo *reference = setup->videos[0] ? setup->videos[0] : &video;
     Colours colours = vx_stated_by(setup, source);
     if (setup->videos[0] && reference->rgb == video.rgb)
-        colours = vx_colours_filled(colours, inherited(setup));
+        colours = vx_colours_inherited(colours, vx_stated_by(setup, 0), setup->facts[0].floating);
     if (is_untagged(reference) && is_untagged(&video))
         colours = vx_colours_filled(colours, assumed_by(requests));
     video.range = colours.range ? colours.range : video.range;

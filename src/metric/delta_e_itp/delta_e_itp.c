@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/exact_math.h"
+#include "picture/matrices.h"
 
 typedef struct ItpOptions {
     const char *transfer;
@@ -45,10 +46,10 @@ static Colours forced_colours(const ItpOptions *given)
 
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
-    static const double to_cones[3][3] = {{1688.0 / 409600, 2146.0 / 409600, 262.0 / 409600},
-                                          {683.0 / 409600, 2951.0 / 409600, 462.0 / 409600},
-                                          {99.0 / 409600, 309.0 / 409600, 3688.0 / 409600}};
-    const LightWish wish = {PRIMARIES_BT2020, to_cones,
+    double to_cones[3][3]; /* which also makes PQ's peak 1 */
+    for (int i = 0; i < 9; i++)
+        to_cones[i / 3][i % 3] = vx_lms_of_light.m[i / 3][i % 3] / 100;
+    const LightWish wish = {PRIMARIES_BT2020, (const double(*)[3])to_cones,
                             .habit = {forced_colours(pass->options[0]), .transfer = TRANSFER_PQ}};
     ItpPlan *plan = pass->plan;
     VX_TRY(vx_light_plan(pass, &wish, &plan->cones, error));

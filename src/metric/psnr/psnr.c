@@ -31,7 +31,7 @@ static const Option option_table[] = {
 
 static bool wants_chroma(const void *options, const Format *format)
 {
-    return ((const PsnrOptions *)options)->chroma && format->width[1] > 0 && format->height[1] > 0;
+    return ((const PsnrOptions *)options)->chroma && vx_has_chroma(format);
 }
 
 static bool wants_mse(const void *options, const Format *format)

@@ -5,12 +5,6 @@
 
 #include "base/exact_math.h"
 
-static bool has_chroma(const void *options, const Format *format)
-{
-    (void)options;
-    return format->width[1] > 0 && format->height[1] > 0;
-}
-
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     (void)error;
@@ -20,7 +14,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     pass->scratch_size = (size_t)(format->width[0] + WPSNR_SPARE_WEIGHTS) * sizeof(int32_t);
     pass->sums_size = (size_t)pass->inputs * WPSNR_WORDS_PER_INPUT * sizeof(uint64_t);
     pass->reference_planes = pass->distorted_planes =
-        has_chroma(NULL, format) ? PLANES_ALL : PLANES_LUMA;
+        vx_has_chroma(format) ? PLANES_ALL : PLANES_LUMA;
     return VMAFX_OK;
 }
 
@@ -30,7 +24,7 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
     const uint64_t *halves = (const uint64_t *)sums + subject.input * WPSNR_WORDS_PER_INPUT;
     const double peak = 255 << (format->depth - 8);
     const double cap = 6 * format->depth + 12;
-    for (int p = 0; p < (has_chroma(NULL, format) ? 3 : 1); p++, halves += 2) {
+    for (int p = 0; p < (vx_has_chroma(format) ? 3 : 1); p++, halves += 2) {
         const double error =
             ((double)halves[0] + (double)halves[1] * 0x1p32) / (1 << WPSNR_WEIGHT_BITS);
         const double area = (double)format->width[p] * format->height[p];
@@ -42,8 +36,8 @@ const Metric vx_metric_wpsnr = {
     .name = "wpsnr",
     .summary = "PSNR of each plane of PQ video, weighted by brightness",
     .outputs = (const Output[]){{.name = "wpsnr_y"},
-                                {"wpsnr_cb", .wanted = has_chroma},
-                                {"wpsnr_cr", .wanted = has_chroma},
+                                {"wpsnr_cb", .wanted = vx_wanted_with_chroma},
+                                {"wpsnr_cr", .wanted = vx_wanted_with_chroma},
                                 {0}},
     .plan = plan_pass,
     .plan_gpu = vx_wpsnr_plan_gpu,
