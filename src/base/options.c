@@ -30,11 +30,6 @@ static void store_number(const Option *option, void *values, double number)
         FIELD(double, values, option) = number;
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 void vx_options_default(const Option *table, void *values)
 {
     for (const Option *option = table; option && option->name; option++) {
@@ -136,8 +131,8 @@ VmafxStatus vx_option_set(const Option *table, void *values, const char *name, c
 bool vx_option_equal(const Option *option, const void *values, const void *other_values)
 {
     if (option->type == OPTION_STRING)
-        return same_text(FIELD(const char *const, values, option),
-                         FIELD(const char *const, other_values, option));
+        return vx_same_text(FIELD(const char *const, values, option),
+                            FIELD(const char *const, other_values, option));
     return number_of(option, values) == number_of(option, other_values);
 }
 
@@ -156,7 +151,7 @@ void vx_option_text(const Option *option, const void *values, char *text, size_t
 static bool is_default(const Option *option, const void *values)
 {
     if (option->type == OPTION_STRING)
-        return same_text(FIELD(const char *const, values, option), option->initial_text);
+        return vx_same_text(FIELD(const char *const, values, option), option->initial_text);
     return number_of(option, values) == option->initial;
 }
 

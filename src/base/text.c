@@ -62,6 +62,11 @@ void vx_repair_utf8(char *text)
     }
 }
 
+bool vx_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 bool vx_holds_text(const void *data, size_t bytes, const char *text)
 {
     const size_t length = strlen(text);

@@ -18,6 +18,9 @@ int vx_utf8_decode(const char *text, uint32_t *code);
 /* Replaces bytes that are not UTF-8 with '?', since file names may hold any and JSON may not. */
 void vx_repair_utf8(char *text);
 
+/* Either may be NULL. */
+bool vx_same_text(const char *a, const char *b);
+
 bool vx_holds_text(const void *data, size_t bytes, const char *text);
 
 /* Finds the known name nearest to a mistyped one: start with {.typed = ...} and offer each. */

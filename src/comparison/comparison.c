@@ -214,7 +214,7 @@ static void *probe_files(void *argument)
 
 static VmafxStatus open_media(Comparison *comparison, VmafxError *error)
 {
-    const size_t count = (size_t)(comparison->end - comparison->inputs);
+    const size_t count = (size_t)vx_open_input_count(comparison);
     Probing *probing = vx_alloc(sizeof *probing);
     if (!probing)
         return vx_out_of_memory(error);

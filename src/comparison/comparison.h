@@ -93,6 +93,12 @@ static inline int vx_group_size(const Comparison *comparison)
     return (int)(comparison->end - comparison->distorted);
 }
 
+/* The group, and the reference if there is one. */
+static inline int vx_open_input_count(const Comparison *comparison)
+{
+    return (int)(comparison->end - comparison->inputs);
+}
+
 static inline const SideSettings *vx_settings_of(const Comparison *comparison, const Input *input)
 {
     const Settings *settings = &comparison->settings;

@@ -4,13 +4,6 @@
 #include "engine/lane/intake.h"
 #include "engine/request/pair.h"
 
-static bool allocate(Picture *picture, const Format *format, unsigned planes, Arena *arena)
-{
-    uint8_t *buffer = vx_arena_alloc(arena, vx_buffer_size(format, planes));
-    *picture = vx_buffer_picture(format, planes, buffer);
-    return buffer != NULL;
-}
-
 /* The last place is used again and again. */
 static VmafxStatus find_lens(Eye *eye, const int *size, const Lens **found, VmafxError *error)
 {
@@ -27,8 +20,8 @@ static VmafxStatus find_lens(Eye *eye, const int *size, const Lens **found, Vmaf
     VX_TRY(vx_conversion_make(&lens->conversion, video, &target, PLANES_LUMA, vx_best_isa(0),
                               &eye->arena, error));
     lens->scratch = vx_arena_alloc(&eye->arena, lens->conversion.scratch_size);
-    if (!lens->scratch ||
-        !allocate(&lens->picture, &lens->conversion.to, lens->conversion.planes, &eye->arena))
+    if (!lens->scratch || !vx_picture_in_arena(&lens->picture, &lens->conversion.to,
+                                               lens->conversion.planes, &eye->arena))
         return vx_out_of_memory(error);
     *found = &eye->lenses[eye->lens_count++];
     return VMAFX_OK;
@@ -42,7 +35,7 @@ VmafxStatus vx_eye_open(Eye *eye, Input *input, const Treatment *treatment, unsi
     const Lens *lens;
     *eye = (Eye){input, treatment, {(int)shown.width, (int)shown.height}, .next = -1};
     VX_TRY(find_lens(eye, vx_thumbnail(NULL).size, &lens, error));
-    if (!allocate(&eye->stored, &stored, lens->conversion.stored_planes, &eye->arena))
+    if (!vx_picture_in_arena(&eye->stored, &stored, lens->conversion.stored_planes, &eye->arena))
         return vx_out_of_memory(error);
     return vx_reader_open(&eye->reader, &input->media,
                           &(ReaderSetup){.threads = threads, .held = 1}, error);
@@ -102,7 +95,7 @@ VmafxStatus vx_eye_see(Eye *eye, const Grey *grey, VmafxError *error)
     VX_TRY(find_lens(eye, grey->size, &lens, error));
     vx_convert(&lens->conversion, &eye->stored, &lens->picture, lens->scratch);
     const int depth = lens->conversion.to.depth;
-    const float step = 1.0F / (float)(1 << (depth - 8));
+    const float step = vx_sample_step(depth);
     float *sample = grey->samples;
     for (int y = 0; y < grey->size[1]; y++) {
         const uint8_t *row = vx_row(lens->picture.plane[0], y);

@@ -5,11 +5,6 @@
 
 enum { SETTLING_FRAMES = 3 };
 
-static int track_count(const Feeder *feeder)
-{
-    return (int)(feeder->comparison->end - feeder->comparison->inputs);
-}
-
 VmafxStatus vx_feeder_open(Feeder *feeder, Comparison *comparison, const Post *post,
                            const atomic_bool *stop, VmafxError *error)
 {
@@ -22,7 +17,7 @@ VmafxStatus vx_feeder_open_tracks(Feeder *feeder, VmafxError *error)
 {
     Comparison *comparison = feeder->comparison;
     const Gpu *device = &comparison->run.devices->gpus[feeder->post.shape.device];
-    for (int i = 0; i < track_count(feeder); i++) {
+    for (int i = 0; i < vx_open_input_count(feeder->comparison); i++) {
         ReaderSetup setup = feeder->post.readers[i];
         if (setup.cuda_context) {
             if (!feeder->decoding.driver)
@@ -40,7 +35,7 @@ void vx_feeder_close(Feeder *feeder)
     if (!feeder->comparison)
         return;
     vx_lane_close(feeder->lane);
-    for (int i = 0; i < track_count(feeder); i++)
+    for (int i = 0; i < vx_open_input_count(feeder->comparison); i++)
         vx_track_close(&feeder->tracks[i]);
     vx_gpu_close(&feeder->decoding);
     vx_crew_reserve(feeder->comparison->run.crew, -feeder->post.seats);
@@ -90,7 +85,7 @@ static VmafxStatus take_pairs(Feeder *feeder, uint64_t index, Hand *hand, VmafxE
     const bool has_reference = feeder->comparison->reference != NULL;
     if (has_reference)
         VX_TRY(vx_track_frame(feeder->tracks, index, hand->frames, &(Partner){0}, error));
-    for (int i = has_reference; i < track_count(feeder); i++) {
+    for (int i = has_reference; i < vx_open_input_count(feeder->comparison); i++) {
         if (!feeder->tracks[i].left)
             VX_TRY(take_partner(feeder, &feeder->tracks[i], index, hand, error));
     }
@@ -100,7 +95,8 @@ static VmafxStatus take_pairs(Feeder *feeder, uint64_t index, Hand *hand, VmafxE
 /* Whatever each input has at this index, in its own order. */
 static VmafxStatus take_each(Feeder *feeder, uint64_t index, Hand *hand, VmafxError *error)
 {
-    for (Track *track = feeder->tracks; track < feeder->tracks + track_count(feeder); track++) {
+    for (Track *track = feeder->tracks;
+         track < feeder->tracks + vx_open_input_count(feeder->comparison); track++) {
         Frame **frame = &hand->frames[vx_source_of(track->input)];
         VX_TRY(vx_track_frame(track, index, frame, &(Partner){0}, error));
         hand->any = hand->more = hand->any || *frame;
@@ -121,7 +117,7 @@ static VmafxStatus lend(Feeder *feeder, const Hand *hand, uint64_t index, Purpos
 
 static void take_fingerprints(const Feeder *feeder, const Hand *hand, Fingerprint *prints)
 {
-    for (int i = 0; i < track_count(feeder); i++) {
+    for (int i = 0; i < vx_open_input_count(feeder->comparison); i++) {
         const Frame *frame = hand->frames[vx_source_of(feeder->tracks[i].input)];
         prints[i] =
             frame ? (Fingerprint){true, frame->time_stamp, vx_frame_hash(frame)} : (Fingerprint){0};
@@ -175,7 +171,7 @@ static VmafxStatus feed(Feeder *feeder, Assignment *assignment, VmafxError *erro
     Comparison *comparison = feeder->comparison;
     /* The last span may read on, for the alignment check. */
     const uint64_t end = assignment->end == UINT32_MAX ? UINT64_MAX : assignment->end;
-    for (int i = 0; i < track_count(feeder); i++)
+    for (int i = 0; i < vx_open_input_count(feeder->comparison); i++)
         VX_TRY(vx_track_seek(&feeder->tracks[i], assignment->decode_from, end, error));
     const uint64_t settled = assignment->first + SETTLING_FRAMES;
     double began = 0;
@@ -199,7 +195,7 @@ void vx_feed(Feeder *feeder, Assignment *assignment)
     outcome->status = feed(feeder, assignment, outcome);
     /* A failure in the lane is an earlier frame's. */
     assignment->lane_failed = vx_lane_end(feeder->lane, outcome) != VMAFX_OK;
-    for (int i = 0; i < track_count(feeder); i++)
+    for (int i = 0; i < vx_open_input_count(feeder->comparison); i++)
         assignment->findings[i] = feeder->tracks[i].findings;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 Recipes *vx_recipes_make(unsigned count)
 {
@@ -46,11 +47,6 @@ void vx_crop_shown(VmafxVideo *video, VmafxArea area)
                               area.height};
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 /* What a recipe can change of one file's description. */
 static bool read_alike(const VmafxVideo *a, const VmafxVideo *b)
 {
@@ -64,7 +60,7 @@ bool vx_share_reference(const Recipe *a, const Recipe *b)
     const Treatment *ours = &a->reference;
     const Treatment *theirs = &b->reference;
     return !ours->follows_times && !theirs->follows_times &&
-           same_text(ours->deinterlacer, theirs->deinterlacer) && ours->skip == theirs->skip &&
+           vx_same_text(ours->deinterlacer, theirs->deinterlacer) && ours->skip == theirs->skip &&
            ours->soft_telecine == theirs->soft_telecine &&
            vx_ratio_value(ours->pace) == vx_ratio_value(theirs->pace) &&
            read_alike(&ours->video, &theirs->video);

@@ -20,11 +20,6 @@ enum {
 #define PACING_CORES 0.8 /* a thread with so much work holds the others back */
 #define CAP_SHARE 0.85   /* the rest is for code, tables and the allocator's gaps */
 
-static int input_count(const Comparison *comparison)
-{
-    return (int)(comparison->end - comparison->inputs);
-}
-
 static int threads_of(const Comparison *comparison)
 {
     return (int)vx_context_config(comparison->context)->threads;
@@ -60,12 +55,12 @@ static LaneShape shape_for(const Comparison *comparison, Lot lot)
  * core's worth of the decoding, and sets the pace for the others. */
 static void pace_decoders(const Comparison *comparison, double cores_per_second, Post *post)
 {
-    for (int i = 0; i < input_count(comparison); i++) {
+    for (int i = 0; i < vx_open_input_count(comparison); i++) {
         if (cores_per_second * decoding_seconds(&comparison->inputs[i]) > PACING_CORES)
             return; /* this one does */
     }
     double taken = 0;
-    for (int i = 0; i < input_count(comparison); i++) {
+    for (int i = 0; i < vx_open_input_count(comparison); i++) {
         const double cores = cores_per_second * decoding_seconds(&comparison->inputs[i]);
         if (cores && taken + cores / 2 < 1) {
             post->readers[i].ahead = false;
@@ -83,14 +78,15 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
     const Run *run = &comparison->run;
     const int threads = threads_of(comparison);
     double decoding = 0;
-    for (int i = 0; i < input_count(comparison); i++)
+    for (int i = 0; i < vx_open_input_count(comparison); i++)
         decoding += lot.hardware_bits >> i & 1 ? 0 : decoding_seconds(&comparison->inputs[i]);
     const double scoring = run->devices->count ? 0 : vx_plan_frame_seconds(run->plan, false);
     const bool compete = threads >= (int)vmafx_core_count();
     const double cores =
         compete || !decoding ? lot.cores : lot.cores * decoding / (decoding + scoring);
     /* A lack of memory can leave cores over, and then a thread for each decoder costs least. */
-    const bool cores_left = lot.lanes * VX_MAX(2 * lot.cores, input_count(comparison)) <= threads;
+    const bool cores_left =
+        lot.lanes * VX_MAX(2 * lot.cores, vx_open_input_count(comparison)) <= threads;
     const bool inside =
         lot.lean || !threads ||
         (decoding && cores < (compete ? 2 : 1.5) && !cores_left && !lot.hardware_bits);
@@ -100,7 +96,7 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
         post->seats = (int)VX_MIN(cores, lot.cores - 1);
     post->shape.helps = inside || lot.hardware_bits;
     post->rate = VX_MAX(lot.cores, 1) / (decoding + scoring + 1e-6);
-    for (int i = 0; i < input_count(comparison); i++) {
+    for (int i = 0; i < vx_open_input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         ReaderSetup *reader = &post->readers[i];
         if (lot.hardware_bits >> i & 1) {
@@ -131,7 +127,7 @@ static Post post_for(const Comparison *comparison, Lot lot)
     Post post = {.shape = shape_for(comparison, lot)};
     share_cores(comparison, lot, &post);
     bool all_coded = true;
-    for (int i = 0; i < input_count(comparison); i++) {
+    for (int i = 0; i < vx_open_input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         ReaderSetup *reader = &post.readers[i];
         reader->map = comparison->files.map_files;
@@ -158,7 +154,7 @@ static Bytes bytes_of(const Comparison *comparison, const Post *post)
     const Run *run = &comparison->run;
     Bytes bytes = {0};
     uint64_t fetched = 0;
-    for (int i = 0; i < input_count(comparison); i++) {
+    for (int i = 0; i < vx_open_input_count(comparison); i++) {
         const Input *input = &comparison->inputs[i];
         const ReaderSetup *reader = &post->readers[i];
         const bool copied =

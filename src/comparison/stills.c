@@ -43,13 +43,6 @@ static VmafxStatus find_frame(Studio *studio, Input *input, uint32_t index, Fram
     return vx_streams_check(&studio->comparison->streams, error);
 }
 
-static bool allocate(Picture *picture, const Format *format, unsigned planes, Arena *arena)
-{
-    uint8_t *buffer = vx_arena_alloc(arena, vx_buffer_size(format, planes));
-    *picture = vx_buffer_picture(format, planes, buffer);
-    return buffer != NULL;
-}
-
 static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Target *target,
                           Picture *picture, Arena *arena, VmafxError *error)
 {
@@ -59,8 +52,8 @@ static VmafxStatus render(const Frame *frame, const VmafxVideo *video, const Tar
     VX_TRY(
         vx_conversion_make(&conversion, video, target, PLANES_ALL, vx_best_isa(0), arena, error));
     void *scratch = vx_arena_alloc(arena, conversion.scratch_size);
-    if (!scratch || !allocate(&stored, &format, conversion.stored_planes, arena) ||
-        !allocate(picture, &conversion.to, conversion.planes, arena))
+    if (!scratch || !vx_picture_in_arena(&stored, &format, conversion.stored_planes, arena) ||
+        !vx_picture_in_arena(picture, &conversion.to, conversion.planes, arena))
         return vx_out_of_memory(error);
     VX_TRY(vx_frame_load(&frame->surface, &format, &stored, false, error));
     vx_convert(&conversion, &stored, picture, scratch);

@@ -6,13 +6,6 @@
 
 #define refuse(error, ...) vx_fail(error, VMAFX_ERROR_MODEL, __VA_ARGS__)
 
-/* A null counts as absent. */
-static json_t *field(const json_t *root, const char *key)
-{
-    json_t *value = json_object_get(root, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static VmafxStatus read_text(const json_t *value, const char *key, const char **text, Arena *arena,
                              VmafxError *error)
 {
@@ -26,7 +19,7 @@ static VmafxStatus read_text(const json_t *value, const char *key, const char **
 static VmafxStatus read_numbers(const json_t *root, const char *key, size_t count, bool divisors,
                                 double *numbers, VmafxError *error)
 {
-    const json_t *list = field(root, key);
+    const json_t *list = vx_model_field(root, key);
     if (list && (json_is_array(list) ? json_array_size(list) : 1) != count)
         return refuse(error, "%s: expected %zu number%s", key, count, count > 1 ? "s" : "");
     for (size_t i = 0; i < count; i++) {
@@ -42,7 +35,7 @@ static VmafxStatus read_numbers(const json_t *root, const char *key, size_t coun
 static VmafxStatus read_features(Sidecar *sidecar, const json_t *root, Arena *arena,
                                  VmafxError *error)
 {
-    const json_t *order = field(root, "feature_order");
+    const json_t *order = vx_model_field(root, "feature_order");
     const size_t count = json_array_size(order);
     if (!count || count > VX_MAX_MODEL_FEATURES)
         return refuse(error, "feature_order: expected a list of 1 to %d names",
@@ -57,10 +50,10 @@ static VmafxStatus read_features(Sidecar *sidecar, const json_t *root, Arena *ar
 
 static VmafxStatus read_root(Sidecar *sidecar, const json_t *root, Arena *arena, VmafxError *error)
 {
-    VX_TRY(read_text(field(root, "name"), "name", &sidecar->name, arena, error));
-    if (field(root, "feature_order"))
+    VX_TRY(read_text(vx_model_field(root, "name"), "name", &sidecar->name, arena, error));
+    if (vx_model_field(root, "feature_order"))
         return read_features(sidecar, root, arena, error);
-    const char *kind = json_string_value(field(root, "kind"));
+    const char *kind = json_string_value(vx_model_field(root, "kind"));
     if (!kind || (strcmp(kind, "fr") != 0 && strcmp(kind, "nr") != 0))
         return refuse(error, "expected either feature_order, or kind \"fr\" or \"nr\"");
     sidecar->kind = *kind == 'f' ? LEARNED_FULL_REFERENCE : LEARNED_NO_REFERENCE;

@@ -13,3 +13,10 @@ VmafxStatus vx_model_file_read(const char *path, FileBytes *bytes, VmafxError *e
 
 /* Every number is read as a real. */
 VmafxStatus vx_model_file_parse(const char *text, size_t size, json_t **root, VmafxError *error);
+
+/* A key whose value is null counts as absent. */
+static inline json_t *vx_model_field(const json_t *object, const char *key)
+{
+    json_t *value = json_object_get(object, key);
+    return json_is_null(value) ? NULL : value;
+}

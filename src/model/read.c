@@ -8,13 +8,6 @@
 #include "model/regression.h"
 #include "model/target.h"
 
-/* A key whose value is null counts as absent. */
-static json_t *field(const json_t *object, const char *key)
-{
-    json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool is_text(const json_t *value, const char *text)
 {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
@@ -69,8 +62,8 @@ static VmafxStatus read_options(ModelFeature *feature, json_t *object, Arena *ar
 static VmafxStatus read_features(ModelEntry *entry, const json_t *dict, Arena *arena,
                                  VmafxError *error)
 {
-    const json_t *names = field(dict, "feature_names");
-    const json_t *options = field(dict, "feature_opts_dicts");
+    const json_t *names = vx_model_field(dict, "feature_names");
+    const json_t *options = vx_model_field(dict, "feature_opts_dicts");
     const size_t count = json_array_size(names);
     if (!names)
         return vx_bad_model(error, "feature_names is missing");
@@ -103,7 +96,7 @@ static VmafxStatus read_features(ModelEntry *entry, const json_t *dict, Arena *a
 static VmafxStatus read_coefficients(double *numbers, const json_t *dict, const char *key,
                                      size_t feature_count, VmafxError *error)
 {
-    if (!read_numbers(field(dict, key), 1 + feature_count, numbers))
+    if (!read_numbers(vx_model_field(dict, key), 1 + feature_count, numbers))
         return vx_bad_model(error,
                             "%s must be a list of %zu numbers: one for the score and one "
                             "for each feature",
@@ -114,7 +107,7 @@ static VmafxStatus read_coefficients(double *numbers, const json_t *dict, const 
 static VmafxStatus read_normalisation(Regression *regression, const json_t *dict,
                                       size_t feature_count, VmafxError *error)
 {
-    const json_t *type = field(dict, "norm_type");
+    const json_t *type = vx_model_field(dict, "norm_type");
     if (is_text(type, "none"))
         return VMAFX_OK;
     if (!is_text(type, "linear_rescale"))
@@ -142,7 +135,7 @@ static bool find_only_feature(const ModelEntry *entry, const char *part, size_t 
 static VmafxStatus read_correction(ChromaCorrection *correction, const json_t *dict,
                                    const ModelEntry *entry, VmafxError *error)
 {
-    const json_t *strength = field(dict, "chroma_correction_parameter");
+    const json_t *strength = vx_model_field(dict, "chroma_correction_parameter");
     if (!strength)
         return VMAFX_OK;
     if (!json_is_number(strength))
@@ -176,7 +169,7 @@ static VmafxStatus read_knots(Transform *transform, const json_t *knots, VmafxEr
 
 static VmafxStatus read_switch(bool *on, const json_t *object, const char *key, VmafxError *error)
 {
-    const json_t *value = field(object, key);
+    const json_t *value = vx_model_field(object, key);
     if (value && !json_is_boolean(value) && !json_is_string(value))
         return vx_bad_model(error, "score_transform.%s must be true or false", key);
     *on = json_is_true(value) || is_text(value, "true");
@@ -189,31 +182,31 @@ static VmafxStatus read_transform(Transform *transform, const json_t *object, Vm
     if (!json_is_object(object))
         return vx_bad_model(error, "score_transform must be an object");
     for (size_t i = 0; i < VX_COUNT(terms); i++) {
-        const json_t *term = field(object, terms[i]);
+        const json_t *term = vx_model_field(object, terms[i]);
         if (term && !json_is_number(term))
             return vx_bad_model(error, "score_transform.%s must be a number", terms[i]);
         transform->has_term[i] = term != NULL;
         transform->term[i] = json_number_value(term);
     }
-    const json_t *enabled = field(object, "enabled");
+    const json_t *enabled = vx_model_field(object, "enabled");
     if (enabled && !json_is_boolean(enabled))
         return vx_bad_model(error, "score_transform.enabled must be true or false, without quotes");
     transform->enabled = json_is_true(enabled);
     VX_TRY(read_switch(&transform->at_most_input, object, "out_lte_in", error));
     VX_TRY(read_switch(&transform->at_least_input, object, "out_gte_in", error));
-    const json_t *knots = field(object, "knots");
+    const json_t *knots = vx_model_field(object, "knots");
     return knots ? read_knots(transform, knots, error) : VMAFX_OK;
 }
 
 static VmafxStatus read_rescaling(Regression *regression, const json_t *dict,
                                   const VmafxModelConfig *config, VmafxError *error)
 {
-    const json_t *transform = field(dict, "score_transform");
+    const json_t *transform = vx_model_field(dict, "score_transform");
     if (transform) {
         VX_TRY(read_transform(&regression->transform, transform, error));
         regression->transform.enabled |= config->enable_transform;
     }
-    const json_t *clip = field(dict, "score_clip");
+    const json_t *clip = vx_model_field(dict, "score_clip");
     if (clip && (!read_pair(clip, regression->clip) || regression->clip[0] > regression->clip[1]))
         return vx_bad_model(error, "score_clip must be [lowest, highest]");
     regression->clipped = clip && !config->disable_clip;
@@ -222,7 +215,7 @@ static VmafxStatus read_rescaling(Regression *regression, const json_t *dict,
 
 static const json_t *type_of(const json_t *entry)
 {
-    return field(field(entry, "model_dict"), "model_type");
+    return vx_model_field(vx_model_field(entry, "model_dict"), "model_type");
 }
 
 static bool is_bootstrap(const json_t *type)
@@ -233,7 +226,7 @@ static bool is_bootstrap(const json_t *type)
 static VmafxStatus read_entry(ModelEntry *entry, const json_t *object,
                               const VmafxModelConfig *config, Arena *arena, VmafxError *error)
 {
-    const json_t *dict = field(object, "model_dict");
+    const json_t *dict = vx_model_field(object, "model_dict");
     if (!json_is_object(dict))
         return vx_bad_model(error, "model_dict is missing, or is not an object");
     const json_t *type = type_of(object);
@@ -249,7 +242,7 @@ static VmafxStatus read_entry(ModelEntry *entry, const json_t *object,
     VX_TRY(read_correction(&regression->correction, dict, entry, error));
     VX_TRY(read_rescaling(regression, dict, config, error));
 
-    const char *svr = json_string_value(field(dict, "model"));
+    const char *svr = json_string_value(vx_model_field(dict, "model"));
     if (!svr)
         return vx_bad_model(error, "model_dict.model must be a string in LIBSVM's text form");
     const VmafxStatus status =
@@ -273,7 +266,7 @@ static size_t count_entries(json_t *collection)
 
 static const json_t *target_of(const json_t *entry)
 {
-    return field(field(entry, "model_dict"), "conversion_target");
+    return vx_model_field(vx_model_field(entry, "model_dict"), "conversion_target");
 }
 
 static bool have_one_target(const json_t *a, const json_t *b)
@@ -289,13 +282,13 @@ static VmafxStatus read_collection(ModelEntry *entries, size_t count, const json
     for (size_t i = 0; i < count; i++) {
         char key[24];
         vx_format(key, sizeof key, "%zu", i);
-        const json_t *object = field(root, key);
+        const json_t *object = vx_model_field(root, key);
         const json_t *type = type_of(object);
         VmafxStatus status = read_entry(&entries[i], object, config, arena, error);
         if (status == VMAFX_OK && i > 0 &&
-            (!is_bootstrap(type) || !json_equal(type, type_of(field(root, "1")))))
+            (!is_bootstrap(type) || !json_equal(type, type_of(vx_model_field(root, "1")))))
             status = vx_bad_model(error, "model_type must be one bootstrap type in all members");
-        if (status == VMAFX_OK && !have_one_target(object, field(root, "0")))
+        if (status == VMAFX_OK && !have_one_target(object, vx_model_field(root, "0")))
             status = vx_bad_model(error, "conversion_target must be the same in all entries");
         if (status != VMAFX_OK) {
             vx_prefix_error(error, "entry \"%s\"", key);
@@ -308,14 +301,14 @@ static VmafxStatus read_collection(ModelEntry *entries, size_t count, const json
 static VmafxStatus read_root(VmafxModel *model, json_t *root, const VmafxModelConfig *config,
                              Arena *arena, VmafxError *error)
 {
-    const size_t numbered = field(root, "model_dict") ? 0 : count_entries(root);
+    const size_t numbered = vx_model_field(root, "model_dict") ? 0 : count_entries(root);
     model->entry_count = VX_MAX(numbered, 1);
     ModelEntry *entries = vx_arena_alloc(arena, model->entry_count * sizeof *entries);
     if (!entries)
         return vx_out_of_memory(error);
     model->entries = entries;
-    VX_TRY(
-        vx_model_target_read(&model->target, target_of(numbered ? field(root, "0") : root), error));
+    VX_TRY(vx_model_target_read(&model->target,
+                                target_of(numbered ? vx_model_field(root, "0") : root), error));
     return numbered ? read_collection(entries, numbered, root, config, arena, error)
                     : read_entry(entries, root, config, arena, error);
 }

@@ -21,7 +21,7 @@ static bool is_large(const Viewing *viewing)
     return !viewing->phone && viewing->longer_side >= VIEWING_4K_SIDE;
 }
 
-ModelName vx_v1_for(const Viewing *viewing)
+static ModelName v1_for(const Viewing *viewing)
 {
     ModelName name;
     vx_format(name.text, sizeof name.text, "%s%s%s", viewing->hdr ? VX_HDR_MODELS : VX_V1_MODELS,
@@ -35,7 +35,7 @@ ModelName vx_v1_for(const Viewing *viewing)
 ModelName vx_hdr_counterpart(const VmafxModel *model, Viewing viewing)
 {
     viewing.hdr = true;
-    ModelName name = vx_v1_for(&viewing);
+    ModelName name = v1_for(&viewing);
     if (model->known_as && strstr(model->known_as, VX_V1_MODELS))
         vx_format(name.text, sizeof name.text, VX_HDR_MODELS "%s",
                   model->known_as + strlen(VX_V1_MODELS));
@@ -65,7 +65,7 @@ VmafxStatus vx_model_for(VmafxModel **suited, const VmafxModel *asked, const Vie
                          VmafxError *error)
 {
     const Viewing heeded = heeded_by(asked, *viewing);
-    const ModelName v1 = vx_v1_for(&heeded);
+    const ModelName v1 = v1_for(&heeded);
     VmafxModelConfig config =
         VMAFX_INIT(VmafxModelConfig, .name = asked->name, .disable_clip = asked->disable_clip,
                    .enable_transform = asked->enable_transform);

@@ -19,9 +19,6 @@ typedef struct ModelName {
     char text[48];
 } ModelName;
 
-/* The v1 model that suits. */
-ModelName vx_v1_for(const Viewing *viewing);
-
 /* The HDR model for the same viewing as a built-in v1 model; for another, the one that suits. */
 ModelName vx_hdr_counterpart(const VmafxModel *model, Viewing viewing);
 

@@ -103,11 +103,9 @@ static VmafxStatus check_conversion(Audit *audit, int number, VmafxError *error)
     /* Only the source excuses a difference: a result beyond its depth may be the fault itself. */
     if (!is_in_range(&stored, &lane->plan->sources[source].stored))
         return VMAFX_OK;
-    uint8_t *buffer =
-        vx_arena_alloc(&audit->arena, vx_buffer_size(&conversion->to, conversion->planes));
-    if (!buffer)
+    Picture right;
+    if (!vx_picture_in_arena(&right, &conversion->to, conversion->planes, &audit->arena))
         return vx_out_of_memory(error);
-    const Picture right = vx_buffer_picture(&conversion->to, conversion->planes, buffer);
     vx_convert(conversion, &stored, &right, audit->scratch->bytes);
     if (!same_pictures(&right, &audit->pictures[number], &conversion->to))
         audit->wrong = "the converted picture";

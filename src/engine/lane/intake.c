@@ -54,6 +54,13 @@ Picture vx_buffer_picture(const Format *format, unsigned planes, uint8_t *buffer
     return lay_out(format, planes, &(Carver){.base = buffer});
 }
 
+bool vx_picture_in_arena(Picture *picture, const Format *format, unsigned planes, Arena *arena)
+{
+    uint8_t *buffer = vx_arena_alloc(arena, vx_buffer_size(format, planes));
+    *picture = vx_buffer_picture(format, planes, buffer);
+    return buffer != NULL;
+}
+
 Picture vx_frame_picture(const VmafxFrame *frame, unsigned planes)
 {
     Picture picture = {0};

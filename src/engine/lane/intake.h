@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/picture.h"
 
 /* Checks a frame's fields against the planes that will be read. */
@@ -11,6 +12,9 @@ VmafxStatus vx_frame_check(const VmafxFrame *frame, const Format *format, unsign
 /* The bytes of a buffer for these planes; and the picture in one, with aligned rows. */
 size_t vx_buffer_size(const Format *format, unsigned planes);
 Picture vx_buffer_picture(const Format *format, unsigned planes, uint8_t *buffer);
+
+/* Both steps, in an arena. False if out of memory. */
+bool vx_picture_in_arena(Picture *picture, const Format *format, unsigned planes, Arena *arena);
 
 /* The frame's own memory, if it is planar. */
 Picture vx_frame_picture(const VmafxFrame *frame, unsigned planes);

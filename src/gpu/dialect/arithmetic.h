@@ -40,11 +40,6 @@ VX_INLINE int gpu_popcount32(uint32_t x)
     return GPU_EITHER(__popc(x), __builtin_popcount(x));
 }
 
-VX_INLINE int gpu_popcount64(uint64_t x)
-{
-    return GPU_EITHER(__popcll(x), __builtin_popcountll(x));
-}
-
 VX_INLINE int32_t gpu_abs(int32_t x)
 {
     return x < 0 ? (int32_t)(0u - (uint32_t)x) : x;

@@ -24,7 +24,6 @@
 
 /* `long long` would have 128 bits. */
 #define __builtin_clzll __builtin_clzl
-#define __builtin_popcountll __builtin_popcountl
 
 #if !defined(GPU_REQUIRED_LANES) && defined(cl_intel_required_subgroup_size)
 #define GPU_REQUIRED_LANES 16 /* the one size that every Intel GPU has */

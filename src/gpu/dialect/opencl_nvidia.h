@@ -77,7 +77,6 @@ GPU_INSTRUCTION(gpu_vabsdiff4, "vabsdiff4.u32.u32.u32")
 #define __clzll clz
 #define __ffs(x) (32 - clz((x) & -(x)))
 #define __popc popcount
-#define __popcll popcount
 #define __float_as_uint as_uint
 #define __uint_as_float as_float
 #define __uint2float_rz convert_float_rtz
