@@ -51,7 +51,7 @@ static bool is_combed(Fields fields)
 typedef struct Evidence {
     double ratio;
     Fields reference;
-    FieldsShown origin;
+    FieldsShown fields_shown;
 } Evidence;
 
 /* Tags may be wrong. At the field rate, a wrong order would run backwards; but at the frame rate
@@ -59,11 +59,11 @@ typedef struct Evidence {
 static FieldOrder parity_for(const Media *reference, const Evidence *evidence)
 {
     const FieldOrder shown = evidence->reference.order;
-    const FieldsShown first = shown == FIELDS_BOTTOM_FIRST ? ORIGIN_BOTTOM : ORIGIN_TOP;
-    if (!reference->field_order && evidence->origin)
-        return evidence->origin == ORIGIN_TOP ? FIELDS_TOP_FIRST : FIELDS_BOTTOM_FIRST;
+    const FieldsShown first = shown == FIELDS_BOTTOM_FIRST ? SHOWN_BOTTOM : SHOWN_TOP;
+    if (!reference->field_order && evidence->fields_shown)
+        return evidence->fields_shown == SHOWN_TOP ? FIELDS_TOP_FIRST : FIELDS_BOTTOM_FIRST;
     const bool overrules =
-        !reference->field_order || !divides(evidence->ratio) || evidence->origin == first;
+        !reference->field_order || !divides(evidence->ratio) || evidence->fields_shown == first;
     return overrules && shown != reference->field_order ? shown : FIELDS_UNSTATED;
 }
 
@@ -115,9 +115,9 @@ static VmafxStatus is_progressive(Media *reference, Media *encode, Evidence *evi
 {
     const bool same_rate = is_near(evidence->ratio, 1);
     if (same_rate)
-        VX_TRY(vx_find_origin(reference, encode, &evidence->origin, error));
-    *progressive = evidence->origin == ORIGIN_TOP || evidence->origin == ORIGIN_BOTTOM;
-    if (evidence->origin || (same_rate && encode->video.interlaced))
+        VX_TRY(vx_find_fields_shown(reference, encode, &evidence->fields_shown, error));
+    *progressive = evidence->fields_shown == SHOWN_TOP || evidence->fields_shown == SHOWN_BOTTOM;
+    if (evidence->fields_shown || (same_rate && encode->video.interlaced))
         return VMAFX_OK;
     Fields fields;
     VX_TRY(vx_survey_fields(encode, false, &fields, error));
@@ -210,7 +210,7 @@ VmafxStatus vx_choose_deinterlacers(Comparison *comparison, VmafxError *error)
             VX_TRY(vx_survey_fields(reference, glance, &surveys[glance], error));
         surveyed[glance] = true;
         VX_TRY(
-            choose(comparison, input, &(Evidence){ratio, surveys[glance], ORIGIN_UNKNOWN}, error));
+            choose(comparison, input, &(Evidence){ratio, surveys[glance], SHOWN_UNKNOWN}, error));
     }
     return VMAFX_OK;
 }

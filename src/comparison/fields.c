@@ -23,15 +23,15 @@ enum {
 };
 
 typedef enum Combing {
-    PAIR_UNCLEAR,
-    PAIR_CLEAN,
-    PAIR_COMBED,
-    PAIR_SHIFTED,  /* one field belongs to the frame before */
-    PAIR_REPEATED, /* one field is that of the frame before */
-    VERDICT_COUNT,
+    COMBING_UNCLEAR,
+    COMBING_NONE,
+    COMBING_PLAIN,
+    COMBING_SHIFTED,  /* one field belongs to the frame before */
+    COMBING_REPEATED, /* one field is that of the frame before */
+    COMBING_COUNT,
 } Combing;
 
-typedef struct FieldSearch {
+typedef struct FieldSurvey {
     Media *media;
     Reader *reader;
     Format stored;
@@ -40,12 +40,12 @@ typedef struct FieldSearch {
     uint8_t *memory;
     uint8_t *luma;      /* for frames that have to be read */
     uint8_t *frames[2]; /* the one before, and the latest */
-    unsigned votes[VERDICT_COUNT];
+    unsigned votes[COMBING_COUNT];
     unsigned top_first;
     unsigned bottom_first;
     unsigned frames_read;
     unsigned repeats_asked;
-} FieldSearch;
+} FieldSurvey;
 
 /* Over the places that moved. */
 typedef struct Sums {
@@ -79,7 +79,7 @@ static void add_place(Sums *sums, const uint8_t *before, const uint8_t *now, ptr
     sums->detail += comb(now, now, 2 * stride) + comb(now + stride, now + stride, 2 * stride);
 }
 
-static Sums sum_pair(const FieldSearch *survey)
+static Sums sum_pair(const FieldSurvey *survey)
 {
     const ptrdiff_t stride = survey->columns;
     Sums sums = {0};
@@ -96,18 +96,18 @@ static Combing judge(const Sums *sums)
     const double further = VX_MAX(sums->woven[0], sums->woven[1]);
     const bool lopsided = further > (1.2 + 4 / sqrt(sums->places)) * nearer;
     if (3 * VX_MIN(sums->change[0], sums->change[1]) < VX_MAX(sums->change[0], sums->change[1]))
-        return PAIR_REPEATED;
+        return COMBING_REPEATED;
     if (lopsided && nearer < 0.6 * sums->own)
-        return PAIR_SHIFTED;
+        return COMBING_SHIFTED;
     /* Only in a comb do rows differ more from the next than from the next but one. */
     if (sums->detail < 0.7 * sums->own && sums->own > sums->places)
-        return PAIR_COMBED;
+        return COMBING_PLAIN;
     if (sums->own < 0.75 * nearer)
-        return PAIR_CLEAN;
-    return lopsided ? PAIR_COMBED : PAIR_UNCLEAR;
+        return COMBING_NONE;
+    return lopsided ? COMBING_PLAIN : COMBING_UNCLEAR;
 }
 
-static void vote(FieldSearch *survey)
+static void vote(FieldSurvey *survey)
 {
     enum { FEWEST_PLACES = 64, PLACES_FOR_ONE = 1000 };
     const Sums sums = sum_pair(survey);
@@ -116,14 +116,14 @@ static void vote(FieldSearch *survey)
         return;
     const Combing verdict = judge(&sums);
     survey->votes[verdict]++;
-    if (verdict == PAIR_UNCLEAR || verdict == PAIR_CLEAN)
+    if (verdict == COMBING_UNCLEAR || verdict == COMBING_NONE)
         return;
     /* The first field is the nearer to the frame before. */
     survey->top_first += 1.1 * sums.woven[0] < sums.woven[1];
     survey->bottom_first += 1.1 * sums.woven[1] < sums.woven[0];
 }
 
-static VmafxStatus take(FieldSearch *survey, const VmafxFrame *surface, VmafxError *error)
+static VmafxStatus take(FieldSurvey *survey, const VmafxFrame *surface, VmafxError *error)
 {
     const Format *stored = &survey->stored;
     const uint8_t *row = surface->data[0];
@@ -150,7 +150,7 @@ static VmafxStatus take(FieldSearch *survey, const VmafxFrame *surface, VmafxErr
     return VMAFX_OK;
 }
 
-static VmafxStatus read_on(FieldSearch *survey, bool *sound, VmafxError *error)
+static VmafxStatus read_on(FieldSurvey *survey, bool *sound, VmafxError *error)
 {
     Frame *frame;
     VX_TRY(vx_streams_check(survey->media->stream->group, error));
@@ -164,7 +164,7 @@ static VmafxStatus read_on(FieldSearch *survey, bool *sound, VmafxError *error)
 }
 
 /* From the entry before a share of the file, or on from where the last run ended. */
-static VmafxStatus look(FieldSearch *survey, double share, unsigned count, VmafxError *error)
+static VmafxStatus look(FieldSurvey *survey, double share, unsigned count, VmafxError *error)
 {
     Media *media = survey->media;
     const uint64_t room = media->frame_count - VX_MIN(media->frame_count, count);
@@ -181,25 +181,26 @@ static VmafxStatus look(FieldSearch *survey, double share, unsigned count, Vmafx
     return VMAFX_OK;
 }
 
-static unsigned combed_pairs(const FieldSearch *survey)
+static unsigned combed_pairs(const FieldSurvey *survey)
 {
-    return survey->votes[PAIR_COMBED] + survey->votes[PAIR_SHIFTED] + survey->votes[PAIR_REPEATED];
+    return survey->votes[COMBING_PLAIN] + survey->votes[COMBING_SHIFTED] +
+           survey->votes[COMBING_REPEATED];
 }
 
-static unsigned clear_pairs(const FieldSearch *survey)
+static unsigned clear_pairs(const FieldSurvey *survey)
 {
-    return survey->votes[PAIR_CLEAN] + combed_pairs(survey);
+    return survey->votes[COMBING_NONE] + combed_pairs(survey);
 }
 
 /* So that no pair of frames votes twice. */
-static VmafxStatus start_again(FieldSearch *survey, VmafxError *error)
+static VmafxStatus start_again(FieldSurvey *survey, VmafxError *error)
 {
     memset(survey->votes, 0, sizeof survey->votes);
     survey->top_first = survey->bottom_first = 0;
     return vx_reader_seek(survey->reader, 0, 0, error);
 }
 
-static VmafxStatus look_all_over(FieldSearch *survey, bool glance, VmafxError *error)
+static VmafxStatus look_all_over(FieldSurvey *survey, bool glance, VmafxError *error)
 {
     if (survey->media->frame_count == 1)
         return VMAFX_OK;
@@ -221,20 +222,20 @@ static VmafxStatus look_all_over(FieldSearch *survey, bool glance, VmafxError *e
 }
 
 /* Of five telecined frames, two repeat a field, one is shifted, and two are clean. */
-static Fields conclude(const FieldSearch *survey)
+static Fields conclude(const FieldSurvey *survey)
 {
     const unsigned *votes = survey->votes;
     const unsigned clear = clear_pairs(survey);
     const unsigned combed = combed_pairs(survey);
-    Fields fields = {.mixed = 4 * votes[PAIR_CLEAN] >= clear};
+    Fields fields = {.mixed = 4 * votes[COMBING_NONE] >= clear};
     fields.soft_telecine = survey->frames_read >= RUN &&
                            fabs((double)survey->repeats_asked / survey->frames_read - 0.5) < 0.08;
-    if (votes[PAIR_REPEATED] >= 2 && 4 * votes[PAIR_REPEATED] >= clear &&
-        3 * votes[PAIR_COMBED] <= clear)
+    if (votes[COMBING_REPEATED] >= 2 && 4 * votes[COMBING_REPEATED] >= clear &&
+        3 * votes[COMBING_PLAIN] <= clear)
         fields.scan = SCAN_TELECINED;
-    else if (combed >= 2 && 3 * combed >= clear && 2 * combed >= votes[PAIR_UNCLEAR])
+    else if (combed >= 2 && 3 * combed >= clear && 2 * combed >= votes[COMBING_UNCLEAR])
         fields.scan = SCAN_INTERLACED;
-    else if (votes[PAIR_CLEAN] >= 2 && 10 * combed <= clear)
+    else if (votes[COMBING_NONE] >= 2 && 10 * combed <= clear)
         fields.scan = SCAN_PROGRESSIVE;
     if (survey->top_first > 3 * survey->bottom_first + 1)
         fields.order = FIELDS_TOP_FIRST;
@@ -244,9 +245,9 @@ static Fields conclude(const FieldSearch *survey)
 }
 
 /* It is for closing even if this fails. */
-static VmafxStatus open_survey(FieldSearch *survey, Media *media, VmafxError *error)
+static VmafxStatus open_survey(FieldSurvey *survey, Media *media, VmafxError *error)
 {
-    *survey = (FieldSearch){.media = media, .stored = vx_stored_format(&media->video)};
+    *survey = (FieldSurvey){.media = media, .stored = vx_stored_format(&media->video)};
     survey->step = VX_CEIL_DIV(survey->stored.width[0], MOST_COLUMNS);
     survey->columns = VX_CEIL_DIV(survey->stored.width[0], survey->step);
     const size_t rows = (size_t)survey->stored.height[0];
@@ -262,7 +263,7 @@ static VmafxStatus open_survey(FieldSearch *survey, Media *media, VmafxError *er
 }
 
 /* A cut or broken frame is reported if it is to be scored. */
-static VmafxStatus close_survey(FieldSearch *survey, VmafxStatus status)
+static VmafxStatus close_survey(FieldSurvey *survey, VmafxStatus status)
 {
     vx_reader_close(survey->reader);
     vx_free(survey->memory);
@@ -271,7 +272,7 @@ static VmafxStatus close_survey(FieldSearch *survey, VmafxStatus status)
 
 VmafxStatus vx_survey_fields(Media *media, bool glance, Fields *fields, VmafxError *error)
 {
-    FieldSearch survey;
+    FieldSurvey survey;
     VmafxStatus status = open_survey(&survey, media, error);
     if (status == VMAFX_OK)
         status = look_all_over(&survey, glance, error);
@@ -300,7 +301,7 @@ static int other_field(const uint8_t *at, ptrdiff_t stride)
     return 8 * (at[-stride] + at[stride]);
 }
 
-static void fit_frame(Fit *fit, const FieldSearch *reference, const FieldSearch *encode)
+static void fit_frame(Fit *fit, const FieldSurvey *reference, const FieldSurvey *encode)
 {
     const ptrdiff_t stride = reference->columns;
     for (int y = 2; y + 2 < reference->stored.height[0]; y += 2) {
@@ -320,7 +321,7 @@ static void fit_frame(Fit *fit, const FieldSearch *reference, const FieldSearch 
     }
 }
 
-static VmafxStatus fit_run(Fit *fit, FieldSearch sides[2], uint64_t first, VmafxError *error)
+static VmafxStatus fit_run(Fit *fit, FieldSurvey sides[2], uint64_t first, VmafxError *error)
 {
     for (int side = 0; side < 2; side++)
         VX_TRY(vx_reader_seek(sides[side].reader, first, first + RUN, error));
@@ -334,7 +335,7 @@ static VmafxStatus fit_run(Fit *fit, FieldSearch sides[2], uint64_t first, Vmafx
     return VMAFX_OK;
 }
 
-static VmafxStatus fit_runs(Fit *fit, FieldSearch sides[2], VmafxError *error)
+static VmafxStatus fit_runs(Fit *fit, FieldSurvey sides[2], VmafxError *error)
 {
     enum { RUNS = 3, MOST_SKIPPED = 30 };
     Media *encode = sides[1].media;
@@ -348,36 +349,37 @@ static VmafxStatus fit_runs(Fit *fit, FieldSearch sides[2], VmafxError *error)
     return VMAFX_OK;
 }
 
-static FieldsShown origin_of(const Fit *fit)
+static FieldsShown fields_shown_by(const Fit *fit)
 {
     enum { FEWEST_PLACES = 200 };
     if (fit->places < FEWEST_PLACES)
-        return ORIGIN_UNKNOWN;
+        return SHOWN_UNKNOWN;
     const double share = fit->both / fit->fields;
     const double unexplained = (fit->encode - share * fit->both) / fit->fields;
     if (unexplained > 0.7)
-        return ORIGIN_UNKNOWN;
-    return fabs(share) < 0.25        ? ORIGIN_TOP
-           : fabs(share - 1) < 0.25  ? ORIGIN_BOTTOM
-           : fabs(share - 0.5) < 0.1 ? ORIGIN_BOTH
-                                     : ORIGIN_UNKNOWN;
+        return SHOWN_UNKNOWN;
+    return fabs(share) < 0.25        ? SHOWN_TOP
+           : fabs(share - 1) < 0.25  ? SHOWN_BOTTOM
+           : fabs(share - 0.5) < 0.1 ? SHOWN_BOTH
+                                     : SHOWN_UNKNOWN;
 }
 
-VmafxStatus vx_find_origin(Media *reference, Media *encode, FieldsShown *origin, VmafxError *error)
+VmafxStatus vx_find_fields_shown(Media *reference, Media *encode, FieldsShown *fields_shown,
+                                 VmafxError *error)
 {
     const VmafxVideo *theirs = &reference->video;
     const VmafxVideo *ours = &encode->video;
-    *origin = ORIGIN_UNKNOWN;
+    *fields_shown = SHOWN_UNKNOWN;
     if (theirs->format.width != ours->format.width ||
         theirs->format.height != ours->format.height || theirs->orientation != ours->orientation)
         return VMAFX_OK;
-    FieldSearch sides[2] = {0};
+    FieldSurvey sides[2] = {0};
     Fit fit = {0};
     VmafxStatus status = open_survey(&sides[0], reference, error);
     if (status == VMAFX_OK)
         status = open_survey(&sides[1], encode, error);
     if (status == VMAFX_OK)
         status = fit_runs(&fit, sides, error);
-    *origin = origin_of(&fit);
+    *fields_shown = fields_shown_by(&fit);
     return close_survey(&sides[0], close_survey(&sides[1], status));
 }

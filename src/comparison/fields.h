@@ -22,8 +22,9 @@ typedef struct Fields {
 VmafxStatus vx_survey_fields(Media *media, bool glance, Fields *fields, VmafxError *error);
 
 /* The fields of the reference that an encode's frames show. */
-typedef enum FieldsShown { ORIGIN_UNKNOWN, ORIGIN_TOP, ORIGIN_BOTTOM, ORIGIN_BOTH } FieldsShown;
+typedef enum FieldsShown { SHOWN_UNKNOWN, SHOWN_TOP, SHOWN_BOTTOM, SHOWN_BOTH } FieldsShown;
 
 /* It tells even where coding has worn the combs away, but only of a pair with one size whose
  * frames correspond in order. */
-VmafxStatus vx_find_origin(Media *reference, Media *encode, FieldsShown *origin, VmafxError *error);
+VmafxStatus vx_find_fields_shown(Media *reference, Media *encode, FieldsShown *fields_shown,
+                                 VmafxError *error);
