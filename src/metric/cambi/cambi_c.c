@@ -21,19 +21,21 @@ static size_t count_bytes(const CambiSteps *steps, int width)
     return sizeof(uint16_t) * width * (steps->last_counted - steps->first_counted + 1);
 }
 
-static Work lay_out(const CambiPlan *plan, const CambiGeometry *geometry, Carver *carver)
+static size_t lay_out(Work *work, const CambiPlan *plan, const CambiGeometry *geometry,
+                      void *scratch)
 {
+    Carver carver = {scratch, 0};
     const size_t width = geometry->width;
     const CambiScale *largest = &geometry->scale[0];
-    Work work = {.width = geometry->width, .height = geometry->height};
-    work.picture = vx_carve(carver, width * geometry->height * sizeof(uint16_t));
-    work.mask = vx_carve(carver, width * geometry->height);
-    work.rows = vx_carve(carver, 3 * width * sizeof(uint16_t));
-    work.equal = vx_carve(carver, CAMBI_MASK_SIDE * width);
-    work.columns = vx_carve(carver, width + CAMBI_MASK_SIDE);
-    work.counts = vx_carve(carver, count_bytes(&plan->steps, largest->width));
-    work.values = vx_carve(carver, sizeof(float) * largest->width * largest->height);
-    return work;
+    *work = (Work){.width = geometry->width, .height = geometry->height};
+    work->picture = vx_carve(&carver, width * geometry->height * sizeof(uint16_t));
+    work->mask = vx_carve(&carver, width * geometry->height);
+    work->rows = vx_carve(&carver, 3 * width * sizeof(uint16_t));
+    work->equal = vx_carve(&carver, CAMBI_MASK_SIDE * width);
+    work->columns = vx_carve(&carver, width + CAMBI_MASK_SIDE);
+    work->counts = vx_carve(&carver, count_bytes(&plan->steps, largest->width));
+    work->values = vx_carve(&carver, sizeof(float) * largest->width * largest->height);
+    return carver.used;
 }
 
 static void read_picture(const CambiPicture *picture, Work *work)
@@ -193,14 +195,13 @@ static uint64_t pool_scale(const CambiPicture *picture, Work *work, const CambiS
 
 static size_t scratch_size(const CambiPlan *plan, const CambiGeometry *geometry)
 {
-    Carver carver = {0};
-    lay_out(plan, geometry, &carver);
-    return carver.used;
+    return lay_out(&(Work){0}, plan, geometry, NULL);
 }
 
 __attribute__((nonnull)) static void measure(const CambiPicture *picture, void *scratch)
 {
-    Work work = lay_out(picture->plan, picture->geometry, &(Carver){.base = scratch});
+    Work work;
+    lay_out(&work, picture->plan, picture->geometry, scratch);
     read_picture(picture, &work);
     if (picture->plan->smooth)
         smooth(&work);

@@ -14,19 +14,21 @@ typedef struct Work {
     uint16_t *plane; /* marked; each later scale overwrites the rows that it has read */
 } Work;
 
-static Work lay_out(const CambiPlan *plan, const CambiGeometry *geometry, Carver *carver)
+static size_t lay_out(Work *work, const CambiPlan *plan, const CambiGeometry *geometry,
+                      void *scratch)
 {
+    Carver carver = {scratch, 0};
     const int width = geometry->scale[0].width;
     const CambiScale *second = &geometry->scale[1];
-    Work work = {.stride = padded_width(width), .plane_stride = padded_width(second->width)};
-    work.masker = masker_lay_out(geometry, carver);
-    work.marked = carve_rows(carver, 2, width, sizeof(uint16_t));
-    work.across = carve_rows(carver, 2, width, sizeof(uint16_t));
-    work.filtered = carve_rows(carver, 1, width, sizeof(uint16_t));
-    work.levels = carve_rows(carver, 1, width, sizeof(uint16_t));
-    work.plane = carve_rows(carver, second->height, second->width, sizeof(uint16_t));
-    work.counter = counter_lay_out(plan, geometry, carver);
-    return work;
+    *work = (Work){.stride = padded_width(width), .plane_stride = padded_width(second->width)};
+    work->masker = masker_lay_out(geometry, &carver);
+    work->marked = carve_rows(&carver, 2, width, sizeof(uint16_t));
+    work->across = carve_rows(&carver, 2, width, sizeof(uint16_t));
+    work->filtered = carve_rows(&carver, 1, width, sizeof(uint16_t));
+    work->levels = carve_rows(&carver, 1, width, sizeof(uint16_t));
+    work->plane = carve_rows(&carver, second->height, second->width, sizeof(uint16_t));
+    work->counter = counter_lay_out(plan, geometry, &carver);
+    return carver.used;
 }
 
 static uint16_t *marked_row(const Work *work, int scale, int y)
@@ -138,14 +140,13 @@ static uint64_t pool_scale(const CambiPicture *picture, Work *work, int scale)
 
 static size_t scratch_size(const CambiPlan *plan, const CambiGeometry *geometry)
 {
-    Carver carver = {0};
-    lay_out(plan, geometry, &carver);
-    return carver.used;
+    return lay_out(&(Work){0}, plan, geometry, NULL);
 }
 
 __attribute__((nonnull)) static void measure(const CambiPicture *picture, void *scratch)
 {
-    Work work = lay_out(picture->plan, picture->geometry, &(Carver){.base = scratch});
+    Work work;
+    lay_out(&work, picture->plan, picture->geometry, scratch);
     masker_start(&work.masker, picture);
     counter_start(&work.counter);
     for (int scale = 0; scale < CAMBI_SCALES; scale++)
