@@ -32,7 +32,7 @@ class Series(NamedTuple):
     key: str  # its name in model files
     kind: str
     values: array[float]
-    lower_is_better: bool = False
+    lower_is_better: bool | None = None  # release 1.0.0 did not say
     listing: int = 0  # a VmafxListing
 
 
@@ -228,7 +228,7 @@ def _from_document(document: dict[str, Any]) -> Result:
             one["key"],
             one["kind"],
             array("d", map(float, one["values"])),
-            one.get("lower_is_better", False),
+            one.get("lower_is_better"),
             one.get("listing", 0),
         )
         for name, one in document["series"].items()

@@ -4,6 +4,7 @@
 
 #include "analysis/segments.h"
 #include "base/text.h"
+#include "metric/metric.h"
 
 static json_t *types_of(const Chronicle *chronicle)
 {
@@ -95,6 +96,20 @@ static VmafxStatus restore_frames(Table *table, const json_t *frames, VmafxError
     return table->frames_scored ? VMAFX_OK : refuse(error, "frames");
 }
 
+/* For results of release 1.0.0, which do not say. A name may end with its options. */
+static bool measures_a_fault(const char *name)
+{
+    for (const Metric *const *metric = vx_metrics; *metric; metric++) {
+        for (const Output *output = (*metric)->outputs; output->name; output++) {
+            const size_t length = strlen(output->name);
+            if (output->flags & OUTPUT_LOWER_IS_BETTER &&
+                strncmp(name, output->name, length) == 0 && (!name[length] || name[length] == '_'))
+                return true;
+        }
+    }
+    return false;
+}
+
 static VmafxStatus restore_series(Table *table, const char *name, const json_t *series,
                                   const json_t *frames, VmafxError *error)
 {
@@ -109,7 +124,10 @@ static VmafxStatus restore_series(Table *table, const char *name, const json_t *
                                                                     : VMAFX_SERIES_BOOTSTRAP);
     if (!column)
         return vx_out_of_memory(error);
-    column->lower_is_better = json_is_true(json_object_get(series, "lower_is_better"));
+    const json_t *stated = json_object_get(series, "lower_is_better");
+    column->lower_is_better = json_is_boolean(stated)
+                                  ? json_is_true(stated)
+                                  : column->kind == VMAFX_SERIES_FEATURE && measures_a_fault(name);
     column->listing = (VmafxListing)json_integer_value(json_object_get(series, "listing"));
     for (size_t i = 0; i < json_array_size(frames); i++)
         VX_TRY(vx_column_write(column, (uint32_t)json_integer_value(json_array_get(frames, i)),

@@ -89,6 +89,20 @@ def test_a_result_of_the_first_release_can_be_judged_and_reported(tmp_path):
     )
 
 
+def test_a_result_of_the_first_release_knows_that_less_banding_is_better(tmp_path):
+    old = json.loads(Path(__file__).with_name("result_format_1.json").read_text())
+    old["receipt"]["provenance"]["models"] = []
+    results = []
+    for bit_rate, banding in (1000, 5), (2000, 1), (3000, 4):
+        old["receipt"]["provenance"]["distorted"]["bit_rate"] = bit_rate
+        name = "cambi_ws_31"
+        old["series"] = {name: {"key": name, "kind": "feature", "values": [banding, banding]}}
+        (tmp_path / "old.json").write_text(json.dumps(old))
+        results.append(vmafx.Result.load(tmp_path / "old.json"))
+    answers = vmafx.decide(results, group="size")["inputs"]
+    assert [answer["hull"] for answer in answers] == [True, True, False]
+
+
 @pytest.mark.full
 def test_the_report_on_a_result_of_the_first_release_is_drawn(tmp_path):
     vmafx.Result.load(Path(__file__).with_name("result_format_1.json")).report(tmp_path / "a.html")
