@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from typing_extensions import Unpack
 
+INPUTS = ("reference", "distorted")
 POOLING = ["harmonic_mean", "perc5", "perc1", "min"]
 DECIDED_COLUMNS = ["group", "hull", "bd_rate", "pass", "failures"]
 CLOSING_COLUMNS = ["warnings", "error", "result"]
@@ -94,7 +95,7 @@ def _own_titles(manifest: Manifest, taken: list[str]) -> dict[int, str]:
             title = f"manifest_{title}"
         if title:
             titles[column] = title
-    for meaning in ("reference", "distorted"):
+    for meaning in INPUTS:
         if (known := manifest.column(meaning)) is not None:
             titles[known] = meaning
     return titles
@@ -158,8 +159,8 @@ def batch(
     ours = [title for title in found if title not in last] + last
     theirs = _own_titles(sheet, ours)
     for row, values in zip(sheet.rows, measures, strict=True):
-        cells = enumerate(map(without_secrets, row.cells))
-        values.update({theirs[i]: cell for i, cell in cells if i in theirs})
+        values.update({theirs[i]: cell for i, cell in enumerate(row.cells) if i in theirs})
+        values.update({name: without_secrets(values[name]) for name in INPUTS if name in values})
     lines = pd.Index([row.line for row in sheet.rows], name="line")
     table = pd.DataFrame(measures, lines, [*theirs.values(), *ours]).astype({"frames": "Int64"})
     table.attrs["notes"] = notes_on(sheet)

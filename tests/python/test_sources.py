@@ -94,3 +94,10 @@ def test_plain_files_refuses_all_three(folder, monkeypatch):
             with pytest.raises(vmafx.Error, match="only plain files"):
                 vmafx.score(name, folder / "0.mp4")
         assert not store.requests
+
+
+def test_a_link_in_a_column_of_the_user_is_carried_whole(write_pair, tmp_path):
+    write_pair("natural_96x64_12frames")
+    link = "https://example.invalid/watch?v=abc"
+    (tmp_path / "m.csv").write_text(f"reference,distorted,page\na_ref.y4m,a_dis.y4m,{link}\n")
+    assert list(vmafx.batch(tmp_path / "m.csv", progress=False)["page"]) == [link]
