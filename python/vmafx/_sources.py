@@ -4,17 +4,23 @@ import glob
 import os
 import re
 
-URL = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*).*", re.IGNORECASE | re.DOTALL)
+URL = re.compile(
+    r"""([a-z0-9+.-]+://)
+    (?: (?!\[) [^/?#:@]* : (?!\d+[/?#]) [^@]* @ )?  # no port, so a password, even with / ? or #
+    (?: [^/?#]* @ )?
+    ([^?#]*) .*""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 NUMBER = re.compile(r"%\d*d")
 PLAYLIST_MARKS = (b"#EXTM3U", b"<MPD")
 
 
 def is_url(path: str) -> bool:
-    return bool(URL.fullmatch(path))
+    return path.lower().startswith(("http://", "https://"))
 
 
 def without_secrets(text: str) -> str:
-    """A URL loses its password and query. Other text stays."""
+    """A URL loses its password and query, as in the library's messages. Other text stays."""
     found = URL.fullmatch(text)
     return found[1] + found[2] if found else text
 

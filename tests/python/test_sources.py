@@ -9,6 +9,7 @@ import pytest
 import vmafx
 from support.server import Store
 from vmafx._files import describe_files
+from vmafx._sources import without_secrets
 
 H264 = "-c:v libx264 -preset ultrafast -r 25"
 
@@ -101,3 +102,18 @@ def test_a_link_in_a_column_of_the_user_is_carried_whole(write_pair, tmp_path):
     link = "https://example.invalid/watch?v=abc"
     (tmp_path / "m.csv").write_text(f"reference,distorted,page\na_ref.y4m,a_dis.y4m,{link}\n")
     assert list(vmafx.batch(tmp_path / "m.csv", progress=False)["page"]) == [link]
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("https://me:hu/sh@host/a.mp4", "https://host/a.mp4"),
+        ("https://me:hu?s#h@host:81/a.mp4?key=hush", "https://host:81/a.mp4"),
+        ("ftp://me:hu@sh@host/a.mp4", "ftp://host/a.mp4"),
+        ("https://host:81/a@2x.mp4", "https://host:81/a@2x.mp4"),
+        ("https://[::1]/a@2x.mp4", "https://[::1]/a@2x.mp4"),
+        ("me:you@home/a?.mp4", "me:you@home/a?.mp4"),
+    ],
+)
+def test_a_password_is_hidden_whatever_it_holds(name, shown):
+    assert without_secrets(name) == shown
