@@ -17,7 +17,7 @@ typedef struct Video {
     unsigned place; /* among that rendition's video streams */
 } Video;
 
-typedef struct VariantSearch {
+typedef struct VariantSurvey {
     Gate gate;
     bool whole_files; /* stand for the ranges of them that the manifest names */
     Video *videos;
@@ -25,9 +25,9 @@ typedef struct VariantSearch {
     size_t asked_in_header;
     MediaSegment *segments; /* of the chosen one; their URLs are the gate's */
     size_t segment_count;
-} VariantSearch;
+} VariantSurvey;
 
-static void close_survey(VariantSearch *survey)
+static void close_survey(VariantSurvey *survey)
 {
     vx_gate_close(&survey->gate);
     vx_free(survey->videos);
@@ -59,7 +59,7 @@ static const char *list_of(const Gate *gate, const Video *video)
 }
 
 /* HLS lists a video once for each group of sound tracks that goes with it. */
-static bool is_repeated(const VariantSearch *survey, const Video *video)
+static bool is_repeated(const VariantSurvey *survey, const Video *video)
 {
     const char *list = list_of(&survey->gate, video);
     for (size_t i = 0; list && i < survey->count; i++) {
@@ -103,11 +103,11 @@ static bool hide_ranges(const Playlist *playlist)
 }
 
 /* Close it even if this fails. */
-static VmafxStatus open_survey(VariantSearch *survey, const Playlist *playlist,
+static VmafxStatus open_survey(VariantSurvey *survey, const Playlist *playlist,
                                const StreamCalls *calls, VmafxError *error)
 {
     *survey =
-        (VariantSearch){.whole_files = !strcmp(playlist->format, "dash") && hide_ranges(playlist)};
+        (VariantSurvey){.whole_files = !strcmp(playlist->format, "dash") && hide_ranges(playlist)};
     Gate *gate = &survey->gate;
     const char *name = playlist->stream->name;
     VX_TRY(vx_gate_open(gate, playlist, calls, error));
@@ -132,7 +132,7 @@ static VmafxStatus open_survey(VariantSearch *survey, const Playlist *playlist,
     return VMAFX_OK;
 }
 
-static VmafxStatus describe(VariantSearch *survey, PlaylistVideo **variants, VmafxError *error)
+static VmafxStatus describe(VariantSurvey *survey, PlaylistVideo **variants, VmafxError *error)
 {
     Gate *gate = &survey->gate;
     if (survey->count > 1 && !survey->videos->stream->codecpar->width)
@@ -151,7 +151,7 @@ static VmafxStatus describe(VariantSearch *survey, PlaylistVideo **variants, Vma
 VmafxStatus vx_list_variants(const Playlist *playlist, const StreamCalls *calls,
                              PlaylistVideo **variants, size_t *count, VmafxError *error)
 {
-    VariantSearch survey;
+    VariantSurvey survey;
     VmafxStatus status = open_survey(&survey, playlist, calls, error);
     if (status == VMAFX_OK)
         status = describe(&survey, variants, error);
@@ -161,7 +161,7 @@ VmafxStatus vx_list_variants(const Playlist *playlist, const StreamCalls *calls,
 }
 
 /* Ranges that follow one another in a file become one. */
-static void append(VariantSearch *survey, const MediaSegment *segment)
+static void append(VariantSurvey *survey, const MediaSegment *segment)
 {
     MediaSegment *next = &survey->segments[survey->segment_count];
     MediaSegment *last = survey->segment_count ? next - 1 : NULL;
@@ -174,7 +174,7 @@ static void append(VariantSearch *survey, const MediaSegment *segment)
     survey->segment_count++;
 }
 
-static VmafxStatus collect(VariantSearch *survey, const Video *video, VmafxError *error)
+static VmafxStatus collect(VariantSurvey *survey, const Video *video, VmafxError *error)
 {
     Gate *gate = &survey->gate;
     const char *text = gate->playlist->text;
@@ -220,7 +220,7 @@ static double stated_seconds(const Gate *gate)
 
 /* Where DASH only numbers its segments, libavformat's count may be one too high, or too low. So may
  * a list that ends at its first segment. Then the manifest's duration decides. */
-static void settle_end(VariantSearch *survey, Stream *stream)
+static void settle_end(VariantSurvey *survey, Stream *stream)
 {
     static const double sound_overhang = 0.15;
     const Gate *gate = &survey->gate;
@@ -234,7 +234,7 @@ static void settle_end(VariantSearch *survey, Stream *stream)
         stream->least_seconds = stated_seconds(gate) - sound_overhang;
 }
 
-static VmafxStatus open_chosen(VariantSearch *survey, unsigned *number, Stream *stream,
+static VmafxStatus open_chosen(VariantSurvey *survey, unsigned *number, Stream *stream,
                                VmafxError *error)
 {
     if (*number > survey->count)
@@ -253,7 +253,7 @@ static VmafxStatus open_chosen(VariantSearch *survey, unsigned *number, Stream *
 VmafxStatus vx_open_variant(const Playlist *playlist, const StreamCalls *calls, unsigned *number,
                             size_t *count, Stream *stream, VmafxError *error)
 {
-    VariantSearch survey;
+    VariantSurvey survey;
     VmafxStatus status = open_survey(&survey, playlist, calls, error);
     if (status == VMAFX_OK)
         status = open_chosen(&survey, number, stream, error);
