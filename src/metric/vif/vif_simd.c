@@ -6,6 +6,10 @@
 #include "metric/vif/simd_moments.h"
 #include "metric/vif/vif.h"
 
+#if defined(SIMD_DOTPROD) || defined(SIMD_I8MM)
+#include "metric/vif/neon_moments.h"
+#endif
+
 /* Pairs are numbered from the picture's top; those outside it hold mirrored rows. */
 typedef struct Level {
     Pair *rings; /* [picture][slot][unit] */
@@ -118,6 +122,10 @@ DEFINE_STAGES(3)
 
 static const Stages *stages_for(int scale, int depth)
 {
+#if defined(SIMD_DOTPROD) || defined(SIMD_I8MM)
+    if (scale < BYTE_SCALES)
+        return byte_stages_for(scale, depth);
+#endif
     static const Stages of_bytes = STAGES(bytes, 0);
     static const Stages of_words[] = {STAGES(0, 0), STAGES(1, 1), STAGES(2, 2), STAGES(3, 3)};
     return scale == 0 && depth == 8 ? &of_bytes : &of_words[scale];
