@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/url.h"
 #include "cli.h"
 #include "os/printable.h"
 
@@ -54,10 +55,12 @@ void hide_secrets(char *text)
 {
     for (char *host = text; (host = strstr(host, "://"));) {
         host += 3;
-        size_t user = strcspn(host, "/?#\"");
-        while (user && host[user - 1] != '@')
-            user--;
-        cut_out(host, host + user);
+        char *end = host + strcspn(host, "\"");
+        const char quote = *end;
+        *end = '\0';
+        const char *past_user = vx_url_host(host);
+        *end = quote;
+        cut_out(host, past_user);
         char *query = host + strcspn(host, "?\"");
         if (*query == '?')
             cut_out(query, query + strcspn(query, "\""));

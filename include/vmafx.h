@@ -115,7 +115,7 @@ typedef struct VmafxConfig {
     unsigned threads;   /* that score and decode; 0: all work happens inside the calls */
     unsigned subsample; /* score the frames whose index is a multiple of this; 0 or 1: all */
     unsigned inputs;    /* distorted; 0 means 1. More than VMAFX_MAX_INPUTS only from files */
-    uint64_t cpu_mask;  /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
+    uint64_t cpu_mask;  /* set bits turn off instruction sets, as `vmaf --cpumask` does */
 
     /* "auto", "cpu", "cuda", "hip", "sycl" or "opencl". A named back end runs or fails. NULL takes
      * VMAF_FORCE_BACKEND, else VMAF_BACKEND, else `default_backend`, else "cpu". With a `cpu_mask`,

@@ -50,7 +50,7 @@ typedef struct VmafConfiguration {
     enum VmafLogLevel log_level;
     unsigned n_threads;   /* 0: all work happens inside the calls */
     unsigned n_subsample; /* score the frames whose index is a multiple of this; 0 or 1: all */
-    uint64_t cpumask;     /* set bits turn off: 1 NEON, 8 AVX2, 16 AVX-512, 32 AVX-512 VNNI */
+    uint64_t cpumask;     /* set bits turn off instruction sets, as `vmaf --cpumask` does */
     uint64_t gpumask;     /* anything but 0 keeps the work on the CPU */
 } VmafConfiguration;
 

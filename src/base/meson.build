@@ -10,5 +10,6 @@ core_sources += files(
   'spelling.c',
   'sha256.c',
   'text.c',
+  'url.c',
   'warnings.c',
 )

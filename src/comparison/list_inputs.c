@@ -3,9 +3,9 @@
 
 #include "base/environment.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "media/origin.h"
 #include "media/playlist.h"
-#include "media/url.h"
 #include "os/path.h"
 
 enum { SUFFIX_BYTES = 80 };

@@ -12,7 +12,6 @@ media_sources = files(
   'reader.c',
   'sequence.c',
   'stream.c',
-  'url.c',
   'y4m.c',
 )
 core_sources += media_sources
@@ -65,7 +64,7 @@ foreach library : ffmpeg_libraries
 endforeach
 if have_ffmpeg
   modules += shared_module('vmafx_ffmpeg',
-    ffmpeg_sources, error_sources, 'url.c', '../base/memory.c', os['path'], os['thread'],
+    ffmpeg_sources, error_sources, '../base/url.c', '../base/memory.c', os['path'], os['thread'],
     c_args: nv_headers.found() ? '-DVX_NVDEC' : [],
     name_prefix: '',
     include_directories: core_include,

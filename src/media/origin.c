@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/url.h"
 #include "media/container.h"
 #include "media/pattern.h"
-#include "media/url.h"
 #include "os/path.h"
 
 Origin vx_origin_of(const char *name)

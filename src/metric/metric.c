@@ -1,5 +1,7 @@
 #include "metric/metric.h"
 
+#include "picture/excess.h"
+
 #include <string.h>
 
 VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError *error)
@@ -77,4 +79,10 @@ void vx_pass_close(Pass *pass)
         pass->metric->close(pass);
     vx_arena_free(&pass->arena);
     pass->plan = NULL;
+}
+
+void vx_watch_row(const Frames *frames, const uint8_t *row, const Format *format)
+{
+    if (frames->excess && vx_rows_exceed((Plane){row, 0}, 0, 1, format->width[0], format->depth))
+        __atomic_store_n(frames->excess, true, __ATOMIC_RELAXED);
 }

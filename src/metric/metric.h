@@ -37,6 +37,7 @@ typedef struct Frames {
     /* Of each input: how many of the earlier frames are really its own; -1 if it lacks this one. */
     int32_t reach[VMAFX_MAX_INPUTS];
     uint8_t *handovers; /* of all passes: see vx_handover */
+    bool *excess;       /* for vx_watch_row; NULL if nobody asks */
 } Frames;
 
 /* For kernels that treat all pictures alike: side 0 is the reference, and side 1 + i is input i. */
@@ -97,6 +98,8 @@ struct Pass {
     size_t sums_size;         /* for all inputs and variants; the same on every back end */
     unsigned reference_planes;
     unsigned distorted_planes;
+    bool watches_reference; /* measure's parts give every row of its luma to vx_watch_row */
+    bool watches_distorted;
     int reference_history; /* earlier frames that measure reads */
     int distorted_history;
     int frames_before; /* neighbours that a frame's outputs depend on, settle included */
@@ -117,6 +120,10 @@ static inline void *vx_handover(const Pass *pass, const Frames *frames)
 {
     return frames->handovers + pass->handover_at;
 }
+
+/* Checks the range of a row of the present frame's luma while it is in the cache. A check of its
+ * own would read the picture from memory a second time, which is a sixth of a v1 model's time. */
+void vx_watch_row(const Frames *frames, const uint8_t *row, const Format *format);
 
 /* Names one result of a frame. */
 typedef struct Subject {

@@ -70,6 +70,7 @@ typedef struct Conversion {
     unsigned stored_planes; /* that it reads */
     Step step[3];           /* STEP_COPY for planes that it does not make */
     bool in_place;          /* the stored planes can be scored where they lie */
+    bool watches;           /* it checks the range of all stored samples on the way */
     size_t scratch_size;
 
     /* For a target that reformats: crop and turn, then the rest. No field below counts then. */

@@ -200,6 +200,9 @@ static VmafxStatus plan_reformatting(Conversion *conversion, Isa isa, Arena *are
     carve_shown(showing, &carver);
     conversion->scratch_size = carver.used + VX_MAX(showing->scratch_size, rest->scratch_size);
     conversion->stored_planes = showing->stored_planes;
+    const Format stored = vx_stored_format(&video);
+    conversion->watches =
+        rest->mixes && showing->in_place && !memcmp(&stored, &showing->to, sizeof stored);
     conversion->showing = showing;
     conversion->reformatting = rest;
     return VMAFX_OK;
@@ -238,13 +241,13 @@ static void convert_planes(const Conversion *conversion, const Picture *stored, 
     }
 }
 
-void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
+bool vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
                 void *scratch)
 {
     const Conversion *showing = conversion->showing;
     if (!showing) {
         convert_planes(conversion, stored, to, scratch);
-        return;
+        return false;
     }
     Carver carver = {scratch, 0};
     const Picture shown =
@@ -252,5 +255,6 @@ void vx_convert(const Conversion *conversion, const Picture *stored, const Pictu
     void *rest = vx_carve(&carver, 0);
     if (!showing->in_place)
         convert_planes(showing, stored, &shown, rest);
-    vx_reformat(conversion->reformatting, &shown, to, rest);
+    return vx_reformat(conversion->reformatting, &shown, to,
+                       conversion->watches ? &showing->to : NULL, rest);
 }

@@ -17,8 +17,9 @@ Picture vx_converted_in_place(const Conversion *conversion, const Picture *store
 
 /* Also for a conversion `in_place`. `stored` is planar,
  * with no promise of alignment or padding. `to` has rows that start at multiples of 16 bytes and
- * may be written up to the next such multiple. `scratch` is aligned, and holds stale bytes. */
-void vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
+ * may be written up to the next such multiple. `scratch` is aligned, and holds stale bytes.
+ * Returns true if the conversion `watches`, and a stored sample exceeds its depth. */
+bool vx_convert(const Conversion *conversion, const Picture *stored, const Picture *to,
                 void *scratch);
 
 /* Appends the steps that do the same on a device; also for a conversion `in_place`. Both pictures'

@@ -266,8 +266,9 @@ def test_the_table_names_the_display(desk):
     assert metrics == ["metric", "vmaf_v0.6.1@96x96", "vmaf_v0.6.1@96x96"]
 
 
-def test_a_stray_url_keeps_its_secrets(desk):
-    done = desk.run("-r ref.y4m 'http://me:p@ss@127.0.0.1/a.mp4?key=b c' -d dis.y4m")
+@pytest.mark.parametrize("password", ["p@ss", "p/ss", "p?ss"])
+def test_a_stray_url_keeps_its_secrets(desk, password):
+    done = desk.run(f"-r ref.y4m 'http://me:{password}@127.0.0.1/a.mp4?key=b c' -d dis.y4m")
     assert 'ignoring "http://127.0.0.1/a.mp4", which' in done.stderr
 
 

@@ -79,12 +79,14 @@ size_t vx_gpu_staging_bytes(const Plan *plan, uint64_t sources, bool downloads)
 int vx_gpu_frames_wanted(const Plan *plan, const Devices *devices, int threads,
                          uint64_t frame_count)
 {
-    const size_t budget = VX_MIN(devices->gpus[0].facts.memory / 8, (size_t)512 << 20);
+    const size_t staging = vx_gpu_staging_bytes(plan, UINT64_MAX, false);
+    const size_t affordable =
+        VX_MIN(devices->gpus[0].facts.memory / 8 / VX_MAX(slot_bytes(plan), 1),
+               ((size_t)768 << 20) / VX_MAX(staging, 1));
     const bool streams_fit = GPU_STREAMS * buffer_bytes(plan) <= devices->gpus[0].facts.memory / 4;
     const size_t wanted =
         streams_fit ? GPU_STREAMS + 2 + (size_t)VX_MIN(threads, 8) : GPU_SMALL_LANE;
-    const size_t bytes = slot_bytes(plan);
-    const size_t frames = VX_CLAMP(budget / VX_MAX(bytes, 1), 2, wanted);
+    const size_t frames = VX_CLAMP(affordable, 2, wanted);
     return (int)(frame_count ? VX_MIN(frames, frame_count) : frames);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "picture/excess.h"
 #include "simd/uncached.h"
 
 VmafxStatus vx_frame_check(const VmafxFrame *frame, const Format *format, unsigned planes,
@@ -124,39 +125,24 @@ VmafxStatus vx_frame_load(const VmafxFrame *frame, const Format *format, const P
     return status == VMAFX_OK ? VMAFX_OK : vx_fail(error, status, "%s", cause.message);
 }
 
-static unsigned bits_used(const DeepSample *row, int width)
-{
-    typedef uint16_t Samples __attribute__((vector_size(16), aligned(1), may_alias));
-    Samples seen = {0};
-    int x = 0;
-    for (; x + 32 <= width; x += 32) {
-        const Samples *at = (const Samples *)(row + x);
-        seen |= (at[0] | at[1]) | (at[2] | at[3]);
-    }
-    unsigned bits = 0;
-    for (; x < width; x++)
-        bits |= row[x];
-    for (int i = 0; i < 8; i++)
-        bits |= seen[i];
-    return bits;
-}
-
 VmafxStatus vx_picture_check_range(const Picture *picture, const Format *format, VmafxError *error)
 {
     static const char *const names[] = {"Y", "Cb", "Cr"};
-    for (int p = 0; p < 3 && format->depth % 8; p++) {
-        for (int y = 0; picture->plane[p].data && y < format->height[p]; y++) {
-            const DeepSample *row = (const DeepSample *)vx_row(picture->plane[p], y);
-            if (!(bits_used(row, format->width[p]) >> format->depth))
-                continue;
-            int x = 0;
-            while (x < format->width[p] - 1 && !(row[x] >> format->depth))
-                x++;
-            return vx_fail(error, VMAFX_ERROR_FRAME,
-                           "the %s sample at column %d, row %d is %u, but %d bits reach only %d; "
-                           "check the bit depth and the byte order",
-                           names[p], x, y, row[x], format->depth, (1 << format->depth) - 1);
-        }
+    for (int p = 0; p < 3; p++) {
+        const Plane plane = picture->plane[p];
+        const int width = format->width[p], depth = format->depth;
+        if (!plane.data || !vx_rows_exceed(plane, 0, format->height[p], width, depth))
+            continue;
+        int x = 0, y = 0;
+        while (y < format->height[p] - 1 && !vx_rows_exceed(plane, y, y + 1, width, depth))
+            y++;
+        const DeepSample *row = (const DeepSample *)vx_row(plane, y);
+        while (x < width - 1 && !(row[x] >> depth))
+            x++;
+        return vx_fail(error, VMAFX_ERROR_FRAME,
+                       "the %s sample at column %d, row %d is %u, but %d bits reach only %d; "
+                       "check the bit depth and the byte order",
+                       names[p], x, y, row[x], depth, (1 << depth) - 1);
     }
     return VMAFX_OK;
 }

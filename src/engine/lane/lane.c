@@ -371,6 +371,7 @@ static void point_at_history(const Lane *lane, Slot *slot, uint64_t earlier_fram
         const View *view = &plan->views[i];
         Frames *frames = &slot->views[i];
         frames->index = slot->row.index;
+        frames->excess = ring->check_range && !ring->gpu ? &slot->excess : NULL;
         for (int place = 0; place < view->inputs; place++) {
             const int input = view->input_numbers[place];
             const uint32_t reach = VX_MIN(slot->age[input], (uint32_t)plan->history);
@@ -402,7 +403,7 @@ static VmafxStatus place_handovers(Lane *lane, Slot *slot, VmafxError *error)
 
 static void count_tasks(Slot *slot, const Plan *plan)
 {
-    slot->on_host = false;
+    slot->on_host = slot->excess = false;
     slot->next_load = slot->loads_left = 0;
     slot->next_measurement = slot->next_part = slot->measurements_left = 0;
     for (int i = 0; i <= plan->inputs; i++)

@@ -128,6 +128,26 @@ static VmafxStatus check_range(const Ring *ring, const Slot *slot, int source, V
     return error->status;
 }
 
+/* The range is checked here only where neither a conversion nor a measurement does it in passing.
+ */
+static VmafxStatus render(const Ring *ring, Slot *slot, int source, Scratch *scratch,
+                          VmafxError *error)
+{
+    const Plan *plan = ring->plan;
+    Arrival *arrival = &slot->arrivals[source];
+    const bool checks = ring->check_range && slot->row.purpose != PURPOSE_SIGN;
+    if (checks && !vx_slot_conversion_watches(slot, plan, source)) {
+        Picture rest = arrival->stored;
+        arrival->watched = vx_slot_measurement_watches(slot, plan, source);
+        if (arrival->watched)
+            rest.plane[0].data = NULL;
+        if (vx_picture_check_range(&rest, &plan->sources[source].stored, NULL) != VMAFX_OK)
+            VX_TRY(check_range(ring, slot, source, error));
+    }
+    const bool excess = vx_slot_render(slot, plan, source, scratch);
+    return checks && excess ? check_range(ring, slot, source, error) : VMAFX_OK;
+}
+
 static VmafxStatus load(const Ring *ring, Slot *slot, int source, Scratch *scratch,
                         VmafxError *error)
 {
@@ -135,10 +155,8 @@ static VmafxStatus load(const Ring *ring, Slot *slot, int source, Scratch *scrat
     if (arrival->fetches)
         VX_TRY(vx_frame_load(&arrival->frame, &ring->plan->sources[source].stored, &arrival->stored,
                              ring->gpu != NULL, error));
-    if (!ring->gpu && ring->check_range && slot->row.purpose != PURPOSE_SIGN)
-        VX_TRY(check_range(ring, slot, source, error));
     if (!ring->gpu)
-        vx_slot_render(slot, ring->plan, source, scratch);
+        VX_TRY(render(ring, slot, source, scratch, error));
     if (!arrival->in_use)
         vx_slot_release(slot, source, source + 1);
     return VMAFX_OK;
@@ -183,17 +201,32 @@ static void measure_batch(const Ring *ring, Task task, Scratch *scratch)
     vx_slots_measure(slots, task.item, ring->plan, task.part, scratch);
 }
 
+static VmafxStatus check_watched(const Ring *ring, const Slot *slot, VmafxError *error)
+{
+    for (int source = 0; source <= ring->plan->inputs; source++) {
+        if (slot->arrivals[source].watched)
+            VX_TRY(check_range(ring, slot, source, error));
+    }
+    return VMAFX_OK;
+}
+
 /* The thread that ends a measurement's last part also scores it. */
 static VmafxStatus measure(const Ring *ring, Slot *slot, Task task, Scratch *scratch, bool dropped,
                            bool *complete, VmafxError *error)
 {
     const Measurement *measurement = &ring->plan->measurements[task.item];
-    const VmafxStatus status =
+    VmafxStatus status =
         dropped ? VMAFX_OK
                 : vx_slot_measure(slot, ring->plan, measurement, task.part, scratch, error);
     *complete = __atomic_sub_fetch(&slot->parts_left[task.item], 1, __ATOMIC_ACQ_REL) == 0;
-    VX_TRY(status);
-    return *complete && !dropped ? vx_slot_score(slot, measurement, scratch, error) : VMAFX_OK;
+    if (__atomic_load_n(&slot->excess, __ATOMIC_RELAXED))
+        VX_TRY(check_watched(ring, slot, error));
+    if (status == VMAFX_OK && *complete && !dropped)
+        status = vx_slot_score(slot, measurement, scratch, error);
+    /* Samples out of range, which another measurement has yet to meet, may be the cause. */
+    if (status != VMAFX_OK)
+        VX_TRY(check_watched(ring, slot, error));
+    return status;
 }
 
 static VmafxStatus retire(const Ring *ring, uint64_t sequence, bool dropped, VmafxError *error)

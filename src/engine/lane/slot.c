@@ -38,17 +38,48 @@ void vx_slot_sign(Slot *slot, const Plan *plan, int rendition)
                        slot->pictures[rendition].plane[0], &view->format);
 }
 
-void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch)
+bool vx_slot_conversion_watches(const Slot *slot, const Plan *plan, int source)
 {
+    for (int i = 0; i < plan->rendition_count; i++) {
+        const Rendition *rendition = &plan->renditions[i];
+        if (rendition->source == source && slot->wanted[i] && rendition->conversion.watches)
+            return true;
+    }
+    return false;
+}
+
+bool vx_slot_measurement_watches(const Slot *slot, const Plan *plan, int source)
+{
+    const Format *stored = &plan->sources[source].stored;
+    for (int i = 0; i < plan->measurement_count; i++) {
+        const Measurement *measurement = &plan->measurements[i];
+        const Pass *pass = &measurement->pass;
+        const View *view = measurement->view;
+        const bool watches = source
+                                 ? pass->watches_distorted && view->input_bits >> (source - 1) & 1
+                                 : pass->watches_reference;
+        if (watches && vx_slot_runs(slot, measurement) &&
+            vx_rendition_of(plan, view, source)->conversion.in_place &&
+            view->format.width[0] == stored->width[0] &&
+            view->format.height[0] == stored->height[0])
+            return true;
+    }
+    return false;
+}
+
+bool vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch)
+{
+    bool excess = false;
     for (int i = 0; i < plan->rendition_count; i++) {
         const Rendition *rendition = &plan->renditions[i];
         if (rendition->source != source || !slot->wanted[i])
             continue;
         if (!rendition->conversion.in_place)
-            vx_convert(&rendition->conversion, &slot->arrivals[source].stored, &slot->pictures[i],
-                       scratch->bytes);
+            excess |= vx_convert(&rendition->conversion, &slot->arrivals[source].stored,
+                                 &slot->pictures[i], scratch->bytes);
         vx_slot_sign(slot, plan, i);
     }
+    return excess;
 }
 
 static bool runs_batches(const Measurement *measurement)

@@ -12,6 +12,7 @@ typedef struct Arrival {
     Route route;
     bool fetches;  /* `stored` is ours, and still to be filled */
     bool has_task; /* a thread has to fetch, check, convert or sign it */
+    bool watched;  /* the range of its luma is left to a measurement */
     bool in_use;   /* a rendition is the frame's own memory */
 } Arrival;
 
@@ -27,6 +28,7 @@ typedef struct Slot {
     Picture *pictures; /* of each rendition */
     bool *wanted;      /* the same: whether it is made for this frame */
     bool on_host;      /* the CPU does the GPU's measurements too */
+    bool excess;       /* a measurement has met a sample beyond its depth */
     Frames *views;
     uint8_t *sums;
     double *values;
@@ -82,8 +84,14 @@ static inline int vx_measurement_parts(const Measurement *measurement)
 /* Whether a rendition is read on this frame or, as history, on a later one. */
 bool vx_slot_reads(const Slot *slot, const Plan *plan, const Rendition *rendition);
 
-/* From a source's stored picture to its renditions and their signatures' sums. */
-void vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch);
+/* Whether a conversion checks the range of a source's picture, or a measurement that of its luma.
+ */
+bool vx_slot_conversion_watches(const Slot *slot, const Plan *plan, int source);
+bool vx_slot_measurement_watches(const Slot *slot, const Plan *plan, int source);
+
+/* From a source's stored picture to its renditions and their signatures' sums. Returns true if
+ * a conversion that watches has met a sample beyond its depth. */
+bool vx_slot_render(Slot *slot, const Plan *plan, int source, Scratch *scratch);
 
 /* The sums for one rendition's signature, if it has one. */
 void vx_slot_sign(Slot *slot, const Plan *plan, int rendition);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "media/url.h"
+#include "base/url.h"
 
 enum { BLOCKS = 32, SMALLEST_BLOCK = 1 << 17, LARGEST_BLOCK = 2 << 20 };
 

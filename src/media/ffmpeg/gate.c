@@ -4,7 +4,7 @@
 #include <libavutil/opt.h>
 
 #include "base/memory.h"
-#include "media/url.h"
+#include "base/url.h"
 #include "os/path.h"
 
 enum { MOST_SEGMENTS = 1 << 20, BUFFER_BYTES = 1 << 12, FILLER_BYTES = 188, PROTOCOLS_BYTES = 64 };

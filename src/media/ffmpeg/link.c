@@ -5,8 +5,8 @@
 #include <libavutil/avstring.h>
 #include <libavutil/time.h>
 
+#include "base/url.h"
 #include "media/ffmpeg/overhear.h"
-#include "media/url.h"
 #include "os/path.h"
 
 enum { RETRIES = 4, PAUSE_US = 100000, SILENCE_US = 20000000 };

@@ -186,6 +186,8 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
     const Picture *source = distorted ? &frames->distorted[0][part] : frames->reference[0];
     CambiPicture picture = {.plan = plan,
                             .geometry = distorted ? &plan->distorted : &plan->reference,
+                            .frames = frames,
+                            .format = &pass->format,
                             .luma = source->plane[0],
                             .sums = (CambiSums *)sums + part};
     if (distorted && plan->heatmaps.bytes)
@@ -213,6 +215,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     pass->parts = pass->inputs + options->full_ref;
     pass->sums_size = vx_cambi_heat_offset(pass, pass->inputs);
     pass->distorted_planes = PLANES_LUMA;
+    pass->watches_distorted = pass->isa != ISA_C && !plan->distorted.row_from;
     pass->reference_planes = options->full_ref ? PLANES_LUMA : 0;
     return VMAFX_OK;
 }

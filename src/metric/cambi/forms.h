@@ -6,6 +6,8 @@
 typedef struct CambiPicture {
     const CambiPlan *plan;
     const CambiGeometry *geometry;
+    const Frames *frames; /* these two are for vx_watch_row */
+    const Format *format;
     Plane luma;
     CambiSums *sums;
     float *heat; /* zeroed maps of all scales, or NULL */

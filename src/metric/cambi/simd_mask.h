@@ -96,6 +96,7 @@ static inline void read_row(const Masker *masker, int y, uint16_t *to)
     } else {
         convert_row(to, from, width, true, depth);
     }
+    vx_watch_row(masker->picture->frames, from, masker->picture->format);
 }
 
 static inline void smooth_row(const Masker *masker, int y, uint16_t *to)

@@ -59,6 +59,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     pass->measure = VX_PICK_FORM(pass->isa, vx_motion_measure);
     pass->parts = vx_strip_count(pass, pass->format.height[0], 64);
     pass->reference_planes = PLANES_LUMA;
+    pass->watches_reference = true;
     pass->reference_history = vx_motion_lag(pass->options[0]);
     return VMAFX_OK;
 }

@@ -52,5 +52,6 @@ void vx_motion_measure_c(const Pass *pass, const Frames *frames, int part, void 
             blur_columns(format, earlier, later, y, false, row);
         VX_FILL_MARGINS(row, width, MOTION_RADIUS, vx_mirror);
         *(uint64_t *)sums += sum_blurred_row(row, width);
+        vx_watch_row(frames, vx_row(later, y), format);
     }
 }

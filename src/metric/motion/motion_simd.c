@@ -255,6 +255,8 @@ void SIMD_NAME(vx_motion_measure)(const Pass *pass, const Frames *frames, int pa
     const int start = vx_part_start(movement.height, part, pass->parts);
     const int end = vx_part_start(movement.height, part + 1, pass->parts);
     fill_ring(&movement, start);
-    for (int y = start; y < end; y++)
+    for (int y = start; y < end; y++) {
         *(uint64_t *)sums += mixed_row(&movement, y);
+        vx_watch_row(frames, vx_row(movement.later, y), format);
+    }
 }

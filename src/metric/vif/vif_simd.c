@@ -254,6 +254,7 @@ static void read_pair(Work *work, Plane plane)
             justify_row(work->rows[i] + MARGIN, source, level->width, depth, true);
         else
             justify_row(work->rows[i] + MARGIN, source, level->width, 8, false);
+        vx_watch_row(work->frames, source, &work->pass->format);
     }
 }
 
@@ -348,5 +349,6 @@ VmafxStatus SIMD_NAME(vx_vif_prepare)(Pass *pass, VmafxError *error)
     Work work;
     pass->scratch_size = lay_out(&work, pass, NULL);
     pass->measure = measure;
+    pass->watches_reference = pass->watches_distorted = true;
     return VMAFX_OK;
 }

@@ -16,21 +16,15 @@ static const Option option_table[] = {
     {0},
 };
 
-static bool has_chroma(const void *options, const Format *format)
-{
-    (void)options;
-    return format->width[1] > 0 && format->height[1] > 0;
-}
-
 enum { OUT_FRAME, OUT_CLIP = 3 };
 
 static const Output outputs[] = {
     {.name = "xpsnr_y"},
-    {"xpsnr_cb", .wanted = has_chroma},
-    {"xpsnr_cr", .wanted = has_chroma},
+    {"xpsnr_cb", .wanted = vx_wanted_with_chroma},
+    {"xpsnr_cr", .wanted = vx_wanted_with_chroma},
     {"xpsnr_y", "xpsnr_y_aggregate", .flags = OUTPUT_AGGREGATE},
-    {"xpsnr_cb", "xpsnr_cb_aggregate", .flags = OUTPUT_AGGREGATE, .wanted = has_chroma},
-    {"xpsnr_cr", "xpsnr_cr_aggregate", .flags = OUTPUT_AGGREGATE, .wanted = has_chroma},
+    {"xpsnr_cb", "xpsnr_cb_aggregate", .flags = OUTPUT_AGGREGATE, .wanted = vx_wanted_with_chroma},
+    {"xpsnr_cr", "xpsnr_cr_aggregate", .flags = OUTPUT_AGGREGATE, .wanted = vx_wanted_with_chroma},
     {0},
 };
 
@@ -130,7 +124,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     plan->columns = VX_CEIL_DIV(plan->width, plan->side);
     plan->rows = VX_CEIL_DIV(plan->height, plan->side);
     plan->order = rate < 32 ? 1 : 2;
-    plan->planes = has_chroma(NULL, format) ? 3 : 1;
+    plan->planes = vx_has_chroma(format) ? 3 : 1;
     plan->shift_x = format->chroma != VMAFX_CHROMA_444;
     plan->shift_y = format->chroma == VMAFX_CHROMA_420;
 

@@ -75,10 +75,6 @@ static const float *signal_table(unsigned transfer)
 
 /* ---- Matrices ---- */
 
-static const Matrix lms_of_light = {{{1688 / 4096.0, 2146 / 4096.0, 262 / 4096.0},
-                                     {683 / 4096.0, 2951 / 4096.0, 462 / 4096.0},
-                                     {99 / 4096.0, 309 / 4096.0, 3688 / 4096.0}}};
-
 static Matrix planes_of(unsigned matrix)
 {
     static const Matrix ictcp = {{{0.5, 0.5, 0},
@@ -97,12 +93,12 @@ ColourPath vx_colour_path(const Colours *from, const Colours *to)
     }
     vx_matrix_round(path.to_planes, planes_of(to->matrix));
     if (from->matrix == MATRIX_ICTCP)
-        vx_matrix_round(path.mix[path.mix_count++], vx_matrix_inverse(lms_of_light));
+        vx_matrix_round(path.mix[path.mix_count++], vx_matrix_inverse(vx_lms_of_light));
     if (from->primaries != to->primaries)
         vx_matrix_round(path.mix[path.mix_count++],
                         vx_gamut_change(from->primaries, to->primaries));
     if (to->matrix == MATRIX_ICTCP)
-        vx_matrix_round(path.mix[path.mix_count++], lms_of_light);
+        vx_matrix_round(path.mix[path.mix_count++], vx_lms_of_light);
     path.through_light = path.mix_count || from->transfer != to->transfer;
     if (path.through_light) {
         path.light_table = light_table(from->transfer);

@@ -2,6 +2,7 @@
  * down still needs are kept. */
 #include "picture/reformat/reformat.h"
 
+#include "picture/excess.h"
 #include "picture/reformat/formula.h"
 #include "picture/reformat/steps.h"
 
@@ -191,7 +192,26 @@ static RowPort outlet(const Reformatting *plan, const Flow *flow, int plane, int
     return port;
 }
 
-static void mix_rows(const Reformatting *plan, Flows *flows, const Picture *to)
+/* Checks the source's rows while they are in the cache. */
+typedef struct Watch {
+    const Picture *picture;
+    const Format *format; /* NULL if nobody asks */
+    int next[3];
+    bool excess;
+} Watch;
+
+static void watch_rows(Watch *watch, int plane, int end)
+{
+    const Format *format = watch->format;
+    if (!format)
+        return;
+    end = VX_MIN(end, format->height[plane]);
+    watch->excess |= vx_rows_exceed(watch->picture->plane[plane], watch->next[plane], end,
+                                    format->width[plane], format->depth);
+    watch->next[plane] = end;
+}
+
+static void mix_rows(const Reformatting *plan, Flows *flows, const Picture *to, Watch *watch)
 {
     int made[3] = {0};
     for (int y = 0; y < plan->height; y++) {
@@ -204,26 +224,37 @@ static void mix_rows(const Reformatting *plan, Flows *flows, const Picture *to)
         }
         plan->steps->colours(&plan->path, in, out, plan->width);
         for (int plane = 0; plane < 3; plane++) {
+            const Flow *source = &flows->before[plane];
+            watch_rows(watch, plane, source->down < 0 ? y + 1 : source->fed);
             if (plan->planes >> plane & 1)
                 made[plane] = drain(&flows->after[plane], made[plane], y, to->plane[plane]);
         }
     }
 }
 
-void vx_reformat(const Reformatting *plan, const Picture *from, const Picture *to, void *scratch)
+static void move_planes(const Reformatting *plan, Flows *flows, const Picture *to)
+{
+    for (int plane = 0; plane < 3; plane++) {
+        const Move *move = &plan->before[plane > 0];
+        for (int y = 0; plan->planes >> plane & 1 && y < move->stages[move->count - 1].height; y++)
+            make_row(&flows->before[plane], y, (uint8_t *)vx_row(to->plane[plane], y));
+    }
+}
+
+bool vx_reformat(const Reformatting *plan, const Picture *from, const Picture *to,
+                 const Format *watched, void *scratch)
 {
     Flows flows;
     lay_out(&flows, plan, scratch);
     for (int plane = 0; plane < 3; plane++)
         flows.before[plane].source =
             (Rows){(uint8_t *)from->plane[plane].data, from->plane[plane].stride, INT32_MAX};
-    if (plan->mixes) {
-        mix_rows(plan, &flows, to);
-        return;
-    }
-    for (int plane = 0; plane < 3; plane++) {
-        const Move *move = &plan->before[plane > 0];
-        for (int y = 0; plan->planes >> plane & 1 && y < move->stages[move->count - 1].height; y++)
-            make_row(&flows.before[plane], y, (uint8_t *)vx_row(to->plane[plane], y));
-    }
+    Watch watch = {.picture = from, .format = watched};
+    if (plan->mixes)
+        mix_rows(plan, &flows, to, &watch);
+    else
+        move_planes(plan, &flows, to);
+    for (int plane = 0; plane < 3; plane++)
+        watch_rows(&watch, plane, INT32_MAX);
+    return watch.excess;
 }

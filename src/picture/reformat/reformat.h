@@ -52,8 +52,10 @@ ColourProperty vx_unreformattable(const Colours *colours);
 bool vx_reformatting_make(Reformatting *plan, const PictureKind *from, const PictureKind *to,
                           ScaleMethod method, unsigned planes, Isa isa, Arena *arena);
 
-/* The pictures and the scratch memory are as for vx_convert. */
-void vx_reformat(const Reformatting *plan, const Picture *from, const Picture *to, void *scratch);
+/* The pictures and the scratch memory are as for vx_convert. If `watched` is the source's format,
+ * and not NULL, returns whether a sample exceeds its depth. */
+bool vx_reformat(const Reformatting *plan, const Picture *from, const Picture *to,
+                 const Format *watched, void *scratch);
 size_t vx_reformat_scratch_size(const Reformatting *plan);
 
 /* Both pictures' rows start at multiples of four samples, and may be overhung up to the next. */

@@ -1,4 +1,4 @@
-#include "media/url.h"
+#include "base/url.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +16,7 @@ bool vx_is_web_url(const char *name)
 }
 
 /* A password with a bare '/', '?' or '#' looks like a port that is no number. */
-static const char *find_host(const char *authority)
+const char *vx_url_host(const char *authority)
 {
     size_t length = strcspn(authority, "/?#");
     const char *port = memchr(authority, ':', length);
@@ -34,7 +34,7 @@ ShownName vx_shown_name(const char *name)
 {
     ShownName shown;
     const char *authority = vx_is_url(name) ? strstr(name, "://") + 3 : name;
-    const char *host = authority == name ? name : find_host(authority);
+    const char *host = authority == name ? name : vx_url_host(authority);
     (void)snprintf(shown.text, sizeof shown.text, "%.*s%.*s", (int)(authority - name), name,
                    (int)strcspn(host, authority == name ? "" : "?#"), host);
     return shown;
