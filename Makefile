@@ -3,6 +3,7 @@ BUILD ?= build
 OPTIONS ?=
 PREFIX ?= /usr/local
 FULL_OPTIONS = -Drust=true $$(scripts/toolchains options)
+CONFIGURE = scripts/configure $(BUILD) -Dnative=false
 PYTEST = VMAFX_BUILD=$(BUILD) .venv/bin/pytest -q -n auto --dist worksteal
 
 ifeq ($(shell uname),Darwin)
@@ -17,12 +18,15 @@ export REF DIS
 
 all:
 	@scripts/setup build
-	@scripts/configure $(BUILD) $(OPTIONS)
+	@$(CONFIGURE) $(OPTIONS)
 	@ninja -C $(BUILD) programs
 
+# A first build has only the kernels that this machine can run; any other target adds the rest.
 run:
 	@scripts/setup run
-	@$(MAKE) --no-print-directory all
+	@if [ -e $(BUILD)/build.ninja ] && ! grep -q native=true $(BUILD)/configured; then native=false; \
+	else native=true; fi; scripts/configure $(BUILD) -Dnative=$$native $(OPTIONS)
+	@ninja -C $(BUILD) programs
 ifeq ($(REF)$(DIS),)
 	@scripts/sample-pair $(BUILD)/sample
 	$(BUILD)/vmaf -r $(BUILD)/sample/ref.y4m -d $(BUILD)/sample/dis.mp4 $(ARGS)
@@ -33,14 +37,14 @@ endif
 
 test:
 	@scripts/setup test
-	@scripts/configure $(BUILD) $(OPTIONS)
+	@$(CONFIGURE) $(OPTIONS)
 	@ninja -C $(BUILD)
 	meson test -C $(BUILD) --print-errorlogs --no-suite full
 	$(PYTEST) -m 'not full'
 
 full:
 	@scripts/setup full
-	@scripts/configure $(BUILD) $(FULL_OPTIONS) $(OPTIONS)
+	@$(CONFIGURE) $(FULL_OPTIONS) $(OPTIONS)
 	@ninja -C $(BUILD)
 
 test-full: full
@@ -53,7 +57,7 @@ lint: full
 
 installable:
 	@scripts/setup run
-	@scripts/configure $(BUILD) $(OPTIONS) --prefix="$(PREFIX)"
+	@$(CONFIGURE) $(OPTIONS) --prefix="$(PREFIX)"
 	@ninja -C $(BUILD)
 
 install: installable

@@ -42,7 +42,11 @@ elif on_macos
   add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c')
 endif
 
-if not get_option('avx512')
+have_avx512 = get_option('avx512')
+if get_option('native') and host_machine.cpu_family() == 'x86_64'
+  have_avx512 = have_avx512 and cc.get_define('__AVX512BW__', args: '-march=native') != ''
+endif
+if not have_avx512
   add_project_arguments('-DVX_NO_AVX512', language: 'c')
 endif
 

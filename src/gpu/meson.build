@@ -9,9 +9,17 @@ nv_headers = dependency('ffnvcodec', version: '>= 11.1', required: get_option('c
 core_dependencies += nv_headers
 core_sources += nv_headers.found() ? files('cuda/cuda.c', 'cuda/load.c') : files('cuda/no_driver.c')
 
+own_cards = []  # their compute capabilities
+nvidia_smi = find_program('nvidia-smi', required: false)
+if get_option('native') and nvidia_smi.found()
+  listing = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+  own_cards = listing.returncode() == 0 ? listing.stdout().replace('.', '').split() : []
+endif
+
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc',
   required: get_option('cuda').disable_auto_if(
-    host_machine.cpu_family() != build_machine.cpu_family()))
+    host_machine.cpu_family() != build_machine.cpu_family() or
+    (get_option('native') and own_cards.length() == 0)))
 nvcc_flags = ['-x', 'cu', '-std=c++17', '-O3', '--fmad=false', '--prec-div=true',
               '--prec-sqrt=true', '--ftz=false', '-Xcompiler=-fno-strict-aliasing',
               '-diag-suppress=177'] + kernel_flags
@@ -20,7 +28,8 @@ if nvcc.found()
   images_script = [python, files('cuda/images.py')]
   nvidia_targets = get_option('nvidia_targets')
   if nvidia_targets.length() == 0
-    nvidia_targets = run_command(images_script, 'targets', nvcc, check: true).stdout().split()
+    nvidia_targets = run_command(images_script, 'targets', nvcc, own_cards,
+      check: true).stdout().split()
   endif
   message('NVIDIA targets:', ' '.join(nvidia_targets))
   if not have_cuda

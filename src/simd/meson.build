@@ -5,7 +5,7 @@ if host_machine.cpu_family() == 'x86_64'
   avx512 = avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512cd']
   instruction_sets = {'avx2': avx2}
   overrides = {'avxvnni': ['avx2', ['-mavxvnni']]}
-  if get_option('avx512')
+  if have_avx512
     instruction_sets += {
       'avx512': avx512,
       'avx512vnni': avx512 + ['-mavx512vnni', '-mavx512vbmi', '-mavx512vbmi2'],

@@ -1,6 +1,6 @@
 """Compiles kernel sources with nvcc, and writes the C table that embeds the results.
 
-images.py targets NVCC
+images.py targets NVCC [CARD]...
 images.py compile SOURCE FATBIN TABLE TARGETS NVCC [FLAG]...
 images.py embed OUTPUT NVCC [FATBIN TABLE]...
 """
@@ -20,9 +20,12 @@ NEWER_PRIMITIVES = 80
 ENTRY = re.compile(r"\.entry (\w+)\(\s*\.param [^\[]*\[(\d+)\]\s*\)\s*\.maxntid (\d+)")
 
 
-def print_targets(nvcc: str) -> int:
+def print_targets(nvcc: str, *cards: str) -> int:
+    """Given the compute capabilities of cards, only the nearest target at or below each."""
     listing = subprocess.run([nvcc, "--list-gpu-code"], check=True, capture_output=True, text=True)
-    print(*(target for target in DEFAULT_TARGETS if f"sm_{target}" in listing.stdout.split()))
+    targets = [target for target in DEFAULT_TARGETS if f"sm_{target}" in listing.stdout.split()]
+    nearest = {max((t for t in targets if t <= int(card)), default=targets[0]) for card in cards}
+    print(*sorted(nearest or targets))
     return 0
 
 
@@ -74,7 +77,7 @@ def embed(output: str, nvcc: str, *files: str) -> int:
 
 if __name__ == "__main__":
     if sys.argv[1] == "targets":
-        sys.exit(print_targets(sys.argv[2]))
+        sys.exit(print_targets(*sys.argv[2:]))
     if sys.argv[1] == "compile":
         sys.exit(compile_source(*sys.argv[2:]))
     sys.exit(embed(*sys.argv[2:]))
