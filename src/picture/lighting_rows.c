@@ -2,12 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "picture/lane_rows.h"
-#include "picture/lighting.h"
-#include "picture/recolour_formula.h"
-
-/* Column 2k + 1 reads chroma from k - 1 to k + 2. */
-enum { SPAN = 512, CHROMA_MARGIN = 3 };
+#include "picture/lighting_bytes.h"
 
 /* The four chroma rows around a luma row, and their weights. Each sum of them is exact. */
 typedef struct ChromaRows {
@@ -20,12 +15,9 @@ static ChromaRows chroma_rows(const Lighting *how, Plane plane, int y)
 {
     ChromaRows rows = {.start = (float)-how->chroma_zero};
     for (int tap = 0; tap < 4; tap++) {
-        const int row = how->shift_y ? line_index((y + 1) / 2 - 2 + tap, how->chroma_height) : y;
-        rows.row[tap] = vx_row(plane, row);
-        rows.weight[tap] = (float)chroma_weight_down(y, tap) * (1.0F / 128);
+        rows.row[tap] = chroma_tap_row(how, plane, y, tap);
+        rows.weight[tap] = (float)chroma_row_weight(how, y, tap) * (1.0F / 128);
     }
-    if (!how->shift_y)
-        rows.weight[0] = 1;
     return rows;
 }
 
@@ -65,7 +57,7 @@ static void load_halved_chroma(const Lighting *how, Plane plane, int x, int y, i
     const int pairs = VX_CEIL_DIV(count, 2);
     const int first = x / 2 - 1;
     const int columns = pairs + CHROMA_MARGIN;
-    float line[SPAN / 2 + CHROMA_MARGIN + LANES];
+    float line[LIGHT_SPAN / 2 + CHROMA_MARGIN + LANES];
     real_store(line + columns, real(0));
     if (!how->shift_y)
         chroma_line(&rows, 1, how->deep, how->chroma_width, first, columns, line);
@@ -82,10 +74,11 @@ static void load_halved_chroma(const Lighting *how, Plane plane, int x, int y, i
 }
 
 static void load_span(const Lighting *how, const Picture *picture, int x, int y, int count,
-                      float (*samples)[SPAN])
+                      float (*samples)[LIGHT_SPAN])
 {
     for (int p = 0; p < 3; p++) {
-        real_store(samples[p] + VX_ROUND_UP(count, LANES) - LANES, real(0));
+        memset(samples[p] + VX_ROUND_UP(count, LIGHT_GROUP) - LIGHT_GROUP, 0,
+               LIGHT_GROUP * sizeof(float));
         if (p && !how->chroma_width)
             memset(samples[p], 0, (size_t)count * sizeof(float));
         else if (p && how->shift_x)
@@ -112,7 +105,7 @@ static NextPlane next_plane(const Lighting *how, const Picture *picture, int p, 
     return (NextPlane){vx_row(picture->plane[chroma ? p : 0], row) + (x / 2 << shift), shift};
 }
 
-VX_INLINE Triple triple_at(float (*from)[SPAN], ptrdiff_t i)
+VX_INLINE Triple triple_at(float (*from)[LIGHT_SPAN], ptrdiff_t i)
 {
     return (Triple){{real_load(from[0] + i), real_load(from[1] + i), real_load(from[2] + i)}};
 }
@@ -138,17 +131,55 @@ VX_INLINE void apply_curve(const Lighting *restrict how, CurveKind curve, float 
         real_store(values + i, pq_power(how, real_load(values + i)));
 }
 
-void LANE_FORM(vx_lighting_row)(const Lighting *restrict how, const Picture *picture, int x, int y,
-                                int count, float *const to[3])
+VX_INLINE void split_phases(float *group)
 {
-    _Alignas(VX_ALIGNMENT) float samples[3][SPAN];
+    Real evens[2], odds[2];
+    VX_UNROLL
+    for (ptrdiff_t i = 0; i < 2; i++) {
+        const Real a = real_load(group + 2 * i * LANES), b = real_load(group + (2 * i + 1) * LANES);
+        evens[i] = real_evens(a, b);
+        odds[i] = real_odds(a, b);
+    }
+    const Real phases[LIGHT_PHASES] = {real_evens(evens[0], evens[1]), real_evens(odds[0], odds[1]),
+                                       real_odds(evens[0], evens[1]), real_odds(odds[0], odds[1])};
+    VX_UNROLL
+    for (ptrdiff_t i = 0; i < LIGHT_PHASES; i++)
+        real_store(group + i * LANES, phases[i]);
+}
+
+static void load_signal(const Lighting *restrict how, const Picture *picture, int x, int y,
+                        int count, bool in_phases, float (*samples)[LIGHT_SPAN])
+{
+#if LANES_ARE_VECTORS
+    if (!how->deep && !how->rgb && how->chroma_width && how->shift_x) {
+        if (in_phases)
+            signal_of_bytes(how, picture, x, y, count, true, samples);
+        else
+            signal_of_bytes(how, picture, x, y, count, false, samples);
+        return;
+    }
+#endif
     float *const own[3] = {samples[0], samples[1], samples[2]};
-    for (int done = 0; done < count; done += SPAN) {
-        const int span = VX_MIN(SPAN, count - done);
+    load_span(how, picture, x, y, count, samples);
+    for (ptrdiff_t i = 0; i < count; i += LANES)
+        store_triple(own, i, lighting_signal(how, triple_at(samples, i)));
+    for (ptrdiff_t i = 0; LANES > 1 && in_phases && i < count; i += LIGHT_GROUP) {
+        VX_UNROLL
+        for (int c = 0; c < 3; c++)
+            split_phases(samples[c] + i);
+    }
+}
+
+static void light_row(const Lighting *restrict how, const Picture *picture, int x, int y, int count,
+                      bool in_phases, float *const to[3])
+{
+    _Alignas(VX_ALIGNMENT) float samples[3][LIGHT_SPAN];
+    float *const own[3] = {samples[0], samples[1], samples[2]};
+    for (int done = 0; done < count; done += LIGHT_SPAN) {
+        const int pixels = VX_MIN(LIGHT_SPAN, count - done);
+        const int span = in_phases ? VX_ROUND_UP(pixels, LIGHT_GROUP) : pixels;
         float *const rows[3] = {to[0] + done, to[1] + done, to[2] + done};
-        load_span(how, picture, x + done, y, span, samples);
-        for (ptrdiff_t i = 0; i < span; i += LANES)
-            store_triple(own, i, lighting_signal(how, triple_at(samples, i)));
+        load_signal(how, picture, x + done, y, pixels, in_phases, samples);
         for (int c = 0; c < 3; c++) {
             const NextPlane next = next_plane(how, picture, c, x + done, y);
             if (how->curve == CURVE_POWER)
@@ -165,4 +196,16 @@ void LANE_FORM(vx_lighting_row)(const Lighting *restrict how, const Picture *pic
         for (ptrdiff_t i = 0; i < span; i += LANES)
             store_triple(rows, i, lighting_mixed(how, triple_at(samples, i)));
     }
+}
+
+void LANE_FORM(vx_lighting_row)(const Lighting *how, const Picture *picture, int x, int y,
+                                int count, float *const to[3])
+{
+    light_row(how, picture, x, y, count, false, to);
+}
+
+void LANE_FORM(vx_lighting_phases)(const Lighting *how, const Picture *picture, int x, int y,
+                                   int count, float *const to[3])
+{
+    light_row(how, picture, x, y, count, true, to);
 }

@@ -49,12 +49,22 @@ VX_INLINE Real sample_at(const Band *band, int side, ptrdiff_t group, ptrdiff_t 
                      phase * LANES);
 }
 
+/* A band's blocks have left the first cache, and often the second. The two loops over a group fetch
+ * the next one's, a side each. */
+VX_INLINE void prefetch_row(const Band *band, int side, ptrdiff_t group, ptrdiff_t row)
+{
+    VX_UNROLL
+    for (ptrdiff_t i = 0; i < GROUP / 16 * 2; i++)
+        __builtin_prefetch(band->blocks[side][i % 2] + group * BLOCK + row * GROUP + i / 2 * 16);
+}
+
 VX_INLINE void blur_down(const Band *band, ptrdiff_t group, unsigned wanted)
 {
     for (ptrdiff_t phase = 0; phase < S2_QUAD; phase++) {
         VX_UNROLL
         for (int plane = 0; plane < 2; plane++) {
             Real column[S2_BAND + 2 * S2_RADIUS];
+            prefetch_row(band, 0, group + 1, 2 * phase + plane);
             VX_UNROLL
             for (int i = 0; i < S2_BAND + 2 * S2_RADIUS; i++) {
                 column[i] = s2_plane(sample_at(band, 0, group, i - S2_RADIUS, phase),
@@ -85,20 +95,21 @@ VX_INLINE void clear_lines(const Band *band, ptrdiff_t group, unsigned wanted)
         real_store(line_at(band, group, 0, 0, line), real(0));
 }
 
-VX_INLINE void find_errors(const Band *band, ptrdiff_t group, int row, unsigned wanted,
-                           S2Errors *quad)
+VX_INLINE void blur_across(const Band *band, ptrdiff_t group, int row, int plane,
+                           Real (*blurred)[S2_PLANES])
 {
-    Real blurred[S2_QUAD][S2_PLANES];
+    Real around[3 * S2_QUAD];
     VX_UNROLL
-    for (int plane = 0; plane < plane_count(wanted); plane++) {
-        Real around[3 * S2_QUAD];
-        VX_UNROLL
-        for (int i = 0; i < 3 * S2_QUAD; i++)
-            around[i] = real_load(line_at(band, group, plane, row, i % S2_QUAD) + i / S2_QUAD - 1);
-        VX_UNROLL
-        for (int phase = 0; phase < S2_QUAD; phase++)
-            blurred[phase][plane] = s2_blur(around + phase);
-    }
+    for (int i = 0; i < 3 * S2_QUAD; i++)
+        around[i] = real_load(line_at(band, group, plane, row, i % S2_QUAD) + i / S2_QUAD - 1);
+    VX_UNROLL
+    for (int phase = 0; phase < S2_QUAD; phase++)
+        blurred[phase][plane] = s2_blur(around + phase);
+}
+
+VX_INLINE void find_errors(const Band *band, ptrdiff_t group, int row, unsigned wanted,
+                           Real (*blurred)[S2_PLANES], S2Errors *quad)
+{
     VX_UNROLL
     for (int phase = 0; phase < S2_QUAD; phase++) {
         quad[phase] =
@@ -113,23 +124,31 @@ VX_INLINE Mask lanes_inside(int pixels, int phase)
     return first_lanes((pixels - phase + S2_QUAD - 1) / S2_QUAD);
 }
 
-/* A band's blocks have left the first cache, and often the second. */
-VX_INLINE void prefetch_row(const Band *band, ptrdiff_t group, ptrdiff_t row)
+VX_INLINE void add_quad(Real *sums, const S2Errors *quad, unsigned wanted)
 {
     VX_UNROLL
-    for (ptrdiff_t i = 0; i < GROUP / 16 * 4; i++)
-        __builtin_prefetch(band->blocks[i % 2][i / 2 % 2] + group * BLOCK + row * GROUP +
-                           i / 4 * 16);
+    for (int sum = 0; sum < S2_SUMS; sum++) {
+        if (wanted >> sum & 1)
+            sums[sum] += s2_quad_sum(quad, sum);
+    }
 }
 
+/* A row is added during the next, or its sums would fill the processor's queue while they wait for
+ * the divisions. Before the first, zeros are. */
 VX_INLINE void sum_group(const Band *band, ptrdiff_t group, unsigned wanted)
 {
     const int pixels = band->width - (int)group * GROUP;
     Real sums[S2_SUMS] = {0};
+    S2Errors quad[S2_QUAD] = {0};
     for (int row = 0; row < band->rows; row++) {
-        S2Errors quad[S2_QUAD];
-        prefetch_row(band, group + 2, row);
-        find_errors(band, group, row, wanted, quad);
+        Real blurred[S2_QUAD][S2_PLANES];
+        prefetch_row(band, 1, group + 2, row);
+        blur_across(band, group, row, 0, blurred);
+        add_quad(sums, quad, wanted);
+        VX_UNROLL
+        for (int plane = 1; plane < plane_count(wanted); plane++)
+            blur_across(band, group, row, plane, blurred);
+        find_errors(band, group, row, wanted, blurred, quad);
         if (VX_UNLIKELY(pixels < GROUP)) {
             VX_UNROLL
             for (int phase = 0; phase < S2_QUAD; phase++) {
@@ -137,12 +156,8 @@ VX_INLINE void sum_group(const Band *band, ptrdiff_t group, unsigned wanted)
                 quad[phase].edge = real_keep(lanes_inside(pixels, phase), quad[phase].edge);
             }
         }
-        VX_UNROLL
-        for (int sum = 0; sum < S2_SUMS; sum++) {
-            if (wanted >> sum & 1)
-                sums[sum] += s2_quad_sum(quad, sum);
-        }
     }
+    add_quad(sums, quad, wanted);
     VX_UNROLL
     for (int sum = 0; sum < S2_SUMS; sum++)
         real_store(band->columns[sum] + group * LANES, sums[sum]);

@@ -33,45 +33,61 @@ VX_INLINE Real s2_rough_inverse_root(Real x)
 #endif
 }
 
-/* The product of the two is S2_ROOT_GAIN times a cube root, to 2e-7. */
-typedef struct S2Root {
-    Real rough, factor;
-} S2Root;
-
 #define S2_ROOT_GAIN 3.99992346
 
 /*
  * For any r, x^(1/3) = x r^2 t^(-2/3) with t = x r^3. That power of t is a minimax quintic, which
- * the bias of r lets us write as ((w^2 + b)^2 + w + c) w + d. The floor stands for 0.
+ * the bias of r lets us write as ((w^2 + b)^2 + w + c) w + d.
  */
-VX_INLINE S2Root s2_cube_root(Real x)
+typedef struct S2Root {
+    Real rough, w;
+} S2Root;
+
+/* The floor stands for 0. */
+VX_INLINE Real s2_positive(Real x)
 {
-    x = real_max(x, real(0x1p-90f));
+    return real_max(x, real(0x1p-90f));
+}
+
+/* For a positive x. */
+VX_INLINE S2Root s2_begin_root(Real x)
+{
     const Real r = s2_rough_inverse_root(x);
     const Real rough = x * r * r;
-    const Real w = real_fma(-rough, r, real(1.33628511f));
-    const Real inner = real_fma(w, w, real(0.417153835f));
-    const Real quartic = real_fma(inner, inner, w + 1.47304142f);
-    const S2Root root = {rough, real_fma(quartic, w, real(3.29692531f))};
+    const S2Root root = {rough, real_fma(-rough, r, real(1.33628511f))};
     return root;
 }
 
-VX_INLINE Real s2_add_root(S2Root root, Real addend)
+/* Times the rough root, this is S2_ROOT_GAIN times the cube root, to 2e-7. */
+VX_INLINE Real s2_root_factor(Real w)
 {
-    return real_fma(root.rough, root.factor, addend);
+    const Real inner = real_fma(w, w, real(0.417153835f));
+    const Real quartic = real_fma(inner, inner, w + 1.47304142f);
+    return real_fma(quartic, w, real(3.29692531f));
 }
 
-/* X, Y and B from the responses of the three kinds of cone. Those come scaled so that their roots
- * lose the gain, and the first two are halved. */
-VX_INLINE Triple s2_channels(Triple cones)
+/* X, Y and B from the roots of the three kinds of cone's responses. Those come scaled so that their
+ * roots lose the gain, and the first two are halved. */
+VX_INLINE Triple s2_mix_roots(Triple rough, Triple factor)
 {
     const float y_offset = -0.145954201f; /* 0.01, less the cube root of the cones' bias */
-    const S2Root long_cone = s2_cube_root(cones.c[0]), middle_cone = s2_cube_root(cones.c[1]);
-    const Real middle = middle_cone.rough * middle_cone.factor;
-    const Real y = s2_add_root(long_cone, middle + y_offset);
-    const Triple channels = {{real_line(s2_add_root(long_cone, -middle), 14, 0.42f), y,
-                              s2_add_root(s2_cube_root(cones.c[2]), (0.55f + y_offset) - y)}};
+    const Real middle = rough.c[1] * factor.c[1];
+    const Real y = real_fma(rough.c[0], factor.c[0], middle + y_offset);
+    const Triple channels = {{real_line(real_fma(rough.c[0], factor.c[0], -middle), 14, 0.42f), y,
+                              real_fma(rough.c[2], factor.c[2], (0.55f + y_offset) - y)}};
     return channels;
+}
+
+VX_INLINE Triple s2_channels(Triple cones)
+{
+    Triple rough, factor;
+    VX_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const S2Root root = s2_begin_root(s2_positive(cones.c[i]));
+        rough.c[i] = root.rough;
+        factor.c[i] = s2_root_factor(root.w);
+    }
+    return s2_mix_roots(rough, factor);
 }
 
 /* A sample of the next scale, from the sums of two rows' pairs. */

@@ -69,11 +69,23 @@ static VmafxStatus plan_cones(Pass *pass, LinearLight *cones, VmafxError *error)
     return vx_light_plan(pass, &wish, cones, error);
 }
 
+/* The bias is positive, and only packed floats give negative light. */
+static bool has_positive_cones(const Lighting *side)
+{
+    bool positive = side->curve != CURVE_PACKED;
+    for (int i = 0; i < 9; i++)
+        positive &= side->mix[i / 3][i % 3] >= 0;
+    return positive;
+}
+
 static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 {
     S2Plan *plan = pass->plan;
     VX_TRY(vx_require_size(pass, 8, 8, error));
     VX_TRY(plan_cones(pass, &plan->cones, error));
+    plan->positive = true;
+    for (int side = 0; side <= pass->inputs; side++)
+        plan->positive &= has_positive_cones(&plan->cones.sides[side]);
     plan->pyramid = pyramid_of(pass->format.width[0], pass->format.height[0]);
 
     const S2Form *form = VX_PICK_FORM(pass->isa, vx_ssimulacra2);

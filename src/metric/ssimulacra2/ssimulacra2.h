@@ -7,6 +7,7 @@
 typedef struct S2Plan {
     S2Pyramid pyramid;
     LinearLight cones; /* gives the responses of the three kinds of cone */
+    bool positive;     /* whether those of every side are, whatever its samples */
 } S2Plan;
 
 /* Strips start at multiples of this many rows, where every scale starts a band. */

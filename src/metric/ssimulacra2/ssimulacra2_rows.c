@@ -6,12 +6,22 @@
 #include "metric/ssimulacra2/band.h"
 #include "metric/ssimulacra2/ssimulacra2.h"
 
+#if LANES_ARE_VECTORS
+#include "simd/pin.h"
+#else
+#define PIN(value) (void)0
+#endif
+
+_Static_assert((int)LIGHT_PHASES == (int)S2_QUAD, "light comes in quads");
+
 typedef struct Scale {
     int width;
     int height;
     int top; /* of the rows that this part measures */
     int bottom;
-    float *cones; /* three rows for each side; at scale 0 the sides take turns in the same three */
+    /* Three rows for each side, in pairs of vectors: the even columns, then the odd ones. At scale
+     * 0 the sides take turns in one span of three rows, in phases. */
+    float *cones;
     ptrdiff_t pitch;
     float *blocks; /* two rows of blocks for each side and channel */
     ptrdiff_t blocks_pitch;
@@ -44,7 +54,7 @@ static size_t lay_out(Work *work, const Pass *pass, void *scratch)
         Scale *scale = &work->scales[s];
         scale->width = plan->pyramid.width[s];
         scale->height = plan->pyramid.height[s];
-        scale->pitch = row_pitch(VX_ROUND_UP(scale->width, WIDEST_GROUP));
+        scale->pitch = row_pitch(s ? VX_ROUND_UP(scale->width, WIDEST_GROUP) : LIGHT_SPAN);
         scale->cones = carve_floats(&carver, (s ? planes : S2_CHANNELS) * scale->pitch);
     }
     work->cleared_bytes = carver.used;
@@ -54,7 +64,7 @@ static size_t lay_out(Work *work, const Pass *pass, void *scratch)
         scale->blocks_pitch = groups * WIDEST_GROUP * S2_BAND;
         scale->blocks = carve_floats(&carver, 2 * planes * scale->blocks_pitch);
     }
-    const ptrdiff_t quads = work->scales[0].pitch / S2_QUAD;
+    const ptrdiff_t quads = row_pitch(VX_ROUND_UP(work->scales[0].width, WIDEST_GROUP)) / S2_QUAD;
     work->lines = carve_floats(&carver, (ptrdiff_t)LINES * LINE_STEP + quads);
     for (int sum = 0; sum < S2_SUMS; sum++)
         work->columns[sum] = carve_floats(&carver, quads + S2_CELL_QUADS);
@@ -77,7 +87,7 @@ static float *channel_row(const Scale *scale, int side, int channel, int y)
 
 static float *cones_of(const Work *work, int s, int side)
 {
-    return work->scales[s].cones + (ptrdiff_t)(s ? side : 0) * S2_CHANNELS * work->scales[s].pitch;
+    return work->scales[s].cones + (ptrdiff_t)side * S2_CHANNELS * work->scales[s].pitch;
 }
 
 /* Where a row of cones goes. Either place may be NULL. */
@@ -86,54 +96,102 @@ typedef struct Targets {
     ptrdiff_t channel_step;
     float *halved;
     ptrdiff_t halved_pitch;
-    bool lower; /* of the two rows that are halved into one */
+    bool lower;    /* of the two rows that are halved into one */
+    bool positive; /* the cones are known to be */
 } Targets;
 
 /* One kind of cone in a group: to its phases, and on to the next scale. */
-VX_INLINE void split_group(const float *from, float *halved, bool lower, int cone, Triple *phases)
+VX_INLINE void split_group(const float *from, bool in_phases, float *halved, bool lower, int cone,
+                           Triple *phases)
 {
-    Real evens[2], odds[2];
     VX_UNROLL
     for (ptrdiff_t i = 0; i < 2; i++) {
-        const Real a = real_load(from + 2 * i * LANES), b = real_load(from + (2 * i + 1) * LANES);
-        evens[i] = real_evens(a, b);
-        odds[i] = real_odds(a, b);
-        if (halved) {
-            const Real pair = evens[i] + odds[i];
+        const Real a = real_load(from + i * LANES), b = real_load(from + (i + 2) * LANES);
+        phases[i].c[cone] = in_phases ? a : real_evens(a, b);
+        phases[i + 2].c[cone] = in_phases ? b : real_odds(a, b);
+    }
+    VX_UNROLL
+    for (ptrdiff_t i = 0; i < 2; i++) {
+        const Real pair = phases[2 * i].c[cone] + phases[2 * i + 1].c[cone];
+        if (halved)
             real_store(halved + i * LANES,
                        lower ? s2_halved(real_load(halved + i * LANES), pair) : pair);
-        }
     }
-    phases[0].c[cone] = real_evens(evens[0], evens[1]);
-    phases[1].c[cone] = real_evens(odds[0], odds[1]);
-    phases[2].c[cone] = real_odds(evens[0], evens[1]);
-    phases[3].c[cone] = real_odds(odds[0], odds[1]);
 }
 
-static void convert_row(const Scale *scale, float *cones, Targets to)
+/* A root is a long chain, and a processor sees too few of them ahead. So those of several phases go
+ * step by step, as many as have registers. */
+enum { TOGETHER = LANES == 8 ? 1 : S2_QUAD };
+
+VX_INLINE void store_channels(const Triple *cones, float *to, ptrdiff_t channel_step)
 {
-    const int width = scale->width;
-    const ptrdiff_t pitch = scale->pitch;
-    for (ptrdiff_t cone = 0; cone < 3; cone++)
-        cones[cone * pitch + width] = cones[cone * pitch + width - 1];
-    for (ptrdiff_t x = 0; x < width; x += GROUP) {
+    Triple rough[TOGETHER], factor[TOGETHER];
+    VX_UNROLL
+    for (int i = 0; i < 3 * TOGETHER; i++) {
+        S2Root root = s2_begin_root(cones[i / 3].c[i % 3]);
+        PIN(root.w);
+        rough[i / 3].c[i % 3] = root.rough;
+        factor[i / 3].c[i % 3] = root.w;
+    }
+    VX_UNROLL
+    for (int i = 0; i < 3 * TOGETHER; i++) {
+        Real own = s2_root_factor(factor[i / 3].c[i % 3]);
+        PIN(own);
+        factor[i / 3].c[i % 3] = own;
+    }
+    VX_UNROLL
+    for (ptrdiff_t phase = 0; phase < TOGETHER; phase++) {
+        const Triple channels = s2_mix_roots(rough[phase], factor[phase]);
+        VX_UNROLL
+        for (int c = 0; c < S2_CHANNELS; c++)
+            real_store(to + c * channel_step + phase * LANES, channels.c[c]);
+    }
+}
+
+/* `count` columns from `left` on, with which the three rows of `cones` begin. */
+VX_INLINE void convert_span(float *cones, ptrdiff_t pitch, bool in_phases, ptrdiff_t left,
+                            int count, Targets to)
+{
+    if (count % 2) {
+        const int step = in_phases ? S2_QUAD : 2, x = count - 1, within = x % (step * LANES);
+        float *last = cones + (x - within + within % step * LANES + within / step);
+        for (ptrdiff_t cone = 0; cone < 3; cone++)
+            last[cone * pitch + LANES] = last[cone * pitch];
+    }
+    for (ptrdiff_t x = left; x < left + count; x += GROUP, cones += GROUP) {
         Triple phases[S2_QUAD];
         VX_UNROLL
         for (int cone = 0; cone < 3; cone++) {
-            split_group(cones + cone * pitch + x,
+            split_group(cones + cone * pitch, in_phases,
                         to.halved ? to.halved + cone * to.halved_pitch + x / 2 : NULL, to.lower,
                         cone, phases);
         }
         if (!to.channels)
             continue;
-        VX_UNROLL
-        for (ptrdiff_t phase = 0; phase < S2_QUAD; phase++) {
-            const Triple channels = s2_channels(phases[phase]);
+        if (VX_UNLIKELY(!to.positive)) {
             VX_UNROLL
-            for (int c = 0; c < S2_CHANNELS; c++)
-                real_store(to.channels + c * to.channel_step + x * S2_BAND + phase * LANES,
-                           channels.c[c]);
+            for (int i = 0; i < 3 * S2_QUAD; i++)
+                phases[i / 3].c[i % 3] = s2_positive(phases[i / 3].c[i % 3]);
         }
+        VX_UNROLL
+        for (ptrdiff_t phase = 0; phase < S2_QUAD; phase += TOGETHER)
+            store_channels(phases + phase, to.channels + x * S2_BAND + phase * LANES,
+                           to.channel_step);
+    }
+}
+
+/* Span by span, so that the light stays in the first cache. */
+static void convert_light(const Work *work, int side, int y, Targets to)
+{
+    const Scale *scale = &work->scales[0];
+    float *const rows[3] = {scale->cones, scale->cones + scale->pitch,
+                            scale->cones + 2 * scale->pitch};
+    for (int x = 0; x < scale->width; x += LIGHT_SPAN) {
+        const int count = VX_MIN(LIGHT_SPAN, scale->width - x);
+        LANE_FORM(vx_lighting_phases)
+        (&work->plan->cones.sides[side], vx_picture_of_side(work->frames, side, 0), x, y, count,
+         rows);
+        convert_span(scale->cones, scale->pitch, true, x, count, to);
     }
 }
 
@@ -191,16 +249,16 @@ static void take_row(const Work *work, int s, int y)
         y >= scale->top - S2_RADIUS && y < VX_MIN(scale->bottom + S2_RADIUS, scale->height);
     const bool last_scale = s + 1 == work->plan->pyramid.scales;
     for (int side = 0; side <= work->pass->inputs; side++) {
-        float *cones = cones_of(work, s, side);
-        if (s == 0) {
-            float *const rows[3] = {cones, cones + scale->pitch, cones + 2 * scale->pitch};
-            vx_light_row(&work->plan->cones, work->frames, side, 0, VX_MIN(y, scale->height - 1),
-                         scale->width, rows);
-        }
-        const Targets to = {kept ? channel_row(scale, side, 0, y) : NULL, 2 * scale->blocks_pitch,
+        const Targets to = {kept ? channel_row(scale, side, 0, y) : NULL,
+                            2 * scale->blocks_pitch,
                             last_scale ? NULL : cones_of(work, s + 1, side),
-                            last_scale ? 0 : scale[1].pitch, y % 2};
-        convert_row(scale, cones, to);
+                            last_scale ? 0 : scale[1].pitch,
+                            y % 2,
+                            work->plan->positive};
+        if (s == 0)
+            convert_light(work, side, VX_MIN(y, scale->height - 1), to);
+        else
+            convert_span(cones_of(work, s, side), scale->pitch, false, 0, scale->width, to);
         if (kept)
             clear_from(scale, side, y, scale->width);
     }
