@@ -43,17 +43,28 @@ static inline ptrdiff_t block_stride(int length, int margin)
 
 /* The latest blocks of a plane. A step that takes in rows y on writes this plane's y - lag on. */
 typedef struct Ring {
-    Real *blocks;
-    ptrdiff_t stride;
+    Real **blocks; /* NULL where it has given one back */
     int count;
     int lag;
     Real *blank; /* a block that stands for rows outside the picture, and for those not needed */
 } Ring;
 
+static inline Real **ring_slot(const Ring *ring, int y)
+{
+    return &ring->blocks[y / ROWS % ring->count];
+}
+
 static inline Real *ring_block(const Ring *ring, int y)
 {
-    return ring->blocks + y / ROWS % ring->count * ring->stride;
+    return *ring_slot(ring, y);
 }
+
+/* The blocks that no ring holds. The last that was read is the next to be written, since it is
+ * still in the cache. All have margins of LINE_RADIUS. */
+typedef struct Spares {
+    Real **blocks;
+    int count;
+} Spares;
 
 /* Lane l of to[x * ROWS] gets from[l * length + x]. The length is a multiple of 4. */
 static inline void cut_into_lanes(Real *to, const float *from, int length)

@@ -19,17 +19,20 @@ typedef struct Tile {
     int left;       /* the first column that it reads; even */
     int first, end; /* the columns that it counts */
     Size sizes[2];
+    Spares spares[2];
+    Forecast forecast;
     float *light[3];                       /* a row of each cone */
     Real *zeros, *no_activity, *discarded; /* the rings' blanks */
 } Tile;
 
 /* ---- Memory ---- */
 
-/* Each tile repeats 2 OVERLAP columns, and takes 5 KiB of cache for each column. Together, the
+/* Each tile repeats 2 OVERLAP columns, and takes 4 KiB of cache for each column. Together, the
  * threads' tiles should stay within the last level: from memory, the work takes twice as long. */
 static int widest_tile(const Pass *pass)
 {
-    return VX_CLAMP(4608 / VX_MAX(pass->threads, 1), 640, 1088);
+    enum { WIDEST_TILE = 1088 };
+    return VX_MIN(VX_MAX(4608 / VX_MAX(pass->threads, 1), 640), WIDEST_TILE);
 }
 
 /* The vectors in a row of `width` samples, enough for a run at the halved size. */
@@ -53,45 +56,56 @@ static Real *carve_blocks(Carver *carver, int length, int margin, int count)
 
 typedef struct RingMaker {
     Carver *carver;
-    int length;
+    int *blocks; /* counts those of all rings */
     Real *blank;
 } RingMaker;
 
 /* `oldest` is the lag of the first row that is still read when a block has been written. */
-static Ring carve_ring(RingMaker maker, int lag, int oldest, int margin)
+static Ring carve_ring(RingMaker maker, int lag, int oldest)
 {
     const int count = 1 + VX_CEIL_DIV(oldest - lag, ROWS);
-    return (Ring){carve_blocks(maker.carver, maker.length, margin, count),
-                  block_stride(maker.length, margin), count, lag, maker.blank};
+    const Ring ring = {vx_carve(maker.carver, sizeof(Real *) * count), count, lag, maker.blank};
+    for (int i = 0; ring.blocks && i < count; i++)
+        ring.blocks[i] = NULL;
+    *maker.blocks += count;
+    return ring;
 }
 
-static Rings carve_side(const Tile *tile, Carver *carver, int length, bool distorted,
-                        int map_oldest)
+static Rings carve_side(const Tile *tile, RingMaker plain, bool distorted, int map_oldest)
 {
-    const RingMaker plain = {carver, length, tile->zeros};
     Rings side = {0};
     for (int c = 0; c < 3; c++)
-        side.cones[c] = carve_ring(plain, 0, 2 * NEAR_RADIUS, 0);
+        side.cones[c] = carve_ring(plain, 0, 2 * NEAR_RADIUS);
     for (int c = 0; c < (distorted ? CHANNELS : CHANNEL_B); c++) {
-        side.channels[c] = carve_ring(plain, CHANNEL_LAG, LOW_LAG + LOW_RADIUS, 0);
-        side.details[c] = carve_ring(plain, LOW_LAG, MID_LAG + MID_RADIUS, 0);
+        side.channels[c] = carve_ring(plain, CHANNEL_LAG, LOW_LAG + LOW_RADIUS);
+        side.details[c] = carve_ring(plain, LOW_LAG, MID_LAG + MID_RADIUS);
     }
     for (int c = 0; c < 2; c++)
-        side.rests[c] = carve_ring(plain, MID_LAG, HIGH_LAG + HIGH_RADIUS, 0);
-    side.sharp_activity = carve_ring(plain, HIGH_LAG, ACTIVITY_LAG + ACTIVITY_RADIUS, 0);
+        side.rests[c] = carve_ring(plain, MID_LAG, HIGH_LAG + HIGH_RADIUS);
+    side.sharp_activity = carve_ring(plain, HIGH_LAG, ACTIVITY_LAG + ACTIVITY_RADIUS);
     const int waiting = !distorted && tile->pass->inputs > 1 ? TURN_STEPS * ROWS : 0;
-    side.activity = carve_ring((RingMaker){carver, length, tile->no_activity}, ACTIVITY_LAG,
-                               REACH + MASK_RADIUS + waiting, MASK_RADIUS);
+    side.activity = carve_ring(plain, ACTIVITY_LAG, REACH + MASK_RADIUS + waiting);
+    side.activity.blank = tile->no_activity;
     if (!distorted)
         return side;
-    side.low_error = carve_ring(plain, LOW_LAG, REACH, 0);
-    side.detail_error = carve_ring((RingMaker){carver, length, tile->discarded}, MID_LAG, REACH, 0);
+    side.low_error = carve_ring(plain, LOW_LAG, REACH);
+    side.detail_error = carve_ring(plain, MID_LAG, REACH);
+    side.detail_error.blank = tile->discarded;
     for (int plane = 0; plane < LINE_PLANES; plane++) {
         const int lag = plane < LINES_HIGH ? MID_LAG : HIGH_LAG;
-        side.terms[plane] = carve_ring(plain, lag, lag + 2 * LINE_RADIUS, LINE_RADIUS);
+        side.terms[plane] = carve_ring(plain, lag, lag + 2 * LINE_RADIUS);
     }
-    side.map = carve_ring(plain, REACH, map_oldest, 0);
+    side.map = carve_ring(plain, REACH, map_oldest);
     return side;
+}
+
+static Spares carve_spares(Carver *carver, int length, int count)
+{
+    const Spares spares = {vx_carve(carver, sizeof(Real *) * count), count};
+    Real *blocks = carve_blocks(carver, length, LINE_RADIUS, count);
+    for (int i = 0; spares.blocks && i < count; i++)
+        spares.blocks[count - 1 - i] = blocks + i * block_stride(length, LINE_RADIUS);
+    return spares;
 }
 
 /* For rows of `length` vectors at the full size. */
@@ -120,12 +134,16 @@ static void lay_out(Tile *tile, Carver *carver, int length)
             inputs > 1 ? carve_blocks(carver, size->length, 0, TURN_STEPS * KEPT_BLOCKS) : NULL;
         size->weights = vx_carve(carver, sizeof(Real) * WEIGHTS * size->length);
         size->sides = vx_carve(carver, sizeof(Rings) * (1 + inputs));
+        int blocks = 0;
         for (int i = 0; i <= inputs; i++) {
-            const Rings side =
-                carve_side(tile, carver, size->length, i > 0, s ? POOL_LAG / 2 : POOL_LAG + ROWS);
+            const Rings side = carve_side(tile, (RingMaker){carver, &blocks, tile->zeros}, i > 0,
+                                          s ? POOL_LAG / 2 : POOL_LAG + ROWS);
             if (size->sides)
                 size->sides[i] = side;
         }
+        tile->spares[s] = carve_spares(carver, size->length, blocks);
+        size->spares = &tile->spares[s];
+        size->forecast = &tile->forecast;
     }
 }
 
@@ -174,7 +192,7 @@ static void load_cones(const Tile *tile, int side, int y)
         for (int c = 0; c < 3; c++) {
             if (count % 2)
                 tile->light[c][count] = tile->light[c][count - 1];
-            cut_into_lanes(ring_block(&size->sides[side].cones[c], y) + r, tile->light[c],
+            cut_into_lanes(new_block(size, &size->sides[side].cones[c], y) + r, tile->light[c],
                            size->length);
         }
     }
@@ -184,7 +202,8 @@ static void halve_cones(const Tile *tile, int side, int y)
 {
     for (int c = 0; c < 3; c++) {
         const Real *from = ring_block(&tile->sizes[0].sides[side].cones[c], y);
-        Real *to = ring_block(&tile->sizes[1].sides[side].cones[c], y / 2) + y / 2 % ROWS;
+        Real *to =
+            new_block(&tile->sizes[1], &tile->sizes[1].sides[side].cones[c], y / 2) + y / 2 % ROWS;
         for (ptrdiff_t x = 0, length = tile->sizes[1].length; x < length; x++) {
             const Real *left = from + 2 * x * ROWS, *right = left + ROWS;
             VX_UNROLL

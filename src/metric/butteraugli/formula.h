@@ -13,8 +13,11 @@
 enum { CHANNEL_X, CHANNEL_Y, CHANNEL_B, CHANNELS };
 
 /* Floats of which at most one is negative compare as their bits do. That takes one instruction on
- * GPUs and NEON, and relieves the adders elsewhere. */
-#if LANES_ARE_VECTORS
+ * GPUs and NEON, and relieves AVX2's adders. At 512 bits, Intel has more ports for floats. */
+#if defined(SIMD_AVX512)
+LANE_OP(Real, lesser, (Real a, Real b), real_min(a, b))
+LANE_OP(Real, greater, (Real a, Real b), real_max(a, b))
+#elif LANES_ARE_VECTORS
 LANE_OP(Real, lesser, (Real a, Real b), v_min_i32(real_bits(a), real_bits(b)))
 LANE_OP(Real, greater, (Real a, Real b), v_max_i32(real_bits(a), real_bits(b)))
 #else
@@ -97,26 +100,54 @@ VX_INLINE Real mean_of_square(Real upper_left, Real upper_right, Real lower_left
     return ((upper_left + upper_right) + (lower_left + lower_right)) * 0.25f;
 }
 
+/* Each is a long chain, so the CPU takes several through each step together. */
+enum { MOST_ADAPTED = 8 };
+
 /* 19.245 ln(level + 9.971) - 23.160. The series is a fit whose error is below float32's rounding.
  */
-VX_INLINE Real felt_level(Real level)
+VX_INLINE void felt_levels(const Real *levels, int count, Real *felt)
 {
-    enum { ROOT_OF_HALF = 0x3F3504F3, EXPONENT_BITS = -(1 << 23) };
+    enum { ROOT_OF_HALF = 0x3F3504F3, EXPONENT_BITS = -(1 << 23), LAST_TERM = 8 };
     const float series[] = {-23.1604614f, 19.2450104f,  -9.62268829f, 6.41546202f, -4.80203915f,
                             3.82644367f,  -3.34977841f, 3.14965296f,  -1.89418507f};
-    const Whole bits = real_bits(level + 9.9710635769299145f);
-    const Whole exponent = (bits - (int)ROOT_OF_HALF) & (int)EXPONENT_BITS;
-    return real_scale_add(real_from_whole(exponent),
-                          (float)(19.245013259874995 * 0.69314718055994531 / 8388608),
-                          real_polynomial(real_from_bits(bits - exponent) - 1.0f, series, 9));
+    Whole exponent[MOST_ADAPTED];
+    Real fraction[MOST_ADAPTED];
+    VX_UNROLL
+    for (int i = 0; i < count; i++) {
+        const Whole bits = real_bits(levels[i] + 9.9710635769299145f);
+        exponent[i] = (bits - (int)ROOT_OF_HALF) & (int)EXPONENT_BITS;
+        fraction[i] = real_from_bits(bits - exponent[i]) - 1.0f;
+        felt[i] = real(series[LAST_TERM]);
+    }
+    VX_UNROLL
+    for (int term = LAST_TERM - 1; term >= 0; term--) {
+        VX_UNROLL
+        for (int i = 0; i < count; i++)
+            felt[i] = real_fma(felt[i], fraction[i], real(series[term]));
+    }
+    VX_UNROLL
+    for (int i = 0; i < count; i++)
+        felt[i] =
+            real_scale_add(real_from_whole(exponent[i]),
+                           (float)(19.245013259874995 * 0.69314718055994531 / 8388608), felt[i]);
+}
+
+VX_INLINE Real at_least_dark(int cone, Real response)
+{
+    return greater(response, real(cone < 2 ? (float)DARK_CONE : (float)DARK_BLUE_CONE));
+}
+
+VX_INLINE Real adapted_to(int cone, Real response, Real level, Real felt)
+{
+    return at_least_dark(cone, response * greater(real_divide(felt, level), real(0.0001f)));
 }
 
 VX_INLINE Real adapted_cone(int cone, Real response, Real surroundings)
 {
-    const Real dark = real(cone < 2 ? (float)DARK_CONE : (float)DARK_BLUE_CONE);
-    const Real level = greater(surroundings, dark);
-    const Real gain = greater(real_divide(felt_level(level), level), real(0.0001f));
-    return greater(response * gain, dark);
+    const Real level = at_least_dark(cone, surroundings);
+    Real felt;
+    felt_levels(&level, 1, &felt);
+    return adapted_to(cone, response, level, felt);
 }
 
 VX_INLINE Real limited(Real x, float limit)

@@ -48,6 +48,13 @@ enum {
     KEPT_BLOCKS = 11
 };
 
+/* The blocks of earlier steps that this one will read, in that order. A tile is larger than the
+ * second cache, so the loops that are busy with arithmetic fetch them meanwhile. */
+typedef struct Forecast {
+    const Real *blocks[64];
+    int count, next;
+} Forecast;
+
 /* A tile at one size. */
 typedef struct Size {
     int length;      /* vectors in a row */
@@ -55,10 +62,57 @@ typedef struct Size {
     const Axis *rows;
     Real *weights; /* the columns', WEIGHTS for each vector */
     Rings *sides;
+    Spares *spares;
+    Forecast *forecast;
     Bench bench;
     /* With several inputs, the blocks of bench.p: KEPT_BLOCKS for each step of a turn. Or NULL. */
     Real *kept;
 } Size;
+
+/* The block that the step at y writes. */
+static inline Real *new_block(const Size *size, const Ring *ring, int y)
+{
+    Real **slot = ring_slot(ring, y);
+    if (!*slot)
+        *slot = size->spares->blocks[--size->spares->count];
+    return *slot;
+}
+
+/* Once the step at y has read a ring for the last time. */
+static inline void release_oldest(const Size *size, const Ring *ring, int y)
+{
+    Real **slot = ring_slot(ring, y + ROWS);
+    if (*slot)
+        size->spares->blocks[size->spares->count++] = *slot;
+    *slot = NULL;
+}
+
+/* The blocks that one loop fetches. Each loop takes about one for 25 operations on a vector. */
+typedef struct Ahead {
+    const Real *blocks[3];
+    int count;
+} Ahead;
+
+VX_INLINE Ahead look_ahead(const Size *size, int count)
+{
+    Forecast *forecast = size->forecast;
+    Ahead ahead = {.count = LANES_ARE_VECTORS ? count : 0};
+    VX_UNROLL
+    for (int i = 0; i < ahead.count; i++)
+        ahead.blocks[i] = forecast->next < forecast->count ? forecast->blocks[forecast->next++]
+                                                           : size->bench.blurred[0];
+    return ahead;
+}
+
+VX_INLINE void fetch(const Ahead *ahead, ptrdiff_t at, int vectors)
+{
+    VX_UNROLL
+    for (int i = 0; i < ahead->count; i++) {
+        VX_UNROLL
+        for (size_t byte = 0; byte < vectors * sizeof(Real); byte += 64)
+            __builtin_prefetch((const char *)(ahead->blocks[i] + at) + byte, 0, 2);
+    }
+}
 
 /* Whether a plane with this lag is needed at any of `count` rows from y. */
 static inline bool is_needed(const Size *size, int lag, int y, int count)
@@ -90,6 +144,7 @@ VX_INLINE void blur_down(const Size *size, Blur blur, const Ring *ring, int y, R
     const int radius = blur_radius(blur), top = y - ring->lag - radius, length = size->length;
     Real *rows[ROWS + 2 * LOW_RADIUS];
     find_rows(size, ring, top - radius, ROWS + 2 * radius, rows);
+    const Ahead ahead = look_ahead(size, blur == BLUR_LOW ? 2 : 0);
     float weights[ROWS];
     for (int r = 0; r < ROWS; r++) {
         weights[r] = axis_weight(size->rows, blur, top + r);
@@ -100,6 +155,7 @@ VX_INLINE void blur_down(const Size *size, Blur blur, const Ring *ring, int y, R
         VX_UNROLL
         for (int r = 0; r < ROWS; r += DOWN_RUN) {
             Real sums[DOWN_RUN];
+            fetch(&ahead, at + r, DOWN_RUN);
             blur_run(blur, true, rows + r, at, DOWN_RUN, sums);
             VX_UNROLL
             for (int i = 0; i < DOWN_RUN; i++)

@@ -28,6 +28,27 @@ static void near_down(const Size *size, const Ring *cone, int y, Real *to, Real 
     fill_margins(to, length, NEAR_RADIUS, 0);
 }
 
+enum { ADAPTED_ROWS = LANES == 8 ? 4 : MOST_ADAPTED };
+
+/* One kind of cone in ADAPTED_ROWS rows of column x. */
+VX_INLINE void adapt(int cone, const Real *blurred, Real *const *responses, ptrdiff_t x,
+                     const Real *weights, Real *adapted)
+{
+    Real levels[ADAPTED_ROWS], felt[ADAPTED_ROWS];
+    VX_UNROLL
+    for (int r = 0; r < ADAPTED_ROWS; r++) {
+        Real line[NEAR_TAPS];
+        VX_UNROLL
+        for (int k = 0; k < NEAR_TAPS; k++)
+            line[k] = blurred[(k - NEAR_RADIUS) * ROWS + r];
+        levels[r] = at_least_dark(cone, near_blur(line, weights + WEIGHT_NEAR));
+    }
+    felt_levels(levels, ADAPTED_ROWS, felt);
+    VX_UNROLL
+    for (int r = 0; r < ADAPTED_ROWS; r++)
+        adapted[r] = adapted_to(cone, responses[r][x * ROWS], levels[r], felt[r]);
+}
+
 static void find_channels(const Size *size, int side, int y)
 {
     const Rings *own = &size->sides[side];
@@ -36,30 +57,32 @@ static void find_channels(const Size *size, int side, int y)
     for (int c = 0; c < 3; c++)
         near_down(size, &own->cones[c], y, bench.blurred[c], centre[c]);
 
-    Real *to_x = ring_block(&own->channels[CHANNEL_X], y);
-    Real *to_y = ring_block(&own->channels[CHANNEL_Y], y);
-    Real *to_b = side ? ring_block(&own->channels[CHANNEL_B], y) : bench.p[0];
+    Real *to_x = new_block(size, &own->channels[CHANNEL_X], y);
+    Real *to_y = new_block(size, &own->channels[CHANNEL_Y], y);
+    Real *to_b = side ? new_block(size, &own->channels[CHANNEL_B], y) : bench.p[0];
+    const Ahead ahead = look_ahead(size, 3);
     for (ptrdiff_t x = 0, length = size->length; x < length; x++) {
         const Real *weights = size->weights + x * WEIGHTS;
         const Mask inside = is_inside(weights, 0);
-        for (int r = 0; r < ROWS; r++) {
+        for (int r = 0; r < ROWS; r += ADAPTED_ROWS) {
             const ptrdiff_t at = x * ROWS + r;
-            Real cones[3];
+            Real cones[3][ADAPTED_ROWS];
             VX_UNROLL
             for (int c = 0; c < 3; c++) {
-                const Real *blurred = anchor(bench.blurred[c], at);
-                Real line[NEAR_TAPS];
-                VX_UNROLL
-                for (int k = 0; k < NEAR_TAPS; k++)
-                    line[k] = blurred[(k - NEAR_RADIUS) * ROWS];
-                cones[c] =
-                    adapted_cone(c, centre[c][r][x * ROWS], near_blur(line, weights + WEIGHT_NEAR));
+                fetch(&(Ahead){{ahead.blocks[c]}, ahead.count / 3}, at, ADAPTED_ROWS);
+                adapt(c, anchor(bench.blurred[c], at), centre[c] + r, x, weights, cones[c]);
             }
-            to_x[at] = real_keep(inside, cones[0] - cones[1]);
-            to_y[at] = real_keep(inside, cones[0] + cones[1]);
-            to_b[at] = real_keep(inside, side ? bench.p[0][at] - cones[2] : cones[2]);
+            VX_UNROLL
+            for (int i = 0; i < ADAPTED_ROWS; i++) {
+                to_x[at + i] = real_keep(inside, cones[0][i] - cones[1][i]);
+                to_y[at + i] = real_keep(inside, cones[0][i] + cones[1][i]);
+                to_b[at + i] =
+                    real_keep(inside, side ? bench.p[0][at + i] - cones[2][i] : cones[2][i]);
+            }
         }
     }
+    for (int c = 0; c < 3; c++)
+        release_oldest(size, &own->cones[c], y);
 }
 
 /* ---- Bands ---- */
@@ -70,11 +93,13 @@ VX_INLINE void split(const Size *size, Blur blur, const Ring *ring, int y, Real 
 {
     Real *centre[ROWS], *block = size->bench.blurred[0];
     blur_down(size, blur, ring, y, block, centre);
+    const Ahead ahead = look_ahead(size, blur == BLUR_LOW ? 2 : 1);
     for (ptrdiff_t x = 0, length = size->length; x < length; x = next_run(x, length)) {
         const Real *weights = anchor(size->weights, x * WEIGHTS);
         for (int r = 0; r < ROWS; r++) {
             const ptrdiff_t at = x * ROWS + r;
             Real blurred[RUN];
+            fetch(&ahead, x * ROWS + r * RUN, RUN);
             blur_across(blur, anchor(block, at), weights, blurred);
             const Real *whole = anchor(centre[r], x * ROWS);
             Real *to_band = anchor(band, at), *to_remainder = anchor(remainder, at);
@@ -85,6 +110,7 @@ VX_INLINE void split(const Size *size, Blur blur, const Ring *ring, int y, Real 
             }
         }
     }
+    release_oldest(size, ring, y);
 }
 
 static void find_low_bands(const Size *size, int side, int y)
@@ -93,10 +119,10 @@ static void find_low_bands(const Size *size, int side, int y)
     const Bench bench = size->bench;
     for (int c = 0; c < (side ? CHANNELS : CHANNEL_B); c++)
         split(size, BLUR_LOW, &own->channels[c], y, side ? bench.q[c] : bench.p[c],
-              ring_block(&own->details[c], y));
+              new_block(size, &own->details[c], y));
     if (side == 0)
         return;
-    Real *error = ring_block(&own->low_error, y);
+    Real *error = new_block(size, &own->low_error, y);
     for (ptrdiff_t at = 0, end = size->length * ROWS; at < end; at++)
         error[at] =
             low_error(bench.p[CHANNEL_X][at] - bench.q[CHANNEL_X][at],
@@ -106,9 +132,9 @@ static void find_low_bands(const Size *size, int side, int y)
 static void compare_mid_bands(const Size *size, const Rings *own, int y)
 {
     const Bench bench = size->bench;
-    Real *error = ring_block(&own->detail_error, y);
-    Real *terms[2] = {ring_block(&own->terms[LINES_MID + CHANNEL_X], y),
-                      ring_block(&own->terms[LINES_MID + CHANNEL_Y], y)};
+    Real *error = new_block(size, &own->detail_error, y);
+    Real *terms[2] = {new_block(size, &own->terms[LINES_MID + CHANNEL_X], y),
+                      new_block(size, &own->terms[LINES_MID + CHANNEL_Y], y)};
     for (ptrdiff_t at = 0, end = size->length * ROWS; at < end; at++) {
         Real difference[2];
         VX_UNROLL
@@ -125,12 +151,17 @@ static void find_mid_bands(const Size *size, int side, int y)
 {
     const Rings *own = &size->sides[side];
     const Bench *bench = &size->bench;
-    Real *rests[CHANNELS] = {ring_block(&own->rests[CHANNEL_X], y),
-                             ring_block(&own->rests[CHANNEL_Y], y), bench->q[3] /* unused */};
-    for (int c = 0; c < (side ? CHANNELS : CHANNEL_B); c++)
+    Real *rests[CHANNELS] = {[CHANNEL_B] = bench->q[3] /* unused */};
+    for (int c = 0; c < (side ? CHANNELS : CHANNEL_B); c++) {
+        if (c != CHANNEL_B)
+            rests[c] = new_block(size, &own->rests[c], y);
         split(size, BLUR_MID, &own->details[c], y, side ? bench->q[c] : bench->p[c], rests[c]);
-    for (ptrdiff_t at = 0, end = size->length * ROWS; at < end; at++)
+    }
+    const Ahead ahead = look_ahead(size, 1);
+    for (ptrdiff_t at = 0, end = size->length * ROWS; at < end; at++) {
+        fetch(&ahead, at, 1);
         rests[CHANNEL_X][at] = unhidden_rest(rests[CHANNEL_X][at], rests[CHANNEL_Y][at]);
+    }
     if (side)
         compare_mid_bands(size, own, y);
 }
@@ -142,12 +173,14 @@ static void compare_fine_bands(const Size *size, const Rings *own, int y)
     Real *errors[ROWS], *high[2], *ultra[2];
     find_rows(size, &own->detail_error, y - HIGH_LAG, ROWS, errors);
     for (int c = 0; c < 2; c++) {
-        high[c] = ring_block(&own->terms[LINES_HIGH + c], y);
-        ultra[c] = ring_block(&own->terms[LINES_ULTRA + c], y);
+        high[c] = new_block(size, &own->terms[LINES_HIGH + c], y);
+        ultra[c] = new_block(size, &own->terms[LINES_ULTRA + c], y);
     }
+    const Ahead ahead = look_ahead(size, 2);
     for (ptrdiff_t column = 0, end = size->length * ROWS; column < end; column += ROWS) {
         for (int r = 0; r < ROWS; r++) {
             const ptrdiff_t at = column + r;
+            fetch(&ahead, at, 1);
             Real error = errors[r][column];
             VX_UNROLL
             for (int c = 0; c < 2; c++) {
@@ -167,14 +200,16 @@ static void find_fine_bands(const Size *size, int side, int y)
     const Rings *own = &size->sides[side];
     const Bench *bench = &size->bench;
     Real *const *bands = side ? bench->q : bench->p;
-    Real *centre[2][ROWS], *activity = ring_block(&own->sharp_activity, y);
+    Real *centre[2][ROWS], *activity = new_block(size, &own->sharp_activity, y);
     for (int c = 0; c < 2; c++)
         blur_down(size, BLUR_HIGH, &own->rests[c], y, bench->blurred[c], centre[c]);
+    const Ahead ahead = look_ahead(size, 3);
     for (ptrdiff_t x = 0, length = size->length; x < length; x = next_run(x, length)) {
         const Real *weights = anchor(size->weights, x * WEIGHTS);
         for (int r = 0; r < ROWS; r++) {
             const ptrdiff_t at = x * ROWS + r;
             FineBands fine[2][RUN];
+            fetch(&ahead, x * ROWS + r * RUN, RUN);
             VX_UNROLL
             for (int c = 0; c < 2; c++) {
                 Real blurred[RUN];
@@ -194,6 +229,8 @@ static void find_fine_bands(const Size *size, int side, int y)
                 to[i * ROWS] = fine_activity(fine[CHANNEL_X][i], fine[CHANNEL_Y][i]);
         }
     }
+    for (int c = 0; c < 2; c++)
+        release_oldest(size, &own->rests[c], y);
     if (side)
         compare_fine_bands(size, own, y);
 }
@@ -204,12 +241,13 @@ _Static_assert(2 * LINE_RADIUS == ROWS, "a block's lines read two whole blocks")
 
 /* For the rows from the middle of one block of terms to the middle of the next. */
 VX_INLINE void add_lines_of(bool dense, const Real *upper, const Real *lower, Real *const *errors,
-                            int length)
+                            int length, Ahead ahead)
 {
     enum { TOGETHER = 4 }; /* rows that share their loads */
     for (ptrdiff_t at = 0; at < length * ROWS; at += ROWS, upper += ROWS, lower += ROWS) {
         VX_UNROLL
         for (int r = 0; r < ROWS; r += TOGETHER) {
+            fetch(&ahead, at + r, TOGETHER);
             upper = anchor(upper, 0);
             lower = anchor(lower, 0);
             const Real *rows[2 * ROWS];
@@ -246,22 +284,28 @@ static void add_all_lines(const Size *size, const Rings *own, int y)
         const Real *lower = written_block(size, terms, y);
         Real *errors[ROWS];
         find_rows(size, &own->detail_error, top, ROWS, errors);
+        const Ahead ahead = look_ahead(size, 2);
         if (plane >= LINES_ULTRA)
-            add_lines_of(true, upper, lower, errors, size->length);
+            add_lines_of(true, upper, lower, errors, size->length, ahead);
         else
-            add_lines_of(false, upper, lower, errors, size->length);
+            add_lines_of(false, upper, lower, errors, size->length, ahead);
+        release_oldest(size, terms, y);
     }
 }
 
 static void find_activity(const Size *size, int side, int y)
 {
     const Rings *own = &size->sides[side];
-    Real *centre[ROWS], *block = size->bench.blurred[0], *to = ring_block(&own->activity, y);
+    Real *centre[ROWS], *block = size->bench.blurred[0];
     blur_down(size, BLUR_ACTIVITY, &own->sharp_activity, y, block, centre);
+    release_oldest(size, &own->sharp_activity, y);
+    Real *to = new_block(size, &own->activity, y);
+    const Ahead ahead = look_ahead(size, 1);
     for (ptrdiff_t x = 0, length = size->length; x < length; x = next_run(x, length)) {
         const Real *weights = anchor(size->weights, x * WEIGHTS);
         for (int r = 0; r < ROWS; r++) {
             Real blurred[RUN], *run = anchor(to, x * ROWS + r);
+            fetch(&ahead, x * ROWS + r * RUN, RUN);
             blur_across(BLUR_ACTIVITY, anchor(block, x * ROWS + r), weights, blurred);
             VX_UNROLL
             for (int i = 0; i < RUN; i++)
@@ -304,7 +348,7 @@ static void find_map(const Size *size, int side, int y)
     }
     const Rings *own = &size->sides[side];
     const Bench bench = size->bench;
-    Real *low[ROWS], *detail[ROWS], *p[ROWS], *q[ROWS], *map = ring_block(&own->map, y);
+    Real *low[ROWS], *detail[ROWS], *p[ROWS], *q[ROWS], *map = new_block(size, &own->map, y);
     find_rows(size, &own->low_error, y - REACH, ROWS, low);
     find_rows(size, &own->detail_error, y - REACH, ROWS, detail);
     find_rows(size, &size->sides[0].activity, y - REACH, ROWS, p);
@@ -316,6 +360,9 @@ static void find_map(const Size *size, int side, int y)
                                            p[r][column] - q[r][column]);
         }
     }
+    release_oldest(size, &own->low_error, y);
+    release_oldest(size, &own->detail_error, y);
+    release_oldest(size, &own->activity, y);
 }
 
 /* ---- A step ---- */
@@ -339,9 +386,45 @@ static void run_stage(Size *size, Turn turn, int y, Stage *stage, int lag, int f
         stage(size, side, y);
 }
 
+/* The `most` oldest blocks that the step at y finds in a ring. */
+static void foresee(Forecast *forecast, const Ring *ring, int y, int most)
+{
+    for (int i = 1; i <= VX_MIN(ring->count - 1, most); i++) {
+        const Real *block = ring_block(ring, y + i * ROWS);
+        if (block && forecast->count < (int)VX_COUNT(forecast->blocks))
+            forecast->blocks[forecast->count++] = block;
+    }
+}
+
+/* `count` rings from `offset` on, in each side of the turn that has them. */
+static void foresee_rings(const Size *size, Turn turn, int y, size_t offset, int count, int most)
+{
+    for (int side = turn.first; side <= turn.last; side++) {
+        const Ring *rings = (const Ring *)((const char *)&size->sides[side] + offset);
+        for (int i = 0; i < count; i++)
+            foresee(size->forecast, &rings[i], y, most);
+    }
+}
+
+static void make_forecast(const Size *size, Turn turn, int y)
+{
+    enum { ALL = INT32_MAX };
+    size->forecast->count = size->forecast->next = 0;
+    foresee_rings(size, turn, y, offsetof(Rings, channels), CHANNELS, ALL);
+    foresee_rings(size, turn, y, offsetof(Rings, details), CHANNELS, ALL);
+    foresee_rings(size, turn, y, offsetof(Rings, rests), 2, ALL);
+    foresee_rings(size, turn, y, offsetof(Rings, detail_error), 1, ALL);
+    foresee_rings(size, turn, y, offsetof(Rings, terms), LINE_PLANES, ALL);
+    foresee_rings(size, turn, y, offsetof(Rings, sharp_activity), 1, ALL);
+    foresee_rings(size, turn, y, offsetof(Rings, activity), 1, 1);
+    foresee_rings(size, turn, y, offsetof(Rings, low_error), 1, 2);
+    foresee_rings(size, turn, y + ROWS, offsetof(Rings, cones), 3, ALL);
+}
+
 /* After the cones' rows from y on have come in. */
 static void run_step(Size *size, Turn turn, int y)
 {
+    make_forecast(size, turn, y);
     run_stage(size, turn, y, find_channels, CHANNEL_LAG, KEPT_B);
     run_stage(size, turn, y, find_low_bands, LOW_LAG, KEPT_LOW);
     run_stage(size, turn, y, find_mid_bands, MID_LAG, KEPT_MID);
