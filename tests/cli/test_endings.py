@@ -129,6 +129,13 @@ int pthread_create(void *thread, void *attributes, void *work, void *argument)
     int (*real)(void *, void *, void *, void *) = dlsym(RTLD_NEXT, "pthread_create");
     return started++ < atoi(getenv("THREADS")) ? real(thread, attributes, work, argument) : EAGAIN;
 }
+int posix_memalign(void **memory, size_t alignment, size_t bytes)
+{
+    int (*real)(void **, size_t, size_t) = dlsym(RTLD_NEXT, "posix_memalign");
+    if (getenv("SECOND_TRY_BYTES") && bytes >= atol(getenv("SECOND_TRY_BYTES")))
+        errno = ENOMEM;
+    return real(memory, alignment, bytes);
+}
 int statvfs(const char *path, struct statvfs *disk)
 {
     *disk = (struct statvfs){.f_frsize = 1 << 20, .f_blocks = 100, .f_bavail = 12};
@@ -167,6 +174,15 @@ def coded_pair(studio):
     studio.derive(f"{H264} -g 4", "b.mp4")
     studio.derive("-c:v libaom-av1 -cpu-used 8 -usage realtime", "c.ivf")
     return right_or_blames_the_machine(studio, "no failure is expected")
+
+
+@pytest.mark.posix
+def test_a_picture_that_is_allocated_at_the_second_try_is_no_lack_of_memory(studio, small_machine):
+    """glibc then leaves ENOMEM in errno. Only the planes of luma are this large."""
+    studio.ffmpeg(f"-f lavfi -i color=s=1920x1080 -frames:v 2 {H264} -preset ultrafast large.mp4")
+    line = f"-r large.mp4 -d large.mp4 {PSNR} --threads 0"
+    second_try = {**small_machine(99), "SECOND_TRY_BYTES": str(1920 * 1080)}
+    assert studio.scores(line, env=second_try) == studio.scores(line)
 
 
 @pytest.mark.posix
