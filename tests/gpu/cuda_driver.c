@@ -6,6 +6,7 @@
 #include "gpu/backends.h"
 #include "gpu/cuda/cuda.h"
 #include "job.h"
+#include "metric/cvvdp/trained.h"
 #include "mock/cuda.h"
 #include "os/thread.h"
 
@@ -155,6 +156,20 @@ UNIT_TEST(a_gpu_that_cannot_start_differs_from_none)
         assert_int_equal(gpu.facts.is_unusable, cases[i].is_there);
         vx_gpu_close(&gpu);
     }
+}
+
+/* 10-bit 2160p60 on a card with 8 GB, both divided by 256. */
+UNIT_TEST(cvvdp_fits_a_small_card)
+{
+    static const char *const cvvdp[] = {"cvvdp=fps=60", NULL};
+    if (!vx_cvvdp_has_data())
+        skip();
+    const Job job = {"cuda", cvvdp, {240, 136, 10, VMAFX_CHROMA_420}, .frames = 2, .threads = 2};
+    setenv("MOCK_CUDA_MEMORY", "31250000", 1);
+    assert_ok(job_run(&job, &outcome));
+    setenv("MOCK_CUDA_MEMORY", "3906250", 1); /* 1 GB, which shows that the memory is counted */
+    assert_int_equal(job_run(&job, &outcome), VMAFX_ERROR_BACKEND);
+    assert_contains(outcome.error.message, "out of memory: ");
 }
 
 UNIT_TEST(a_card_opens_twice_and_tells_what_it_has)
@@ -307,6 +322,7 @@ int main(void)
         cmocka_unit_test_teardown(a_named_back_end_that_lacks_memory_cannot_run, reset),
         cmocka_unit_test_teardown(the_device_is_chosen_by_number_or_context, reset),
         cmocka_unit_test_teardown(a_gpu_that_cannot_start_differs_from_none, reset),
+        cmocka_unit_test_teardown(cvvdp_fits_a_small_card, reset),
         cmocka_unit_test_teardown(a_card_opens_twice_and_tells_what_it_has, reset),
         cmocka_unit_test_teardown(several_threads_may_find_kernels, reset),
         cmocka_unit_test_teardown(
