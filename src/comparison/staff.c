@@ -11,6 +11,8 @@ enum {
     SPANS_PER_LANE = 3, /* with fewer, lanes would stand idle for long at the end */
     ENOUGH_SPANS = 400, /* for even a slow core to be of use beside a GPU's decoders */
     MOST_DECODER_THREADS = 16,
+    SPARING_FRAMES = 4, /* with these two, ColorVideoVDP of 10-bit 2160p60 stays under 1.5 GB */
+    SPARING_DECODER_THREADS = 2,
 };
 
 /* One stream leaves an engine idle part of the time, but each takes some 70 ms to create. */
@@ -30,6 +32,21 @@ static double decoding_seconds(const Input *input)
     return vx_is_coded(input) || input->media.source ? input->media.frame_seconds : 0;
 }
 
+static uint64_t cap_of(const Comparison *comparison)
+{
+    return vx_context_config(comparison->context)->memory;
+}
+
+/* Decoders come on top of a window that is full already, and no cap says what may be taken. */
+static bool must_be_sparing(const Comparison *comparison)
+{
+    bool coded = false;
+    for (const Input *input = comparison->inputs; input < comparison->end; input++)
+        coded |= vx_is_coded(input);
+    return coded && !cap_of(comparison) &&
+           vx_window_is_full(comparison->run.plan, comparison->run.devices);
+}
+
 /* One lane's lot. */
 typedef struct Lot {
     int lanes;
@@ -46,6 +63,10 @@ static LaneShape shape_for(const Comparison *comparison, Lot lot)
     const int wanted = vx_frames_wanted(run->plan, run->devices, threads, comparison->total);
     if (lot.lean || lot.frames)
         return (LaneShape){.in_flight = lot.lean ? 1 : lot.frames};
+    if (must_be_sparing(comparison))
+        return (LaneShape){.in_flight = SPARING_FRAMES};
+    if (cap_of(comparison) && lot.lanes == 1 && vx_window_is_full(run->plan, run->devices))
+        return (LaneShape){.in_flight = vx_frames_for_whole_batches(run->plan, threads)};
     if (lot.hardware_bits || (run->devices->count && lot.lanes > (int)run->devices->count))
         return (LaneShape){.in_flight = GPU_SMALL_LANE};
     return (LaneShape){.in_flight = lot.lanes > 1 ? VX_MAX(wanted, 3) : wanted};
@@ -112,9 +133,11 @@ static void share_cores(const Comparison *comparison, Lot lot, Post *post)
                 run->plan->batch > 1 && scoring
                     ? ceil(lot.cores * decoding_seconds(input) / (decoding + scoring))
                     : MOST_DECODER_THREADS;
-            reader->threads = (unsigned)VX_CLAMP(lround(VX_MIN(cores * VX_MIN(share, 1), most)), 1,
-                                                 MOST_DECODER_THREADS);
-            reader->ahead = true;
+            reader->threads = (unsigned)VX_CLAMP(
+                lround(VX_MIN(cores * VX_MIN(share, 1), most)), 1,
+                must_be_sparing(comparison) ? SPARING_DECODER_THREADS : MOST_DECODER_THREADS);
+            /* A decoder's own threads work ahead too, and a reader would queue more frames. */
+            reader->ahead = reader->threads < 2 || !must_be_sparing(comparison);
         }
     }
     if (decoding && !compete && !inside && !cores_left && !lot.hardware_bits)
@@ -172,7 +195,7 @@ static Bytes bytes_of(const Comparison *comparison, const Post *post)
 static Bytes budget_of(const Comparison *comparison)
 {
     const Run *run = &comparison->run;
-    const uint64_t cap = vx_context_config(comparison->context)->memory;
+    const uint64_t cap = cap_of(comparison);
     Bytes budget = {.host = cap ? CAP_SHARE * (double)cap : (double)vx_memory_available() / 3};
     budget.host -= (double)threads_of(comparison) * (double)run->plan->scratch_size;
     for (unsigned i = 0; i < run->devices->count; i++)
@@ -248,7 +271,7 @@ static bool staff_hardware(const Comparison *comparison, const Division *divisio
 static VmafxStatus staff_leanly(const Comparison *comparison, uint64_t hardware_bits, Staff *staff,
                                 VmafxError *error)
 {
-    const uint64_t cap = vx_context_config(comparison->context)->memory;
+    const uint64_t cap = cap_of(comparison);
     *staff = (Staff){1, post_for(comparison, (Lot){1, 1, hardware_bits, .lean = true}),
                      .on_hardware = hardware_bits != 0};
     const Bytes bytes = bytes_of(comparison, &staff->usual);

@@ -46,15 +46,23 @@ static size_t pictures_bytes(const Plan *plan)
 /* What the lanes together may hold for batches and their history, unless the shortest need more. */
 #define WINDOW_BYTES 1e9
 
-/* With several threads, the next batch gathers while one is measured. */
-static int frames_for_batches(const Plan *plan, int threads)
+enum { SHORTEST_BATCH = 6 };
+
+static double affordable_frames(const Plan *plan)
 {
-    enum { SHORTEST = 6 };
     const double pictures = (double)pictures_bytes(plan);
-    const double affordable =
-        (WINDOW_BYTES - plan->history * pictures) / (pictures + (double)plan->handover_size);
-    const int wanted = threads > 1 ? 2 * plan->batch : plan->batch;
-    return (int)VX_MIN(VX_MAX(affordable, SHORTEST), wanted);
+    return (WINDOW_BYTES - plan->history * pictures) / (pictures + (double)plan->handover_size);
+}
+
+bool vx_window_is_full(const Plan *plan, const Devices *devices)
+{
+    return plan->batch > 1 && !devices->count && affordable_frames(plan) < SHORTEST_BATCH;
+}
+
+/* With several threads, the next batch gathers while one is measured. */
+int vx_frames_for_whole_batches(const Plan *plan, int threads)
+{
+    return threads > 1 ? 2 * plan->batch : plan->batch;
 }
 
 int vx_most_lanes(const Plan *plan, const Devices *devices, int threads)
@@ -74,7 +82,8 @@ int vx_frames_wanted(const Plan *plan, const Devices *devices, int threads, uint
     if (devices->count)
         return vx_gpu_frames_wanted(plan, devices, threads, frame_count);
     if (plan->batch > 1)
-        return frames_for_batches(plan, threads);
+        return (int)VX_MIN(VX_MAX(affordable_frames(plan), SHORTEST_BATCH),
+                           vx_frames_for_whole_batches(plan, threads));
     const size_t budget = (size_t)256 << 20;
     const int affordable = (int)VX_MIN(budget / pictures_bytes(plan), INT32_MAX);
     return threads ? VX_CLAMP(affordable, 2 + threads / 2, 2 + threads) : 1;
@@ -136,11 +145,12 @@ static bool allocate(Lane *lane)
     return good;
 }
 
-/* Some frames are left over for the workers to load meanwhile, and the decoders to fill. */
+/* Some frames are left over for the workers to load meanwhile, and the decoders to fill. Of a few,
+ * none can be spared: each batch converts its whole history again. */
 static int batch_length(const LaneSetup *setup)
 {
     const int in_flight = setup->shape.in_flight;
-    const bool side_by_side = setup->threads > 1;
+    const bool side_by_side = setup->threads > 1 && in_flight > SHORTEST_BATCH;
     return VX_MIN(setup->plan->batch, side_by_side ? in_flight - in_flight / 4 : in_flight);
 }
 

@@ -30,6 +30,11 @@ int vx_parts_wanted(const VmafxFormat *format, int threads, uint64_t frame_count
 /* The frames in flight that keep the threads, or the first device, busy from a single lane. */
 int vx_frames_wanted(const Plan *plan, const Devices *devices, int threads, uint64_t frame_count);
 
+/* For a plan with batches: the frames in flight that cost least time, and whether its history
+ * leaves no room for even short batches in the memory that it takes by default. */
+int vx_frames_for_whole_batches(const Plan *plan, int threads);
+bool vx_window_is_full(const Plan *plan, const Devices *devices);
+
 /* Each lane keeps its own history, so threads share few lanes where that is long. */
 int vx_most_lanes(const Plan *plan, const Devices *devices, int threads);
 

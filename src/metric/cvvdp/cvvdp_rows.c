@@ -298,6 +298,23 @@ static void measure(const Pass *pass, const Frames *frames, int part, void *scra
     }
 }
 
+/* Where memory is short, no other batch keeps busy the threads that have no part in the last round.
+ */
+static int best_strip_count(const Pass *pass, int columns)
+{
+    enum { REPEATED_ROWS = 48 }; /* about; those that a strip shares with its neighbours */
+    const int height = pass->format.height[0], threads = VX_MAX(pass->threads, 1);
+    int best = 1, least_rows = INT32_MAX;
+    for (int strips = 1; strips <= VX_MIN(height / LEAST_TILE_HEIGHT, threads); strips++) {
+        const int rows = VX_CEIL_DIV(columns * strips, threads) * (height / strips + REPEATED_ROWS);
+        if (rows < least_rows - least_rows / 8) {
+            best = strips;
+            least_rows = rows;
+        }
+    }
+    return best;
+}
+
 void LANE_FORM(vx_cvvdp_plan_rows)(Pass *pass)
 {
     CvvdpPlan *plan = pass->plan;
@@ -305,11 +322,9 @@ void LANE_FORM(vx_cvvdp_plan_rows)(Pass *pass)
     plan->tile_columns = VX_CEIL_DIV(width, TILE_WIDTH);
     plan->tile_width = VX_ROUND_UP(VX_CEIL_DIV(width, plan->tile_columns), TILE_STEP);
     plan->tile_columns = VX_CEIL_DIV(width, plan->tile_width);
-    const int strips = VX_MIN(VX_CEIL_DIV(pass->threads, plan->tile_columns),
-                              pass->format.height[0] / LEAST_TILE_HEIGHT);
     pass->measure = measure;
     pass->measure_batch = measure_batch;
-    pass->batch_parts = plan->tile_columns * VX_MAX(strips, 1);
+    pass->batch_parts = plan->tile_columns * best_strip_count(pass, plan->tile_columns);
     /* A longer batch converts less again, but its rings take more of the caches. */
     const bool is_long = plan->radius > VX_MAX_BATCH / 4 && pass->inputs <= 3;
     pass->batch = !plan->radius || pass->one_frame ? 1 : VX_MAX_BATCH >> !is_long;
