@@ -27,6 +27,6 @@ static inline void vx_light_row(const LinearLight *light, const Frames *frames, 
     light->row(&light->sides[side], vx_picture_of_side(frames, side, 0), x, y, count, to);
 }
 
-/* For the kernels' light_run and light_at, in picture/lighting_gpu.h. */
+/* For the kernels' light_run, in picture/lighting_gpu.h. */
 typedef struct GpuLight GpuLight;
 GpuLight vx_light_on_gpu(const LinearLight *light, const Pass *pass, GpuProgram *program);

@@ -23,13 +23,9 @@ VX_INLINE GpuPlane light_plane(const GpuLight *light, int side, int p)
     return plane;
 }
 
-/* `count` samples, 1, 2, 4 or 8, from an even column on. Only an even count reads them in pairs. */
+/* `count` samples, 2, 4 or 8, from an even column on. */
 VX_INLINE void light_load(const uint8_t *row, int x, int count, bool deep, int *to)
 {
-    if (count == 1) {
-        to[0] = gpu_sample(row, x, deep);
-        return;
-    }
     GPU_UNROLL
     for (int i = 0; i < count; i += 2) {
         const uint32_t pair =
@@ -75,7 +71,7 @@ VX_INLINE void light_halved_chroma(const Lighting *how, GpuPlane plane, int p, i
     GPU_UNROLL
     for (int i = 0; i < count; i++) {
         const float *around = line + i / 2;
-        const bool odd = (count == 1 ? x : i) & 1;
+        const bool odd = i & 1;
         to[i].c[p] = odd ? chroma_across(around[0], around[1], around[2], around[3]) : around[1];
     }
 }
@@ -130,12 +126,4 @@ VX_INLINE void light_run(const GpuLight *light, int side, int x, int y, int coun
     GPU_UNROLL
     for (int i = 0; i < count; i++)
         to[i] = lighting_mixed(how, to[i]);
-}
-
-/* Any one pixel of the frame, at about twice the cost. */
-VX_INLINE Triple light_at(const GpuLight *light, int side, int x, int y)
-{
-    Triple pixel;
-    light_run(light, side, x, y, 1, &pixel);
-    return pixel;
 }

@@ -27,7 +27,7 @@ static CvvdpCoding coding_of(const Pass *pass, int side)
                           .blue_cb = 1,
                           .shift_x = format.chroma != VMAFX_CHROMA_444,
                           .shift_y = format.chroma == VMAFX_CHROMA_420};
-    if (format.width[1] && format.height[1]) {
+    if (vx_has_chroma(&format)) {
         coding.chroma_width = format.width[1];
         coding.chroma_height = format.height[1];
     }
