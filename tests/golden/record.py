@@ -4,7 +4,8 @@ A file is {"tolerances": {SERIES_REGEX: TOLERANCE}, "cases": {"PAIR ARGUMENTS": 
 that matches no pattern must be equal. The program must be built to print 17 digits.
 
 No libvmaf that could be built has the HDR models. Their pairs, which must be HDR10, are converted
-by bench/zimg_convert and scored with the model's file from VMAF_MODEL_DIR.
+by bench/zimg_convert and scored with the model's file from VMAF_MODEL_DIR. On a Zen 1 or 2, zimg
+rounds otherwise: there, run zimg_convert under `valgrind --tool=none`, which poses as Intel's CPU.
 """
 
 import json

@@ -19,6 +19,21 @@ OTHER_WAYS = [
 ]
 
 
+def test_every_family_of_models_has_a_case(vmaf):
+    """The HDR models are slow, since they score at the display's size, so some stand for all."""
+    names = {model["name"] for model in json.loads(vmaf.run("--list-models").stdout)["models"]}
+    run = {word for _, case in CASES for word in re.split("[ =:]", case)}
+    assert {name for name in names - run if not name.startswith("hdr_")} == set()
+    for trait in ("3d0h", "5d0h", "hfr", "2160"):
+        assert any(name.startswith("hdr_") and trait in name for name in names & run), trait
+
+
+def test_the_default_model_is_built_in(vmaf):
+    """Without it, most other tests would skip."""
+    (model,) = (m for m in json.loads(vmaf.run("--list-models").stdout)["models"] if m["default"])
+    assert model["available"], model["remedy"]
+
+
 @pytest.mark.parametrize(("file", "case"), CASES)
 def test_scores_are_libvmafs_on_every_path(vmaf, pair, need_models, file, case):
     name, *arguments = case.split()
