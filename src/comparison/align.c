@@ -246,7 +246,8 @@ static Verdict judge(const Alignment *alignment, Pairing *pairing)
         count_inserted(path) + (has_slate ? kinship->opening - pairing->first : 0);
     /* A check stays where it began, so drops or repeats that add up carry an input out of reach. */
     const bool may_be_lost = !path->followed && (path->length > 1 || pairing->matcher.retimed);
-    Verdict verdict = {.far_offset = vx_kinship_far_offset(kinship, alignment->step)};
+    Verdict verdict = {.step = alignment->step,
+                       .far_offset = vx_kinship_far_offset(kinship, alignment->step)};
     verdict.unrelated = !verdict.far_offset && vx_kinship_is_lacking(kinship, inserted);
     if (path->followed)
         path->segments->start = pairing->base;
@@ -257,6 +258,10 @@ static Verdict judge(const Alignment *alignment, Pairing *pairing)
     }
     if (has_slate)
         path->segments->start = kinship->opening;
+    /* Under subsampling, an offset is known only from the first signed frame with a partner. */
+    Segment *opening = path->segments;
+    if (alignment->step > 1 && opening->offset)
+        opening->start = VX_ROUND_UP(opening->start - VX_MIN(opening->offset, 0), alignment->step);
     verdict.gap_first = kinship->longest_from;
     verdict.gap_frames = may_be_lost ? 0 : vx_kinship_gap(kinship, inserted);
     verdict.freezes = pairing->freezes.list;

@@ -9,11 +9,15 @@
 
 enum { LISTED = 4 };
 
-static size_t describe_change(char *text, size_t size, const Segment *segment, int64_t before)
+static size_t describe_change(char *text, size_t size, const Segment *segment, int64_t step)
 {
-    const int64_t change = segment->offset - before;
+    const int64_t change = segment->offset - segment[-1].offset;
     const int64_t count = llabs(change);
-    return vx_format(text, size, "at frame %" PRId64 ", %" PRId64 " %s %s (offset %+" PRId64 "); ",
+    char place[48] = "at frame";
+    if (step > 1)
+        vx_format(place, sizeof place, "between frames %" PRId64 " and",
+                  VX_MAX(segment->start - step + 1, 0));
+    return vx_format(text, size, "%s %" PRId64 ", %" PRId64 " %s %s (offset %+" PRId64 "); ", place,
                      segment->start, count, count == 1 ? "frame is" : "frames are",
                      change > 0 ? "dropped" : "repeated or inserted", segment->offset);
 }
@@ -46,20 +50,19 @@ static void tell_of_offset(const Comparison *comparison, Input *input)
                 input->media.name, ours, theirs, theirs - ours);
 }
 
-static void warn_of_path(const Comparison *comparison, const Input *input)
+static void warn_of_path(const Comparison *comparison, const Input *input, int64_t step)
 {
     const Segment *path = input->treatment->path.segments;
     char text[600] = "";
     size_t length = 0;
+    const int64_t seen = path->start - (step > 1 ? 0 : VX_MIN(path->offset, 0));
     if (path->offset)
         length = vx_format(text, sizeof text,
                            "from frame %" PRId64 " on it has the offset %+" PRId64
                            " (its frame %" PRId64 " shows the reference's frame %" PRId64 "); ",
-                           path->start, path->offset, path->start + VX_MAX(-path->offset, 0),
-                           path->start + VX_MAX(path->offset, 0));
+                           path->start, path->offset, seen, seen + path->offset);
     for (size_t i = 1; i < VX_MIN(input->treatment->path.length, LISTED); i++)
-        length +=
-            describe_change(text + length, sizeof text - length, &path[i], path[i - 1].offset);
+        length += describe_change(text + length, sizeof text - length, &path[i], step);
     if (input->treatment->path.length > LISTED)
         length += vx_format(text + length, sizeof text - length, "more changes follow; ");
     const bool followed = input->treatment->path.followed;
@@ -88,8 +91,11 @@ static void warn_of_freezes(const Comparison *comparison, const Input *input,
                             i ? ", " : "", freeze->first, extent);
     }
     if (verdict->freeze_count > LISTED)
-        vx_format(text + length, sizeof text - length, ", and %zu times more",
-                  verdict->freeze_count - LISTED);
+        length += vx_format(text + length, sizeof text - length, ", and %zu times more",
+                            verdict->freeze_count - LISTED);
+    if (length && verdict->step > 1)
+        vx_format(text + length, sizeof text - length,
+                  " (to within the subsampling of %" PRId64 " frames)", verdict->step);
     if (length)
         vx_warn(vx_context_warnings(comparison->context), input->number, "frozen",
                 "\"%s\" stands still while the reference moves on: %s. These frames are scored as "
@@ -144,7 +150,7 @@ void vx_announce_verdict(const Comparison *comparison, Input *input, const Verdi
     if (verdict->far_offset)
         warn_of_far_offset(comparison, input, verdict->far_offset);
     else if (!path->followed || path->length > 1)
-        warn_of_path(comparison, input);
+        warn_of_path(comparison, input, verdict->step);
     else if (path->segments->offset || recipe->reference.found_skip || recipe->distorted.found_skip)
         tell_of_offset(comparison, input);
     warn_of_freezes(comparison, input, verdict);

@@ -6,6 +6,7 @@
 
 /* Beside the input's path, and in its frames. */
 typedef struct Verdict {
+    int64_t step; /* only every so many frames were looked at */
     bool unrelated;
     int64_t far_offset; /* one that was not followed; or 0 */
     int64_t gap_first;  /* the longest stretch that is like nothing in the reference */

@@ -1,6 +1,7 @@
 """--align."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -130,6 +131,24 @@ def test_a_long_video_is_checked_throughout_on_any_thread_count(desk, pan):
     for flags in ("--threads 0", "--threads 5"):
         assert segments(desk.log(f"{PAIR} {CHEAP} {flags}")) == [(0, 0), (700, 1)]
     assert segments(desk.log(f"{PAIR} {CHEAP} --subsample 3")) == [(0, 0), (702, 1)]
+
+
+@pytest.mark.parametrize("start", ["", "--start 0.5", "--frames 29:", "--frames 31:"])
+@pytest.mark.parametrize("offset", [1, -1])
+def test_under_subsampling_a_warning_claims_only_what_was_seen(desk, pan, start, offset):
+    write(desk / "a.y4m", pan[0][:130])
+    for fault in (30, 45, 75):
+        shown = [*range(fault), *range(fault + offset, 130 + offset)]
+        write(desk / "b.y4m", [pan[1][i] for i in shown])
+        log = desk.log(f"{PAIR} {CHEAP} --subsample 30 {start}")
+        (message,) = (w["message"] for w in log["warnings"] if w["code"] == "misaligned")
+        assert all(shown[frame] == frame + found for frame, found in segments(log))
+        if span := re.search(r"between frames (\d+) and (\d+),", message):
+            assert int(span[1]) <= fault <= int(span[2]) == int(span[1]) + 29
+        else:
+            first = int(re.search(r"from frame (\d+) on", message)[1])
+            assert first % 30 == 0 and fault <= first <= fault + 30
+            assert f"its frame {first} shows the reference's frame {shown[first]})" in message
 
 
 def grain(seed):
@@ -265,4 +284,6 @@ def test_subsampling_hides_neither_an_offset_nor_a_freeze(desk, pan, metric):
     Clip([[luma, *grey] for luma in lumas[0][:60]]).write(desk / "a.y4m")
     for code, shown in (("misaligned", range(1, 61)), ("frozen", held(22, 43)[:60])):
         Clip([[lumas[1][i], *grey] for i in shown]).write(desk / "b.y4m")
-        assert list(desk.warnings(f"{PAIR} -n --feature {metric} --subsample 5")) == [code]
+        warnings = desk.warnings(f"{PAIR} -n --feature {metric} --subsample 5")
+        assert list(warnings) == [code]
+    assert "to within the subsampling of 5 frames" in warnings["frozen"]
