@@ -66,18 +66,10 @@ def desk(vmaf, clips, need_models, tmp_path):
     return Desk(vmaf, tmp_path)
 
 
-@pytest.fixture(scope="session")
-def reads_containers(vmaf, tmp_path_factory):
-    path = tmp_path_factory.mktemp("probe") / "nothing"
-    path.write_text("no video")
-    return "needs FFmpeg's libraries" not in vmaf.run("-r", path, "-d", path).stderr
-
-
 @pytest.fixture
-def studio(desk, reads_containers):
+def studio(desk, need_module):
     """A desk, for tests that need the FFmpeg module."""
-    if not reads_containers:
-        pytest.skip("this build has no FFmpeg module")
+    need_module("ffmpeg")
     return desk
 
 

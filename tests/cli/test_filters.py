@@ -15,18 +15,9 @@ LOSSLESS = "-c:v ffv1"
 PSNR = "-n --feature psnr"
 
 
-@pytest.fixture(scope="session")
-def has_filters(vmaf, clips, tmp_path_factory):
-    path = tmp_path_factory.mktemp("probe") / "clip.y4m"
-    clips[0].write(path)
-    done = vmaf.run("-r", path, "-d", path, "--ref_filter", "null")
-    return "needs FFmpeg's libavfilter" not in done.stderr
-
-
 @pytest.fixture
-def lab(studio, has_filters):
-    if not has_filters:
-        pytest.skip("this build has no module for filters")
+def lab(studio, need_module):
+    need_module("filters")
     return studio
 
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "model/built_in.h" /* libvmaf's interface does not tell a missing model from a broken one */
+
 static const VmafColor hdr10 = {VMAF_COLOR_RANGE_LIMITED, VMAF_COLOR_PRIMARIES_BT2020,
                                 VMAF_COLOR_TRC_SMPTE2084, VMAF_COLOR_MATRIX_BT2020_NCL};
 static const VmafColor full_hdr10 = {VMAF_COLOR_RANGE_FULL, VMAF_COLOR_PRIMARIES_BT2020,
@@ -152,8 +154,11 @@ UNIT_TEST(wrapped_planes_are_scored_and_released_once)
 static VmafModel *hdr_model(const char *version)
 {
     VmafModel *model = NULL;
-    if (vmaf_model_load(&model, &(VmafModelConfig){0}, version) != 0)
-        skip(); /* no source supplied it */
+    for (const EmbeddedModel *known = vx_embedded_models; known->name; known++) {
+        if (!known->text && strcmp(known->name, version) == 0)
+            skip_because("this build lacks a model");
+    }
+    assert_done(vmaf_model_load(&model, &(VmafModelConfig){0}, version));
     return model;
 }
 

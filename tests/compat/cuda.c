@@ -11,7 +11,7 @@ static VmafCudaPictureConfiguration pictures_by(enum VmafCudaPicturePreallocatio
 static void need_kernels(void)
 {
     if (!HAS_CUDA_BACKEND)
-        skip();
+        skip_because("this build lacks CUDA");
 }
 
 static int import(VmafContext *context, void *borrowed)

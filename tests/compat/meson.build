@@ -4,6 +4,7 @@ client_dependencies = [cmocka, nv_headers, test_threads, cc.find_library('m')]
 # The mock driver is linked in, so that it is what loading libcuda.so.1 finds.
 foreach name : ['pictures', 'scores', 'colours', 'cuda']
   test('libvmaf_' + name, executable(name, name + '.c', 'layout.c', 'native_layout.c',
+    name == 'colours' ? embedded_models[0] : [],
     c_args: '-DHAS_CUDA_BACKEND=@0@'.format(have_cuda.to_int()),
     include_directories: client_include,
     link_with: name == 'cuda' ? [libvmaf, mock_cuda] : [libvmaf],

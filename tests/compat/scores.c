@@ -10,7 +10,7 @@
 #include <malloc.h>
 #define BYTES_IN_USE mallinfo2().uordblks
 #else
-#define BYTES_IN_USE (skip(), 0) /* only glibc tells */
+#define BYTES_IN_USE (skip_because("only glibc counts the bytes in use"), 0)
 #endif
 
 static const char *const feature_keys[] = {

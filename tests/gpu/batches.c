@@ -69,6 +69,8 @@ int main(void)
         cmocka_unit_test(an_input_that_begins_late_scores_as_it_does_alone),
         cmocka_unit_test(a_frame_that_fails_within_a_batch_ends_the_run),
     };
-    enum { SKIPPED = 77 };
-    return vx_cvvdp_has_data() ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;
+    if (vx_cvvdp_has_data())
+        return cmocka_run_group_tests(tests, NULL, NULL);
+    print_message("skipped: this build lacks cvvdp's data\n");
+    return 77;
 }

@@ -110,7 +110,7 @@ UNIT_TEST(a_long_history_with_an_input_that_begins_late)
 {
     static const char *const features[] = {"cvvdp=fps=20", NULL};
     if (!vx_cvvdp_has_data())
-        skip();
+        skip_because("this build lacks cvvdp's data");
     for (unsigned way = 0; way < 2; way++)
         assert_same_as_cpu((Job){backend,
                                  features,
@@ -130,7 +130,7 @@ UNIT_TEST(every_metric_at_once)
     const char *features[64] = {0};
     char requests[64][64];
     if (!vx_cvvdp_has_data())
-        skip();
+        skip_because("this build lacks cvvdp's data");
     for (size_t i = 0; vx_metrics[i]; i++) {
         const bool needs_rate = vx_option_find(vx_metrics[i]->options, "fps");
         snprintf(requests[i], sizeof *requests, "%s%s", vx_metrics[i]->name,
@@ -155,7 +155,7 @@ UNIT_TEST(dispatch_follows_the_environment)
 {
     static const char *const settings[] = {"direct", "graph", "psnr:direct,vif:direct"};
     if (strcmp(backend, "opencl") == 0)
-        skip(); /* it has no graphs */
+        skip_because("OpenCL has no graphs");
     for (size_t i = 0; i < VX_COUNT(settings); i++) {
         setenv(dispatch_variable, settings[i], 1);
         const Outcome *outcome = assert_same_as_cpu(light_job(8));
@@ -262,7 +262,7 @@ UNIT_TEST(four_contexts_at_once_give_the_same_bits)
 UNIT_TEST(memory_exported_by_cuda)
 {
     if (strcmp(backend, "cuda") != 0)
-        skip();
+        skip_because("only CUDA exports memory");
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);
     assert_non_null(driver);
     const struct {

@@ -119,17 +119,21 @@ static int check_cuda(const GpuKernel *kernel)
 }
 
 /* A module finds its kernels without a device. */
-static int check_module(const char *name)
+static int check_module(const char *name, bool built)
 {
-    void *entry;
-    char reason[600];
-    const ModuleResult result =
-        vx_module_open(name, "vmafx_gpu_driver", &entry, reason, sizeof reason);
-    if (result != MODULE_LOADED) {
-        printf("%s %s: %s\n", result == MODULE_ABSENT ? "skipped" : "FAIL:", name, reason);
-        return result == MODULE_BROKEN;
+    if (!built) {
+        printf("skipped: this build lacks the module %s\n", name);
+        return 0;
     }
-    const GpuDriver *driver = ((const GpuDriver *(*)(const char *))entry)(VX_VERSION);
+    void *entry;
+    char reason[600] = "it belongs to another version";
+    const GpuDriver *driver = NULL;
+    if (vx_module_open(name, "vmafx_gpu_driver", &entry, reason, sizeof reason) == MODULE_LOADED)
+        driver = ((const GpuDriver *(*)(const char *))entry)(VX_VERSION);
+    if (!driver) {
+        printf("FAIL: %s: %s\n", name, reason);
+        return 1;
+    }
     int failed = 0;
     for (size_t i = 0; emulator_kernel(i); i++) {
         const GpuKernel *twin = NULL;
@@ -155,7 +159,11 @@ bool take_census(const KernelCase *const *cases, size_t count)
         "reformat_colours", "reformat_across", "reformat_down",   "reformat_rescale"};
     for (size_t i = 0; i < VX_COUNT(conversions); i++)
         mark_used(conversions[i], false);
-    failed += check_module("hip") + check_module("sycl");
+    failed += check_module("hip", HAS_HIP) + check_module("sycl", HAS_SYCL);
+    if (!vx_cuda_images)
+        printf("skipped: this build lacks CUDA\n");
+    if (!vx_cvvdp_has_data())
+        printf("skipped: this build lacks cvvdp's data\n");
     size_t total = 0;
     for (const GpuKernel *kernel; (kernel = emulator_kernel(total)); total++) {
         const bool lacks_data = strstr(kernel->name, "cvvdp") && !vx_cvvdp_has_data();

@@ -24,7 +24,9 @@ static size_t case_count;
 
 void register_cases(const KernelCase *more, size_t count)
 {
-    for (size_t i = 0; i < count && case_count < VX_COUNT(cases); i++)
+    if (case_count + count > VX_COUNT(cases))
+        abort();
+    for (size_t i = 0; i < count; i++)
         cases[case_count++] = &more[i];
 }
 
@@ -93,7 +95,7 @@ static int run_metric(const char *metric, const Arguments *arguments, int *passe
     int failed = 0;
     int found = 0;
     if (strcmp(metric, "cvvdp") == 0 && !vx_cvvdp_has_data()) {
-        printf("skipped cvvdp: this build lacks its data\n");
+        printf("skipped: this build lacks cvvdp's data\n");
         return 0;
     }
     for (size_t i = 0; i < case_count; i++) {
@@ -149,5 +151,6 @@ int main(int argc, char **argv)
     }
     if (!arguments.bench)
         printf("%d passed, %d failed\n", passed, failed);
-    return failed != 0;
+    enum { SKIPPED = 77 };
+    return failed ? 1 : passed ? 0 : SKIPPED;
 }

@@ -1,6 +1,9 @@
 kernel_harness = declare_dependency(
   link_whole: static_library('harness', 'census.c', 'check.c', 'device.c', 'limits.c', 'main.c',
-    'scene.c', 'timing.c', 'trial.c', include_directories: [core_include, '../gpu']),
+    'scene.c', 'timing.c', 'trial.c',
+    c_args: ['-DHAS_HIP=@0@'.format((get_option('hip') != 'disabled').to_int()),
+             '-DHAS_SYCL=@0@'.format((get_option('sycl') != '').to_int())],
+    include_directories: [core_include, '../gpu']),
   include_directories: [core_include, '.'],
   dependencies: [core_dependency, emulator_dependency])
 kernel_test_sources = []

@@ -92,9 +92,8 @@ def plain_bench(tmp_path):
 
 
 @pytest.fixture
-def bench(plain_bench):
-    if not (BUILD / "src/media/vmafx_ffmpeg.so").exists():
-        pytest.skip("this build has no FFmpeg module")
+def bench(plain_bench, need_module):
+    need_module("ffmpeg")
     if not shutil.which("ffmpeg"):
         pytest.skip("ffmpeg is not installed")
     return plain_bench

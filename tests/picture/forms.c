@@ -339,7 +339,10 @@ int main(int count, char **arguments)
     }
     int forms = backend != NULL;
     for (Isa isa = ISA_C; isa < ISA_COUNT; isa++) {
-        printf("%s %s\n", is_checked(isa) ? "checking" : "skipped", vx_isa_name(isa));
+        if (is_checked(isa))
+            printf("checking %s\n", vx_isa_name(isa));
+        else if (!vx_isa_available(isa))
+            printf("skipped %s: this processor lacks it\n", vx_isa_name(isa));
         forms += is_checked(isa);
     }
     if (forms == 0)

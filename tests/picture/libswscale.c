@@ -151,9 +151,8 @@ UNIT_TEST(colours)
 {
     static const char *const names[] = {"rgb24",    "bgra",     "gbrp",     "gbrp9le", "gbrp10le",
                                         "gbrp12le", "gbrp14le", "gbrp16le", "rgb48be", "rgba64le"};
-    /* FFmpeg 5 is the standard here, whatever later versions do. */
     if (LIBSWSCALE_VERSION_MAJOR != 6)
-        skip();
+        skip_because("FFmpeg 5 is the standard for colours, whatever later versions do");
     for (size_t i = 0; i < 6 * VX_COUNT(names); i++) {
         const VmafxRange range = i % 2 ? VMAFX_RANGE_FULL : VMAFX_RANGE_LIMITED;
         check_colour(names[i / 6], (int)(i % 3), range, PATTERN_NOISE);

@@ -13,8 +13,7 @@ if have_ffmpeg
   test('libswscale', executable('libswscale', 'libswscale.c',
     dependencies: [picture_harness, cmocka, ffmpeg_libraries]), suite: 'unit', timeout: 120)
 else
-  test('libswscale', python, args: ['-c', 'print("skipped: built without FFmpeg"); exit(77)'],
-    suite: 'unit')
+  test('libswscale', python, args: [skipped, 'built without FFmpeg'], suite: 'unit')
 endif
 
 zimg = dependency('zimg', required: false)
@@ -22,5 +21,5 @@ if zimg.found()
   zimg_peer = declare_dependency(sources: files('zimg_peer.c'), dependencies: [picture_harness, zimg])
   test('zimg', executable('zimg', 'zimg.c', dependencies: zimg_peer), suite: 'unit', timeout: 120)
 else
-  test('zimg', python, args: ['-c', 'print("skipped: built without zimg"); exit(77)'], suite: 'unit')
+  test('zimg', python, args: [skipped, 'built without zimg'], suite: 'unit')
 endif

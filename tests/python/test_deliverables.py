@@ -62,7 +62,8 @@ PAIRS = {
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, vmaf):
+def folder(tmp_path_factory, need_module):
+    need_module("ffmpeg")
     if not shutil.which("ffmpeg"):
         pytest.skip("ffmpeg is not installed")
     folder = tmp_path_factory.mktemp("deliverables")
@@ -78,8 +79,6 @@ def folder(tmp_path_factory, vmaf):
         ]
         for line in lines:
             subprocess.run(["ffmpeg", "-v", "error", *shlex.split(line)], cwd=folder, check=True)
-    if "FFmpeg's libraries" in vmaf.run("-r", "bars.mp4", "-d", "bars.mp4", cwd=folder).stderr:
-        pytest.skip("this build has no FFmpeg module")
     return folder
 
 

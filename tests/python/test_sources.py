@@ -15,7 +15,8 @@ H264 = "-c:v libx264 -preset ultrafast -r 25"
 
 
 @pytest.fixture
-def folder(write_pair, tmp_path, vmaf):
+def folder(write_pair, tmp_path, need_module):
+    need_module("ffmpeg")
     if not shutil.which("ffmpeg"):
         pytest.skip("ffmpeg is not installed")
     write_pair("natural_96x64_12frames")
@@ -25,8 +26,6 @@ def folder(write_pair, tmp_path, vmaf):
         "-var_stream_map 'v:0 v:1' -master_pl_name all.m3u8 v%v.m3u8",
     ):
         subprocess.run(["ffmpeg", "-v", "error", *shlex.split(line)], cwd=tmp_path, check=True)
-    if "FFmpeg's libraries" in vmaf.run("-r", "0.mp4", "-d", "0.mp4", cwd=tmp_path).stderr:
-        pytest.skip("this build has no FFmpeg module")
     return tmp_path
 
 

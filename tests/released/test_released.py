@@ -122,7 +122,7 @@ def test_the_examples_print_the_program_s_scores(release, vmaf, pair, need_model
 
 
 @pytest.mark.parametrize("source", C_TESTS)
-def test_c_client(release, source):
+def test_c_client(release, source, record_property):
     if source.endswith("cuda.c") and not HAS_CUDA:
         pytest.skip("this build lacks CUDA")
     program = compile_client(release, source, *C_TESTS[source], "-lcmocka")
@@ -134,11 +134,13 @@ def test_c_client(release, source):
         for verdict, name in re.findall(r"\[ +(OK|FAILED) +\] ([a-z]\w+)$", done.stdout, re.M)
     }
     assert results, done.stdout
+    for name in sorted(set(re.findall(r"\[ +SKIPPED +\] ([a-z]\w+)$", done.stdout, re.M))):
+        record_property("skipped", f"{source}::{name} of the release")
     judge(results)
 
 
 @pytest.mark.parametrize("path", PYTHON_TESTS)
-def test_program_and_package(release, path, tmp_path):
+def test_program_and_package(release, path, tmp_path, record_property):
     if "learned" in path and not (build_option("onnx") or ctypes.util.find_library("onnxruntime")):
         pytest.skip("this build lacks ONNX Runtime")
     report = tmp_path / "report.xml"
@@ -153,6 +155,9 @@ def test_program_and_package(release, path, tmp_path):
     results = {}
     for case in ElementTree.parse(report).iter("testcase"):
         failures = [part.text or "" for part in case if part.tag in ("failure", "error")]
-        if failures or case.find("skipped") is None:
-            results[f"{path}::{case.get('name')}"] = "\n".join(failures) if failures else None
+        name, skipped = f"{path}::{case.get('name')}", case.find("skipped")
+        if failures or skipped is None:
+            results[name] = "\n".join(failures) if failures else None
+        else:
+            record_property("skipped", f"{name} of the release: {skipped.get('message')}")
     judge(results)

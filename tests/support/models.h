@@ -8,5 +8,5 @@ static inline void need_model(const char *name)
 {
     const EmbeddedModel *found;
     if (vx_built_in_find(&found, name, NULL) == VMAFX_ERROR_MODEL)
-        skip();
+        skip_because("this build lacks a model");
 }

@@ -21,6 +21,12 @@ def build_option(name):
     return next(option["value"] for option in options if option["name"] == name)
 
 
+def builds(target):
+    """Whether the build was configured to make it, be it there or not."""
+    path = BUILD / "meson-info/intro-targets.json"
+    return path.exists() and any(t["name"] == target for t in json.loads(path.read_text()))
+
+
 class Program:
     def __init__(self, command):
         self.command = shlex.split(command)

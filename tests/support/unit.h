@@ -9,6 +9,10 @@
 #include <cmocka.h>
 #include <string.h>
 
+/* CI looks for the reason in .ci/skips, so there is no skipping without one. */
+#undef skip
+#define skip_because(reason) (print_message("skipped: %s\n", reason), _skip(__FILE__, __LINE__))
+
 #define UNIT_TEST(name) static void name(void **state __attribute__((unused)))
 #define assert_ok(call) assert_int_equal(call, VMAFX_OK)
 #define assert_contains(text, part)                                                                \

@@ -200,7 +200,7 @@ UNIT_TEST(loading_a_model_and_planning_every_metric)
     json_set_alloc_funcs(plain_json_memory, __wrap_free);
     need_model("vmaf_v1.0.16_5d0h");
     if (!vx_cvvdp_has_data())
-        skip();
+        skip_because("this build lacks cvvdp's data");
     fail_each_in_turn(plan_everything, false);
 }
 

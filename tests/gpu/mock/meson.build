@@ -8,7 +8,7 @@ mock_opencl = shared_library('mock_opencl', 'opencl.c', error_sources,
 # In a folder of its own, for LD_LIBRARY_PATH.
 mock_cuda_dir = meson.current_build_dir()
 if not nv_headers.found()
-  message('the tests on the mock driver are skipped: they need nv-codec-headers')
+  test('mock_driver', python, args: [skipped, 'built without nv-codec-headers'], suite: 'gpu')
   mock_cuda = disabler()
   mock_cuvid = disabler()
   mock_hip = disabler()
