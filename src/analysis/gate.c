@@ -40,7 +40,7 @@ static void split_subject(Rule *rule)
     if (is_coverage(rule) || is_pooling(rule->method))
         return;
     memcpy(rule->series, rule->method, sizeof rule->series);
-    char *point = strchr(rule->series, '.');
+    char *point = strchr(rule->series + 1, '.');
     while (point && !is_pooling(point + 1))
         point = strchr(point + 1, '.');
     vx_format(rule->method, sizeof rule->method, "%s", point ? point + 1 : "mean");
@@ -82,7 +82,8 @@ VmafxStatus vx_gate_check(const Study *study, VmafxError *error)
         if (is_coverage(&rule))
             continue;
         const VmafxStatus status =
-            vx_context_expects(study->context, *rule.series ? rule.series : NULL, error);
+            vx_context_expects(study->context, *rule.series ? rule.series : NULL,
+                               strcmp(rule.method, "mean") != 0, error);
         if (status != VMAFX_OK) {
             vx_prefix_error(error, "the rule %s", rule.text);
             return status;

@@ -40,8 +40,9 @@ const void *vx_context_kept(const VmafxContext *context);
 json_t *vx_context_receipt(VmafxContext *context, unsigned input);
 
 /* Refuses a series, or with NULL the want of any model, that a context which has yet to start will
- * not have. */
-VmafxStatus vx_context_expects(const VmafxContext *context, const char *series, VmafxError *error);
+ * not have. An aggregate will not do if `by_frame`. */
+VmafxStatus vx_context_expects(const VmafxContext *context, const char *series, bool by_frame,
+                               VmafxError *error);
 
 /* For a saved result: gives an input this receipt, and an empty table to fill. */
 VmafxStatus vx_context_start_over(VmafxContext *context, unsigned input, json_t *receipt,

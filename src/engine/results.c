@@ -90,10 +90,14 @@ static bool predicts(const Requests *requests, const char *series)
     return false;
 }
 
-static bool extracts(const Requests *requests, const char *series)
+static bool extracts(const Requests *requests, const char *series, bool by_frame)
 {
+    const Format any = vx_format_of(64, 64, 8, VMAFX_CHROMA_444);
     for (const Instance *instance = requests->instances; instance; instance = instance->next) {
         for (const Output *output = instance->metric->outputs; output->name; output++) {
+            if (output->flags & (OUTPUT_HIDDEN | (by_frame ? OUTPUT_AGGREGATE : 0)) ||
+                (output->wanted && !output->wanted(instance->options, &any)))
+                continue;
             char key[VX_KEY_SIZE];
             char name[VX_KEY_SIZE];
             vx_output_names(instance, output, key, name);
@@ -104,12 +108,16 @@ static bool extracts(const Requests *requests, const char *series)
     return false;
 }
 
-VmafxStatus vx_context_expects(const VmafxContext *context, const char *series, VmafxError *error)
+VmafxStatus vx_context_expects(const VmafxContext *context, const char *series, bool by_frame,
+                               VmafxError *error)
 {
     const Requests *requests = &context->requests;
     if (context->stage != STAGE_REQUESTS || predicts(requests, series) ||
-        (series && extracts(requests, series)))
+        (series && extracts(requests, series, by_frame)))
         return VMAFX_OK;
+    if (series && extracts(requests, series, false))
+        return vx_fail(error, VMAFX_ERROR_USAGE,
+                       "'%s' is one value for the whole video: leave out the pooling", series);
     if (!series)
         return vx_fail(error, VMAFX_ERROR_USAGE,
                        "this run has no model: name a series, as in psnr_y.mean");
