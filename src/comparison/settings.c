@@ -86,9 +86,12 @@ static bool parse_rate(const char *text, void *field)
     *rate = (VmafxRatio){.denominator = 1};
     if (!take_number(&text, 1000000, &rate->numerator))
         return false;
-    if (take_mark(&text, '/') && !take_number(&text, 1000000, &rate->denominator))
-        return false;
-    if (rate->denominator == 1 && take_mark(&text, '.')) {
+    if (take_mark(&text, '/')) {
+        if (!take_number(&text, 1000000, &rate->denominator))
+            return false;
+    } else if (take_mark(&text, '.')) {
+        if (!*text)
+            return false;
         const unsigned whole = rate->numerator + 1;
         const unsigned thousandths =
             1000 * rate->numerator + (unsigned)(take_fraction(&text) / 1000000);
