@@ -7,7 +7,8 @@
 #include "base/url.h"
 #include "os/path.h"
 
-enum { MOST_SEGMENTS = 1 << 20, BUFFER_BYTES = 1 << 12, FILLER_BYTES = 188, PROTOCOLS_BYTES = 64 };
+enum { MOST_LISTS = 1000, MOST_SEGMENTS = 1 << 20 };
+enum { BUFFER_BYTES = 1 << 12, FILLER_BYTES = 188, PROTOCOLS_BYTES = 64 };
 
 #define SEGMENT_FORMATS "mov,mpegts,matroska,aac,ac3,eac3,mp3,flac,ogg,webvtt"
 
@@ -110,6 +111,8 @@ static Asked *ask(Gate *gate, const char *name)
     const bool is_list = !gate->dash && !container->nb_programs;
     if (!is_list && container->duration == AV_NOPTS_VALUE)
         refuse_live(gate);
+    if (is_list && gate->count == MOST_LISTS)
+        refuse(gate, "leads to more than 1000 playlists: check whether one names itself");
     if (gate->count == MOST_SEGMENTS)
         refuse(gate, "has more than a million segments");
     char *url = has_failed(gate) ? NULL : admit(gate, name);
