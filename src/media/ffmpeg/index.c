@@ -226,7 +226,8 @@ uint64_t vx_index_from(Index *index, uint64_t frame)
 {
     uint64_t found = VX_NO_ENTRY;
     vx_lock(&index->lock);
-    for (size_t i = count_until(index, frame), at = i - (i > 0); found == VX_NO_ENTRY; at++) {
+    const size_t earlier = count_until(index, frame - (frame > 0));
+    for (size_t at = earlier - (earlier > 0); found == VX_NO_ENTRY; at++) {
         while (at == index->count && grow(index))
             continue;
         if (at == index->count)
