@@ -12,6 +12,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* Whether the input is a seed, unchanged, whose name begins so. More may be known of such a one. */
+#ifdef FUZZING
+#define seed_is(prefix) false
+#else
+bool seed_is(const char *prefix);
+#endif
+
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0 : (fprintf(stderr, "broken: %s\n", #condition), abort()))
 
@@ -34,4 +41,33 @@ static inline MemoryFile memory_file(const uint8_t *data, size_t size)
     REQUIRE(!vx_file_temporary("/tmp", &file.fd) && !vx_write_all(file.fd, data, size) &&
             !vx_temporary_name(file.fd, file.path));
     return file;
+}
+
+/* The input's first `count` lines, of which the last takes all the rest. A line that is absent is
+ * empty. Free lines[0]. */
+static inline void split_lines(const uint8_t *data, size_t size, char **lines, size_t count)
+{
+    char *rest = calloc(size + 1, 1);
+    REQUIRE(rest);
+    memcpy(rest, data, size);
+    for (size_t i = 0; i < count; i++) {
+        lines[i] = rest;
+        rest += strcspn(rest, "\n");
+        if (*rest && i + 1 < count)
+            *rest++ = '\0';
+    }
+}
+
+#define DIGITS "0123456789"
+
+/* Makes an option of each name whose value is not empty, and returns how many there are. */
+static inline size_t given_options(const char *const *names, char *const *values, size_t count,
+                                   VmafxOption *options)
+{
+    size_t given = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (*values[i])
+            options[given++] = (VmafxOption){names[i], values[i]};
+    }
+    return given;
 }

@@ -6,6 +6,12 @@
 #include "model/file.h"
 
 static int replayed;
+static const char *seed;
+
+bool seed_is(const char *prefix)
+{
+    return strncmp(seed, prefix, strlen(prefix)) == 0;
+}
 
 static void replay(void *folder, const char *name)
 {
@@ -16,6 +22,7 @@ static void replay(void *folder, const char *name)
     snprintf(path, sizeof path, "%s/%s", (const char *)folder, name);
     fprintf(stderr, "%s\n", path);
     REQUIRE(vx_model_file_read(path, &bytes, NULL) == VMAFX_OK);
+    seed = name;
     LLVMFuzzerTestOneInput((const uint8_t *)bytes.data, bytes.size);
     vx_free(bytes.data);
     replayed++;
