@@ -60,18 +60,21 @@ static json_t *metrics_of(const Table *table, const VmafxSegment *segment)
     return metrics;
 }
 
+json_t *vx_segment_json(const Table *table, size_t position)
+{
+    const VmafxSegment segment = vx_segment_at(&table->chronicle, position);
+    json_t *rate =
+        isnan(segment.bit_rate) ? json_null() : json_integer((json_int_t)segment.bit_rate);
+    return json_pack("{sI sI so so so}", "first_frame", (json_int_t)segment.first_frame,
+                     "end_frame", (json_int_t)segment.end_frame, "start",
+                     vx_json_number(segment.start), "bit_rate", rate, "metrics",
+                     metrics_of(table, &segment));
+}
+
 json_t *vx_segments_json(const Table *table)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < table->chronicle.segment_count; i++) {
-        const VmafxSegment segment = vx_segment_at(&table->chronicle, i);
-        json_t *rate =
-            isnan(segment.bit_rate) ? json_null() : json_integer((json_int_t)segment.bit_rate);
-        list = vx_json_append(list, json_pack("{sI sI so so so}", "first_frame",
-                                              (json_int_t)segment.first_frame, "end_frame",
-                                              (json_int_t)segment.end_frame, "start",
-                                              vx_json_number(segment.start), "bit_rate", rate,
-                                              "metrics", metrics_of(table, &segment)));
-    }
+    for (size_t i = 0; i < table->chronicle.segment_count; i++)
+        list = vx_json_append(list, vx_segment_json(table, i));
     return list;
 }

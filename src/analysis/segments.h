@@ -9,5 +9,6 @@ VmafxSegment vx_segment_at(const Chronicle *chronicle, size_t position);
 double vx_segment_pool(const Table *table, const Column *column, const VmafxSegment *segment,
                        const char *method);
 
-/* The list that JSON logs hold; NULL if out of memory. */
+/* One of them as JSON logs hold it, and the list of all; NULL if out of memory. */
+json_t *vx_segment_json(const Table *table, size_t position);
 json_t *vx_segments_json(const Table *table);

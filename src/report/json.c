@@ -115,14 +115,21 @@ static void put_tree(Json *json, const char *key, json_t *tree)
     }
 }
 
+/* One at a time, since the tree of each takes kilobytes. */
 static VmafxStatus put_segments(Json *json, VmafxError *error)
 {
-    json_t *segments = vx_segments_json(json->sheet->table);
-    if (!segments)
-        return vx_out_of_memory(error);
-    if (json_array_size(segments))
-        put_tree(json, "segments", segments);
-    json_decref(segments);
+    const Table *table = json->sheet->table;
+    if (!table->chronicle.segment_count)
+        return VMAFX_OK;
+    open_container(json, "segments", '[');
+    for (size_t i = 0; i < table->chronicle.segment_count; i++) {
+        json_t *segment = vx_segment_json(table, i);
+        if (!segment)
+            return vx_out_of_memory(error);
+        put_tree(json, NULL, segment);
+        json_decref(segment);
+    }
+    close_container(json, ']');
     return VMAFX_OK;
 }
 

@@ -159,6 +159,20 @@ def test_the_pictures_of_a_long_ladder_fit_the_memory_of_its_scoring(studio):
     assert peak("--report a.html") < peak("") + 20 * 1024
 
 
+@pytest.mark.posix
+@pytest.mark.skipif(build_option("b_sanitize") != "none", reason="a sanitizer's memory would count")
+def test_a_log_of_many_segments_takes_no_more_memory(desk):
+    (desk / "a.yuv").write_bytes(bytes(8000 * 8 * 8 * 3))
+    line = "-r a.yuv -d a.yuv -w 8 -h 8 -p 444 -b 8 --rate 1 -n --feature psnr -o a.json"
+
+    def peak(flags):
+        command = ["time", "-f", "%M", *desk.command(f"{line} --threads 0 {flags}")]
+        done = subprocess.run(command, cwd=desk.folder, capture_output=True, check=True)
+        return int(done.stderr.split()[-1])
+
+    assert peak("--segments 1s") < peak("") + 2 * 1024
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) <= 4, reason="four threads are all the cores")
 def test_many_decoders_do_not_each_get_a_thread_beyond_the_limit(studio):
     studio.ffmpeg(f"-f lavfi -i testsrc2=s=640x360 -frames:v 100 {H264} -preset ultrafast a.mp4")
