@@ -34,4 +34,4 @@ def test_one_sample_is_refused_and_named(vmaf, tmp_path, name, side):
         done = vmaf.run("-r", paths[0], "-d", paths[1], *flags.split(), "--threads", threads)
         assert done.returncode == 234, done.stderr
         where = f"the {['Y', 'Cb', 'Cr'][plane]} sample at column {column}, row {row} is 1024"
-        assert f'{side}.y4m": frame 0: {where}' in done.stderr
+        assert f"{paths[side]}: frame 0: {where}" in done.stderr

@@ -163,7 +163,7 @@ UNIT_TEST(cvvdp_fits_a_small_card)
 {
     static const char *const cvvdp[] = {"cvvdp=fps=60", NULL};
     if (!vx_cvvdp_has_data())
-        skip();
+        skip_because("this build lacks cvvdp's data");
     const Job job = {"cuda", cvvdp, {240, 136, 10, VMAFX_CHROMA_420}, .frames = 2, .threads = 2};
     setenv("MOCK_CUDA_MEMORY", "31250000", 1);
     assert_ok(job_run(&job, &outcome));
