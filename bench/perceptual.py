@@ -1,4 +1,4 @@
-#!/ usr / bin / env python3
+#!/usr/bin/env python3
 """Times the perceptual metrics on one core, in turn with each peer that is named by a flag.
 
     bench/perceptual.py -r REF.y4m -d DIS.y4m [--vszip PYTHON] [--ffmpeg PROGRAM] [--metric NAME...]
@@ -81,9 +81,7 @@ from y4m_clip import load
 
 vs.core.num_threads = 1
 metric, count = sys.argv[1].upper(), int(sys.argv[4])
-options = {"verbose": 0} if metric == "XPSNR" else
-{
-}
+options = {"verbose": 0} if metric == "XPSNR" else {}
 scored = getattr(vs.core.vszip, metric)(*(load(path, count) for path in sys.argv[2:4]), **options)
 start = time.process_time()
 scores = [scored.get_frame(n).props[metric.replace("XPSNR", "XPSNR_Y")] for n in range(count)]
@@ -170,12 +168,11 @@ PEERS = {
 
 
 def compare(options: argparse.Namespace, job: Job) -> None:
-    entrants = {"vmafx": (time_vmafx, options.vmafx)} |
-{
-name: (peer.time, getattr(options, name))
+    entrants = {"vmafx": (time_vmafx, options.vmafx)} | {
+        name: (peer.time, getattr(options, name))
         for name, peer in PEERS.items()
         if job.metric in peer.metrics and getattr(options, name)
-}
+    }
     rounds = [[time(how, job) for time, how in entrants.values()] for _ in range(options.repeats)]
     best = [min(timings) for timings in zip(*rounds, strict=True)]
     for name, (seconds, score) in zip(entrants, best, strict=True):
