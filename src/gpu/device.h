@@ -101,6 +101,10 @@ typedef struct GpuDriver {
 
     /* NULL in a back end whose kernels fit all its devices. */
     GpuPrice (*price)(GpuDevice *device, const char *name);
+
+    /* NULL in a back end that cannot say how a device divides its memory: see vx_gpu_spare_cache.
+     */
+    VmafxStatus (*spare_cache)(GpuDevice *device, const GpuKernel *kernel, VmafxError *error);
 } GpuDriver;
 
 /* The functions PREFIX_open, PREFIX_close and so on, which every back end has. */
@@ -111,5 +115,5 @@ typedef struct GpuDriver {
         prefix##_follow, prefix##_wait
 #define GPU_DRIVER_TABLE(prefix)                                                                   \
     {                                                                                              \
-        GPU_OPERATIONS(prefix), NULL, NULL                                                         \
+        GPU_OPERATIONS(prefix), NULL, NULL, NULL                                                   \
     }

@@ -134,6 +134,14 @@ void vx_gpu_launch(GpuProgram *program, const char *kernel, const void *argument
         append(program, step);
 }
 
+void vx_gpu_spare_cache(GpuProgram *program)
+{
+    if (program->survey || failed(program) || !program->gpu->driver->spare_cache)
+        return;
+    (void)GPU_CALL(program->gpu, spare_cache, program->steps[program->step_count - 1].kernel,
+                   &program->failure);
+}
+
 VmafxStatus vx_gpu_program_check(const GpuProgram *program, VmafxError *error)
 {
     if (failed(program) && error)

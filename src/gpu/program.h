@@ -42,3 +42,8 @@ void vx_gpu_clear(GpuProgram *program, void *memory, size_t bytes);
     vx_gpu_launch(program, kernel, &(arguments), sizeof(arguments), x, y, z)
 void vx_gpu_launch(GpuProgram *program, const char *kernel, const void *arguments, size_t size,
                    int x, int y, int z);
+
+/* For the kernel just launched, if it looks up large tables. Where local memory and the first cache
+ * are one store, it then leaves nearly all to the cache, and shares no multiprocessor with kernels
+ * that want the opposite. */
+void vx_gpu_spare_cache(GpuProgram *program);

@@ -23,6 +23,7 @@
 #define CUDA_FURTHER_FUNCTIONS(X) \
     X(cuDriverGetVersion, int *version) \
     X(cuDevicePrimaryCtxRelease_v2, CUdevice device) \
+    X(cuFuncSetAttribute, CUfunction function, int attribute, int value) \
     X(cuMemGetInfo_v2, size_t *unused, size_t *total) \
     X(cuMemHostAlloc, void **memory, size_t bytes, unsigned flags) \
     X(cuMemFreeHost, void *memory) \
@@ -66,6 +67,8 @@ enum {
 
 enum {
     CU_WARP_SIZE = 10,
+    CU_LOCAL_MEMORY_OF_MULTIPROCESSOR = 81,
+    CU_LOCAL_MEMORY_PERCENT = 9,
     CU_CAPTURE_RELAXED = 2,
     CU_SHAREABLE_FD = 1,
     CU_SHAREABLE_WIN32 = 2,

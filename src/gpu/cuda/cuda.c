@@ -363,4 +363,16 @@ static unsigned cuda_count_decoders(GpuDevice *device)
     return engines;
 }
 
-const GpuDriver vx_cuda_driver = {GPU_OPERATIONS(cuda), cuda_count_decoders, NULL};
+/* With less, too few groups fit: on an H200 the HDR models are then a quarter slower. */
+static VmafxStatus cuda_spare_cache(GpuDevice *device, const GpuKernel *kernel, VmafxError *error)
+{
+    enum { LOCAL_BYTES = 16 << 10 };
+    int most = 0;
+    VX_TRY(CALL_BARE(cuDeviceGetAttribute, &most,
+                     (CUdevice_attribute)CU_LOCAL_MEMORY_OF_MULTIPROCESSOR, device->number));
+    return CALL(cuFuncSetAttribute, ((const LoadedKernel *)kernel)->function,
+                CU_LOCAL_MEMORY_PERCENT, 100 * LOCAL_BYTES / VX_MAX(most, LOCAL_BYTES));
+}
+
+const GpuDriver vx_cuda_driver = {GPU_OPERATIONS(cuda), cuda_count_decoders, NULL,
+                                  cuda_spare_cache};

@@ -31,7 +31,7 @@ typedef struct Tile {
  * threads' tiles should stay within the last level: from memory, the work takes twice as long. */
 static int widest_tile(const Pass *pass)
 {
-    enum { WIDEST_TILE = 1088 };
+    enum { WIDEST_TILE = 2048 };
     return VX_MIN(VX_MAX(4608 / VX_MAX(pass->threads, 1), 640), WIDEST_TILE);
 }
 

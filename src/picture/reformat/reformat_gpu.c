@@ -144,6 +144,8 @@ static void mix(const Reformatting *plan, const Picture *from, const Picture *to
     VX_GPU_LAUNCH(program, colour_kernel(&arguments), arguments,
                   VX_CEIL_DIV(VX_CEIL_DIV(plan->width, 2), COLOUR_THREADS - plan->halves),
                   VX_CEIL_DIV(plan->height / 2 + !plan->halves, COLOUR_STEPS), 1);
+    if (path->through_light)
+        vx_gpu_spare_cache(program);
     for (int i = 0; i < 2; i++) {
         outlets[i].rescale = unchanged;
         if (made[i].count)

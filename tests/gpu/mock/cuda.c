@@ -282,8 +282,10 @@ SIMPLE(cuDeviceGet, (int *device, int ordinal), *device = ordinal, CUDA_SUCCESS)
 SIMPLE(cuDeviceGetName, (char *name, int size, int device),
        snprintf(name, size, "Mock GPU %d", device), CUDA_SUCCESS)
 SIMPLE(cuDeviceGetAttribute, (int *value, CUdevice_attribute attribute, int device),
-       *value = (int)attribute == CU_WARP_SIZE ? emulator_lanes[device % EMULATOR_DEVICES] : 512,
-       (int)attribute == CU_WARP_SIZE || attribute == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT ? CUDA_SUCCESS : CU_INVALID_VALUE)
+       *value = (int)attribute == CU_WARP_SIZE ? emulator_lanes[device % EMULATOR_DEVICES] : (int)attribute == CU_LOCAL_MEMORY_OF_MULTIPROCESSOR ? 64 << 10 : 512,
+       (int)attribute == CU_WARP_SIZE || (int)attribute == CU_LOCAL_MEMORY_OF_MULTIPROCESSOR || attribute == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT ? CUDA_SUCCESS : CU_INVALID_VALUE)
+SIMPLE(cuFuncSetAttribute, (CUfunction function, int attribute, int value),
+       function && attribute == CU_LOCAL_MEMORY_PERCENT && value >= 0 && value <= 100 ? CUDA_SUCCESS : CU_INVALID_VALUE)
 SIMPLE(cuCtxPushCurrent_v2, (CUcontext context), stack[depth++] = context, CUDA_SUCCESS)
 SIMPLE(cuCtxPopCurrent_v2, (CUcontext *context), *context = stack[--depth], CUDA_SUCCESS)
 SIMPLE(cuCtxGetDevice, (int *device), *device = (int)(stack[depth - 1] - contexts), CUDA_SUCCESS)
