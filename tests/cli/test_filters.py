@@ -339,14 +339,14 @@ def make_soft_telecine(lab, name):
 
 
 @pytest.mark.parametrize(
-    "pair", ["m.m2v film.mp4", "m.vob film.mp4", "film.mp4 m.vob", "m.vob m.m2v"]
+    "files", ["m.m2v film.mp4", "m.vob film.mp4", "film.mp4 m.vob", "m.vob m.m2v"]
 )
-def test_soft_telecine_is_never_changed(lab, pair):
+def test_soft_telecine_is_never_changed(lab, files):
     film(lab, "p.y4m", "30000/1001", 32)
     lab.ffmpeg(f"-r 24000/1001 -i p.y4m {H264} film.mp4")
-    for name in {*pair.split()} - {"film.mp4"}:
+    for name in {*files.split()} - {"film.mp4"}:
         make_soft_telecine(lab, name)
-    line = "-r {} -d {}".format(*pair.split())
+    line = "-r {} -d {}".format(*files.split())
     log = lab.log(f"{line} --match")
     assert series_of(log) == lab.scores(line)
     assert log["warnings"] == []
