@@ -124,7 +124,7 @@ VX_INLINE void signal_of_bytes(const Lighting *how, const Picture *picture, int 
                              .blue_of_cb = how->blue_of_cb * 0x1p-11F};
     const uint8_t *luma = vx_row(picture->plane[0], y) + x;
     const ptrdiff_t whole = count - count % LIGHT_GROUP;
-    uint8_t rest[LIGHT_GROUP];
+    uint8_t rest[LIGHT_GROUP] = {0};
     if (whole < count)
         v_store_u8(rest, v_load_part(luma + whole, (size_t)(count - whole)));
     for (ptrdiff_t i = 0; i < count; i += LIGHT_GROUP)
