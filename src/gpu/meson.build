@@ -13,7 +13,11 @@ own_cards = []  # their compute capabilities
 nvidia_smi = find_program('nvidia-smi', required: false)
 if get_option('native') and nvidia_smi.found()
   listing = run_command(nvidia_smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
-  own_cards = listing.returncode() == 0 ? listing.stdout().replace('.', '').split() : []
+  if listing.returncode() == 0
+    own_cards = listing.stdout().replace('.', '').split()
+  elif listing.returncode() == 2  # a driver too old to know the question
+    own_cards = ['unknown']
+  endif
 endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc',

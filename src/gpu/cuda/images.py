@@ -22,6 +22,8 @@ ENTRY = re.compile(r"\.entry (\w+)\(\s*\.param [^\[]*\[(\d+)\]\s*\)\s*\.maxntid 
 
 def print_targets(nvcc: str, *cards: str) -> int:
     """Given the compute capabilities of cards, only the nearest target at or below each."""
+    if not all(card.isdecimal() for card in cards):  # such as nvidia-smi's "[N/A]"
+        cards = ()
     listing = subprocess.run([nvcc, "--list-gpu-code"], check=True, capture_output=True, text=True)
     targets = [target for target in DEFAULT_TARGETS if f"sm_{target}" in listing.stdout.split()]
     nearest = {max((t for t in targets if t <= int(card)), default=targets[0]) for card in cards}
