@@ -18,7 +18,7 @@ static ModuleResult find_driver(const char *name, const GpuDriver **driver, Vmaf
             return MODULE_LOADED;
         (void)vx_gpu_fail(
             error, GPU_NOT_BUILT
-            "build again with nvcc on the PATH and with nv-codec-headers (libffmpeg-nvenc-dev)");
+            "run `make` with nvcc on the PATH and with nv-codec-headers (libffmpeg-nvenc-dev)");
         return MODULE_ABSENT;
     }
     if (strcmp(name, "opencl") == 0) {
