@@ -24,8 +24,8 @@ all:
 # A first build has only the kernels that this machine can run; any other target adds the rest.
 run:
 	@scripts/setup run
-	@if [ -e $(BUILD)/build.ninja ] && ! grep -q native=true $(BUILD)/configured; then native=false; \
-	else native=true; fi; scripts/configure $(BUILD) -Dnative=$$native $(OPTIONS)
+	@if [ -e $(BUILD)/build.ninja ] && [ "$$(grep -so 'native=[a-z]*' $(BUILD)/configured | tail -1)" != native=true ]; \
+	then native=false; else native=true; fi; scripts/configure $(BUILD) -Dnative=$$native $(OPTIONS)
 	@ninja -C $(BUILD) programs
 ifeq ($(REF)$(DIS),)
 	@scripts/sample-pair $(BUILD)/sample
