@@ -131,12 +131,30 @@ UNIT_TEST(overloads_turn_the_default_model_into_neg)
     assert_done(vmaf_close(context));
 }
 
+/* Members that read no pixels: their scores are 1, 2 and 6, and the main model's is 9. */
+static void write_collection(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    static const int scores[] = {9, 1, 2, 6};
+    for (int i = 0; i < 4; i++)
+        fprintf(
+            file,
+            "%c\"%d\": {\"model_dict\": {\"model_type\": \"BOOTSTRAP_LIBSVMNUSVR\", "
+            "\"norm_type\": \"none\", \"feature_names\": [\"%s\"], \"model\": \"svm_type nu_svr\\n"
+            "kernel_type rbf\\ngamma 0\\nnr_class 2\\ntotal_sv 1\\nrho 0\\nSV\\n%d 1:1\\n\"}}",
+            i ? ',' : '{', i, feature_keys[2], scores[i]);
+    fputc('}', file);
+    fclose(file);
+}
+
 UNIT_TEST(repeated_overloads_take_no_more_memory)
 {
     VmafModel *model;
     VmafModelCollection *collection;
-    assert_done(
-        vmaf_model_collection_load(&model, &collection, &(VmafModelConfig){0}, "vmaf_b_v0.6.3"));
+    write_collection("models.json");
+    assert_done(vmaf_model_collection_load_from_path(&model, &collection, &(VmafModelConfig){0},
+                                                     "models.json"));
     size_t settled = 0;
     for (int round = 0; round < 2000; round++) {
         const char *limit = round % 2 ? "1.0" : "1.25";
@@ -168,23 +186,6 @@ UNIT_TEST(a_refused_dictionary_stays_the_callers)
     assert_refused(vmaf_use_features_from_model(context, model));
     vmaf_model_destroy(model);
     assert_done(vmaf_close(context));
-}
-
-/* Members that read no pixels: their scores are 1, 2 and 6, and the main model's is 9. */
-static void write_collection(const char *path)
-{
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    static const int scores[] = {9, 1, 2, 6};
-    for (int i = 0; i < 4; i++)
-        fprintf(
-            file,
-            "%c\"%d\": {\"model_dict\": {\"model_type\": \"BOOTSTRAP_LIBSVMNUSVR\", "
-            "\"norm_type\": \"none\", \"feature_names\": [\"%s\"], \"model\": \"svm_type nu_svr\\n"
-            "kernel_type rbf\\ngamma 0\\nnr_class 2\\ntotal_sv 1\\nrho 0\\nSV\\n%d 1:1\\n\"}}",
-            i ? ',' : '{', i, feature_keys[2], scores[i]);
-    fputc('}', file);
-    fclose(file);
 }
 
 UNIT_TEST(a_collection_is_two_objects_and_can_be_scored_twice)
