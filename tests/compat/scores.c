@@ -161,7 +161,7 @@ UNIT_TEST(repeated_overloads_take_no_more_memory)
         assert_done(
             vmaf_model_feature_overload(model, "vif", one_option("vif_enhn_gain_limit", limit)));
         assert_done(vmaf_model_collection_feature_overload(
-            model, &collection, "adm", one_option("adm_enhn_gain_limit", limit)));
+            model, &collection, "vif", one_option("vif_enhn_gain_limit", limit)));
         if (round == 100)
             settled = BYTES_IN_USE;
     }
