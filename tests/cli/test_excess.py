@@ -16,10 +16,9 @@ JOBS = {
 
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize("name", JOBS)
-def test_one_sample_is_refused_and_named(vmaf, need_model, tmp_path, name, side):
+def test_one_sample_is_refused_and_named(vmaf, need_models, tmp_path, name, side):
     flags, planes = JOBS[name]
-    if flags.startswith("-m"):
-        need_model(flags.split()[1])
+    need_models(flags)
     height = HEIGHT - (name == "hdr")
     clips = [make_clip("natural", i, WIDTH, height, depth=10, frames=1) for i in (0, 1)]
     paths = [clip.write(tmp_path / f"{i}.y4m") for i, clip in enumerate(clips)]
