@@ -1,7 +1,6 @@
 /*
  * Rows are blurred in 16-bit lanes, which hold them unless the frames differ by half their range.
- * The spans that saturate are done in 32-bit lanes, and so are the rows around a difference of more
- * than 14 bits.
+ * The spans that saturate, and everything above 14 bits, are done in 32-bit lanes.
  */
 #include "metric/motion/motion.h"
 #include "simd/simd.h"
@@ -19,7 +18,6 @@ typedef struct Movement {
     int height;
     int depth;
     MotionRows rows;
-    int first_narrow; /* the row from which no large difference is in reach */
 } Movement;
 
 /* The sum over pixels `from` to `to` of row y, from the frames themselves. */
@@ -91,8 +89,8 @@ VX_INLINE vi32 add_sizes(vi32 sum, vi16 values)
 /* Saturates. The centre's partner in its pair brings the rounding constant. */
 VX_INLINE vi16 blur_down(vi16 far, vi16 near, vi16 centre, int depth)
 {
-    const vi16 outer = v_set_pair(MOTION_FAR, MOTION_NEAR), inner = v_set_pair(MOTION_CENTRE, 2);
-    const vi16 half = v_set_i16((int16_t)(1 << (depth - 2)));
+    const vi16 outer = v_set_pair(MOTION_FAR, MOTION_NEAR), inner = v_set_pair(MOTION_CENTRE, 1);
+    const vi16 half = v_set_i16((int16_t)(1 << (depth - 1)));
     const vi32 low =
         v_dot2_add(v_dot2(v_zip_low_16(far, near), outer), v_zip_low_16(centre, half), inner);
     const vi32 high =
@@ -128,21 +126,9 @@ VX_INLINE vi16 load_difference(const uint8_t *a, const uint8_t *b, ptrdiff_t x, 
     return (vi16)(v_load_u8_as_16(a + x) - v_load_u8_as_16(b + x));
 }
 
-VX_INLINE vu16 load_distance(const uint8_t *a, const uint8_t *b, ptrdiff_t x)
-{
-    const vu16 first = v_load_u16(a + 2 * x), second = v_load_u16(b + 2 * x);
-    return v_max_u16(first, second) - v_min_u16(first, second);
-}
-
-VX_INLINE void note_distances(Movement *movement, int y, vu16 distances)
-{
-    if (!v_is_zero((vu8)(distances >> NARROW_DEPTH)))
-        movement->first_narrow = y + MOTION_RADIUS + 1;
-}
-
 /* Takes row y + 2 into the ring and blurs its columns. Lists where the vectors that may have
  * saturated start, and returns their number. */
-VX_INLINE int narrow_columns_at(Movement *movement, int y, int depth, bool may_overflow)
+VX_INLINE int narrow_columns_at(Movement *movement, int y, int depth)
 {
     int16_t **ring = movement->rows.differences;
     int16_t *const r0 = ring[1], *const r1 = ring[2], *const r2 = ring[3], *const r3 = ring[4];
@@ -157,15 +143,12 @@ VX_INLINE int narrow_columns_at(Movement *movement, int y, int depth, bool may_o
                   *next_b = vx_row(movement->later, ahead);
     int *const saturated = movement->rows.saturated;
     int count = 0;
-    vu16 distances = {0};
     const ptrdiff_t last = movement->width - LANES16;
     for (ptrdiff_t next = 0; next < last + LANES16; next += LANES16) {
         const ptrdiff_t x = VX_MIN(next, last);
         v_prefetch(next_a + (x << (depth > 8)), V_BYTES);
         v_prefetch(next_b + (x << (depth > 8)), V_BYTES);
         const vi16 difference = load_difference(a, b, x, depth);
-        if (may_overflow)
-            distances |= load_distance(a, b, x);
         const vi16 far = v_load_i16(r0 + x) + difference;
         const vi16 near = v_load_i16(r1 + x) + v_load_i16(r3 + x);
         const vi16 value = blur_down(far, near, v_load_i16(r2 + x), depth);
@@ -175,17 +158,16 @@ VX_INLINE int narrow_columns_at(Movement *movement, int y, int depth, bool may_o
         if (VX_UNLIKELY(v_any_16(v_greater_i16(v_set_i16(INT16_MIN + 2), value + 1))))
             saturated[count++] = (int)x;
     }
-    note_distances(movement, y + MOTION_RADIUS, distances);
     return count;
 }
 
 OWN_REGISTERS int narrow_columns(Movement *movement, int y)
 {
     if (movement->depth == 8)
-        return narrow_columns_at(movement, y, 8, false);
+        return narrow_columns_at(movement, y, 8);
     if (movement->depth == 10)
-        return narrow_columns_at(movement, y, 10, false);
-    return narrow_columns_at(movement, y, VX_MAX(movement->depth, 9), true);
+        return narrow_columns_at(movement, y, 10);
+    return narrow_columns_at(movement, y, VX_MAX(movement->depth, 9));
 }
 
 /* Signed, since the size of a saturated -32768 stays negative until its span is taken away. */
@@ -206,8 +188,6 @@ OWN_REGISTERS int64_t narrow_span(const int16_t *row, ptrdiff_t from, ptrdiff_t 
 static uint64_t mixed_row(Movement *movement, int y)
 {
     const int count = narrow_columns(movement, y);
-    if (y < movement->first_narrow)
-        return wide_span(movement, y, 0, movement->width);
     const int *saturated = movement->rows.saturated;
     int16_t *row = movement->rows.narrow;
     VX_FILL_MARGINS(row, movement->width, MOTION_RADIUS, vx_mirror);
@@ -232,8 +212,6 @@ static void fill_ring(Movement *movement, int first)
             const int x = VX_MIN(next, movement->width - LANES16);
             v_store_i16(movement->rows.differences[k] + x,
                         load_difference(a, b, x, movement->depth));
-            if (movement->depth > NARROW_DEPTH)
-                note_distances(movement, first + k - 1 - MOTION_RADIUS, load_distance(a, b, x));
         }
     }
 }
@@ -254,9 +232,12 @@ void SIMD_NAME(vx_motion_measure)(const Pass *pass, const Frames *frames, int pa
                          .rows = vx_motion_rows(&(Carver){scratch, 0}, format->width[0])};
     const int start = vx_part_start(movement.height, part, pass->parts);
     const int end = vx_part_start(movement.height, part + 1, pass->parts);
-    fill_ring(&movement, start);
+    const bool narrow = movement.depth <= NARROW_DEPTH;
+    if (narrow)
+        fill_ring(&movement, start);
     for (int y = start; y < end; y++) {
-        *(uint64_t *)sums += mixed_row(&movement, y);
+        *(uint64_t *)sums +=
+            narrow ? mixed_row(&movement, y) : wide_span(&movement, y, 0, movement.width);
         vx_watch_row(frames, vx_row(movement.later, y), format);
     }
 }
