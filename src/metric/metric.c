@@ -1,8 +1,8 @@
 #include "metric/metric.h"
 
-#include "picture/excess.h"
-
 #include <string.h>
+
+#include "picture/excess.h"
 
 VmafxStatus vx_require_size(const Pass *pass, int width, int height, VmafxError *error)
 {
