@@ -147,24 +147,27 @@ def test_each_round_of_a_ladder_has_its_own_receipt(vmaf, pair, tmp_path):
 
 @needs_cuda
 def test_a_device_that_fails_at_any_point_leaves_no_log(vmaf, pair, tmp_path):
-    job = [*pair("natural_32x16_12frames"), "-n", "--feature=psnr", "--backend=cuda", "--threads=2"]
-    failures = 0
+    """Which call has a number depends on the threads' order. One that only warms the device up,
+    beside its start, or the last wait may fail without harm: the scores must then be right."""
+    job = [*pair("natural_32x16_12frames"), "-n", "--feature=psnr", "--threads=2"]
+    expected, log = vmaf.log(*job, "--backend=cpu")["frames"], tmp_path / "log.json"
+    refused = []
     for call in itertools.count(1, 3):
         variables = os.environ | MOCK_CUDA | {"MOCK_CUDA_FAILING_CALL": str(call)}
-        done = vmaf.run(*job, "--json", "-o", tmp_path / "log.json", env=variables, timeout=60)
-        if done.returncode == 0 and failures:
-            break
+        done = vmaf.run(*job, "--backend=cuda", "--json", "-o", log, env=variables, timeout=60)
         if done.returncode == 0:
-            # The first calls only warm the device up, and are made again.
-            assert call < 12
-            (tmp_path / "log.json").unlink()
-            continue
-        failures += 1
-        assert done.returncode == 100
-        assert "mock failure" in done.stderr
+            assert json.loads(log.read_text())["frames"] == expected
+            log.unlink()
+        else:
+            assert done.returncode == 100
+            assert "mock failure" in done.stderr
         assert not list(tmp_path.iterdir())
-    assert 3 * failures > 12 * 6
-    assert len(json.loads((tmp_path / "log.json").read_text())["frames"]) == 12
+        if "never made" in done.stderr:
+            break
+        refused.append(done.returncode != 0)
+    calls_of_frames = 12 * 6
+    assert len(refused) > calls_of_frames // 3
+    assert all(refused[-1 - calls_of_frames // 3 : -1])
 
 
 @needs_cuda

@@ -43,6 +43,12 @@ __attribute__((constructor)) static void choose_failing_call(void)
     mock_cuda.failing_call = setting("MOCK_CUDA_FAILING_CALL", 0);
 }
 
+__attribute__((destructor)) static void tell_of_unreached_call(void)
+{
+    if (mock_cuda.calls < setting("MOCK_CUDA_FAILING_CALL", 0))
+        fputs("mock CUDA: the failing call was never made\n", stderr);
+}
+
 const GpuKernel *mock_cuda_kernel(size_t position)
 {
     return emulator_kernel(position);
@@ -56,12 +62,13 @@ static GpuDevice *current(void)
     abort();
 }
 
-#define MAY_FAIL()                                                                                 \
-    if (++mock_cuda.calls == mock_cuda.failing_call)                                               \
-    return CU_LAUNCH_FAILED
+static bool call_fails(void)
+{
+    return ++mock_cuda.calls == mock_cuda.failing_call;
+}
+
 #define EMULATE(operation, ...)                                                                    \
-    (++mock_cuda.calls == mock_cuda.failing_call ||                                                \
-             emulator_driver.operation(current(), __VA_ARGS__, NULL) != VMAFX_OK                   \
+    (call_fails() || emulator_driver.operation(current(), __VA_ARGS__, NULL) != VMAFX_OK           \
          ? CU_LAUNCH_FAILED                                                                        \
          : CUDA_SUCCESS)
 
@@ -193,7 +200,8 @@ CUresult cuInit(unsigned flags)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, int device)
 {
-    MAY_FAIL();
+    if (call_fails())
+        return CU_LAUNCH_FAILED;
     pthread_mutex_lock(&contexts_lock);
     if (contexts[device].holders++ == 0)
         emulator_driver.open(&contexts[device].device, (GpuRequest){0}, &(GpuFacts){0}, NULL);
