@@ -3,6 +3,7 @@ import itertools
 import os
 import pathlib
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -402,3 +403,19 @@ def test_an_aggregate_of_the_series_name_stands_for_its_mean(paths):
     assert result.mean == result.aggregates["xpsnr_y"] < result.pool("mean")
     assert f"xpsnr_y {result.mean:f}" in repr(result)
     assert len(result["xpsnr_y"]) == len(result["ssimulacra2"]) == 6
+
+
+def test_every_series_that_compares_knows_which_way_is_better(write_pair):
+    """Worst frames, hulls and searches all go by this."""
+    reference, distorted = write_pair("natural_10bit_2frames")
+    names = [each["name"] for each in vmafx.describe("features")]
+    compare = [name for name in names if not re.search("motion|moment|cambi", name)]
+    features = [name + "=enable_mse=true" * (name == "psnr") for name in compare]
+    perfect, worse = (
+        result._series
+        for result in vmafx.score(reference, [reference, distorted], model=None, features=features)
+    )
+    changes = {name: sum(worse[name].values) - sum(perfect[name].values) for name in worse}
+    rises = {name: change > 0 for name, change in changes.items() if change}
+    assert rises == {name: worse[name].lower_is_better for name in rises}
+    assert {"aim", "mse_y", "ssimulacra2"} <= set(rises)

@@ -52,7 +52,9 @@ static const Option option_table[] = {
 #define FEATURE(stem) {.name = stem, .key = "VMAF_feature_" stem "_score"}
 
 static const Output outputs[] = {
-    FEATURE("adm2"), FEATURE("aim"), FEATURE("adm3"),
+    FEATURE("adm2"),
+    {.name = "aim", .key = "VMAF_feature_aim_score", .flags = OUTPUT_LOWER_IS_BETTER},
+    FEATURE("adm3"),
     FEATURE("adm_scale0"), FEATURE("adm_scale1"), FEATURE("adm_scale2"), FEATURE("adm_scale3"),
     {.name = "adm", .flags = OUTPUT_NO_SUFFIX, .wanted = vx_adm_wants_debug},
     ADM_DEBUG_PAIRS("adm"),
@@ -120,7 +122,7 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
     return VMAFX_OK;
 }
 
-/* Like vx_adm_pool, for sums that may be beyond float32. */
+/* The sum of the bands' roots, each raised by `noise`. The sums may be beyond float32. */
 static float pooled(const FloatAdmVariant *variant, const uint64_t *sums, int pool, int level,
                     float noise)
 {
@@ -154,8 +156,8 @@ static void score(const Pass *pass, const void *sums, Subject subject, double *v
     const Options *options = pass->options[subject.variant];
     AdmPooled levels[ADM_LEVELS] = {ADM_SKIPPED_LEVEL};
     for (int level = variant->first_level; level < ADM_LEVELS; level++) {
-        const double area = (double)vx_span_length(plan->columns[level].pooled) *
-                            vx_span_length(plan->rows[level].pooled);
+        const double area = (double)vx_interval_length(plan->columns[level].pooled) *
+                            vx_interval_length(plan->rows[level].pooled);
         const float noise = vx_powf((float)(area * options->adm.noise_weight), 1 / variant->norm);
         levels[level] = (AdmPooled){
             pooled(variant, sums, float_adm_pool(subject.input, PART_RESTORED), level, noise),
