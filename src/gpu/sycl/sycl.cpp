@@ -15,6 +15,7 @@ using Graph = experimental::command_graph<experimental::graph_state::executable>
 
 struct GpuDevice {
     sycl::queue queue; /* the user's default stream, and the holder of device and context */
+    std::mutex recordings_lock; /* lanes record on their own threads */
     std::map<void *, Recording> recordings;
 };
 
@@ -78,7 +79,7 @@ unsigned count_best_devices()
 VmafxStatus choose_queue(GpuDevice **opened, GpuRequest request, VmafxError *error)
 {
     if (request.context) {
-        *opened = new GpuDevice{*static_cast<sycl::queue *>(request.context), {}};
+        *opened = new GpuDevice{*static_cast<sycl::queue *>(request.context), {}, {}};
         return VMAFX_OK;
     }
     const std::vector<sycl::device> devices = ranked_devices();
@@ -86,7 +87,7 @@ VmafxStatus choose_queue(GpuDevice **opened, GpuRequest request, VmafxError *err
         return vx_sycl_diagnose(error);
     VX_TRY(vx_check_device_index(request.index, (int)devices.size(), error));
     const sycl::queue queue(devices[request.index], rethrow, sycl::property::queue::in_order());
-    *opened = new GpuDevice{queue, {}};
+    *opened = new GpuDevice{queue, {}, {}};
     return VMAFX_OK;
 }
 
@@ -237,16 +238,24 @@ VmafxStatus sycl_begin_recording(GpuDevice *device, void *stream, VmafxError *er
     return guarded("recording a graph", error, [&] {
         sycl::queue &queue = queue_of(device, stream);
         Recording recording(queue.get_context(), queue.get_device());
+        const std::lock_guard lock(device->recordings_lock);
         device->recordings.insert_or_assign(stream, recording);
         recording.begin_recording(queue);
     });
 }
 
+Recording take_recording(GpuDevice *device, void *stream)
+{
+    const std::lock_guard lock(device->recordings_lock);
+    Recording recording = device->recordings.at(stream);
+    device->recordings.erase(stream);
+    return recording;
+}
+
 VmafxStatus sycl_end_recording(GpuDevice *device, void *stream, void **graph, VmafxError *error)
 {
     return guarded("finishing a graph", error, [&] {
-        Recording recording = device->recordings.at(stream);
-        device->recordings.erase(stream);
+        Recording recording = take_recording(device, stream);
         recording.end_recording();
         const std::unique_lock lock(kernel_arguments);
         *graph = new Graph(recording.finalize());
