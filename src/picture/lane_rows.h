@@ -115,6 +115,17 @@ VX_INLINE void tally_add(Tally *tally, Whole a)
 }
 #endif
 
+/* The Triple at column i of three rows, in an array of any pitch. */
+#define TRIPLE_AT(rows, i)                                                                         \
+    ((Triple){{real_load((rows)[0] + (i)), real_load((rows)[1] + (i)), real_load((rows)[2] + (i))}})
+
+VX_INLINE void store_triple(float *const *rows, ptrdiff_t i, Triple x)
+{
+    VX_UNROLL
+    for (int c = 0; c < 3; c++)
+        real_store(rows[c] + i, x.c[c]);
+}
+
 /* to[i] = (sample x + i of the row - zero) * scale, for i < count. */
 VX_INLINE void convert_samples(float *to, const uint8_t *row, int x, int count, bool deep,
                                float zero, float scale)

@@ -112,3 +112,8 @@ VX_INLINE Real real_polynomial(Real x, const float *terms, int count)
         sum = real_fma(sum, x, real(terms[i]));
     return sum;
 }
+
+/* The three components of a colour. */
+typedef struct Triple {
+    Real c[3];
+} Triple;

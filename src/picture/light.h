@@ -7,10 +7,6 @@
 #include "picture/packed_float.h"
 #include "picture/recolouring.h"
 
-typedef struct Triple {
-    Real c[3];
-} Triple;
-
 VX_INLINE Real weighted_sum(const float *weight, Triple x)
 {
     return real_scale_add(x.c[2], weight[2], real_scale_add(x.c[1], weight[1], x.c[0] * weight[0]));

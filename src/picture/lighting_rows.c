@@ -105,18 +105,6 @@ static NextPlane next_plane(const Lighting *how, const Picture *picture, int p, 
     return (NextPlane){vx_row(picture->plane[chroma ? p : 0], row) + (x / 2 << shift), shift};
 }
 
-VX_INLINE Triple triple_at(float (*from)[LIGHT_SPAN], ptrdiff_t i)
-{
-    return (Triple){{real_load(from[0] + i), real_load(from[1] + i), real_load(from[2] + i)}};
-}
-
-VX_INLINE void store_triple(float *const *to, ptrdiff_t i, Triple x)
-{
-    VX_UNROLL
-    for (int c = 0; c < 3; c++)
-        real_store(to[c] + i, x.c[c]);
-}
-
 /* A loop for each curve and component: its constants stay in registers, and its steps overlap. */
 VX_INLINE void apply_curve(const Lighting *restrict how, CurveKind curve, float *values, int count,
                            NextPlane next)
@@ -162,7 +150,7 @@ static void load_signal(const Lighting *restrict how, const Picture *picture, in
     float *const own[3] = {samples[0], samples[1], samples[2]};
     load_span(how, picture, x, y, count, samples);
     for (ptrdiff_t i = 0; i < count; i += LANES)
-        store_triple(own, i, lighting_signal(how, triple_at(samples, i)));
+        store_triple(own, i, lighting_signal(how, TRIPLE_AT(samples, i)));
     for (ptrdiff_t i = 0; LANES > 1 && in_phases && i < count; i += LIGHT_GROUP) {
         VX_UNROLL
         for (int c = 0; c < 3; c++)
@@ -192,9 +180,9 @@ static void light_row(const Lighting *restrict how, const Picture *picture, int 
                 apply_curve(how, how->curve, samples[c], span, next);
         }
         for (ptrdiff_t i = 0; how->curve == CURVE_HLG && i < span; i += LANES)
-            store_triple(own, i, hlg_gamma(triple_at(samples, i), 0.2F, 10));
+            store_triple(own, i, hlg_gamma(TRIPLE_AT(samples, i), 0.2F, 10));
         for (ptrdiff_t i = 0; i < span; i += LANES)
-            store_triple(rows, i, lighting_mixed(how, triple_at(samples, i)));
+            store_triple(rows, i, lighting_mixed(how, TRIPLE_AT(samples, i)));
     }
 }
 

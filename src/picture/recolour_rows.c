@@ -131,18 +131,6 @@ static void load_planes(const RowPiece *span, int places, float (*samples)[SPAN]
     }
 }
 
-VX_INLINE Triple triple_load(float (*from)[SPAN], ptrdiff_t i)
-{
-    return (Triple){{real_load(from[0] + i), real_load(from[1] + i), real_load(from[2] + i)}};
-}
-
-VX_INLINE void triple_store(float (*to)[SPAN], ptrdiff_t i, Triple x)
-{
-    VX_UNROLL
-    for (int c = 0; c < 3; c++)
-        real_store(to[c] + i, x.c[c]);
-}
-
 VX_INLINE void run_curve(Curve curve, bool to_light, float (*values)[SPAN], int count)
 {
     for (int c = 0; c < 3; c++) {
@@ -168,18 +156,20 @@ VX_INLINE void apply_curve(Curve curve, bool to_light, float (*values)[SPAN], in
 /* Each step has a loop, since as one chain they are too long to overlap. */
 static void light_of_span(const Recolouring *restrict how, float (*values)[SPAN], int count)
 {
+    float *const rows[3] = {values[0], values[1], values[2]};
     for (ptrdiff_t i = 0; i < count; i += LANES)
-        triple_store(values, i, transformed(how->to_signal, triple_load(values, i)));
+        store_triple(rows, i, transformed(how->to_signal, TRIPLE_AT(values, i)));
     apply_curve(how->to_light, true, values, count);
     for (ptrdiff_t i = 0; i < count; i += LANES)
-        triple_store(values, i, displayed(how->to_light, triple_load(values, i)));
+        store_triple(rows, i, displayed(how->to_light, TRIPLE_AT(values, i)));
 }
 
 static void new_signal_of_span(const Recolouring *restrict how, float (*values)[SPAN], int count)
 {
+    float *const rows[3] = {values[0], values[1], values[2]};
     for (ptrdiff_t i = 0; i < count; i += LANES)
-        triple_store(values, i,
-                     undisplayed(how->from_light, transformed(how->gamut, triple_load(values, i))));
+        store_triple(rows, i,
+                     undisplayed(how->from_light, transformed(how->gamut, TRIPLE_AT(values, i))));
     apply_curve(how->from_light, false, values, count);
 }
 
@@ -193,7 +183,7 @@ VX_INLINE void store_span(const Recolouring *restrict how, int plane, float (*va
         for (ptrdiff_t k = 0; k < vectors; k++) {
             const ptrdiff_t at = i + k * LANES;
             samples[k] =
-                rounded_sample(how, mixes ? new_mixture(how, plane, triple_load(values, at))
+                rounded_sample(how, mixes ? new_mixture(how, plane, TRIPLE_AT(values, at))
                                           : new_range(how, plane, real_load(values[0] + at)));
         }
         store_samples(to + (i << deep), samples, deep);

@@ -119,14 +119,12 @@ VX_INLINE uint64_t gpu_wave_sum64(GpuThread t, uint64_t value)
 GPU_ATOMIC(add32, uint32_t, unsigned, atomicAdd)
 GPU_ATOMIC(add64, uint64_t, unsigned long long, atomicAdd)
 GPU_ATOMIC(or32, uint32_t, unsigned, atomicOr)
-GPU_ATOMIC(min32, uint32_t, unsigned, atomicMin)
 GPU_ATOMIC(max32, uint32_t, unsigned, atomicMax)
 
 /* Both compilers are told to round division and square roots correctly. */
 #define gpu_divide(a, b) ((float)(a) / (float)(b))
 #define gpu_fma(a, b, c) fmaf(a, b, c)
 #define gpu_rint(x) rintf(x)
-#define gpu_floor(x) floorf(x)
 #define gpu_sqrt(x) sqrtf(x)
 
 VX_INLINE float gpu_reciprocal_estimate(float x)

@@ -67,14 +67,12 @@ VX_INLINE uint64_t gpu_wave_ballot(GpuThread t, bool vote)
 GPU_ATOMIC(add32, uint32_t, old + value)
 GPU_ATOMIC(add64, uint64_t, old + value)
 GPU_ATOMIC(or32, uint32_t, old | value)
-GPU_ATOMIC(min32, uint32_t, VX_MIN(old, value))
 GPU_ATOMIC(max32, uint32_t, VX_MAX(old, value))
 
 #define gpu_divide(a, b) ((float)(a) / (float)(b))
 #define gpu_sqrt(x) sqrtf(x)
 #define gpu_fma(a, b, c) fmaf(a, b, c)
 #define gpu_rint(x) rintf(x)
-#define gpu_floor(x) floorf(x)
 
 /* Off by a bit on purpose, so that tests catch a kernel that trusts the estimate. */
 VX_INLINE float gpu_reciprocal_estimate(float x)

@@ -73,7 +73,6 @@ VX_INLINE void gpu_barrier(GpuThread t)
 #define gpu_sqrt(x) sqrt((float)(x))
 #define gpu_fma(a, b, c) fma((float)(a), (float)(b), (float)(c))
 #define gpu_rint(x) rint((float)(x))
-#define gpu_floor(x) floor((float)(x))
 
 #ifdef GPU_NVIDIA
 #include "gpu/dialect/opencl_nvidia.h"
@@ -125,7 +124,6 @@ VX_INLINE uint64_t gpu_wave_ballot(GpuThread t, bool vote)
 GPU_ATOMIC(add32, uint32_t, atomic_uint, add)
 GPU_ATOMIC(add64, uint64_t, __global atomic_ulong, add)
 GPU_ATOMIC(or32, uint32_t, atomic_uint, or)
-GPU_ATOMIC(min32, uint32_t, atomic_uint, min)
 GPU_ATOMIC(max32, uint32_t, atomic_uint, max)
 
 /* The native reciprocal promises no accuracy at all. */

@@ -45,7 +45,6 @@ VX_INLINE uint32_t gpu_wave_sum32(GpuThread t, uint32_t value)
 GPU_ATOMIC(add32, uint32_t, "add.u32", "r")
 GPU_ATOMIC(add64, uint64_t, "add.u64", "l")
 GPU_ATOMIC(or32, uint32_t, "or.b32", "r")
-GPU_ATOMIC(min32, uint32_t, "min.u32", "r")
 GPU_ATOMIC(max32, uint32_t, "max.u32", "r")
 
 VX_INLINE float gpu_reciprocal_estimate(float x)

@@ -91,7 +91,6 @@ VX_INLINE uint64_t gpu_wave_ballot(GpuThread t, bool vote)
 GPU_ATOMIC(add32, uint32_t, fetch_add)
 GPU_ATOMIC(add64, uint64_t, fetch_add)
 GPU_ATOMIC(or32, uint32_t, fetch_or)
-GPU_ATOMIC(min32, uint32_t, fetch_min)
 GPU_ATOMIC(max32, uint32_t, fetch_max)
 
 /* The compiler is told to round division and square roots correctly. */
@@ -99,7 +98,6 @@ GPU_ATOMIC(max32, uint32_t, fetch_max)
 #define gpu_sqrt(x) sycl::sqrt((float)(x))
 #define gpu_fma(a, b, c) sycl::fma((float)(a), (float)(b), (float)(c))
 #define gpu_rint(x) sycl::rint((float)(x))
-#define gpu_floor(x) sycl::floor((float)(x))
 
 /* The native reciprocal promises no accuracy at all. */
 #define gpu_reciprocal_estimate(x) gpu_divide(1.0f, x)

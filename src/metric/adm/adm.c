@@ -151,7 +151,8 @@ static int ceil_log2(int64_t n)
 
 static int64_t pooled_area(const AdmLevel *shape)
 {
-    return (int64_t)vx_span_length(shape->columns.pooled) * vx_span_length(shape->rows.pooled);
+    return (int64_t)vx_interval_length(shape->columns.pooled) *
+           vx_interval_length(shape->rows.pooled);
 }
 
 static AdmLevel plan_level(int level, AdmAxis columns, AdmAxis rows)
@@ -162,8 +163,8 @@ static AdmLevel plan_level(int level, AdmAxis columns, AdmAxis rows)
     if (level == 0) {
         shape.reference_row_shift = VX_MAX(ceil_log2(pooled_area(&shape)) - 20, 0);
     } else {
-        shape.reference_term_shift = ceil_log2(vx_span_length(columns.pooled));
-        shape.reference_row_shift = ceil_log2(vx_span_length(rows.pooled));
+        shape.reference_term_shift = ceil_log2(vx_interval_length(columns.pooled));
+        shape.reference_row_shift = ceil_log2(vx_interval_length(rows.pooled));
     }
     return shape;
 }
@@ -191,6 +192,15 @@ static VmafxStatus plan_pass(Pass *pass, VmafxError *error)
 
 static const float third = 1.0F / 3;
 
+/* Each root is raised by `noise`. */
+static float sum_of_roots(const float sums[ADM_BANDS], float noise)
+{
+    float pooled = 0;
+    for (int band = 0; band < ADM_BANDS; band++)
+        pooled += vx_powf(sums[band], third) + noise;
+    return pooled;
+}
+
 static float pool_numerator(const AdmLevel *shape, int level, const AdmSums *sums, float noise)
 {
     static const int fraction_bits[ADM_LEVELS][ADM_BANDS] = {
@@ -202,7 +212,7 @@ static float pool_numerator(const AdmLevel *shape, int level, const AdmSums *sum
         /* Level 0 rounds twice. */
         values[band] = level ? ldexpf((float)sum, -bits) : (float)ldexp((double)sum, -bits);
     }
-    return vx_adm_pool(values, third, noise);
+    return sum_of_roots(values, noise);
 }
 
 static float pool_denominator(const AdmLevel *shape, int level, const AdmSums *sums,
@@ -217,7 +227,7 @@ static float pool_denominator(const AdmLevel *shape, int level, const AdmSums *s
         const double cubed = factor * factor * factor;
         values[band] = (float)(ldexp((double)sums->band[level][band], -bits) * cubed);
     }
-    return vx_adm_pool(values, third, noise);
+    return sum_of_roots(values, noise);
 }
 
 static void score(const Pass *pass, const void *all_sums, Subject subject, double *values)

@@ -16,7 +16,7 @@ static void place_tiles(AdmLevelArguments *args)
     args->first_pooling_tile = (columns->pooled.first - args->first_x - 1) / ADM_STEP_X;
     args->out.tiles =
         (columns->pooled.end - args->first_x - 2) / ADM_STEP_X + 1 - args->first_pooling_tile;
-    args->out.rows = vx_span_length(rows->pooled);
+    args->out.rows = vx_interval_length(rows->pooled);
 }
 
 static AdmLevelArguments level_arguments(const Pass *pass, int level, GpuProgram *program)

@@ -11,7 +11,7 @@ typedef struct Tile {
 } Tile;
 
 /* Where a thread works. */
-typedef struct ThreadSpot {
+typedef struct ThreadPlace {
     int row; /* in the tile */
     int slot;
     int x; /* in the band */
@@ -20,18 +20,18 @@ typedef struct ThreadSpot {
     bool keeps;          /* this tile stores its approximation */
     bool tile_pools;     /* the same for the whole group */
     bool pools[OUTPUTS]; /* the column; whole rows are left out when they are added */
-} ThreadSpot;
+} ThreadPlace;
 
-VX_INLINE ThreadSpot place_of(GpuThread t, const AdmLevelArguments *args)
+VX_INLINE ThreadPlace place_of(GpuThread t, const AdmLevelArguments *args)
 {
     const int top = args->first_y + t.group_y * ADM_STEP_Y;
-    ThreadSpot place;
+    ThreadPlace place;
     place.row = t.index / ADM_ROW_THREADS;
     place.slot = t.index % ADM_ROW_THREADS;
     place.x = args->first_x + t.group_x * ADM_STEP_X + place.slot * OUTPUTS;
     place.y = top + place.row;
     place.computed =
-        place.x < args->columns.computed.end && vx_span_has(args->rows.computed, place.y);
+        place.x < args->columns.computed.end && vx_interval_has(args->rows.computed, place.y);
     place.keeps =
         args->approximations && place.row < ADM_STEP_Y && place.slot < ADM_ROW_THREADS - 1;
     place.tile_pools =
@@ -40,8 +40,8 @@ VX_INLINE ThreadSpot place_of(GpuThread t, const AdmLevelArguments *args)
     GPU_UNROLL
     for (int i = 0; i < OUTPUTS; i++) {
         const int column = place.slot * OUTPUTS + i;
-        place.pools[i] =
-            column >= 1 && column <= ADM_STEP_X && vx_span_has(args->columns.pooled, place.x + i);
+        place.pools[i] = column >= 1 && column <= ADM_STEP_X &&
+                         vx_interval_has(args->columns.pooled, place.x + i);
     }
     return place;
 }
@@ -53,7 +53,7 @@ VX_INLINE void store_row_parts(GpuThread t, const AdmLevelArguments *args, const
     gpu_barrier(t);
     const int series = t.index / ADM_TILE_ROWS, row = t.index % ADM_TILE_ROWS;
     const int y = args->first_y + t.group_y * ADM_STEP_Y + row;
-    if (series >= count || row < 1 || row > ADM_STEP_Y || !vx_span_has(args->rows.pooled, y))
+    if (series >= count || row < 1 || row > ADM_STEP_Y || !vx_interval_has(args->rows.pooled, y))
         return;
     uint64_t sum = 0;
     GPU_UNROLL
@@ -65,7 +65,7 @@ VX_INLINE void store_row_parts(GpuThread t, const AdmLevelArguments *args, const
 }
 
 VX_INLINE void pool_reference(GpuThread t, const AdmLevelArguments *args, Tile *tile,
-                              const ThreadSpot *place, int level, const Details *o)
+                              const ThreadPlace *place, int level, const Details *o)
 {
     GPU_UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
@@ -146,7 +146,7 @@ typedef struct Pool {
     uint32_t centre[OUTPUTS];
 } Pool;
 
-VX_INLINE void spread(Tile *tile, const ThreadSpot *place, bool level0,
+VX_INLINE void spread(Tile *tile, const ThreadPlace *place, bool level0,
                       const AdmGpuMasking *masking, const Details *whole, const Details *restored,
                       Pool pools[ADM_POOLS])
 {
@@ -179,7 +179,7 @@ VX_INLINE void spread(Tile *tile, const ThreadSpot *place, bool level0,
 }
 
 /* The shares of the three rows around, in the thread's columns and one more on either side. */
-VX_INLINE void add_rows(const AdmLevelArguments *args, const Tile *tile, const ThreadSpot *place,
+VX_INLINE void add_rows(const AdmLevelArguments *args, const Tile *tile, const ThreadPlace *place,
                         int pool, uint32_t columns[OUTPUTS + 2])
 {
     const int above = place->row + (place->y == 0 ? 1 : -1);
@@ -199,7 +199,7 @@ VX_INLINE void add_rows(const AdmLevelArguments *args, const Tile *tile, const T
     }
 }
 
-VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const ThreadSpot *place,
+VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const ThreadPlace *place,
                               bool level0, int index, const Pool *pool)
 {
     uint32_t columns[OUTPUTS + 2];
@@ -226,7 +226,7 @@ VX_INLINE void pool_numerator(const AdmLevelArguments *args, Tile *tile, const T
 }
 
 VX_INLINE void compare(GpuThread t, const AdmLevelArguments *args, Tile *tile,
-                       const ThreadSpot *place, bool level0, int input, const Decoupled *decoupled)
+                       const ThreadPlace *place, bool level0, int input, const Decoupled *decoupled)
 {
     GPU_NO_UNROLL
     for (int i = 0; i < args->masking_count; i++) {
@@ -265,7 +265,7 @@ VX_INLINE void measure_tile(GpuThread t, const AdmLevelArguments *args, Tile *ti
                             LevelInput source)
 {
     const bool level0 = is_picture(source);
-    const ThreadSpot place = place_of(t, args);
+    const ThreadPlace place = place_of(t, args);
     Details o = {{{0}}};
     if (place.computed)
         transform(args, source, 0, place.x, place.y, place.keeps, &o);

@@ -8,7 +8,7 @@ VX_INLINE void mirror_ends(uint8_t *row, Interval held, int length, size_t lane)
     const int beyond[3] = {-1, length, length + 1};
     for (int k = 0; k < 3; k++) {
         const int source = vx_mirror_unevenly(beyond[k], length);
-        if (vx_span_has(held, beyond[k]) && vx_span_has(held, source))
+        if (vx_interval_has(held, beyond[k]) && vx_interval_has(held, source))
             memcpy(row + (size_t)(beyond[k] - held.first) * lane,
                    row + (size_t)(source - held.first) * lane, lane);
     }
@@ -22,10 +22,10 @@ static const uint8_t *picture_row(const Strip *strip, Plane plane, int y, uint8_
     const uint8_t *row = vx_row(plane, vx_mirror_unevenly(y, format->height[0]));
     const Interval read = columns_read(&strip->layout[0]);
     const Interval real = {VX_MAX(read.first, 0), VX_MIN(read.end, format->width[0])};
-    if (vx_span_length(real) == vx_span_length(read))
+    if (vx_interval_length(real) == vx_interval_length(read))
         return row + (size_t)read.first * lane;
     memcpy(padded + (size_t)(real.first - read.first) * lane, row + (size_t)real.first * lane,
-           (size_t)vx_span_length(real) * lane);
+           (size_t)vx_interval_length(real) * lane);
     mirror_ends(padded, read, format->width[0], lane);
     return padded;
 }
@@ -73,7 +73,7 @@ static void filter_columns(const Strip *strip, int picture, int level, int y, bo
 static void transform_row(const Strip *strip, int picture, int level, int y)
 {
     const Layout *layout = &strip->layout[level];
-    const bool with_details = vx_span_has(strip->rows[level].detail, y);
+    const bool with_details = vx_interval_has(strip->rows[level].detail, y);
     filter_columns(strip, picture, level, y, with_details);
 
     int32_t *const *details = strip->details[picture > 0].band;
@@ -216,7 +216,7 @@ VX_INLINE PoolRow pool_row_of(const Strip *strip, const Window *window, const Po
                    .floors = strip->layout[place->level].floors,
                    .column_sums = strip->column_sums + LANES32,
                    .count = strip->layout[place->level].details,
-                   .length = vx_span_length(shape->columns.detail),
+                   .length = vx_interval_length(shape->columns.detail),
                    .at_edges = shape->columns.pooled.first == 0,
                    .weight = place->masking->weight[place->level],
                    .shift = shape->term_shift};
@@ -228,18 +228,18 @@ VX_INLINE PoolRow pool_row_of(const Strip *strip, const Window *window, const Po
     return row;
 }
 
-static void pool_level0(const Strip *strip, const Maskings *comparison, const PoolPlace *place,
+static void pool_level0(const Strip *strip, const MaskingWindows *windows, const PoolPlace *place,
                         uint64_t sums[ADM_BANDS])
 {
     bool is_wide[3];
     for (int k = 0; k < 3; k++)
-        is_wide[k] = comparison->is_wide[place->around[k] % 3];
-    PoolRow narrow = pool_row_of(strip, &comparison->narrow, place);
+        is_wide[k] = windows->is_wide[place->around[k] % 3];
+    PoolRow narrow = pool_row_of(strip, &windows->narrow, place);
     narrow.floors = strip->narrow_floors;
     if (!is_wide[0] && !is_wide[1] && !is_wide[2] && pool_narrow(narrow, sums))
         return;
 
-    const PoolRow wide = pool_row_of(strip, &comparison->wide[0], place);
+    const PoolRow wide = pool_row_of(strip, &windows->wide[0], place);
     for (int k = 0; k < 3; k++)
         if (!is_wide[k])
             widen(narrow.neighbours[k], wide.neighbours[k], wide.count, false);
@@ -251,7 +251,7 @@ static void pool_level0(const Strip *strip, const Maskings *comparison, const Po
     pool_wide(wide, true, sums);
 }
 
-static void pool_row(const Strip *strip, const Maskings *comparison, PoolPlace place,
+static void pool_row(const Strip *strip, const MaskingWindows *windows, PoolPlace place,
                      AdmSums *total)
 {
     const AdmLevel *shape = &strip->plan->level[place.level];
@@ -259,9 +259,9 @@ static void pool_row(const Strip *strip, const Maskings *comparison, PoolPlace p
         place.around[k] = vx_mirror_unevenly(place.y - 1 + k, shape->rows.length);
     uint64_t sums[ADM_BANDS];
     if (place.level == 0) {
-        pool_level0(strip, comparison, &place, sums);
+        pool_level0(strip, windows, &place, sums);
     } else {
-        const PoolRow row = pool_row_of(strip, &comparison->wide[place.level], &place);
+        const PoolRow row = pool_row_of(strip, &windows->wide[place.level], &place);
         pool_wide(row, false, sums);
     }
     for (int band = 0; band < ADM_BANDS; band++)
@@ -275,17 +275,17 @@ static void compare_row(const Strip *strip, int input, int level, int y)
     const Interval ready = vx_adm_rows_to_pool(&strip->rows[level], y);
     for (int i = 0; i < strip->plan->masking_count; i++) {
         const AdmMasking *masking = &strip->plan->masking[i];
-        Maskings *comparison = &strip->comparisons[input * strip->plan->masking_count + i];
+        MaskingWindows *windows = &strip->all_windows[input * strip->plan->masking_count + i];
         if (level < masking->first_level)
             continue;
         if (level == 0)
-            comparison->is_wide[y % 3] =
-                !spread_narrow_row(strip, &row, i, spread_at(&comparison->narrow, y));
-        if (level > 0 || comparison->is_wide[y % 3])
-            spread_wide_row(strip, &row, masking, spread_at(&comparison->wide[level], y));
+            windows->is_wide[y % 3] =
+                !spread_narrow_row(strip, &row, i, spread_at(&windows->narrow, y));
+        if (level > 0 || windows->is_wide[y % 3])
+            spread_wide_row(strip, &row, masking, spread_at(&windows->wide[level], y));
         for (int pool = 0; pool < masking->pools; pool++)
             for (int pooled = ready.first; pooled < ready.end; pooled++)
-                pool_row(strip, comparison,
+                pool_row(strip, windows,
                          (PoolPlace){.masking = masking, .level = level, .pool = pool, .y = pooled},
                          &strip->sums[vx_adm_numerator(strip->plan, input, i, pool)]);
     }

@@ -103,10 +103,15 @@ VX_INLINE uint32_t signal_of(bool level0, int band, uint32_t weight, int32_t x)
     return level0 ? weight * (uint32_t)gpu_abs(x) : weighted(false, band, weight, x);
 }
 
+/* The bits by which level 0's threshold is raised, and the squares of the terms are lowered. */
+#define THRESHOLD_SHIFT(band) ((band) == BAND_D ? 12 : 10)
+#define SQUARE_SHIFT(level0, band) ((level0) && (band) != BAND_D ? 29 : 30)
+#define DENOMINATOR_SQUARE_SHIFT(level) ((level) == 2 ? 30 : 31)
+
 /* The sum of the shares at a place, in the signal's unit. */
 VX_INLINE uint32_t threshold_of(bool level0, int band, uint32_t shares)
 {
-    return !level0 ? shares : band == BAND_D ? shares << 12 : shares << 10;
+    return level0 ? shares << THRESHOLD_SHIFT(band) : shares;
 }
 
 /* The cube of what a signal exceeds its threshold by. */
@@ -115,7 +120,7 @@ VX_INLINE uint64_t numerator_term(bool level0, int band, uint32_t signal, uint32
 {
     const int32_t difference = (int32_t)(signal - threshold);
     const int32_t excess = VX_MAX(difference, 0);
-    const int square_shift = level0 && band != BAND_D ? 29 : 30;
+    const int square_shift = SQUARE_SHIFT(level0, band);
     const int32_t square = (int32_t)round_shift((int64_t)excess * excess, square_shift);
     return (uint64_t)round_shift((int64_t)square * excess, shift);
 }
@@ -125,6 +130,7 @@ VX_INLINE uint64_t denominator_term(int level, int32_t o, int shift)
     const uint32_t magnitude = (uint32_t)gpu_abs(o);
     if (level == 0)
         return (uint64_t)(magnitude * magnitude) * magnitude;
-    const uint32_t square = (uint32_t)((uint64_t)magnitude * magnitude >> (level == 2 ? 30 : 31));
+    const uint32_t square =
+        (uint32_t)((uint64_t)magnitude * magnitude >> DENOMINATOR_SQUARE_SHIFT(level));
     return round_shift_unsigned((uint64_t)(square + 1) * magnitude, shift);
 }

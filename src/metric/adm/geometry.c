@@ -1,10 +1,10 @@
 #include "metric/adm/geometry.h"
 
-static Interval widened(Interval span, int before, int after, int length)
+static Interval widened(Interval interval, int before, int after, int length)
 {
-    if (span.first >= span.end)
+    if (interval.first >= interval.end)
         return (Interval){0, 0};
-    return (Interval){VX_MAX(span.first - before, 0), VX_MIN(span.end + after, length)};
+    return (Interval){VX_MAX(interval.first - before, 0), VX_MIN(interval.end + after, length)};
 }
 
 static Interval hull(Interval a, Interval b)

@@ -12,14 +12,14 @@ typedef struct Interval {
     int end;
 } Interval;
 
-static inline int vx_span_length(Interval span)
+static inline int vx_interval_length(Interval interval)
 {
-    return span.end - span.first;
+    return interval.end - interval.first;
 }
 
-VX_INLINE bool vx_span_has(Interval span, int i)
+VX_INLINE bool vx_interval_has(Interval interval, int i)
 {
-    return (unsigned)(i - span.first) < (unsigned)(span.end - span.first);
+    return (unsigned)(i - interval.first) < (unsigned)(interval.end - interval.first);
 }
 
 /* Level -1 is the picture. */
@@ -28,7 +28,7 @@ static inline int vx_adm_band_length(int picture_length, int level)
     return ((picture_length - 1) >> (level + 1)) + 1;
 }
 
-/* What each level must compute along one axis. A span may be empty. */
+/* What each level must compute along one axis. An interval may be empty. */
 typedef struct AdmAxis {
     int length;        /* of the bands */
     Interval pooled;   /* enters the sums */
@@ -36,8 +36,7 @@ typedef struct AdmAxis {
     Interval computed; /* that and what the next level reads */
 } AdmAxis;
 
-/* Fills the axes of all levels for one of `parts` pieces; the pieces' pooled spans tile the whole.
- */
+/* Fills all levels' axes for one of `parts` pieces, whose pooled intervals tile the whole. */
 void vx_adm_axes(int picture_length, int part, int parts, AdmAxis axes[ADM_LEVELS]);
 
 /* Walks the computed rows of all levels. Each comes as soon as its input is made, so that a level

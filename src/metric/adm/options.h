@@ -1,10 +1,10 @@
-/* The options that both forms of ADM have, and their rows for an option table. */
+/* The options that adm and float_adm share, and their rows for an option table. */
 #pragma once
 
 #include "base/options.h"
 #include "base/picture.h"
 
-/* A form with more options puts this first in its own structure. */
+/* A metric with more options puts this first in its own structure. */
 typedef struct AdmOptions {
     double csf_diag_scale;
     int csf_mode;

@@ -2,16 +2,6 @@
 
 #include <math.h>
 
-#include "base/exact_math.h"
-
-float vx_adm_pool(const float sums[ADM_BANDS], float exponent, float noise)
-{
-    float pooled = 0;
-    for (int band = 0; band < ADM_BANDS; band++)
-        pooled += vx_powf(sums[band], exponent) + noise;
-    return pooled;
-}
-
 static double ratio(double numerator, double denominator, double without_detail)
 {
     return denominator == 0 ? without_detail : numerator / denominator;

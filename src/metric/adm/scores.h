@@ -1,10 +1,10 @@
-/* From the pooled levels to the scores. Both forms of ADM share this. */
+/* From the pooled levels to the scores. adm and float_adm share this. */
 #pragma once
 
 #include "metric/adm/geometry.h"
 #include "metric/metric.h"
 
-/* The order of either form's outputs. */
+/* The order of either metric's outputs. */
 enum {
     ADM_OUT_ADM2,
     ADM_OUT_AIM,
@@ -24,9 +24,6 @@ typedef struct AdmPooled {
 
 /* What stands for level 0 under adm_skip_scale0. */
 #define ADM_SKIPPED_LEVEL ((AdmPooled){.denominator = 1e-10F})
-
-/* The sum of the bands' roots, each raised by `noise`. */
-float vx_adm_pool(const float sums[ADM_BANDS], float exponent, float noise);
 
 /* Writes every output but adm3. */
 void vx_adm_ratios(const AdmPooled levels[ADM_LEVELS], const Format *format, double *values);

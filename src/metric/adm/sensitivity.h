@@ -1,4 +1,4 @@
-/* Contrast sensitivity: how visible each band is. Both forms of ADM share this. */
+/* Contrast sensitivity: how visible each band is. adm and float_adm share this. */
 #pragma once
 
 #include "metric/adm/geometry.h"

@@ -63,7 +63,7 @@ VX_INLINE uint64_t cube_list(const int32_t *list, int32_t *end, int square_shift
 static uint64_t wide_denominator(const int32_t *o, const int32_t *inside, int count, int level,
                                  int shift)
 {
-    const vu64 square_shift = v_set_u64(level == 2 ? 30 : 31);
+    const vu64 square_shift = v_set_u64(DENOMINATOR_SQUARE_SHIFT(level));
     Cubes cubes = start_cubes(shift, 0);
     for (ptrdiff_t i = 0; i < count; i += LANES32) {
         vu32 magnitude = (vu32)(v_abs_i32(v_load_i32(o + i)) & v_load_i32(inside + i));
@@ -166,27 +166,27 @@ VX_INLINE void pool_wide(PoolRow row, bool level0, uint64_t sums[ADM_BANDS])
         VX_UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
             const vi32 excess = level0 ? step.signal[band] * (int32_t)row.weight[band] -
-                                             (step.shares << (band == BAND_D ? 12 : 10))
+                                             (step.shares << THRESHOLD_SHIFT(band))
                                        : step.signal[band] - step.shares;
             ends[band] = v_append_32(ends[band], excess, v_greater_i32(excess, step.floors[0]));
         }
     }
     VX_UNROLL
     for (int band = 0; band < ADM_BANDS; band++)
-        sums[band] = cube_list(row.lists[band], ends[band], level0 && band != BAND_D ? 29 : 30,
-                               row.shift[band]);
+        sums[band] =
+            cube_list(row.lists[band], ends[band], SQUARE_SHIFT(level0, band), row.shift[band]);
 }
 
 /* Level 0 in 16 bits lists pairs (threshold - 2^15, signal), by an estimate of the excess that
  * errs upwards and in which a unit of the threshold counts this much. */
 enum { ESTIMATE_UNIT = 256 };
-enum { NARROW_FLOOR = (32768 + NEGLIGIBLE_EXCESS / 4096) * ESTIMATE_UNIT };
+enum { NARROW_FLOOR = (32768 + (NEGLIGIBLE_EXCESS >> THRESHOLD_SHIFT(BAND_D))) * ESTIMATE_UNIT };
 
 /* Raises the even lanes of `highest` to the list's thresholds. */
 VX_INLINE uint64_t cube_pairs(const int32_t *list, int32_t *end, int band, int weight, int shift,
                               vi16 *highest)
 {
-    const int unit = band == BAND_D ? 4096 : 1024, square_shift = band == BAND_D ? 30 : 29;
+    const int unit = 1 << THRESHOLD_SHIFT(band), square_shift = SQUARE_SHIFT(true, band);
     const vi16 taps = v_set_pair(-unit, weight / 2), rest = v_set_pair(0, weight - weight / 2);
     v_store_i32(end, (vi32){0});
     Cubes cubes = start_cubes(shift, 0);
@@ -206,9 +206,11 @@ VX_INLINE bool pool_narrow(PoolRow row, uint64_t sums[ADM_BANDS])
 {
     add_neighbour_rows(&row, 2);
     const vi16 straight =
-        v_set_pair(-ESTIMATE_UNIT, VX_CEIL_DIV(row.weight[BAND_H], 1024 / ESTIMATE_UNIT));
+        v_set_pair(-ESTIMATE_UNIT,
+                   VX_CEIL_DIV(row.weight[BAND_H], (1 << THRESHOLD_SHIFT(BAND_H)) / ESTIMATE_UNIT));
     const vi16 diagonal =
-        v_set_pair(-ESTIMATE_UNIT, VX_CEIL_DIV(row.weight[BAND_D], 4096 / ESTIMATE_UNIT));
+        v_set_pair(-ESTIMATE_UNIT,
+                   VX_CEIL_DIV(row.weight[BAND_D], (1 << THRESHOLD_SHIFT(BAND_D)) / ESTIMATE_UNIT));
     int32_t *ends[ADM_BANDS] = {row.lists[0], row.lists[1], row.lists[2]};
     PoolVector next = load_step(&row, 0, 2);
     for (ptrdiff_t at = 0; at < (ptrdiff_t)row.count * 2; at += V_BYTES) {

@@ -29,11 +29,11 @@ typedef struct Window {
     void *neighbours[3][ADM_POOLS];
 } Window;
 
-typedef struct Maskings {
+typedef struct MaskingWindows {
     Window wide[ADM_LEVELS];
     Window narrow;
     bool is_wide[3]; /* level 0 has row y only in its wide window, at y % 3 */
-} Maskings;
+} MaskingWindows;
 
 typedef struct Strip {
     const Pass *pass;
@@ -44,8 +44,8 @@ typedef struct Strip {
     Layout layout[ADM_LEVELS];
     int32_t *narrow_floors;
     int narrow_limits[VX_MAX_VARIANTS];
-    Wavelet *wavelets;     /* the reference's, then each input's */
-    Maskings *comparisons; /* for each input and masking */
+    Wavelet *wavelets;           /* the reference's, then each input's */
+    MaskingWindows *all_windows; /* for each input and masking */
 
     /* For the row in hand. */
     uint8_t *padded[2];
@@ -80,7 +80,7 @@ static void place_columns(Layout layouts[ADM_LEVELS], const AdmPlan *plan)
         layout->origin = axis->detail.first - layout->skipped;
         layout->outputs = VX_ROUND_UP(axis->computed.end - layout->origin, lanes);
         layout->pairs = VX_ROUND_UP(axis->computed.end - layout->origin + 1, lanes);
-        layout->details = VX_ROUND_UP(vx_span_length(axis->detail), lanes);
+        layout->details = VX_ROUND_UP(vx_interval_length(axis->detail), lanes);
         const Interval read = level + 1 < ADM_LEVELS ? columns_read(layout + 1) : axis->detail;
         const int before = VX_ROUND_UP(VX_MAX(layout->origin - read.first, 1), lanes);
         layout->kept = (Interval){layout->origin - before,
@@ -122,24 +122,25 @@ static void carve_wavelets(Strip *strip, Carver *carver)
         Wavelet wavelet = {.above = vx_carve(carver, 8 * pairs)};
         for (int level = 0; level < ADM_LEVELS; level++)
             for (int row = 0; row < 4; row++)
-                wavelet.approximation[level][row] = vx_carve(
-                    carver, (size_t)vx_span_length(strip->layout[level].kept) * lane_bytes(level));
+                wavelet.approximation[level][row] =
+                    vx_carve(carver, (size_t)vx_interval_length(strip->layout[level].kept) *
+                                         lane_bytes(level));
         if (strip->wavelets)
             strip->wavelets[i] = wavelet;
     }
 }
 
-static void carve_comparisons(Strip *strip, Carver *carver)
+static void carve_all_windows(Strip *strip, Carver *carver)
 {
     const int count = strip->pass->inputs * strip->plan->masking_count;
-    strip->comparisons = vx_carve(carver, (size_t)count * sizeof(Maskings));
+    strip->all_windows = vx_carve(carver, (size_t)count * sizeof(MaskingWindows));
     for (int i = 0; i < count; i++) {
-        Maskings comparison = {0};
-        carve_window(carver, &comparison.narrow, 2 * (size_t)strip->layout[0].details);
+        MaskingWindows windows = {0};
+        carve_window(carver, &windows.narrow, 2 * (size_t)strip->layout[0].details);
         for (int level = ADM_LEVELS - 1; level >= 0; level--)
-            carve_window(carver, &comparison.wide[level], 4 * (size_t)strip->layout[level].details);
-        if (strip->comparisons)
-            strip->comparisons[i] = comparison;
+            carve_window(carver, &windows.wide[level], 4 * (size_t)strip->layout[level].details);
+        if (strip->all_windows)
+            strip->all_windows[i] = windows;
     }
 }
 
@@ -169,7 +170,7 @@ static size_t lay_out(Strip *strip, void *scratch)
         layout->inside = vx_carve(&carver, lane_bytes(level) * (size_t)layout->details);
         layout->floors = vx_carve(&carver, 4 * (size_t)layout->details);
     }
-    carve_comparisons(strip, &carver);
+    carve_all_windows(strip, &carver);
     vx_carve(&carver, 2 * V_BYTES); /* pooling loads a step beyond each row */
     return carver.used;
 }
@@ -180,7 +181,7 @@ static void mark_pooled_columns(const Strip *strip)
         const Layout *layout = &strip->layout[level];
         const AdmAxis *axis = &strip->plan->level[level].columns;
         for (int i = 0; i < layout->details; i++) {
-            const bool inside = vx_span_has(axis->pooled, axis->detail.first + i);
+            const bool inside = vx_interval_has(axis->pooled, axis->detail.first + i);
             layout->floors[i] = inside ? NEGLIGIBLE_EXCESS : INT32_MAX;
             if (level == 0)
                 ((int16_t *)layout->inside)[i] = (int16_t)-inside;

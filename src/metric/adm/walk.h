@@ -15,11 +15,11 @@ VX_INLINE void walk_rows(const Strip *strip, const Pass *pass, const AdmAxis row
     AdmCursor cursor = vx_adm_cursor(rows);
     for (int level, y; vx_adm_next_row(&cursor, &level, &y);) {
         transform_row(strip, 0, level, y);
-        if (vx_span_has(rows[level].pooled, y))
+        if (vx_interval_has(rows[level].pooled, y))
             pool_reference_row(strip, level);
         for (int input = 0; input < pass->inputs; input++) {
             transform_row(strip, 1 + input, level, y);
-            if (vx_span_has(rows[level].detail, y))
+            if (vx_interval_has(rows[level].detail, y))
                 compare_row(strip, input, level, y);
         }
     }

@@ -17,16 +17,11 @@ static void load_signals(const ItpPlan *restrict plan, const Frames *frames, int
     }
 }
 
-VX_INLINE Triple triple_at(float (*from)[SPAN], ptrdiff_t i)
-{
-    return (Triple){{real_load(from[0] + i), real_load(from[1] + i), real_load(from[2] + i)}};
-}
-
 static int64_t sum_distances(float (*reference)[SPAN], float (*distorted)[SPAN], int count)
 {
     Tally tally = {0};
     for (int i = 0; i < count; i += LANES) {
-        const Whole distance = itp_distance(triple_at(reference, i), triple_at(distorted, i));
+        const Whole distance = itp_distance(TRIPLE_AT(reference, i), TRIPLE_AT(distorted, i));
         tally_add(&tally, real_bits(real_keep(first_lanes(count - i), real_from_bits(distance))));
     }
     return tally_total(tally);

@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 
-/* 17 taps at the largest kernel scale: a bound for each Gaussian filter. */
+/* The longest Gaussian filter: float_vif's 17 taps, widened by the largest kernel scale. */
 #define VX_MAX_TAPS 65
 #define VX_MAX_RESAMPLE_TAPS 9
 

@@ -21,8 +21,8 @@ VmafxStatus vx_float_adm_plan_gpu(const Pass *pass, GpuProgram *program, VmafxEr
                  : vx_gpu_float_images(pass, program, columns.length, rows.length),
             details, columns.computed, rows.computed};
         VX_GPU_LAUNCH(program, "float_adm_bands", bands,
-                      VX_CEIL_DIV(vx_span_length(bands.columns), FLOAT_ADM_THREADS),
-                      VX_CEIL_DIV(vx_span_length(bands.rows), FLOAT_ADM_ROWS),
+                      VX_CEIL_DIV(vx_interval_length(bands.columns), FLOAT_ADM_THREADS),
+                      VX_CEIL_DIV(vx_interval_length(bands.rows), FLOAT_ADM_ROWS),
                       last ? 1 : 1 + pass->inputs);
         for (int v = 0; v < pass->variant_count; v++) {
             const FloatAdmPoolArguments args = {
@@ -30,8 +30,9 @@ VmafxStatus vx_float_adm_plan_gpu(const Pass *pass, GpuProgram *program, VmafxEr
             if (level < args.variant.first_level)
                 continue;
             VX_GPU_LAUNCH(program, "float_adm_pool", args,
-                          VX_CEIL_DIV(vx_span_length(columns.pooled), FLOAT_ADM_CELL),
-                          VX_CEIL_DIV(vx_span_length(rows.pooled), FLOAT_ADM_ROWS), pass->inputs);
+                          VX_CEIL_DIV(vx_interval_length(columns.pooled), FLOAT_ADM_CELL),
+                          VX_CEIL_DIV(vx_interval_length(rows.pooled), FLOAT_ADM_ROWS),
+                          pass->inputs);
         }
         images = bands.to;
     }

@@ -218,7 +218,7 @@ static void transform_row(const Work *work, int level, int side, int y, Rows det
         return;
     }
     float *next = source_row(work, level + 1, side, y);
-    if (vx_span_has(work->rows[level].detail, y))
+    if (vx_interval_has(work->rows[level].detail, y))
         filter_across(work->filtered, first, end, &details, next);
     else
         filter_across(work->filtered, first, end, NULL, next);
@@ -409,9 +409,9 @@ static void take_row(const Work *work, int level, int y)
         for (int v = 0; v < work->pass->variant_count; v++) {
             if (level < work->plan->variants[v].first_level)
                 continue;
-            if (side == 0 && vx_span_has(rows->pooled, y))
+            if (side == 0 && vx_interval_has(rows->pooled, y))
                 pool_reference(work, &work->plan->variants[v], level);
-            if (side > 0 && vx_span_has(rows->detail, y))
+            if (side > 0 && vx_interval_has(rows->detail, y))
                 compare_row(work, v, side - 1, level, y);
         }
     }

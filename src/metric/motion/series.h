@@ -36,7 +36,7 @@ typedef struct MotionOptions {
      OPTION_BOOL, MOTION_FIELD(debug), .initial = on, .merge = MERGE_EITHER}
 // clang-format on
 
-/* How many frames lie between the two that are compared. */
+/* How many frames apart the two that are compared are. */
 static inline int vx_motion_lag(const MotionOptions *options)
 {
     return options->five_frames ? 2 : 1;

@@ -6,43 +6,43 @@
 #include "metric/speed/compare.h"
 #include "metric/speed/fit.h"
 
-typedef struct Side {
+typedef struct FittedPlane {
     SpeedFit fit;
     float *entropies[VX_MAX_VARIANTS]; /* of each block */
-} Side;
+} FittedPlane;
 
-typedef struct Sides {
+typedef struct FittedPair {
     void *fit_scratch;
-    Side reference;
-    Side distorted;
-} Sides;
+    FittedPlane reference;
+    FittedPlane distorted;
+} FittedPair;
 
 static int block_count(const SpeedPlan *plan)
 {
     return plan->blocks.width * plan->blocks.height;
 }
 
-static Side carve_side(Carver *carver, const Pass *pass)
+static FittedPlane carve_plane(Carver *carver, const Pass *pass)
 {
     const size_t bytes = sizeof(float) * block_count(pass->plan);
-    Side side = {.fit.variances = vx_carve(carver, bytes)};
+    FittedPlane fitted = {.fit.variances = vx_carve(carver, bytes)};
     for (int v = 0; v < pass->variant_count; v++)
-        side.entropies[v] = vx_carve(carver, bytes);
-    return side;
+        fitted.entropies[v] = vx_carve(carver, bytes);
+    return fitted;
 }
 
-static Sides carve_sides(Carver *carver, const Pass *pass)
+static FittedPair carve_pair(Carver *carver, const Pass *pass)
 {
-    Sides sides = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch_size(pass->plan))};
-    sides.reference = carve_side(carver, pass);
-    sides.distorted = carve_side(carver, pass);
-    return sides;
+    FittedPair fits = {.fit_scratch = vx_carve(carver, vx_speed_fit_scratch_size(pass->plan))};
+    fits.reference = carve_plane(carver, pass);
+    fits.distorted = carve_plane(carver, pass);
+    return fits;
 }
 
 size_t vx_speed_digest_scratch_size(const Pass *pass)
 {
     Carver carver = {0};
-    carve_sides(&carver, pass);
+    carve_pair(&carver, pass);
     return carver.used;
 }
 
@@ -52,17 +52,18 @@ static double gaussian_entropy(float variance)
 }
 
 /* False if the plane is singular. */
-static bool describe(const Pass *pass, const float *small, void *scratch, Side *side)
+static bool describe(const Pass *pass, const float *small, void *scratch, FittedPlane *fitted)
 {
-    if (!vx_speed_fit(pass->plan, small, scratch, &side->fit))
+    if (!vx_speed_fit(pass->plan, small, scratch, &fitted->fit))
         return false;
     const int blocks = block_count(pass->plan);
     for (int v = 0; v < pass->variant_count; v++) {
         const float noise = (float)((const SpeedOptions *)pass->options[v])->neural_noise;
-        float *entropies = memset(side->entropies[v], 0, sizeof(float) * blocks);
+        float *entropies = memset(fitted->entropies[v], 0, sizeof(float) * blocks);
         for (int i = 0; i < SPEED_ORDER; i++) {
             for (int b = 0; b < blocks; b++) {
-                const float variance = side->fit.eigenvalues[i] * side->fit.variances[b] + noise;
+                const float variance =
+                    fitted->fit.eigenvalues[i] * fitted->fit.variances[b] + noise;
                 entropies[b] = (float)(entropies[b] + gaussian_entropy(variance));
             }
         }
@@ -91,20 +92,20 @@ static Weights weights_of(int mode, float reference, float distorted)
     return modes[mode];
 }
 
-static float compare(const Pass *pass, const Sides *sides, int variant)
+static float compare(const Pass *pass, const FittedPair *fits, int variant)
 {
     const SpeedOptions *options = pass->options[variant];
     const float noise = (1 + (float)options->noise_floor) * (float)options->neural_noise;
     const float least = (float)(SPEED_ORDER * gaussian_entropy(noise));
-    const float *reference = sides->reference.entropies[variant];
-    const float *distorted = sides->distorted.entropies[variant];
+    const float *reference = fits->reference.entropies[variant];
+    const float *distorted = fits->distorted.entropies[variant];
     const int blocks = block_count(pass->plan);
     float sum = 0;
     for (int b = 0; b < blocks; b++) {
         if (reference[b] < least && distorted[b] < least)
             continue;
-        const Weights weights = weights_of(options->weight_mode, sides->reference.fit.variances[b],
-                                           sides->distorted.fit.variances[b]);
+        const Weights weights = weights_of(options->weight_mode, fits->reference.fit.variances[b],
+                                           fits->distorted.fit.variances[b]);
         sum += fabsf((float)(reference[b] * vx_log2(weights.reference)) -
                      (float)(distorted[b] * vx_log2(weights.distorted)));
     }
@@ -118,17 +119,16 @@ vx_speed_digest(const Pass *pass, uint32_t frame, void *sums, void *scratch, Vma
     (void)frame, (void)error;
     const SpeedPlan *plan = pass->plan;
     const float *planes = sums;
-    Sides sides = carve_sides(&(Carver){scratch, 0}, pass);
+    FittedPair fits = carve_pair(&(Carver){scratch, 0}, pass);
     for (int pair = 0; pair < plan->pairs; pair++) {
         const bool regular = describe(pass, planes + vx_speed_plane_at(plan, 0, pair),
-                                      sides.fit_scratch, &sides.reference);
+                                      fits.fit_scratch, &fits.reference);
         for (int input = 0; input < pass->inputs; input++) {
             const float *small = planes + vx_speed_plane_at(plan, 1 + input, pair);
-            const bool valid =
-                regular && describe(pass, small, sides.fit_scratch, &sides.distorted);
+            const bool valid = regular && describe(pass, small, fits.fit_scratch, &fits.distorted);
             SpeedResult *results = (void *)((uint8_t *)sums + vx_speed_result_at(pass, input, 0));
             for (int v = 0; v < pass->variant_count; v++) {
-                results[v].score[pair] = valid ? compare(pass, &sides, v) : 0;
+                results[v].score[pair] = valid ? compare(pass, &fits, v) : 0;
                 results[v].singular[pair] = !valid;
             }
         }

@@ -17,7 +17,7 @@ typedef struct SpeedMoments {
 } SpeedMoments;
 
 struct SpeedForm {
-    /* Optional: the vertical anti-alias pass for scaled row y, when not resampling or halving. */
+    /* Optional: the vertical anti-alias pass for scaled row y, at full or exactly half size. */
     void (*filter_columns)(const SpeedPlan *plan, const FloatSource *source, int y, float *out);
 
     /* Adds to zeroed products those of the views' deviations, position by position. */

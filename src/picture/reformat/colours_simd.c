@@ -31,12 +31,6 @@ VX_INLINE void look_up(const float *table, Lookup *block)
     }
 }
 
-VX_INLINE Triple values_of(const Lookup *block, int x)
-{
-    return (Triple){{real_load(block->value[0] + x), real_load(block->value[1] + x),
-                     real_load(block->value[2] + x)}};
-}
-
 VX_INLINE Triple signal_at(const ColourPath *path, const RowPort *from, ptrdiff_t x, bool usual)
 {
     Triple planes;
@@ -83,7 +77,7 @@ VX_INLINE void index_signal(const ColourPath *path, const Lookup *light, Lookup 
 {
     VX_UNROLL
     for (int i = 0; i < BLOCK; i += LANES) {
-        Triple x = values_of(light, i);
+        Triple x = TRIPLE_AT(light->value, i);
         if (usual || path->mix_count > 0)
             x = mixed(path->mix[0], x);
         if (!usual && path->mix_count > 1)
@@ -96,7 +90,7 @@ VX_INLINE void index_signal(const ColourPath *path, const Lookup *light, Lookup 
 
 VX_INLINE Triple planes_at(const ColourPath *path, const Lookup *signal, int x, bool usual)
 {
-    const Triple values = values_of(signal, x);
+    const Triple values = TRIPLE_AT(signal->value, x);
     Triple planes = mixed(path->to_planes, values);
     if (usual)
         planes.c[0] = (values.c[0] + values.c[1]) * 0.5F;
