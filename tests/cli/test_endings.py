@@ -132,7 +132,7 @@ int pthread_create(void *thread, void *attributes, void *work, void *argument)
 int posix_memalign(void **memory, size_t alignment, size_t bytes)
 {
     int (*real)(void **, size_t, size_t) = dlsym(RTLD_NEXT, "posix_memalign");
-    if (getenv("SECOND_TRY_BYTES") && bytes >= atol(getenv("SECOND_TRY_BYTES")))
+    if (getenv("SECOND_TRY"))
         errno = ENOMEM;
     return real(memory, alignment, bytes);
 }
@@ -177,12 +177,16 @@ def coded_pair(studio):
 
 
 @pytest.mark.posix
-def test_a_picture_that_is_allocated_at_the_second_try_is_no_lack_of_memory(studio, small_machine):
-    """glibc then leaves ENOMEM in errno. Only the planes of luma are this large."""
-    studio.ffmpeg(f"-f lavfi -i color=s=1920x1080 -frames:v 2 {H264} -preset ultrafast large.mp4")
-    line = f"-r large.mp4 -d large.mp4 {PSNR} --threads 0"
-    second_try = {**small_machine(99), "SECOND_TRY_BYTES": str(1920 * 1080)}
-    assert studio.scores(line, env=second_try) == studio.scores(line)
+@pytest.mark.parametrize("threads", [0, 3])
+def test_an_allocation_at_the_second_try_is_no_lack_of_memory(
+    studio, coded_pair, small_machine, threads
+):
+    """glibc then leaves ENOMEM in errno. Here every allocation of FFmpeg's does."""
+    studio.ffmpeg("-i b.mp4 -c copy b.ts")
+    second_try = {**small_machine(99), "SECOND_TRY": "1"}
+    for name in ("b.mp4", "b.ts", "c.ivf"):
+        line = f"-r ref.y4m -d {name} {PSNR} --threads {threads}"
+        assert studio.scores(line, env=second_try) == studio.scores(line)
 
 
 @pytest.mark.posix

@@ -1,8 +1,7 @@
 #include "media/ffmpeg/codec.h"
 
-#include <errno.h>
-
 #include "media/ffmpeg/nvdec.h"
+#include "media/ffmpeg/shortage.h"
 
 unsigned vx_codec_threads(const Coded *coded, unsigned threads)
 {
@@ -74,9 +73,10 @@ int vx_codec_open(Codec *codec, const Coded *coded, const Mode *mode)
     if (code >= 0)
         return 0;
     /* dav1d calls any failure a lack of memory, and others call that lack anything. */
-    if (code == AVERROR(ENOMEM) && errno != ENOMEM && id == AV_CODEC_ID_AV1 && mode->threads > 1)
+    const bool is_short = vx_ran_out_of_memory();
+    if (code == AVERROR(ENOMEM) && !is_short && id == AV_CODEC_ID_AV1 && mode->threads > 1)
         code = AVERROR(EAGAIN);
-    code = errno == ENOMEM && code != AVERROR(EAGAIN) ? AVERROR(ENOMEM) : code;
+    code = is_short && code != AVERROR(EAGAIN) ? AVERROR(ENOMEM) : code;
     vx_codec_close(codec);
     return code;
 }
@@ -89,11 +89,10 @@ void vx_codec_close(Codec *codec)
     vx_watch_free(&codec->watch);
 }
 
-/* Decoders take a failed allocation for damage, and conceal it. On this thread errno tells; what
- * fails on others is decoded again on this one. */
+/* This sees only the calling thread. What fails on others is decoded again on this one. */
 static int unless_out_of_memory(const Codec *codec, int code)
 {
-    return errno == ENOMEM && !codec->mode.device ? AVERROR(ENOMEM) : VX_MIN(code, 0);
+    return !codec->mode.device && vx_ran_out_of_memory() ? AVERROR(ENOMEM) : VX_MIN(code, 0);
 }
 
 int vx_codec_send(Codec *codec, const AVPacket *packet)

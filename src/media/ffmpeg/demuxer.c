@@ -1,10 +1,10 @@
 #include "media/ffmpeg/demuxer.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <libavcodec/avcodec.h>
 
 #include "base/memory.h"
+#include "media/ffmpeg/shortage.h"
 #include "media/ffmpeg/tracks.h"
 
 enum { BUFFER_BYTES = 1 << 16 };
@@ -17,7 +17,7 @@ static int read_bytes(void *user, uint8_t *buffer, int bytes)
     const int cause = errno;
     const VmafxStatus status = coded->calls->read(coded->media->stream, &demuxer->position, buffer,
                                                   (size_t)bytes, &got, &demuxer->read_error);
-    errno = cause; /* see read_packet */
+    errno = cause; /* see shortage.h */
     if (status != VMAFX_OK)
         return AVERROR_EXIT;
     demuxer->met_end = got < (size_t)bytes;
@@ -83,7 +83,7 @@ static int read_header(Demuxer *demuxer)
     container->io_open = open_nothing;
     errno = 0;
     const int code = avformat_open_input(&demuxer->container, "", demuxer->coded->format, NULL);
-    return errno == ENOMEM ? AVERROR(ENOMEM) : VX_MIN(code, 0);
+    return vx_ran_out_of_memory() ? AVERROR(ENOMEM) : VX_MIN(code, 0);
 }
 
 static void discard_others(const Demuxer *demuxer)
@@ -195,7 +195,7 @@ static int find_times(Demuxer *demuxer)
     const int code = stream && needs_no_decoding(demuxer->coded, stream)
                          ? find_times_without_decoding(demuxer->container, stream)
                          : avformat_find_stream_info(demuxer->container, NULL);
-    return errno == ENOMEM ? AVERROR(ENOMEM) : VX_MIN(code, 0);
+    return vx_ran_out_of_memory() ? AVERROR(ENOMEM) : VX_MIN(code, 0);
 }
 
 int vx_demuxer_open(Demuxer *demuxer, const Coded *coded)
@@ -225,9 +225,12 @@ static int survey_tracks(Demuxer *demuxer, Survey *survey)
             return AVERROR(ENOMEM);
         }
         demuxer->surveyed[demuxer->surveyed_count++] = packet;
+        errno = 0;
         const int code = av_read_frame(demuxer->container, packet);
+        if (code == AVERROR(ENOMEM) || vx_ran_out_of_memory())
+            return AVERROR(ENOMEM);
         if (code < 0)
-            return code == AVERROR(ENOMEM) ? code : 0;
+            return 0;
         bytes += packet->size;
         if (packet->stream_index < MOST_SURVEYED)
             survey->packets[packet->stream_index] += survey->packets[packet->stream_index] < 2;
@@ -317,7 +320,6 @@ static bool is_wanted(Demuxer *demuxer, const AVPacket *packet)
            vx_jpeg_is_frame(&demuxer->sieve, packet->data, (size_t)packet->size);
 }
 
-/* FFmpeg's parsers drop data in silence when memory runs out; only errno tells. */
 static int read_packet(Demuxer *demuxer, AVPacket *packet)
 {
     int code;
@@ -327,7 +329,7 @@ static int read_packet(Demuxer *demuxer, AVPacket *packet)
     while (code == AVERROR(EAGAIN) || (code >= 0 && !is_wanted(demuxer, packet)));
     if (demuxer->read_error.status != VMAFX_OK)
         return AVERROR_EXIT;
-    if (errno == ENOMEM)
+    if (vx_ran_out_of_memory())
         return AVERROR(ENOMEM);
     demuxer->begun = true;
     return code < 0 ? code : repeat_extradata(demuxer, packet);

@@ -1,6 +1,5 @@
 #include "media/ffmpeg/watch.h"
 
-#include <errno.h>
 #include <libavutil/pixdesc.h>
 #include <string.h>
 
@@ -92,12 +91,9 @@ static void note_rows(AVCodecContext *context, const AVFrame *frame,
 static int get_buffer(AVCodecContext *context, AVFrame *frame, int flags)
 {
     Watch *watch = context->opaque;
-    const int earlier = errno;
     int code = avcodec_default_get_buffer2(context, frame, flags);
     if (code < 0)
         return code;
-    /* glibc leaves ENOMEM when a large plane misses its thread's heap and is found in another. */
-    errno = earlier;
     if (watch->duties.clears)
         clear_buffers(frame);
     vx_lock(&watch->lock);
