@@ -249,17 +249,6 @@ static bool take(Reader *reader, Frame **frame)
     return answered;
 }
 
-static VmafxStatus check_length(const Media *media, uint64_t frames, VmafxError *error)
-{
-    const double rate = vx_ratio_value(media->video.frame_rate);
-    if (!rate || (double)frames / rate >= media->stream->least_seconds)
-        return VMAFX_OK;
-    return vx_fail(error, VMAFX_ERROR_FRAME,
-                   "\"%s\" ends after %.2f seconds, before the duration that it states: a segment "
-                   "is missing",
-                   media->name, (double)frames / rate);
-}
-
 VmafxStatus vx_reader_next(Reader *reader, Frame **frame, VmafxError *error)
 {
     *frame = NULL;
@@ -275,7 +264,7 @@ VmafxStatus vx_reader_next(Reader *reader, Frame **frame, VmafxError *error)
     reader->position = stop->number;
     reader->ended_damaged = stop->damaged;
     if (stop->status == VMAFX_OK)
-        return check_length(reader->media, stop->number, error);
+        return VMAFX_OK;
     return vx_fail(error, stop->status, "%s", stop->error.message);
 }
 

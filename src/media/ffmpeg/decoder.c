@@ -378,21 +378,6 @@ static int approach(Decoder *decoder, uint64_t number, bool sought)
     return number < decoder->number || changes || pump->cut_short ? begin_again(decoder, false) : 0;
 }
 
-static double packet_bit_rate(const Decoder *decoder)
-{
-    const PacketCount *tally = &decoder->pump.feed.tally;
-    const double frame_rate = vx_ratio_value(decoder->coded->media->video.frame_rate);
-    if (!frame_rate)
-        return 0;
-    const double even = (double)decoder->number / frame_rate;
-    const double last = vx_has_own_durations(decoder->coded) ? 0 : 1 / frame_rate;
-    const double stamped = tally->end_time + last - tally->start_time;
-    /* Time stamps are rounded, so they count only where the rate varies. */
-    const bool varies =
-        !vx_is_bare(decoder->coded) && stamped > 0 && fabs(stamped - even) > 1.5 / frame_rate;
-    return 8 * (double)tally->bytes / (varies ? stamped : even);
-}
-
 static VmafxStatus finish(Decoder *decoder, Frame *frame, VmafxError *error)
 {
     Coded *coded = decoder->coded;
@@ -400,11 +385,13 @@ static VmafxStatus finish(Decoder *decoder, Frame *frame, VmafxError *error)
     if (pump->feed.cut || !decoder->number)
         return refuse(decoder, AVERROR_EOF, error);
     VX_TRY(vx_check_ending(&pump->feed, decoder->number, error));
+    const double seconds = vx_seconds_played(&pump->feed, decoder->number);
+    VX_TRY(vx_check_duration(coded->media, seconds, error));
     frame->damaged =
         (pump->first_fault != VX_NO_FAULT || vx_breaks_off(&pump->feed)) && !decoder->reported;
     if (!vx_index_doubts(coded->index, decoder->entered_at)) {
         coded->total_frames = decoder->number;
-        coded->total_bit_rate = packet_bit_rate(decoder);
+        coded->total_bit_rate = seconds ? 8 * (double)pump->feed.tally.bytes / seconds : 0;
     }
     return VMAFX_OK;
 }

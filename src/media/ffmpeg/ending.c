@@ -2,6 +2,7 @@
 
 #include <libavutil/opt.h>
 #include <libavutil/parseutils.h>
+#include <math.h>
 
 /* A fragmented file lists only some of its frames at first. */
 static bool has_all_listed_frames(AVStream *stream, uint64_t size)
@@ -43,6 +44,30 @@ VmafxStatus vx_check_ending(const Feed *feed, uint64_t frames, VmafxError *error
             return VMAFX_OK;
     }
     return coded->calls->refuse_if_cut(file, seen, frames, error);
+}
+
+double vx_seconds_played(const Feed *feed, uint64_t frames)
+{
+    const double rate = vx_ratio_value(feed->coded->media->video.frame_rate);
+    if (!rate)
+        return 0;
+    const double even = (double)frames / rate;
+    const double last = vx_has_own_durations(feed->coded) ? 0 : 1 / rate;
+    const double stamped = feed->tally.end_time + last - feed->tally.start_time;
+    /* Time stamps are rounded, so they count only where the rate varies. */
+    const bool varies =
+        !vx_is_bare(feed->coded) && stamped > 0 && fabs(stamped - even) > 1.5 / rate;
+    return varies ? stamped : even;
+}
+
+VmafxStatus vx_check_duration(const Media *media, double seconds, VmafxError *error)
+{
+    if (!seconds || seconds >= media->stream->least_seconds)
+        return VMAFX_OK;
+    return vx_fail(error, VMAFX_ERROR_FRAME,
+                   "\"%s\" ends after %.2f seconds, before the duration that it states: a segment "
+                   "is missing. If only its sound is longer, write it with a SegmentTimeline",
+                   media->name, seconds);
 }
 
 /* FFmpeg drops part of a transport packet in silence. Its positions are those of a packet's last

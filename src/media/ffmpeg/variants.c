@@ -212,17 +212,29 @@ static double stated_seconds(const Gate *gate)
 {
     const char *at = strstr(gate->playlist->text, "mediaPresentationDuration");
     double seconds = (double)gate->container->duration / AV_TIME_BASE;
-    at = at ? at + strcspn(at, ".S") : "";
-    for (double unit = 1; *at && *at != 'S' && av_isdigit(*++at);)
+    at = at ? at + strcspn(at, "T") : "";
+    at += strspn(at, "THM0123456789");
+    if (*at != '.')
+        return seconds;
+    for (double unit = 1; av_isdigit(*++at);)
         seconds += (*at - '0') * (unit /= 10);
     return seconds;
+}
+
+/* The duration is that of the longest track, and sound often outlasts the video. */
+static double allowed_shortfall(const Gate *gate)
+{
+    for (unsigned i = 0; i < gate->container->nb_streams; i++) {
+        if (gate->container->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+            return 0.75;
+    }
+    return 0.15;
 }
 
 /* Where DASH only numbers its segments, libavformat's count may be one too high, or too low. So may
  * a list that ends at its first segment. Then the manifest's duration decides. */
 static void settle_end(VariantSurvey *survey, Stream *stream)
 {
-    static const double sound_overhang = 0.15;
     const Gate *gate = &survey->gate;
     const char *text = gate->playlist->text;
     const bool went_on = gate->count > survey->asked_in_header;
@@ -231,7 +243,7 @@ static void settle_end(VariantSurvey *survey, Stream *stream)
         is_missing(gate->client, &survey->segments[survey->segment_count - 1]))
         survey->segment_count--;
     if (numbered || (!went_on && survey->segment_count > 1))
-        stream->least_seconds = stated_seconds(gate) - sound_overhang;
+        stream->least_seconds = stated_seconds(gate) - allowed_shortfall(gate);
 }
 
 static VmafxStatus open_chosen(VariantSurvey *survey, unsigned *number, Stream *stream,
