@@ -17,6 +17,7 @@ media_sources = files(
 core_sources += media_sources
 
 ffmpeg_sources = files(
+  'ffmpeg/boxes.c',
   'ffmpeg/codec.c',
   'ffmpeg/costs.c',
   'ffmpeg/decoder.c',

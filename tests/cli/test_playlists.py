@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 
 H264 = "-c:v libx264 -preset ultrafast -g 3 -r 25"
 HLS = "-f hls -hls_time 0.1 -hls_playlist_type vod"
 DASH = "-f dash -seg_duration 0.12"
+NUMBERED = "-f dash -seg_duration 1 -use_timeline 0 a.mpd"
 FORMS = {
     "ts": f"{HLS} p/a.m3u8",
     "fmp4": f"{HLS} -hls_segment_type fmp4 p/a.m3u8",
@@ -98,12 +100,69 @@ def test_numbered_dash_segments_end_by_the_duration(studio):
     studio.ffmpeg(f"-stream_loop 4 -i dis.y4m {H264} -g 25 b.mp4")
     line = "-r b.mp4 -d a.mpd"
     for frames in (50, 60):
-        studio.ffmpeg(
-            f"-i b.mp4 -frames:v {frames} -c copy -f dash -seg_duration 1 -use_timeline 0 a.mpd"
-        )
+        studio.ffmpeg(f"-i b.mp4 -frames:v {frames} -c copy {NUMBERED}")
         assert len(studio.scores(line)["vmaf"]) == frames
     (studio / "chunk-stream0-00003.m4s").unlink()
     studio.refused(line, 234, "segment is missing")
+
+
+def test_numbered_dash_with_longer_sound(studio):
+    studio.ffmpeg(f"-stream_loop 6 -i dis.y4m -frames:v 75 {H264} -g 25 b.mp4")
+    studio.ffmpeg(f"-i b.mp4 -f lavfi -i sine=d=3.5 -c:v copy {NUMBERED}")
+    assert len(studio.scores("-r b.mp4 -d a.mpd")["vmaf"]) == 75
+    (studio / "chunk-stream0-00003.m4s").unlink()
+    studio.refused("-r b.mp4 -d a.mpd", 234, "segment is missing")
+
+
+def test_numbered_dash_of_a_varying_rate(studio):
+    thinned = "-vf 'select=lt(n\\,50)+not(mod(n\\,5))' -fps_mode vfr -c:v libx264 -bf 0"
+    studio.ffmpeg(f"-stream_loop 8 -i dis.y4m {thinned} -force_key_frames 0,1,2,3,4 b.mp4")
+    studio.ffmpeg(f"-i b.mp4 -c copy {NUMBERED}")
+    assert studio.scores("-r ref.y4m -d a.mpd") == studio.scores("-r ref.y4m -d b.mp4")
+    assert len(studio.scores("-r a.mpd -d a.mpd")["vmaf"]) == 62
+
+
+def test_a_duration_without_seconds(studio):
+    studio.ffmpeg("-r 1 -stream_loop 4 -i dis.y4m -c:v libx264 -g 10 b.mp4")
+    studio.ffmpeg("-i b.mp4 -c copy -f dash -seg_duration 10 -use_timeline 0 a.mpd")
+    edit(studio / "a.mpd", '"PT1M0.0S"', '"PT1M" minBufferTime="PT1.5S"')
+    edit(studio / "a.mpd", 'minBufferTime="PT20.0S"', "")
+    assert len(studio.scores("-r b.mp4 -d a.mpd")["vmaf"]) == 60
+
+
+def join(studio, parts):
+    """Each part is a CRF and the numbers of its segments. Writes a playlist and a plain file."""
+    text, whole = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n", b""
+    for crf, numbers in parts:
+        names = f"-hls_fmp4_init_filename {crf}.mp4 {crf}_.m3u8"
+        studio.ffmpeg(f"-i dis.y4m {H264} -crf {crf} {HLS} -hls_segment_type fmp4 {names}")
+        segments = [f"{crf}_{number}.m4s" for number in numbers]
+        text += f'#EXT-X-DISCONTINUITY\n#EXT-X-MAP:URI="{crf}.mp4"\n'
+        text += "".join(f"#EXTINF:0.12,\n{name}\n" for name in segments)
+        whole += b"".join((studio / name).read_bytes() for name in (f"{crf}.mp4", *segments))
+    (studio / "joined.m3u8").write_text(text + "#EXT-X-ENDLIST\n")
+    (studio / "joined.mp4").write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("second", "complaint"),
+    [((30, [2, 3]), "different headers"), ((20, [0, 1]), "times start again")],
+)
+def test_joined_parts_that_ffmpeg_would_misread_are_refused(studio, store, second, complaint):
+    join(studio, [(20, [0, 1]), second])
+    for name in ("joined.m3u8", "joined.mp4"):
+        for path in (name, f"{store.url}/{name}"):
+            studio.refused(f"-r ref.y4m -d {path} --threads 3", 255, name, complaint)
+    with subprocess.Popen(["cat", studio / "joined.mp4"], stdout=subprocess.PIPE) as pipe:
+        studio.refused("-r ref.y4m -d -", 255, complaint, stdin=pipe.stdout)
+
+
+def test_a_header_that_is_only_repeated_changes_nothing(studio):
+    join(studio, [(20, [0, 1]), (20, [2, 3])])
+    expected = studio.scores("-r ref.y4m -d 20_.m3u8")
+    assert len(expected["vmaf"]) == 12
+    for name in ("joined.m3u8", "joined.mp4"):
+        assert studio.scores(f"-r ref.y4m -d {name}") == expected
 
 
 def test_a_live_playlist_is_refused(studio):

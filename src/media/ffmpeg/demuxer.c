@@ -9,6 +9,15 @@
 
 enum { BUFFER_BYTES = 1 << 16 };
 
+static int refuse_joint(Demuxer *demuxer, const char *how)
+{
+    vx_set_error(&demuxer->read_error, VMAFX_ERROR_INPUT,
+                 "\"%s\" is joined from MP4 parts %s, which FFmpeg would misread: score each part "
+                 "on its own",
+                 demuxer->coded->media->name, how);
+    return AVERROR_EXIT;
+}
+
 static int read_bytes(void *user, uint8_t *buffer, int bytes)
 {
     Demuxer *demuxer = user;
@@ -20,6 +29,8 @@ static int read_bytes(void *user, uint8_t *buffer, int bytes)
     errno = cause; /* see shortage.h */
     if (status != VMAFX_OK)
         return AVERROR_EXIT;
+    if (vx_video_changes(&demuxer->joints, demuxer->position - got, buffer, got))
+        return refuse_joint(demuxer, "with different headers");
     demuxer->met_end = got < (size_t)bytes;
     return got ? (int)got : AVERROR_EOF;
 }
@@ -320,6 +331,16 @@ static bool is_wanted(Demuxer *demuxer, const AVPacket *packet)
            vx_jpeg_is_frame(&demuxer->sieve, packet->data, (size_t)packet->size);
 }
 
+/* FFmpeg hides a fragment whose times are not after those of the one before. */
+static bool starts_time_again(const Demuxer *demuxer, const AVPacket *packet)
+{
+    const Coded *coded = demuxer->coded;
+    const bool has_parts = demuxer->joints.headers > 1 || coded->media->segments;
+    return has_parts && vx_is_format(coded, "mov") && packet->flags & AV_PKT_FLAG_DISCARD &&
+           packet->flags & AV_PKT_FLAG_KEY &&
+           !demuxer->container->streams[coded->stream_index]->nb_frames;
+}
+
 static int read_packet(Demuxer *demuxer, AVPacket *packet)
 {
     int code;
@@ -331,6 +352,8 @@ static int read_packet(Demuxer *demuxer, AVPacket *packet)
         return AVERROR_EXIT;
     if (vx_ran_out_of_memory())
         return AVERROR(ENOMEM);
+    if (code >= 0 && starts_time_again(demuxer, packet))
+        return refuse_joint(demuxer, "whose times start again");
     demuxer->begun = true;
     return code < 0 ? code : repeat_extradata(demuxer, packet);
 }

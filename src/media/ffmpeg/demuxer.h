@@ -1,6 +1,7 @@
 /* The video's packets in the order of the file, and the way back to one of them. */
 #pragma once
 
+#include "media/ffmpeg/boxes.h"
 #include "media/ffmpeg/coded.h"
 #include "media/ffmpeg/jpeg.h"
 
@@ -27,6 +28,7 @@ typedef struct Demuxer {
     size_t surveyed_capacity;
     size_t surveyed_taken;
     JpegSieve sieve;
+    Joints joints;
     int64_t last_position; /* of a packet */
     bool met_end;          /* with its last read */
     bool broke_off;        /* FFmpeg could make no packet of the last bytes */

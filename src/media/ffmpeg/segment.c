@@ -1,11 +1,10 @@
 #include "media/ffmpeg/segment.h"
 
 #include <libavutil/aes.h>
-#include <libavutil/intreadwrite.h>
 #include <libavutil/mem.h>
 #include <string.h>
 
-enum { TS_PACKET = 188, BOX_HEADER = 8, LARGEST_ENCRYPTED = 1 << 30 };
+enum { TS_PACKET = 188, LARGEST_ENCRYPTED = 1 << 30 };
 
 SegmentReader vx_segment_reader(Client client, const MediaSegment *segment, Packing expected)
 {
@@ -22,33 +21,28 @@ void vx_segment_close(SegmentReader *reader)
     av_freep(&reader->clear);
 }
 
-static Packing packing_of(const uint8_t head[BOX_HEADER])
+static Packing packing_of(const uint8_t head[VX_BOX_HEADER])
 {
-    for (int i = 4; i < BOX_HEADER; i++) {
+    for (int i = 4; i < VX_BOX_HEADER; i++) {
         if (head[i] < 'a' || head[i] > 'z')
             return head[0] == 'G' ? PACKING_TS : PACKING_OTHER;
     }
     return PACKING_MP4;
 }
 
+static bool may_be_mp4(const SegmentReader *reader)
+{
+    return reader->packing == PACKING_UNSEEN || reader->packing == PACKING_MP4;
+}
+
 /* Follows the chain of MP4's boxes through the bytes at `position`, and moves that on. */
 static void watch(SegmentReader *reader, const uint8_t *data, size_t bytes)
 {
-    const uint64_t start = reader->position;
-    reader->position += bytes;
-    while ((reader->packing == PACKING_UNSEEN || reader->packing == PACKING_MP4) &&
-           reader->next_box + reader->box_bytes < reader->position) {
-        reader->box[reader->box_bytes] = data[reader->next_box + reader->box_bytes - start];
-        const bool large = AV_RB32(reader->box) == 1;
-        if (++reader->box_bytes < (large ? sizeof reader->box : BOX_HEADER))
-            continue;
+    while (may_be_mp4(reader) && vx_next_box(&reader->boxes, reader->position, data, bytes)) {
         if (reader->packing == PACKING_UNSEEN)
-            reader->packing = packing_of(reader->box);
-        const uint64_t size = large ? AV_RB64(reader->box + BOX_HEADER) : AV_RB32(reader->box);
-        const bool sound = size >= reader->box_bytes && size < INT64_MAX;
-        reader->next_box = sound ? reader->next_box + size : INT64_MAX;
-        reader->box_bytes = 0;
+            reader->packing = packing_of(reader->boxes.header);
     }
+    reader->position += bytes;
 }
 
 static VmafxStatus judge(const SegmentReader *reader, VmafxError *error)
@@ -61,7 +55,7 @@ static VmafxStatus judge(const SegmentReader *reader, VmafxError *error)
         return vx_link_refuse(&reader->link, "it is not in the format of the other segments",
                               error);
     if ((packing == PACKING_TS && reader->position % TS_PACKET) ||
-        (packing == PACKING_MP4 && reader->position != reader->next_box))
+        (packing == PACKING_MP4 && reader->position != reader->boxes.next))
         return vx_link_refuse(&reader->link, "the segment is cut. Write or copy it again", error);
     return VMAFX_OK;
 }
@@ -118,11 +112,10 @@ VmafxStatus vx_segment_check(SegmentReader *reader, VmafxError *error)
     const uint64_t end = link->end == VX_UNKNOWN ? link->length : link->end;
     if (end > link->length)
         return vx_link_refuse(link, "it is shorter than the playlist says", error);
-    while ((reader->packing == PACKING_UNSEEN || reader->packing == PACKING_MP4) &&
-           reader->next_box + reader->box_bytes < end - offset) {
-        uint8_t head[BOX_HEADER];
+    while (may_be_mp4(reader) && reader->boxes.next + reader->boxes.header_bytes < end - offset) {
+        uint8_t head[VX_BOX_HEADER];
         size_t got;
-        reader->position = reader->next_box + reader->box_bytes;
+        reader->position = reader->boxes.next + reader->boxes.header_bytes;
         link->position = offset + reader->position;
         if (avio_seek(link->io, (int64_t)link->position, SEEK_SET) < 0)
             return vx_link_refuse(link, "it cannot seek", error);

@@ -1,6 +1,7 @@
 /* One segment of a playlist: its bytes, decrypted, and whether they are whole. */
 #pragma once
 
+#include "media/ffmpeg/boxes.h"
 #include "media/ffmpeg/link.h"
 
 enum { VX_KEY_BYTES = 16 };
@@ -24,9 +25,7 @@ typedef struct SegmentReader {
     Packing expected;
     Packing packing;
     uint64_t position; /* in what it gives */
-    uint64_t next_box;
-    uint8_t box[16]; /* the beginning of that box */
-    size_t box_bytes;
+    BoxWalk boxes;
     uint8_t *clear; /* all of an encrypted segment */
     size_t clear_bytes;
 } SegmentReader;
