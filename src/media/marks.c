@@ -5,8 +5,6 @@
 
 #include "base/text.h"
 
-enum { TS_PACKET = 188 };
-
 #define HAS(stream, at, text) (!memcmp((stream)->head + (at), text, sizeof(text) - 1))
 
 static bool is_mp4(const Stream *stream)
@@ -34,8 +32,8 @@ bool vx_needs_a_file(const Stream *stream)
 bool vx_has_sync_bytes(const Stream *stream)
 {
     const uint8_t *head = stream->head;
-    return (head[0] == 'G' && (head[TS_PACKET] == 'G' || head[TS_PACKET + 16] == 'G')) ||
-           (head[4] == 'G' && head[TS_PACKET + 8] == 'G');
+    return (head[0] == 'G' && (head[VX_TS_PACKET] == 'G' || head[VX_TS_PACKET + 16] == 'G')) ||
+           (head[4] == 'G' && head[VX_TS_PACKET + 8] == 'G');
 }
 
 bool vx_has_container_mark(const Stream *stream)

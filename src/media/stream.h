@@ -9,6 +9,7 @@
 #include "os/thread.h"
 
 #define VX_MAX_STREAMS (VMAFX_MAX_INPUTS + 1)
+#define VX_TS_PACKET 188 /* bytes, in a transport stream */
 
 /* Supplies the bytes of a stream that has no descriptor: a URL, or a playlist's segments. */
 typedef struct Fetcher {

@@ -31,7 +31,7 @@ Decoder *vx_decoder_create(Coded *coded)
         return NULL;
     decoder->coded = coded;
     decoder->preferred.threads = 1;
-    decoder->owed_at = VX_NO_ENTRY;
+    decoder->reports_damage_at = VX_NO_ENTRY;
     vx_pump_init(&decoder->pump, coded);
     return decoder;
 }
@@ -161,18 +161,18 @@ static bool lost_by_seeking(const Decoder *decoder, const Sent *sent)
 }
 
 /* The key's frame must come first, and be sound. */
-static bool keeps_promise(const Decoder *decoder, const Sent *sent)
+static bool entry_is_sound(const Decoder *decoder, const Sent *sent)
 {
     if (decoder->awaits_key)
         return sent->key.before.packets == decoder->pump.start.before.packets && !sent->faulty;
     return !lost_by_seeking(decoder, sent);
 }
 
-static int settle_promise(Decoder *decoder, bool kept)
+static int settle_entry(Decoder *decoder, bool sound)
 {
     const Pump *pump = &decoder->pump;
     decoder->awaits_key = false;
-    if (kept)
+    if (sound)
         return 0;
     int code;
     if (pump->codec.mode.device) {
@@ -180,7 +180,7 @@ static int settle_promise(Decoder *decoder, bool kept)
     } else if (decoder->coded->media->stream->seekable && decoder->placed) {
         code = step_back(decoder);
     } else {
-        decoder->owed_at = decoder->number;
+        decoder->reports_damage_at = decoder->number;
         return 0;
     }
     return code ? code : AGAIN;
@@ -201,7 +201,7 @@ static int pass_key(Decoder *decoder, const Key *key)
         vx_index_doubt(coded->index, key);
     const bool faults_before = pump->first_fault < key->before.packets + key->packets;
     if (faults_before && !decoder->reported) {
-        decoder->owed_at = decoder->number;
+        decoder->reports_damage_at = decoder->number;
         vx_index_reject(coded->index, key);
     }
     int code = vx_pump_pass(pump, key);
@@ -238,7 +238,7 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
     if (code == VX_ALARM)
         return (code = answer_alarm(decoder)) ? code : AGAIN;
     if (code == AVERROR_EOF) {
-        code = settle_promise(decoder, !decoder->awaits_key && !lost_by_seeking(decoder, NULL));
+        code = settle_entry(decoder, !decoder->awaits_key && !lost_by_seeking(decoder, NULL));
         return code ? code : AVERROR_EOF;
     }
     /* Later frames may be whole, but would take the places of those that are missing. */
@@ -249,7 +249,7 @@ static int try_frame(Decoder *decoder, AVFrame *frame, const Sent **sent)
     if (decoder->broke_off)
         return AVERROR_EOF;
     if (!code)
-        code = settle_promise(decoder, keeps_promise(decoder, *sent));
+        code = settle_entry(decoder, entry_is_sound(decoder, *sent));
     if (!code && begins_stretch(decoder, *sent))
         code = pass_key(decoder, &(*sent)->key);
     return code ? code : weigh_alarms(decoder);
@@ -283,7 +283,7 @@ static int decode(Decoder *decoder, uint64_t number, Decoded *decoded, const Sen
         if (!code) {
             const bool touched = (*sent)->key.before.packets >= pump->first_fault;
             decoder->reported |= touched;
-            decoded->damaged = touched || decoder->number == decoder->owed_at;
+            decoded->damaged = touched || decoder->number == decoder->reports_damage_at;
             decoded->pts = (*sent)->key.place.pts;
             decoded->coding = (Coding){(*sent)->bytes, type_of(decoded->frame, *sent)};
             vx_correct_tags(coded, (*sent)->signal, decoded->frame);
@@ -407,8 +407,8 @@ static int hand_over(Decoder *decoder, Decoded *decoded, Frame *frame)
     } else if (decoder->as_decoded) {
         frame->as_decoded = true;
     } else {
-        const int code = vx_shape(coded, decoder->packs_floats, &decoder->converter,
-                                  &decoded->frame, &frame->reshaped);
+        const int code = vx_give_first_format(coded, decoder->packs_floats, &decoder->converter,
+                                              &decoded->frame, &frame->reshaped);
         if (code)
             return code;
     }

@@ -27,12 +27,12 @@ typedef struct Decoder {
     uint64_t start_number; /* of the frame of the pump's `start` */
     uint64_t entered_at;   /* the serial number of the packet from which it counts */
     bool awaits_key;
-    bool broke_off;       /* the file stops inside the frame that is due */
-    bool reported;        /* some frame since `start` was called damaged */
-    uint64_t owed_at;     /* a frame that reports damage which no earlier one did */
-    uint64_t alarm_at;    /* the frame that was due at the last alarm */
-    unsigned quiet;       /* frames since then that were sound after all */
-    uint64_t banned_from; /* keys that have proved false; their packets' serial numbers */
+    bool broke_off;             /* the file stops inside the frame that is due */
+    bool reported;              /* some frame since `start` was called damaged */
+    uint64_t reports_damage_at; /* a frame that reports damage which no earlier one did */
+    uint64_t alarm_at;          /* the frame that was due at the last alarm */
+    unsigned quiet;             /* frames since then that were sound after all */
+    uint64_t banned_from;       /* keys that have proved false; their packets' serial numbers */
     uint64_t banned_end;
 } Decoder;
 

@@ -4,6 +4,7 @@
 #include <libavcodec/avcodec.h>
 
 #include "base/memory.h"
+#include "media/ffmpeg/own_io.h"
 #include "media/ffmpeg/shortage.h"
 #include "media/ffmpeg/tracks.h"
 
@@ -74,14 +75,9 @@ VmafxStatus vx_demuxer_refuse(const Demuxer *demuxer, int code, uint64_t frames,
 static int open_io(Demuxer *demuxer, const Coded *coded)
 {
     *demuxer = (Demuxer){.coded = coded};
-    uint8_t *buffer = av_malloc(BUFFER_BYTES);
-    if (buffer)
-        demuxer->io = avio_alloc_context(buffer, BUFFER_BYTES, 0, demuxer, read_bytes, NULL,
-                                         coded->media->stream->seekable ? seek_bytes : NULL);
-    if (demuxer->io)
-        return 0;
-    av_free(buffer);
-    return AVERROR(ENOMEM);
+    demuxer->io = vx_io_create(BUFFER_BYTES, demuxer, read_bytes,
+                               coded->media->stream->seekable ? seek_bytes : NULL);
+    return demuxer->io ? 0 : AVERROR(ENOMEM);
 }
 
 static int read_header(Demuxer *demuxer)
@@ -119,9 +115,7 @@ void vx_demuxer_close(Demuxer *demuxer)
     av_packet_free(&demuxer->found);
     av_buffer_unref(&demuxer->extradata);
     avformat_close_input(&demuxer->container);
-    if (demuxer->io)
-        av_freep(&demuxer->io->buffer);
-    avio_context_free(&demuxer->io);
+    vx_io_free(&demuxer->io);
 }
 
 static VmafxStatus recognise(Demuxer *demuxer, Coded *coded, VmafxError *error)

@@ -74,13 +74,13 @@ VmafxStatus vx_check_duration(const Media *media, double seconds, VmafxError *er
  * 188 bytes and whatever would come before them. */
 static bool ends_inside_transport_packet(const Demuxer *demuxer)
 {
-    enum { PLAIN = 188, WITH_PARITY = 204 };
+    enum { WITH_PARITY = 204 };
     int64_t bytes = 0;
     if (!vx_is_format(demuxer->coded, "mpegts") || !demuxer->met_end ||
         av_opt_get_int(demuxer->container->priv_data, "ts_packetsize", 0, &bytes) < 0 || bytes <= 0)
         return false;
     const int64_t rest = ((int64_t)demuxer->position - demuxer->last_position) % bytes;
-    return rest && !(bytes == WITH_PARITY && rest == WITH_PARITY - PLAIN);
+    return rest && !(bytes == WITH_PARITY && rest == WITH_PARITY - VX_TS_PACKET);
 }
 
 bool vx_breaks_off(const Feed *feed)

@@ -5,10 +5,11 @@
 
 #include "base/memory.h"
 #include "base/url.h"
+#include "media/ffmpeg/own_io.h"
 #include "os/path.h"
 
 enum { MOST_LISTS = 1000, MOST_SEGMENTS = 1 << 20 };
-enum { BUFFER_BYTES = 1 << 12, FILLER_BYTES = 188, PROTOCOLS_BYTES = 64 };
+enum { BUFFER_BYTES = 1 << 12, FILLER_BYTES = VX_TS_PACKET, PROTOCOLS_BYTES = 64 };
 
 #define SEGMENT_FORMATS "mov,mpegts,matroska,aac,ac3,eac3,mp3,flac,ogg,webvtt"
 
@@ -231,24 +232,6 @@ static Asked *ask_with_options(Gate *gate, const char *name, const AVDictionary 
     return asked;
 }
 
-static AVIOContext *make_io(void *user, int (*read)(void *, uint8_t *, int),
-                            int64_t (*seek)(void *, int64_t, int))
-{
-    uint8_t *buffer = av_malloc(BUFFER_BYTES);
-    AVIOContext *io =
-        buffer ? avio_alloc_context(buffer, BUFFER_BYTES, 0, user, read, NULL, seek) : NULL;
-    if (!io)
-        av_free(buffer);
-    return io;
-}
-
-static void free_io(AVIOContext **io)
-{
-    if (*io)
-        av_freep(&(*io)->buffer);
-    avio_context_free(io);
-}
-
 static int open_for_hls(AVFormatContext *container, AVIOContext **io, const char *name, int flags,
                         AVDictionary **options)
 {
@@ -262,7 +245,7 @@ static int open_for_hls(AVFormatContext *container, AVIOContext **io, const char
     if (!asked)
         return AVERROR_EXIT;
     Opened *opened = vx_alloc(sizeof *opened);
-    if (!opened || !(*io = make_io(opened, read_opened, seek_opened))) {
+    if (!opened || !(*io = vx_io_create(BUFFER_BYTES, opened, read_opened, seek_opened))) {
         vx_free(opened);
         (void)vx_out_of_memory(&gate->fault);
         return AVERROR(ENOMEM);
@@ -287,7 +270,7 @@ static int close_for_hls(AVFormatContext *container, AVIOContext *io)
     if (opened->is_key)
         av_free(opened->reader.segment.url);
     vx_free(opened);
-    free_io(&io);
+    vx_io_free(&io);
     return 0;
 }
 
@@ -373,7 +356,7 @@ static char *base_url(const Gate *gate)
 static int read_header(Gate *gate, const AVInputFormat *format)
 {
     AVFormatContext *container = gate->container = avformat_alloc_context();
-    if (!container || !(gate->text = make_io(gate, read_text, NULL)) ||
+    if (!container || !(gate->text = vx_io_create(BUFFER_BYTES, gate, read_text, NULL)) ||
         !(container->protocol_whitelist = av_mallocz(PROTOCOLS_BYTES)) ||
         !(container->format_whitelist = av_asprintf("%s," SEGMENT_FORMATS, format->name)))
         return AVERROR(ENOMEM);
@@ -465,7 +448,7 @@ void vx_gate_close(Gate *gate)
 {
     avformat_close_input(&gate->container);
     vx_overhear_end(&gate->listener);
-    free_io(&gate->text);
+    vx_io_free(&gate->text);
     for (size_t i = 0; i < gate->count; i++)
         av_free(gate->asked[i].segment.url);
     vx_free(gate->asked);

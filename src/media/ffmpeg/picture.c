@@ -168,8 +168,8 @@ static int convert(const VmafxVideo *video, struct SwsContext **converter, const
     return VX_MIN(rows, 0);
 }
 
-int vx_shape(const Coded *coded, bool packs_floats, struct SwsContext **converter, AVFrame **frame,
-             bool *reshaped)
+int vx_give_first_format(const Coded *coded, bool packs_floats, struct SwsContext **converter,
+                         AVFrame **frame, bool *reshaped)
 {
     const FirstFrame *shape = &coded->shape;
     const VmafxVideo *video = &coded->media->video;

@@ -14,8 +14,8 @@ VmafxStatus vx_describe_picture(Coded *coded, const AVFrame *first, const int32_
 bool vx_is_retagged(const VmafxVideo *video, const AVFrame *frame);
 
 /* May replace the frame, and the converter, which starts as NULL. Gives 0 or FFmpeg's error. */
-int vx_shape(const Coded *coded, bool packs_floats, struct SwsContext **converter, AVFrame **frame,
-             bool *reshaped);
+int vx_give_first_format(const Coded *coded, bool packs_floats, struct SwsContext **converter,
+                         AVFrame **frame, bool *reshaped);
 
 /* AV_PIX_FMT_NONE if FFmpeg has none of that depth. */
 enum AVPixelFormat vx_planar_format(VmafxChroma chroma, int depth, bool rgb);

@@ -4,7 +4,7 @@
 #include <libavutil/mem.h>
 #include <string.h>
 
-enum { TS_PACKET = 188, LARGEST_ENCRYPTED = 1 << 30 };
+enum { LARGEST_ENCRYPTED = 1 << 30 };
 
 SegmentReader vx_segment_reader(Client client, const MediaSegment *segment, Packing expected)
 {
@@ -54,7 +54,7 @@ static VmafxStatus judge(const SegmentReader *reader, VmafxError *error)
     if (checked && packing != reader->expected)
         return vx_link_refuse(&reader->link, "it is not in the format of the other segments",
                               error);
-    if ((packing == PACKING_TS && reader->position % TS_PACKET) ||
+    if ((packing == PACKING_TS && reader->position % VX_TS_PACKET) ||
         (packing == PACKING_MP4 && reader->position != reader->boxes.next))
         return vx_link_refuse(&reader->link, "the segment is cut. Write or copy it again", error);
     return VMAFX_OK;

@@ -224,7 +224,8 @@ static VmafxStatus shape(Filtering *filtering, Frame *frame, bool packs_floats, 
     AVFrame *picture = frame->owner;
     vx_graph_listen(filtering->chain);
     frame->retagged = vx_is_retagged(&output.media->video, picture);
-    int code = vx_shape(&output, packs_floats, &filtering->converter, &picture, &frame->reshaped);
+    int code = vx_give_first_format(&output, packs_floats, &filtering->converter, &picture,
+                                    &frame->reshaped);
     if (!code)
         code = straighten(&picture);
     frame->owner = picture;
