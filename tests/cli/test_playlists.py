@@ -111,7 +111,7 @@ def test_numbered_dash_with_longer_sound(studio):
     studio.ffmpeg(f"-i b.mp4 -f lavfi -i sine=d=3.5 -c:v copy {NUMBERED}")
     assert len(studio.scores("-r b.mp4 -d a.mpd")["vmaf"]) == 75
     (studio / "chunk-stream0-00003.m4s").unlink()
-    studio.refused("-r b.mp4 -d a.mpd", 234, "segment is missing")
+    studio.refused("-r b.mp4 -d a.mpd", 255, "chunk-stream0-00003.m4s")
 
 
 def test_numbered_dash_of_a_varying_rate(studio):
