@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "media/elements.h"
 
 #define HAS(stream, at, text) (!memcmp((stream)->head + (at), text, sizeof(text) - 1))
 
@@ -47,58 +48,48 @@ bool vx_has_container_mark(const Stream *stream)
             (HAS(stream, 6, "JFIF") || HAS(stream, 6, "Exif") || HAS(stream, 6, "Lavc")));
 }
 
-static uint64_t big_endian(const uint8_t *bytes, size_t count)
+static bool element_at(Stream *stream, Grammar grammar, uint64_t at, Element *element)
 {
-    uint64_t value = 0;
-    while (count--)
-        value = value << 8 | *bytes++;
-    return value;
+    uint8_t header[VX_LONGEST_HEADER];
+    size_t got;
+    return !vx_stream_read(stream, &at, header, sizeof header, &got, NULL) &&
+           vx_read_element(grammar, (Bytes){header, got}, element) &&
+           element->body_bytes != VX_ENDLESS;
 }
 
 static uint64_t mp4_length(Stream *stream)
 {
     uint64_t at = 0;
-    uint8_t box[16] = {0};
-    size_t got;
-    while (at < stream->size &&
-           !vx_stream_read(stream, &(uint64_t){at}, box, sizeof box, &got, NULL) && got >= 8) {
-        const uint64_t size = big_endian(box, 4) == 1 ? big_endian(box + 8, 8) : big_endian(box, 4);
-        const bool known = !memcmp(box + 4, "mdat", 4) || !memcmp(box + 4, "moo", 3);
-        if (size < 8 || size >> 62 || (!known && size > stream->size - at))
+    for (Element box; at < stream->size && element_at(stream, GRAMMAR_MP4, at, &box);) {
+        at += box.header_bytes + box.body_bytes;
+        if (at > stream->size && box.type != VX_BOX("mdat") && box.type != VX_BOX("moov") &&
+            box.type != VX_BOX("moof"))
             return 0;
-        at += size;
     }
     return at;
-}
-
-/* Of an element whose identifier has 4 bytes. 0 if its length is unknown. */
-static uint64_t element_end(const uint8_t bytes[12], uint64_t at, uint64_t *body)
-{
-    const size_t count = (size_t)__builtin_clz(bytes[4] | 1) - 23;
-    const uint64_t unknown = (UINT64_C(1) << 7 * count) - 1;
-    const uint64_t length = big_endian(bytes + 4, count) & unknown;
-    *body = at + 4 + count;
-    return bytes[4] && length != unknown ? *body + length : 0;
 }
 
 /* The EBML header, then the segment. What follows its clusters, such as the cues, may be lost. */
 static uint64_t matroska_length(Stream *stream, uint64_t size)
 {
-    uint64_t at;
-    const uint64_t segment = element_end(stream->head, 0, &at);
-    if (!segment || segment + 12 > stream->head_size)
-        return 0;
-    const uint64_t length = element_end(stream->head + segment, segment, &at);
-    for (bool after_cluster = false; length > size && stream->seekable && at && at < size;) {
-        uint8_t bytes[15] = {0};
-        size_t got;
-        if (vx_stream_read(stream, &(uint64_t){at}, bytes + 3, 12, &got, NULL))
-            break;
-        if (after_cluster && !memcmp(bytes + 3, "\x1C\x53\xBB\x6B", 4))
+    Element element = {0};
+    uint64_t at = 0;
+    for (int i = 0; i < 2; i++) {
+        at += element.body_bytes;
+        if (at >= stream->head_size ||
+            !vx_read_element(GRAMMAR_MATROSKA, (Bytes){stream->head + at, stream->head_size - at},
+                             &element) ||
+            !element.body_bytes || element.body_bytes == VX_ENDLESS)
             return 0;
-        after_cluster |= !memcmp(bytes + 3, "\x1F\x43\xB6\x75", 4);
-        const size_t shorter = bytes[3] & 0x80 ? 3 : 0; /* padding and checksums */
-        at = element_end(bytes + 3 - shorter, at - shorter, &(uint64_t){0});
+        at += element.header_bytes;
+    }
+    const uint64_t length = at + element.body_bytes;
+    for (bool after_cluster = false; length > size && stream->seekable && at < size &&
+                                     element_at(stream, GRAMMAR_MATROSKA, at, &element);) {
+        if (after_cluster && element.type == MATROSKA_CUES)
+            return 0;
+        after_cluster |= element.type == MATROSKA_CLUSTER;
+        at = element.body_bytes ? at + element.header_bytes + element.body_bytes : size;
     }
     return length;
 }

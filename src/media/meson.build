@@ -1,5 +1,6 @@
 media_sources = files(
   'container.c',
+  'elements.c',
   'filtered.c',
   'hash.c',
   'marks.c',
@@ -17,7 +18,7 @@ media_sources = files(
 core_sources += media_sources
 
 ffmpeg_sources = files(
-  'ffmpeg/boxes.c',
+  'elements.c',
   'ffmpeg/codec.c',
   'ffmpeg/costs.c',
   'ffmpeg/decoder.c',
@@ -30,6 +31,7 @@ ffmpeg_sources = files(
   'ffmpeg/headers.c',
   'ffmpeg/heif.c',
   'ffmpeg/index.c',
+  'ffmpeg/joints.c',
   'ffmpeg/jpeg.c',
   'ffmpeg/link.c',
   'ffmpeg/module.c',

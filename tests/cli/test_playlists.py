@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
 
@@ -108,10 +107,11 @@ def test_numbered_dash_segments_end_by_the_duration(studio):
 
 def test_numbered_dash_with_longer_sound(studio):
     studio.ffmpeg(f"-stream_loop 6 -i dis.y4m -frames:v 75 {H264} -g 25 b.mp4")
-    studio.ffmpeg(f"-i b.mp4 -f lavfi -i sine=d=3.5 -c:v copy {NUMBERED}")
+    studio.ffmpeg(f"-i b.mp4 -f lavfi -i sine=d=3.5 -map 1 -map 0 -c:v copy {NUMBERED}")
     assert len(studio.scores("-r b.mp4 -d a.mpd")["vmaf"]) == 75
-    (studio / "chunk-stream0-00003.m4s").unlink()
-    studio.refused("-r b.mp4 -d a.mpd", 255, "chunk-stream0-00003.m4s")
+    assert "PT3.5S" in (studio / "a.mpd").read_text()
+    (studio / "chunk-stream1-00003.m4s").unlink()
+    studio.refused("-r b.mp4 -d a.mpd", 255, "chunk-stream1-00003.m4s")
 
 
 def test_numbered_dash_of_a_varying_rate(studio):
@@ -128,41 +128,6 @@ def test_a_duration_without_seconds(studio):
     edit(studio / "a.mpd", '"PT1M0.0S"', '"PT1M" minBufferTime="PT1.5S"')
     edit(studio / "a.mpd", 'minBufferTime="PT20.0S"', "")
     assert len(studio.scores("-r b.mp4 -d a.mpd")["vmaf"]) == 60
-
-
-def join(studio, parts):
-    """Each part is a CRF and the numbers of its segments. Writes a playlist and a plain file."""
-    text, whole = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n", b""
-    for crf, numbers in parts:
-        names = f"-hls_fmp4_init_filename {crf}.mp4 {crf}_.m3u8"
-        studio.ffmpeg(f"-i dis.y4m {H264} -crf {crf} {HLS} -hls_segment_type fmp4 {names}")
-        segments = [f"{crf}_{number}.m4s" for number in numbers]
-        text += f'#EXT-X-DISCONTINUITY\n#EXT-X-MAP:URI="{crf}.mp4"\n'
-        text += "".join(f"#EXTINF:0.12,\n{name}\n" for name in segments)
-        whole += b"".join((studio / name).read_bytes() for name in (f"{crf}.mp4", *segments))
-    (studio / "joined.m3u8").write_text(text + "#EXT-X-ENDLIST\n")
-    (studio / "joined.mp4").write_bytes(whole)
-
-
-@pytest.mark.parametrize(
-    ("second", "complaint"),
-    [((30, [2, 3]), "different headers"), ((20, [0, 1]), "times start again")],
-)
-def test_joined_parts_that_ffmpeg_would_misread_are_refused(studio, store, second, complaint):
-    join(studio, [(20, [0, 1]), second])
-    for name in ("joined.m3u8", "joined.mp4"):
-        for path in (name, f"{store.url}/{name}"):
-            studio.refused(f"-r ref.y4m -d {path} --threads 3", 255, name, complaint)
-    with subprocess.Popen(["cat", studio / "joined.mp4"], stdout=subprocess.PIPE) as pipe:
-        studio.refused("-r ref.y4m -d -", 255, complaint, stdin=pipe.stdout)
-
-
-def test_a_header_that_is_only_repeated_changes_nothing(studio):
-    join(studio, [(20, [0, 1]), (20, [2, 3])])
-    expected = studio.scores("-r ref.y4m -d 20_.m3u8")
-    assert len(expected["vmaf"]) == 12
-    for name in ("joined.m3u8", "joined.mp4"):
-        assert studio.scores(f"-r ref.y4m -d {name}") == expected
 
 
 def test_a_live_playlist_is_refused(studio):

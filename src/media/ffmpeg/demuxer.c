@@ -10,15 +10,6 @@
 
 enum { BUFFER_BYTES = 1 << 16 };
 
-static int refuse_joint(Demuxer *demuxer, const char *how)
-{
-    vx_set_error(&demuxer->read_error, VMAFX_ERROR_INPUT,
-                 "\"%s\" is joined from MP4 parts %s, which FFmpeg would misread: score each part "
-                 "on its own",
-                 demuxer->coded->media->name, how);
-    return AVERROR_EXIT;
-}
-
 static int read_bytes(void *user, uint8_t *buffer, int bytes)
 {
     Demuxer *demuxer = user;
@@ -30,8 +21,10 @@ static int read_bytes(void *user, uint8_t *buffer, int bytes)
     errno = cause; /* see shortage.h */
     if (status != VMAFX_OK)
         return AVERROR_EXIT;
-    if (vx_video_changes(&demuxer->joints, demuxer->position - got, buffer, got))
-        return refuse_joint(demuxer, "with different headers");
+    if (!vx_joints_follow(&demuxer->joints, demuxer->position - got, (Bytes){buffer, got})) {
+        (void)vx_out_of_memory(&demuxer->read_error);
+        return AVERROR_EXIT;
+    }
     demuxer->met_end = got < (size_t)bytes;
     return got ? (int)got : AVERROR_EOF;
 }
@@ -114,6 +107,7 @@ void vx_demuxer_close(Demuxer *demuxer)
     demuxer->surveyed = NULL;
     av_packet_free(&demuxer->found);
     av_buffer_unref(&demuxer->extradata);
+    vx_joints_free(&demuxer->joints);
     avformat_close_input(&demuxer->container);
     vx_io_free(&demuxer->io);
 }
@@ -278,6 +272,27 @@ VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)
     return VMAFX_OK;
 }
 
+/* Where a joined file passes from one part to another, in either direction. */
+static int announce_parameter_sets(const Demuxer *demuxer, AVPacket *packet)
+{
+    const AVCodecParameters *first = demuxer->coded->parameters;
+    if (!demuxer->joints.count ||
+        (first->codec_id != AV_CODEC_ID_H264 && first->codec_id != AV_CODEC_ID_HEVC))
+        return 0;
+    const Bytes initial = {first->extradata, (size_t)first->extradata_size};
+    const AVBufferRef *latest = demuxer->extradata;
+    const Bytes known = latest ? (Bytes){latest->data, latest->size} : initial;
+    Bytes due = vx_later_parameter_sets(&demuxer->joints, packet->pos, packet->stream_index);
+    due = due.size ? due : initial;
+    if (!due.size || (due.size == known.size && !memcmp(due.data, known.data, due.size)))
+        return 0;
+    uint8_t *copy = av_packet_new_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, due.size);
+    if (!copy)
+        return AVERROR(ENOMEM);
+    memcpy(copy, due.data, due.size);
+    return 0;
+}
+
 /* FFmpeg announces new extradata once. A decoder may start at any key frame, so each repeats it. */
 static int repeat_extradata(Demuxer *demuxer, AVPacket *packet)
 {
@@ -329,10 +344,16 @@ static bool is_wanted(Demuxer *demuxer, const AVPacket *packet)
 static bool starts_time_again(const Demuxer *demuxer, const AVPacket *packet)
 {
     const Coded *coded = demuxer->coded;
-    const bool has_parts = demuxer->joints.headers > 1 || coded->media->segments;
-    return has_parts && vx_is_format(coded, "mov") && packet->flags & AV_PKT_FLAG_DISCARD &&
-           packet->flags & AV_PKT_FLAG_KEY &&
-           !demuxer->container->streams[coded->stream_index]->nb_frames;
+    const bool lists_frames = demuxer->container->streams[coded->stream_index]->nb_frames;
+    const bool has_parts = demuxer->joints.headers > 1 || (coded->media->segments && !lists_frames);
+    return has_parts && packet->flags & AV_PKT_FLAG_DISCARD && packet->flags & AV_PKT_FLAG_KEY;
+}
+
+static bool loses_frames_at_joint(const Demuxer *demuxer, int code, const AVPacket *packet)
+{
+    if (!vx_is_format(demuxer->coded, "mov"))
+        return false;
+    return demuxer->joints.loses_frames || (code >= 0 && starts_time_again(demuxer, packet));
 }
 
 static int read_packet(Demuxer *demuxer, AVPacket *packet)
@@ -346,8 +367,15 @@ static int read_packet(Demuxer *demuxer, AVPacket *packet)
         return AVERROR_EXIT;
     if (vx_ran_out_of_memory())
         return AVERROR(ENOMEM);
-    if (code >= 0 && starts_time_again(demuxer, packet))
-        return refuse_joint(demuxer, "whose times start again");
+    if (loses_frames_at_joint(demuxer, code, packet)) {
+        vx_set_error(&demuxer->read_error, VMAFX_ERROR_INPUT,
+                     "\"%s\" is joined from MP4 files in a way that makes FFmpeg lose frames, "
+                     "as when their times start again: score each part on its own",
+                     demuxer->coded->media->name);
+        return AVERROR_EXIT;
+    }
+    if (code >= 0)
+        code = announce_parameter_sets(demuxer, packet);
     demuxer->begun = true;
     return code < 0 ? code : repeat_extradata(demuxer, packet);
 }

@@ -1,8 +1,8 @@
 /* The video's packets in the order of the file, and the way back to one of them. */
 #pragma once
 
-#include "media/ffmpeg/boxes.h"
 #include "media/ffmpeg/coded.h"
+#include "media/ffmpeg/joints.h"
 #include "media/ffmpeg/jpeg.h"
 
 /* Tells a packet from all others in its file. */

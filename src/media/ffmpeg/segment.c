@@ -38,7 +38,8 @@ static bool may_be_mp4(const SegmentReader *reader)
 /* Follows the chain of MP4's boxes through the bytes at `position`, and moves that on. */
 static void watch(SegmentReader *reader, const uint8_t *data, size_t bytes)
 {
-    while (may_be_mp4(reader) && vx_next_box(&reader->boxes, reader->position, data, bytes)) {
+    while (may_be_mp4(reader) &&
+           vx_next_element(&reader->boxes, reader->position, (Bytes){data, bytes})) {
         if (reader->packing == PACKING_UNSEEN)
             reader->packing = packing_of(reader->boxes.header);
     }

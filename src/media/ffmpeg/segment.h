@@ -1,7 +1,7 @@
 /* One segment of a playlist: its bytes, decrypted, and whether they are whole. */
 #pragma once
 
-#include "media/ffmpeg/boxes.h"
+#include "media/elements.h"
 #include "media/ffmpeg/link.h"
 
 enum { VX_KEY_BYTES = 16 };
@@ -25,7 +25,7 @@ typedef struct SegmentReader {
     Packing expected;
     Packing packing;
     uint64_t position; /* in what it gives */
-    BoxWalk boxes;
+    ElementWalk boxes;
     uint8_t *clear; /* all of an encrypted segment */
     size_t clear_bytes;
 } SegmentReader;

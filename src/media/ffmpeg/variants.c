@@ -221,7 +221,7 @@ static double stated_seconds(const Gate *gate)
     return seconds;
 }
 
-/* The duration is that of the longest track, and sound often outlasts the video. */
+/* The duration may be that of the sound, which often outlasts the video. */
 static double allowed_shortfall(const Gate *gate)
 {
     for (unsigned i = 0; i < gate->container->nb_streams; i++) {
