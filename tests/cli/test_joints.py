@@ -91,3 +91,12 @@ def test_whole_mp4_files_in_a_row_are_refused(studio, flags):
     studio.derive(f"{X264} -movflags {flags}", "b.mp4")
     concatenate(studio, "joined.mp4", ["b.mp4", "b.mp4"])
     studio.refused(f"{PSNR} -d joined.mp4", 255, "lose frames")
+
+
+def test_a_stale_copy_of_the_header_is_passed_over(studio):
+    studio.derive(X264, "whole.mp4")
+    studio.ffmpeg("-ss 0.04 -i whole.mp4 -c copy b.mp4")  # an edit list hides its first key
+    whole = (studio / "whole.mp4").read_bytes()
+    stale = whole[whole.index(b"moov") - 4 :]
+    (studio / "c.mp4").write_bytes((studio / "b.mp4").read_bytes() + stale)
+    assert studio.scores(f"{PSNR} -d c.mp4") == studio.scores(f"{PSNR} -d b.mp4")

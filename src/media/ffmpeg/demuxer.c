@@ -340,20 +340,15 @@ static bool is_wanted(Demuxer *demuxer, const AVPacket *packet)
            vx_jpeg_is_frame(&demuxer->sieve, packet->data, (size_t)packet->size);
 }
 
-/* FFmpeg hides a fragment whose times are not after those of the one before. */
-static bool starts_time_again(const Demuxer *demuxer, const AVPacket *packet)
+/* FFmpeg also hides a fragment whose times are not after those of the one before. */
+static bool loses_frames_at_joint(const Demuxer *demuxer, const AVPacket *packet)
 {
-    const Coded *coded = demuxer->coded;
-    const bool lists_frames = demuxer->container->streams[coded->stream_index]->nb_frames;
-    const bool has_parts = demuxer->joints.headers > 1 || (coded->media->segments && !lists_frames);
-    return has_parts && packet->flags & AV_PKT_FLAG_DISCARD && packet->flags & AV_PKT_FLAG_KEY;
-}
-
-static bool loses_frames_at_joint(const Demuxer *demuxer, int code, const AVPacket *packet)
-{
-    if (!vx_is_format(demuxer->coded, "mov"))
-        return false;
-    return demuxer->joints.loses_frames || (code >= 0 && starts_time_again(demuxer, packet));
+    const Joints *joints = &demuxer->joints;
+    const bool has_parts =
+        joints->fragmented && (joints->headers > 1 || demuxer->coded->media->segments);
+    const bool hides_key = packet->flags & AV_PKT_FLAG_DISCARD && packet->flags & AV_PKT_FLAG_KEY;
+    return vx_is_format(demuxer->coded, "mov") &&
+           (joints->loses_frames || (has_parts && hides_key));
 }
 
 static int read_packet(Demuxer *demuxer, AVPacket *packet)
@@ -367,7 +362,7 @@ static int read_packet(Demuxer *demuxer, AVPacket *packet)
         return AVERROR_EXIT;
     if (vx_ran_out_of_memory())
         return AVERROR(ENOMEM);
-    if (loses_frames_at_joint(demuxer, code, packet)) {
+    if (loses_frames_at_joint(demuxer, packet)) {
         vx_set_error(&demuxer->read_error, VMAFX_ERROR_INPUT,
                      "\"%s\" is joined from MP4 files in a way that makes FFmpeg lose frames, "
                      "as when their times start again: score each part on its own",

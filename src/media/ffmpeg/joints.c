@@ -46,8 +46,11 @@ static bool note_element(Joints *joints)
     } else if (walk->type == MATROSKA_CLUSTER) {
         /* A seek would leave the walk behind among the clusters. */
         walk->next = VX_MAX(walk->next, joints->segment_end);
-    } else if (walk->type == VX_BOX("ftyp") || walk->type == VX_BOX("moof")) {
-        joints->awaits_fragment = walk->type == VX_BOX("ftyp") && joints->headers;
+    } else if (walk->type == VX_BOX("ftyp")) {
+        joints->awaits_fragment = joints->headers;
+    } else if (walk->type == VX_BOX("moof")) {
+        joints->fragmented = true;
+        joints->awaits_fragment = false;
     } else if (walk->type == VX_BOX("mdat")) {
         joints->loses_frames |= joints->awaits_fragment && has_body;
     }
@@ -110,7 +113,7 @@ Bytes vx_later_parameter_sets(const Joints *joints, int64_t position, unsigned t
         return (Bytes){0};
     const Bytes header = {joints->later[before - 1].data, joints->later[before - 1].filled};
     if (joints->walk.grammar == GRAMMAR_MP4)
-        return sets_in_mp4(header, track);
+        return joints->fragmented ? sets_in_mp4(header, track) : (Bytes){0};
     const Bytes entry = vx_child_element(GRAMMAR_MATROSKA, header, MATROSKA_TRACK, track);
     return vx_child_element(GRAMMAR_MATROSKA, entry, MATROSKA_CODEC_PRIVATE, 0);
 }

@@ -22,6 +22,7 @@ typedef struct Joints {
     size_t count;
     size_t capacity;
     uint64_t segment_end; /* Matroska's; 0 if it is open */
+    bool fragmented;      /* otherwise a second `moov` is only a stale copy */
     bool awaits_fragment; /* a later MP4 file has begun */
     bool loses_frames;    /* such a file has frames that only its own header lists */
 } Joints;
