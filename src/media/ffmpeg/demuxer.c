@@ -272,6 +272,15 @@ VmafxStatus vx_demuxer_probe(Demuxer *demuxer, Coded *coded, VmafxError *error)
     return VMAFX_OK;
 }
 
+static int attach_extradata(AVPacket *packet, Bytes extradata)
+{
+    uint8_t *copy = av_packet_new_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, extradata.size);
+    if (!copy)
+        return AVERROR(ENOMEM);
+    memcpy(copy, extradata.data, extradata.size);
+    return 0;
+}
+
 /* Where a joined file passes from one part to another, in either direction. */
 static int announce_parameter_sets(const Demuxer *demuxer, AVPacket *packet)
 {
@@ -286,11 +295,7 @@ static int announce_parameter_sets(const Demuxer *demuxer, AVPacket *packet)
     due = due.size ? due : initial;
     if (!due.size || (due.size == known.size && !memcmp(due.data, known.data, due.size)))
         return 0;
-    uint8_t *copy = av_packet_new_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, due.size);
-    if (!copy)
-        return AVERROR(ENOMEM);
-    memcpy(copy, due.data, due.size);
-    return 0;
+    return attach_extradata(packet, due);
 }
 
 /* FFmpeg announces new extradata once. A decoder may start at any key frame, so each repeats it. */
@@ -303,11 +308,8 @@ static int repeat_extradata(Demuxer *demuxer, AVPacket *packet)
             return AVERROR(ENOMEM);
         memcpy(demuxer->extradata->data, announced, size);
     } else if (demuxer->extradata && packet->flags & AV_PKT_FLAG_KEY) {
-        size = demuxer->extradata->size;
-        uint8_t *copy = av_packet_new_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, size);
-        if (!copy)
-            return AVERROR(ENOMEM);
-        memcpy(copy, demuxer->extradata->data, size);
+        const AVBufferRef *latest = demuxer->extradata;
+        return attach_extradata(packet, (Bytes){latest->data, latest->size});
     }
     return 0;
 }

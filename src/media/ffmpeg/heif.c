@@ -4,18 +4,19 @@
 #include <libavutil/intreadwrite.h>
 
 #include "base/memory.h"
+#include "media/elements.h"
 #include "media/ffmpeg/bits.h"
 
-enum { BOX_HEADER = 8, VERSION_BYTES = 4, LARGEST_META = 4 << 20, ONE = 1 << 16 };
+enum { VERSION_BYTES = 4, LARGEST_META = 4 << 20, ONE = 1 << 16 };
 
 static bool next_box(Bits *parent, const uint8_t **type, Bits *box)
 {
     const size_t left = (size_t)(parent->end - parent->next);
-    const size_t size = left >= BOX_HEADER ? AV_RB32(parent->next) : 0;
-    if (size < BOX_HEADER || size > left)
+    const size_t size = left >= VX_BOX_HEADER ? AV_RB32(parent->next) : 0;
+    if (size < VX_BOX_HEADER || size > left)
         return false;
     *type = parent->next + 4;
-    *box = (Bits){.next = parent->next + BOX_HEADER, .end = parent->next + size};
+    *box = (Bits){.next = parent->next + VX_BOX_HEADER, .end = parent->next + size};
     parent->next += size;
     return true;
 }
@@ -105,20 +106,20 @@ static VmafxStatus read_meta(const Coded *coded, uint64_t at, size_t size, Heif 
 
 VmafxStatus vx_heif_read(const Coded *coded, Heif *heif, VmafxError *error)
 {
-    enum { FIRST_BOXES = 8, SKIPPED = BOX_HEADER + VERSION_BYTES };
+    enum { FIRST_BOXES = 8, SKIPPED = VX_BOX_HEADER + VERSION_BYTES };
     Stream *stream = coded->media->stream;
     *heif = (Heif){0};
     uint64_t at = 0;
     for (int i = 0; i < FIRST_BOXES && stream->seekable && vx_is_format(coded, "mov"); i++) {
-        uint8_t header[BOX_HEADER] = {0};
+        uint8_t header[VX_BOX_HEADER] = {0};
         size_t got;
-        if (at + BOX_HEADER > stream->size)
+        if (at + VX_BOX_HEADER > stream->size)
             break;
         VX_TRY(coded->calls->read(stream, &(uint64_t){at}, header, sizeof header, &got, error));
         const uint32_t size = AV_RB32(header);
         if (!memcmp(header + 4, "moov", 4))
             *heif = (Heif){0};
-        if (!memcmp(header + 4, "moov", 4) || size < BOX_HEADER)
+        if (!memcmp(header + 4, "moov", 4) || size < VX_BOX_HEADER)
             break;
         if (!memcmp(header + 4, "meta", 4) && size > SKIPPED && size < LARGEST_META)
             VX_TRY(read_meta(coded, at + SKIPPED, size - SKIPPED, heif, error));
